@@ -1,0 +1,42 @@
+packages:
+  - packages/*
+  - packages/cuda/test/double
+  - packages/tensorrt/test/double
+  - runtimes/*
+  - tooling
+  - examples/*
+  - acceptance
+  - bench
+  - conformance
+  - docs
+
+catalog:
+  "@huggingface/tokenizers": 0.2.0
+  "@petamoriken/float16": 3.9.3
+  "@types/node": 20.19.43
+  commander: 14.0.3
+  detect-libc: 2.1.2
+  fast-check: 4.11.1
+  node-addon-api: 8.9.2
+  onnxruntime-node: 1.31.1
+  pbf: 5.2.1
+  tinybench: 6.2.6
+  typescript: 5.9.3
+  vitest: 4.1.12
+  wavefile: 11.0.0
+
+overrides:
+  # vitest accepts a range of vite versions, and this one is known to run on Node 20.
+  vite: 7.3.8
+
+# Both come with their binaries. onnxruntime-node's script only downloads GPU libraries.
+ignoredBuiltDependencies:
+  - esbuild
+  - onnxruntime-node
+
+savePrefix: ""
+updateNotifier: false
+
+# Lets a script at the root, such as the README's example, import the packages.
+publicHoistPattern:
+  - "@tensorport/*"

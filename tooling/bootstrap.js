@@ -1,0 +1,126 @@
+// Installs and builds the workspace with the pinned pnpm, on a machine that may have only npm.
+// It runs before anything is installed, so it is plain JavaScript and imports only Node's modules.
+
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+
+const usage = `Usage: node tooling/bootstrap.js COMMAND
+  setup                  install and build
+  run SCRIPT [ARGS...]   the same, then run one of the workspace's scripts
+  node FILE [ARGS...]    the same, then run one of its programs in the caller's folder
+  pack [PACKAGES...]     the same, then write the tarballs; given names such as core, only for those`;
+
+const root = dirname(import.meta.dirname);
+
+/**
+ * Runs a program, and ends this process with the same status if it fails.
+ *
+ * @param {string} file
+ * @param {readonly string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ * @returns {string} Its standard output, if that is a pipe.
+ */
+function run(file, args, options) {
+  const result = spawnSync(file, args, { cwd: root, stdio: 'inherit', ...options });
+  if (result.error) {
+    console.error(`Cannot start ${file}: ${result.error.message}`);
+    process.exit(1);
+  }
+  if (result.status !== 0) {
+    process.exit(result.signal ? 128 + constants.signals[result.signal] : result.status);
+  }
+  return String(result.stdout ?? '').trim();
+}
+
+/**
+ * Puts the version of pnpm that `packageManager` names on the PATH, where turbo also looks for it.
+ *
+ * @returns {void}
+ */
+function providePnpm() {
+  /** @type {{ packageManager: string }} */
+  const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const installed = spawnSync('pnpm', ['--version'], { cwd: root, encoding: 'utf8' });
+  if (`pnpm@${installed.stdout?.trim()}` !== packageManager) {
+    const exec = ['exec', '--yes', '--prefer-offline', `--package=${packageManager}`];
+    const pnpm = run('npm', [...exec, '--call=command -v pnpm'], {
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    process.env.PATH = `${dirname(pnpm)}${delimiter}${process.env.PATH}`;
+  }
+}
+
+/**
+ * Runs pnpm. Progress goes to stderr, so that stdout holds only what runs afterwards.
+ *
+ * @param {readonly string[]} args
+ * @returns {void}
+ */
+function runPnpm(...args) {
+  run('pnpm', args, { stdio: ['ignore', process.stderr, process.stderr] });
+}
+
+/**
+ * @param {readonly string[]} filters
+ * @returns {void}
+ */
+function install(...filters) {
+  providePnpm();
+  // The build needs development dependencies whatever NODE_ENV says, and nobody answers a prompt.
+  const unattended = ['--prod=false', '--config.confirmModulesPurge=false'];
+  runPnpm('install', '--frozen-lockfile', ...unattended, ...filters);
+}
+
+/** @returns {void} */
+function setUp() {
+  install();
+  runPnpm('run', 'build');
+}
+
+/**
+ * Installs and builds these packages alone. turbo would also build what their tests depend on, so
+ * it is given only the addons.
+ *
+ * @param {readonly string[]} names
+ * @returns {void}
+ */
+function setUpOnly(names) {
+  const filters = names.map((name) => `--filter=@tensorport/${name}`);
+  install('--filter=.', '--filter=@tensorport/tooling', ...filters);
+  runPnpm('run', 'build:addons', ...filters);
+  runPnpm(...filters, 'run', 'build');
+}
+
+/**
+ * npm drops the `--` that comes before a script's arguments, and pnpm passes it on.
+ *
+ * @param {readonly string[]} args
+ * @returns {readonly string[]}
+ */
+function withoutSeparator(args) {
+  const startedByPnpm = process.env.npm_config_user_agent?.startsWith('pnpm/');
+  return startedByPnpm && args[0] === '--' ? args.slice(1) : args;
+}
+
+const [command, target, ...rest] = process.argv.slice(2);
+const args = withoutSeparator(rest);
+
+if (command === 'setup' && !target) {
+  setUp();
+} else if (command === 'run' && target) {
+  setUp();
+  run('pnpm', ['run', target, ...args]);
+} else if (command === 'node' && target) {
+  setUp();
+  run(process.execPath, [resolve(root, target), ...args], { cwd: process.env.INIT_CWD ?? '.' });
+} else if (command === 'pack') {
+  const names = target ? [target, ...args] : [];
+  if (target) setUpOnly(names);
+  else setUp();
+  run(process.execPath, ['tooling/bin/tensorport-tooling.js', 'pack', ...names]);
+} else {
+  console.error(usage);
+  process.exitCode = 2;
+}

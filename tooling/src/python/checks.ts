@@ -1,0 +1,63 @@
+import { devNull } from 'node:os';
+import { join, relative, sep } from 'node:path';
+import { execa } from 'execa';
+import { ToolingError } from '../errors.js';
+import { listFiles } from '../list-files.js';
+import { fetchSdk } from '../sdk/cache.js';
+import { sdks } from '../sdk/pins.js';
+import { preparePython } from './environment.js';
+import { environments } from './pins.js';
+
+const PYTHON_FILES = ['**/*.py'];
+
+/** Formats every Python file under `root`. With `check`, throws instead if one would change. */
+export async function formatPython(root: string, { check }: { check: boolean }): Promise<void> {
+  if (check) {
+    await ruff(root, ['format', '--check'], 'Some Python is not formatted. Run `pnpm format`.');
+  } else {
+    await ruff(root, ['check', '--select=I', '--fix-only'], 'ruff could not sort the imports.');
+    await ruff(root, ['format'], 'ruff could not format the Python.');
+  }
+}
+
+/** Lints every Python file under `root`. */
+export function lintPython(root: string): Promise<void> {
+  return ruff(root, ['check'], 'ruff found problems in the Python.');
+}
+
+/** Checks the types of the Python outside `test` folders, against every environment's packages. */
+export async function typeCheckPython(root: string): Promise<void> {
+  const isTest = (file: string): boolean => relative(root, file).split(sep).includes('test');
+  const files = (await listFiles(root, PYTHON_FILES)).filter((file) => !isTest(file));
+  if (files.length === 0) {
+    return;
+  }
+  const { file, args, env } = await preparePython(environments);
+  // Some of the pinned packages have stubs without annotations.
+  const options = ['--strict', '--allow-untyped-calls', `--cache-dir=${devNull}`];
+  const { failed } = await execa(file, [...args, '-m', 'mypy', ...options, ...files], {
+    cwd: root,
+    env,
+    stdio: 'inherit',
+    reject: false,
+  });
+  if (failed) {
+    throw new ToolingError('mypy found problems in the Python.');
+  }
+}
+
+async function ruff(root: string, args: readonly string[], failure: string): Promise<void> {
+  const files = await listFiles(root, PYTHON_FILES);
+  if (files.length === 0) {
+    return;
+  }
+  const program = join(await fetchSdk(sdks.ruff), 'bin', 'ruff');
+  const { failed } = await execa(program, [...args, '--no-cache', ...files], {
+    cwd: root,
+    stdio: 'inherit',
+    reject: false,
+  });
+  if (failed) {
+    throw new ToolingError(failure);
+  }
+}

@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import type { SdkFile } from '../runtime.js';
+import { fetchSdk } from '../sdk/cache.js';
+import { sdks } from '../sdk/pins.js';
+import type { WorkspacePackage } from './manifest.js';
+
+/** The licences of the SDKs' code that is compiled into each package's addon. */
+const COMPILED_IN: Readonly<Record<string, Readonly<Record<string, SdkFile>>>> = {
+  '@tensorport/pjrt': { xla: { sdk: 'xla-ffi', path: 'LICENSE.txt' } },
+  '@tensorport/iree': {
+    iree: { sdk: 'iree', path: 'LICENSE' },
+    flatcc: { sdk: 'iree', path: 'third_party/flatcc/LICENSE' },
+    'flatcc-notice': { sdk: 'iree', path: 'third_party/flatcc/NOTICE' },
+    'vulkan-headers': { sdk: 'iree', path: 'third_party/vulkan_headers/LICENSE.md' },
+  },
+};
+
+/** The licences of others that a package must carry, by their paths in its tarball. */
+export async function thirdPartyLicenses({
+  directory,
+  manifest,
+}: WorkspacePackage): Promise<Record<string, string>> {
+  if (!manifest.files?.includes('prebuilds')) return {};
+  const licenses: Record<string, string> = {
+    'licenses/node-addon-api.txt': join(directory, 'node_modules/node-addon-api/LICENSE.md'),
+  };
+  for (const [name, { sdk, path }] of Object.entries(COMPILED_IN[manifest.name] ?? {})) {
+    licenses[`licenses/${name}.txt`] = join(await fetchSdk(sdks[sdk]), path);
+  }
+  return licenses;
+}
