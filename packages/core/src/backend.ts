@@ -1,0 +1,66 @@
+/**
+ * For those who write a backend or a model format: the driver contract, and the checks, lifetimes
+ * and pacing that every package shares. Applications need none of it.
+ * @packageDocumentation
+ */
+
+export { abortable, onAbort, signalOf } from './async/abort.js';
+export { Activity } from './async/activity.js';
+export { Queue } from './async/queue.js';
+export { inSlices, paced, SLICE_BYTES, type Steps } from './async/steps.js';
+export { loadAddon } from './backends/addon.js';
+export {
+  AddonMemory,
+  leaseOf,
+  type MemoryAddon,
+  type StagingAddon,
+} from './backends/addon-memory.js';
+export { cpuFeatures } from './backends/cpu-features.js';
+export { checkOptionNames } from './backends/option-names.js';
+export { MODEL_BACKENDS, searchOrigins } from './backends/resolve.js';
+export { resolveRuntimeFile } from './backends/runtime-package.js';
+export { sitePackages } from './backends/site-packages.js';
+export { defaultThreads } from './backends/threads.js';
+export { type Loan, offerLoan } from './client/borrow.js';
+export { DriverClient } from './client/client.js';
+export { checkDonation, disposeDonation } from './client/donation.js';
+export { disposableTogether } from './client/executable.js';
+export { acceptInputs } from './client/inputs.js';
+export { checkType, freezeSpecs } from './client/signature.js';
+export { adoptBuffer, adoptTensor, allocationOf, storageOf, viewOf } from './client/tensor.js';
+export type {
+  CompilerDriver,
+  Draft,
+  Driver,
+  DriverDevice,
+  DriverExecutable,
+  DriverTensor,
+  Fingerprint,
+  Lease,
+  MemoryDriver,
+  Perform,
+  RunRequest,
+} from './driver.js';
+export { byteLengthOf, checkDType, DTYPES, type DTypeInfo } from './dtypes.js';
+export { invalidArgument, messageOf, quote, TensorportError } from './errors.js';
+export {
+  allocateBytes,
+  arrayOver,
+  bytesOf,
+  checkArray,
+  checkFitsArray,
+  checkNotTransferred,
+  isBytes,
+} from './host/arrays.js';
+export { MLIR_ELEMENTS, mlirType } from './mlir.js';
+export { type CacheFile, CompileCache } from './saved/cache.js';
+export { type CachedBytes, cachedBytes } from './saved/cached-bytes.js';
+export { type EnvelopeHeader, isEnvelope, readEnvelope } from './saved/envelope.js';
+export {
+  checkFolderOf,
+  fileError,
+  replaceFile,
+  replacementsDone,
+  writeAt,
+} from './saved/replace-file.js';
+export { checkShape, elementCount, formatType, isSize, type TensorType } from './shape.js';

@@ -1,0 +1,84 @@
+import type { Lease } from '../driver.js';
+import { TensorportError } from '../errors.js';
+import type { HostBytes } from '../host/host-tensor.js';
+import { formatType, type TensorType } from '../shape.js';
+import type { Place } from './device.js';
+import { checkSupported, Storage } from './storage.js';
+import { isStoredAsIs, upload, uploadPaced } from './upload.js';
+
+/**
+ * The native memory behind an ArrayBuffer, or why an array that might have had some has none.
+ * @public
+ */
+export type Loan =
+  | {
+      /** Lends all of the ArrayBuffer's memory. */
+      lend(): Lease;
+      /** Where the ArrayBuffer starts in its file or allocation, for errors. */
+      readonly byteOffset: number;
+    }
+  | { readonly refusal: string };
+
+const loans = new WeakMap<ArrayBufferLike, Loan>();
+
+/**
+ * Lets clients borrow arrays over `buffer`, which is a view of memory that an addon owns.
+ * @public
+ */
+export function offerLoan(buffer: ArrayBufferLike, loan: Loan): void {
+  loans.set(buffer, loan);
+}
+
+/** Uses an array's memory in place if it can. Otherwise it copies, or with `never`, fails. */
+export async function borrow(
+  place: Place,
+  host: HostBytes,
+  copy: 'if-needed' | 'never',
+  signal: AbortSignal | undefined,
+): Promise<Storage> {
+  if (host.bytes.length === 0) return upload(place, host);
+  checkSupported(place, host.dtype);
+  const loan = loans.get(host.bytes.buffer);
+  if (loan && 'lend' in loan && isStoredAsIs(place, host.dtype)) {
+    const storage = storeLease(place, host, loan.lend(), host.bytes.byteOffset, copy);
+    if (storage) return storage;
+  }
+  if (copy === 'if-needed') return uploadPaced(place, host, signal);
+  throw new TensorportError(
+    'INVALID_ARGUMENT',
+    `copy is 'never', but ${formatType(host)} cannot be borrowed: ${refusal(place, host, loan)}.`,
+    { fix: "Pass copy: 'if-needed'." },
+  );
+}
+
+/** Storage in the lent memory, or else a promise of a copy of it, or neither. It ends the lease. */
+export function storeLease(
+  place: Place,
+  type: TensorType,
+  lease: Lease,
+  byteOffset: number,
+  copy: 'if-needed' | 'never',
+): Storage | Promise<Storage> | undefined {
+  const { memory } = place.connection.driver;
+  try {
+    const allocation = memory.importLease?.(place.index, type, lease, byteOffset);
+    if (allocation !== undefined) return new Storage(place, type, allocation).alias();
+    if (copy === 'never') return undefined;
+    const copying = memory.copyLease?.(place.index, type, lease, byteOffset);
+    return copying?.then((copied) => new Storage(place, type, copied));
+  } finally {
+    lease.release();
+  }
+}
+
+function refusal(place: Place, { dtype, bytes }: HostBytes, loan: Loan | undefined): string {
+  if (!loan) return 'JavaScript owns its array, and Node cannot pin that';
+  if ('refusal' in loan) return loan.refusal;
+  if (!isStoredAsIs(place, dtype)) return `the device ${place} stores ${dtype} in another form`;
+  const { leaseAlignment = 1 } = place.connection.driver.memory;
+  const start = loan.byteOffset + bytes.byteOffset;
+  if (!place.description.hasHostMemory || start % leaseAlignment === 0) {
+    return `the device ${place} works only in memory of its own`;
+  }
+  return `it starts at byte ${start}, and the device ${place} needs it aligned to ${leaseAlignment} bytes`;
+}

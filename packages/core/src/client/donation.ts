@@ -1,0 +1,31 @@
+import type { RunOptions } from '../api.js';
+import { invalidArgument, TensorportError } from '../errors.js';
+import { DeviceTensor } from './tensor.js';
+
+/**
+ * Throws unless `options.donate` lists tensors among `inputs`, each once.
+ * @public
+ */
+export function checkDonation(options: RunOptions | undefined, inputs: readonly unknown[]): void {
+  const donate = options?.donate;
+  if (donate === undefined) return;
+  if (!Array.isArray(donate)) throw invalidArgument('donate', 'an array of tensors', donate);
+  for (const [index, tensor] of donate.entries()) {
+    if (!DeviceTensor.is(tensor)) throw invalidArgument(`donate[${index}]`, 'a Tensor', tensor);
+    if (donate.indexOf(tensor) !== index) {
+      throw new TensorportError('INVALID_ARGUMENT', `donate[${index}] is donated twice.`);
+    }
+    if (!inputs.includes(tensor)) {
+      throw new TensorportError('INVALID_ARGUMENT', `donate[${index}] is not one of the inputs.`);
+    }
+  }
+}
+
+/**
+ * Disposes whatever `options` donates. A run calls it before it returns, whether or not it failed.
+ * @public
+ */
+export function disposeDonation(options: RunOptions | undefined): void {
+  if (!Array.isArray(options?.donate)) return;
+  for (const tensor of options.donate) if (DeviceTensor.is(tensor)) tensor.dispose();
+}

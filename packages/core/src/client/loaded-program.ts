@@ -1,0 +1,112 @@
+import type { TensorSpec } from '../api.js';
+import type { DriverExecutable, RunRequest } from '../driver.js';
+import { invalidArgument, TensorportError } from '../errors.js';
+import { formatType } from '../shape.js';
+import { Place } from './device.js';
+import { type Expectation, Inputs } from './inputs.js';
+import { Shared } from './shared.js';
+import { checkNamedSizes, checkType, freezeSpecs, inputName } from './signature.js';
+import type { Storage } from './storage.js';
+
+/** A driver's executable with its bound constants, shared by its handle and its runs. */
+export class LoadedProgram extends Shared {
+  readonly inputs: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  /** The devices that each run takes. Empty if it runs on any one. */
+  readonly places: readonly Place[];
+  /** One for each device of a run. */
+  readonly #expectations: readonly Expectation[];
+  readonly #hasNamedSizes: boolean;
+
+  /** Takes over `executable`, and releases it if the constants do not fit it. */
+  constructor(
+    home: Place,
+    readonly executable: DriverExecutable<unknown>,
+    readonly constants: readonly Storage[],
+  ) {
+    super(home.connection, bind(executable, constants));
+    const { devices } = home.device.client;
+    this.places = executable.devices?.map((position) => Place.of(devices[position])) ?? [];
+    try {
+      checkConstantsPlace(this.places, constants[0]?.place);
+      this.inputs = freezeSpecs(unboundParameters(executable.parameters, constants));
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+    this.outputs = freezeSpecs(executable.outputs);
+    this.#hasNamedSizes = this.inputs.some(({ shape }) => !shape.every(Number.isInteger));
+    const pinned = this.places.length > 0 ? this.places : [constants[0]?.place];
+    this.#expectations = pinned.map((place, _, { length }) => ({
+      specs: this.inputs,
+      names: this.inputs.map((spec) => inputName(spec) + (length > 1 ? ` for ${place}` : '')),
+      home: place ?? home,
+      isPinned: place !== undefined,
+    }));
+  }
+
+  /** Checks what a caller passed for the run's device at `position`, and takes hold of it. */
+  accept(values: unknown, position = 0): Inputs {
+    if (!Array.isArray(values)) throw invalidArgument('inputs', 'an array of tensors', values);
+    if (values.length !== this.inputs.length) {
+      const expected = this.inputs.map(formatType).join(', ');
+      throw new TensorportError(
+        'INVALID_ARGUMENT',
+        `the program takes ${this.inputs.length} inputs (${expected}), but got ${values.length}.`,
+      );
+    }
+    return new Inputs(this.#expectations[position] as Expectation, values);
+  }
+
+  /** Describes a run that is about to start. */
+  request({ place, views }: Inputs, signal: AbortSignal | undefined): RunRequest<unknown> {
+    const inputs = views.map(({ storage }) => storage);
+    if (this.#hasNamedSizes) {
+      checkNamedSizes(
+        this.inputs,
+        inputs.map(({ shape }) => shape),
+      );
+    }
+    // What the run alone still owns can never be seen again: donated tensors and copied host data.
+    const reusable: number[] = [];
+    inputs.forEach((storage, position) => {
+      if (storage.ownership.hasOneOwner && !storage.isAliased) reusable.push(position);
+    });
+    return { device: place.index, inputs, reusable, signal };
+  }
+}
+
+/** Takes hold of the constants, and returns the function that frees the executable and them. */
+function bind(executable: DriverExecutable<unknown>, constants: readonly Storage[]): () => void {
+  const held = constants.map((constant) => constant.retain().ownership);
+  return () => {
+    executable.release();
+    for (const constant of held) constant.release();
+  };
+}
+
+function checkConstantsPlace(places: readonly Place[], actual: Place | undefined): void {
+  if (!actual || places.every((place) => place === actual)) return;
+  throw new TensorportError(
+    'INVALID_ARGUMENT',
+    `the constants are on ${actual}, but the program runs on ${places.join(', ')}.`,
+    { fix: 'Pass them as inputs instead.' },
+  );
+}
+
+function unboundParameters(
+  parameters: readonly TensorSpec[],
+  constants: readonly Storage[],
+): readonly TensorSpec[] {
+  const count = parameters.length - constants.length;
+  if (count < 0) {
+    throw new TensorportError(
+      'INVALID_ARGUMENT',
+      `the program has ${parameters.length} parameters, but got ${constants.length} constants.`,
+    );
+  }
+  constants.forEach((constant, index) => {
+    checkType(parameters[count + index] as TensorSpec, constant);
+  });
+  return parameters.slice(0, count);
+}

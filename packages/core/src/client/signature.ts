@@ -1,0 +1,58 @@
+import type { TensorSpec } from '../api.js';
+import { TensorportError } from '../errors.js';
+import { arrayNoun } from '../host/arrays.js';
+import { formatType, type TensorType } from '../shape.js';
+
+/**
+ * Throws unless `actual` has the dtype, the rank and the fixed sizes of `spec`.
+ * @public
+ */
+export function checkType(spec: TensorSpec, actual: TensorType): void {
+  const { dtype, shape } = spec;
+  const fits =
+    shape.length === actual.shape.length &&
+    shape.every((size, axis) => typeof size === 'string' || size === actual.shape[axis]);
+  if (fits && dtype === actual.dtype) return;
+  throw new TensorportError(
+    'INVALID_ARGUMENT',
+    `${inputName(spec)} must be ${formatType(spec)}, but is ${formatType(actual)}.`,
+    dtype === actual.dtype ? {} : { fix: `Pass ${dtype}, in ${arrayNoun(dtype)}.` },
+  );
+}
+
+/** Throws unless the sizes that share a name in `specs` are equal. */
+export function checkNamedSizes(
+  specs: readonly TensorSpec[],
+  shapes: readonly (readonly number[])[],
+): void {
+  const seen = new Map<string, { size: number | undefined; spec: TensorSpec }>();
+  specs.forEach((spec, position) => {
+    spec.shape.forEach((name, axis) => {
+      if (typeof name !== 'string') return;
+      const size = shapes[position]?.[axis];
+      const first = seen.get(name) ?? { size, spec };
+      seen.set(name, first);
+      if (first.size === size) return;
+      throw new TensorportError(
+        'INVALID_ARGUMENT',
+        `the size ${name} is ${first.size} in ${inputName(first.spec)}, but ${size} in ${inputName(spec)}.`,
+      );
+    });
+  });
+}
+
+export function inputName(spec: TensorSpec): string {
+  return `input ${JSON.stringify(spec.name)}`;
+}
+
+/**
+ * A deeply frozen copy of a signature, safe to show to users while checks rely on it.
+ * @public
+ */
+export function freezeSpecs(specs: readonly TensorSpec[]): readonly TensorSpec[] {
+  return Object.freeze(
+    specs.map(({ name, dtype, shape }) =>
+      Object.freeze({ name, dtype, shape: Object.freeze([...shape]) }),
+    ),
+  );
+}

@@ -1,0 +1,67 @@
+import type { DriverTensor } from '../driver.js';
+import { DTYPES, type DType } from '../dtypes.js';
+import { TensorportError } from '../errors.js';
+import { elementCount, type TensorType } from '../shape.js';
+import type { Place } from './device.js';
+import { Shared } from './shared.js';
+
+/** One allocation of a driver's, shared by the tensors and the runs that use it. */
+export class Storage extends Shared implements DriverTensor<unknown> {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  /** Set once its memory is also seen through another allocation, which rules out overwriting it. */
+  isAliased = false;
+
+  constructor(
+    readonly place: Place,
+    type: TensorType,
+    readonly allocation: unknown,
+  ) {
+    super(place.connection, account(place, type, allocation));
+    this.dtype = type.dtype;
+    this.shape = type.shape;
+  }
+
+  alias(): this {
+    this.isAliased = true;
+    return this;
+  }
+}
+
+/** Adds an allocation to its device's usage, and returns the function that frees it. */
+function account(place: Place, type: TensorType, allocation: unknown): () => void {
+  const { usage } = place;
+  const { memory } = place.connection.driver;
+  const byteLength = storedByteLength(place, type);
+  usage.bytesInUse += byteLength;
+  usage.peakBytesInUse = Math.max(usage.peakBytesInUse, usage.bytesInUse);
+  return () => {
+    usage.bytesInUse -= byteLength;
+    memory.release(allocation);
+  };
+}
+
+/** A logical shape over storage that may be larger. The data is a prefix of each axis. */
+export interface View {
+  readonly storage: Storage;
+  readonly shape: readonly number[];
+}
+
+/** The width of one element on the device. */
+export function storedBits(place: Place, dtype: DType): number {
+  const { bits } = DTYPES[dtype];
+  return place.connection.driver.memory.narrowLayout === 'packed' ? bits : Math.max(bits, 8);
+}
+
+export function storedByteLength(place: Place, { dtype, shape }: TensorType): number {
+  return Math.ceil(elementCount(shape) * (storedBits(place, dtype) / 8));
+}
+
+export function checkSupported(place: Place, dtype: DType): void {
+  const { backend, dtypes } = place.connection.driver;
+  if (dtypes.includes(dtype)) return;
+  throw new TensorportError(
+    'UNSUPPORTED',
+    `the ${backend} client has no ${dtype} tensors. It has ${dtypes.join(', ')}.`,
+  );
+}

@@ -1,0 +1,198 @@
+import type { AbortOptions, Buffer, Client, Device, ReadOptions, Tensor } from '../api.js';
+import { signalOf } from '../async/abort.js';
+import type { DriverTensor } from '../driver.js';
+import { type ArrayOf, byteLengthOf, checkDType, type DType } from '../dtypes.js';
+import { invalidArgument, TensorportError } from '../errors.js';
+import { checkShape, elementCount, formatShape, formatType, isSize } from '../shape.js';
+import { Place } from './device.js';
+import { download, downloadSync } from './download.js';
+import { Handle, useHandle } from './shared.js';
+import { Storage, type View } from './storage.js';
+import { transfer } from './transfer.js';
+
+export class DeviceTensor<D extends DType = DType> extends Handle<Storage> implements Tensor<D> {
+  readonly dtype: D;
+  readonly shape: readonly number[];
+  readonly device: Device;
+  /** JavaScript can assign to the public field, and sizes that reach a driver must be true. */
+  readonly #shape: readonly number[];
+
+  /** Takes over one of the storage's owners. */
+  constructor(storage: Storage, shape: readonly number[] = storage.shape) {
+    super('tensor', storage);
+    this.dtype = storage.dtype as D;
+    this.shape = shape;
+    this.#shape = shape;
+    this.device = storage.place.device;
+  }
+
+  static is(value: unknown): value is DeviceTensor {
+    return typeof value === 'object' && value !== null && #shape in value;
+  }
+
+  static view(tensor: unknown, subject: string): View {
+    if (!DeviceTensor.is(tensor)) throw invalidArgument(subject, 'a Tensor', tensor);
+    return { storage: Handle.open(tensor, subject), shape: tensor.#shape };
+  }
+
+  read(options?: ReadOptions<ArrayOf<D>>): Promise<ArrayOf<D>> {
+    return useHandle(this, options, (storage: Storage, signal) =>
+      download({ storage, shape: this.#shape }, options, signal),
+    ) as Promise<ArrayOf<D>>;
+  }
+
+  readSync(options?: ReadOptions<ArrayOf<D>>): ArrayOf<D> {
+    const view = DeviceTensor.view(this, 'the tensor');
+    signalOf(options);
+    return downloadSync(view, options) as ArrayOf<D>;
+  }
+
+  as<E extends DType>(dtype: E): Tensor<E> {
+    if (checkDType(dtype, 'the tensor') !== Handle.open<Storage>(this).dtype) {
+      throw new TensorportError(
+        'INVALID_ARGUMENT',
+        `the tensor must be ${dtype}, but is ${formatType(this)}.`,
+      );
+    }
+    return this as Tensor as Tensor<E>;
+  }
+
+  clone(): Tensor<D> {
+    return new DeviceTensor(Handle.open<Storage>(this).retain(), this.#shape);
+  }
+
+  to(device: Device, options?: AbortOptions): Promise<Tensor<D>> {
+    return useHandle(this, options, async (storage: Storage, signal) => {
+      const place = Place.of(device);
+      const shape = this.#shape;
+      if (place === storage.place) return new DeviceTensor<D>(storage.retain(), shape);
+      const destination = { place, type: { dtype: storage.dtype, shape } };
+      return place.connection.activity.perform(
+        undefined,
+        async () => new DeviceTensor<D>(await transfer({ storage, shape }, destination, signal)),
+      );
+    });
+  }
+
+  toBuffer(options?: AbortOptions): Promise<Buffer> {
+    return useHandle(this, options, async (storage: Storage, signal) => {
+      const shape = this.#shape;
+      const type = bufferType(byteLengthOf(storage.dtype, elementCount(shape)));
+      const destination = { place: storage.place, type };
+      return new DeviceBuffer(await transfer({ storage, shape }, destination, signal));
+    });
+  }
+}
+
+/** To a driver, a buffer is a vector of bytes. */
+export function bufferType(byteLength: number): { dtype: 'uint8'; shape: readonly number[] } {
+  return { dtype: 'uint8', shape: [byteLength] };
+}
+
+export class DeviceBuffer extends Handle<Storage> implements Buffer {
+  readonly device: Device;
+  readonly byteLength: number;
+
+  /** Takes over one of the storage's owners. */
+  constructor(storage: Storage) {
+    super('buffer', storage);
+    this.device = storage.place.device;
+    this.byteLength = elementCount(storage.shape);
+  }
+
+  read(options?: ReadOptions<Uint8Array>): Promise<Uint8Array> {
+    return useHandle(this, options, (storage: Storage, signal) =>
+      download({ storage, shape: storage.shape }, options, signal),
+    ) as Promise<Uint8Array>;
+  }
+
+  toTensor<D extends DType>(
+    dtype: D,
+    shape: readonly number[],
+    options?: AbortOptions & { readonly byteOffset?: number },
+  ): Promise<Tensor<D>> {
+    return useHandle(this, options, async (storage: Storage, signal) => {
+      const type = {
+        dtype: checkDType(dtype, 'the tensor'),
+        shape: checkShape(shape, 'the tensor'),
+      };
+      const byteOffset = options?.byteOffset ?? 0;
+      if (!isSize(byteOffset)) {
+        throw invalidArgument('byteOffset', 'a non-negative integer', byteOffset);
+      }
+      const needed = byteLengthOf(dtype, elementCount(type.shape));
+      const available = elementCount(storage.shape);
+      if (byteOffset + needed > available) {
+        throw new TensorportError(
+          'INVALID_ARGUMENT',
+          `${formatType(type)} needs ${needed} bytes from offset ${byteOffset}, but the buffer has ${available}.`,
+        );
+      }
+      const view = { storage, shape: storage.shape };
+      const destination = { place: storage.place, type, byteOffset };
+      return new DeviceTensor<D>(await transfer(view, destination, signal));
+    });
+  }
+}
+
+/**
+ * A new handle on a prefix of each axis of `tensor`'s storage, with no copy. This is how a result
+ * that was computed with padding gets its true shape. Without `shape`, it covers all the storage.
+ * @public
+ */
+export function viewOf<D extends DType>(tensor: Tensor<D>, shape?: readonly number[]): Tensor<D> {
+  const { storage } = DeviceTensor.view(tensor, 'the tensor');
+  const sizes = shape ? checkShape(shape, 'the view') : storage.shape;
+  const fits = sizes.every((size, axis) => size <= (storage.shape[axis] as number));
+  if (sizes.length !== storage.shape.length || !fits) {
+    throw invalidArgument('the view', `within ${formatShape(storage.shape)}`, shape);
+  }
+  return new DeviceTensor(storage.retain(), sizes);
+}
+
+/**
+ * A tensor that takes over an allocation of the device's driver, for a backend's own methods. Pass
+ * `isShared` if anything else can see that memory, so that no run overwrites it, and `shape` if the
+ * allocation has padding.
+ * @public
+ */
+export function adoptTensor(
+  device: Device,
+  tensor: DriverTensor<unknown>,
+  { isShared, shape }: { readonly isShared?: boolean; readonly shape?: readonly number[] } = {},
+): Tensor {
+  const type = { dtype: tensor.dtype, shape: Object.freeze(tensor.shape) };
+  const storage = new Storage(Place.of(device), type, tensor.allocation);
+  return new DeviceTensor(isShared ? storage.alias() : storage, shape);
+}
+
+/**
+ * The allocation under one of `client`'s tensors, with any padding, for a backend's own methods. It
+ * is valid until the tensor is disposed, so hold a clone while work on it is in flight.
+ * @public
+ */
+export function allocationOf(tensor: Tensor, client: Client): DriverTensor<unknown> {
+  const { place, dtype, shape, allocation } = DeviceTensor.view(tensor, 'the tensor').storage;
+  if (place.device.client === client) return { dtype, shape, allocation };
+  throw new TensorportError('INVALID_ARGUMENT', 'the tensor belongs to another client.', {
+    fix: 'Move it with tensor.to(device).',
+  });
+}
+
+/**
+ * Like `adoptTensor`, for a buffer.
+ * @public
+ */
+export function adoptBuffer(device: Device, allocation: unknown, byteLength: number): Buffer {
+  return new DeviceBuffer(new Storage(Place.of(device), bufferType(byteLength), allocation));
+}
+
+/**
+ * What is under a tensor or a buffer of any client, or undefined if `value` is neither. For a
+ * backend that can tell its own allocations. It is valid until `value` is disposed.
+ * @public
+ */
+export function storageOf(value: unknown, subject: string): DriverTensor<unknown> | undefined {
+  if (!(value instanceof DeviceTensor || value instanceof DeviceBuffer)) return undefined;
+  return Handle.open<Storage>(value, subject);
+}

@@ -1,0 +1,18 @@
+import { setTimeout } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
+/** Collects garbage, and gives the finalizers their turn of the event loop. */
+export async function collectGarbage(): Promise<void> {
+  setFlagsFromString('--expose-gc');
+  const gc: () => void = runInNewContext('gc');
+  await setTimeout(1);
+  gc();
+  await setTimeout(5);
+}
+
+/** Collects garbage until `isDone`, and says whether that came about. */
+export async function collectUntil(isDone: () => boolean): Promise<boolean> {
+  for (let round = 0; round < 50 && !isDone(); round++) await collectGarbage();
+  return isDone();
+}

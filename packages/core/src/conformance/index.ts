@@ -1,0 +1,8 @@
+/**
+ * The tests that every backend must pass, for vitest.
+ * @packageDocumentation
+ */
+
+export { describeBackend } from './describe-backend.js';
+export type { ConformancePrograms } from './programs.js';
+export type { ConformanceOptions } from './subject.js';

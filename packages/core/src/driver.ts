@@ -1,0 +1,197 @@
+import type { AbortOptions, CompileOptions, Kernels, Program, TensorSpec } from './api.js';
+import type { DType } from './dtypes.js';
+import type { TensorType } from './shape.js';
+
+/**
+ * What a backend implements. `A` is its own handle for one allocation, which core never looks into.
+ *
+ * Core checks every argument, counts references, queues work and handles aborts, so a driver sees
+ * only valid calls on live allocations. It reports a failure by throwing a `TensorportError`.
+ * @public
+ */
+export interface Driver<A = unknown> {
+  readonly backend: string;
+  readonly platform: string;
+  /** At least one. Other calls name a device by its position here. */
+  readonly devices: readonly DriverDevice[];
+  readonly dtypes: readonly DType[];
+  readonly memory: MemoryDriver<A>;
+  /** Absent in a backend that runs no programs. */
+  readonly compiler?: CompilerDriver<A>;
+  /** Called once, after all work has finished and everything else has been released. */
+  dispose(): Promise<void>;
+}
+
+/**
+ * One device of a driver.
+ * @public
+ */
+export interface DriverDevice {
+  readonly id: number;
+  readonly kind: string;
+  /** True if `downloadSync` is a plain copy that never waits, so that small reads need no thread. */
+  readonly hasHostMemory: boolean;
+  readonly bytesLimit?: number;
+  /** Devices of different clients that have the same one take each other's tensors, by `share`. */
+  readonly addressSpace?: string;
+  /** More members for the public device, which the backend declares in a subtype of `Device`. */
+  readonly members?: object;
+  /** The runtime's own statistics at this moment, which `memoryStats()` gives as `runtime`. */
+  runtimeStats?(): object | undefined;
+}
+
+/**
+ * The memory half of a driver. An allocation is dense and row-major, and never changes once made.
+ *
+ * One may be returned before its contents are written. It then carries a fence, and the driver
+ * orders every later use of it, `release` included, after that fence.
+ * @public
+ */
+export interface MemoryDriver<A> {
+  /** How elements narrower than a byte are laid out: as in host arrays, or one in each byte. */
+  readonly narrowLayout: 'packed' | 'one-per-byte';
+  /** Copies `bytes` before it returns. */
+  upload(device: number, type: TensorType, bytes: Uint8Array): A;
+  /** Starts an allocation of zeros, which core fills in slices. */
+  allocate(device: number, type: TensorType, byteLength: number): Draft<A>;
+  /** Copies a range into new memory, off the event loop. */
+  download(allocation: A, byteOffset: number, byteLength: number): Promise<Uint8Array>;
+  /** Fills `target` on the calling thread. */
+  downloadSync(allocation: A, byteOffset: number, target: Uint8Array): void;
+  /** Never waits. */
+  release(allocation: A): void;
+  /** Resolves when the allocation's fence has passed. Absent if allocations are born ready. */
+  ready?(allocation: A): Promise<void>;
+  /** Lends a ready allocation's memory, or returns undefined if it cannot. */
+  exportLease?(allocation: A): Lease | undefined;
+  /** Wraps lent memory with no copy, or returns undefined if it cannot. It retains the memory. */
+  importLease?(device: number, type: TensorType, lease: Lease, byteOffset: number): A | undefined;
+  /** Copies lent memory off the event loop, or returns undefined if it cannot read that memory. */
+  copyLease?(
+    device: number,
+    type: TensorType,
+    lease: Lease,
+    byteOffset: number,
+  ): Promise<A> | undefined;
+  /** An allocation over the memory of another client's, which has `device`'s `addressSpace`. */
+  share?(device: number, foreign: A): A;
+  /** Copies an allocation to another of this driver's devices, off the event loop. */
+  copy?(allocation: A, device: number): Promise<A>;
+  /** What `importLease` needs an address to be a multiple of. Core only quotes it in errors. */
+  readonly leaseAlignment?: number;
+}
+
+/**
+ * An allocation that is still being filled. Core ends it with `finish` or `discard`.
+ * @public
+ */
+export interface Draft<A> {
+  /** Copies `bytes` before it returns. */
+  write(byteOffset: number, bytes: Uint8Array): void;
+  finish(): Promise<A>;
+  discard(): void;
+}
+
+/**
+ * Memory lent by one driver, which any other may borrow.
+ * @public
+ */
+export interface Lease {
+  /** A type-tagged external that holds a `TensorportLease`; see `native/tensorport/lease.h`. */
+  readonly handle: object;
+  /** Ends this hold on the memory. Borrowers keep theirs. */
+  release(): void;
+}
+
+/**
+ * The half of a driver that makes executables.
+ * @public
+ */
+export interface CompilerDriver<A> {
+  readonly formats: readonly string[];
+  /** The formats whose compiles are worth keeping on disk. */
+  readonly cachedFormats: readonly string[];
+  readonly kernels: Kernels;
+  readonly fingerprint: Fingerprint;
+  /** How many runs core may have on each device at once. The rest wait where an abort drops them. */
+  readonly concurrentRuns: number;
+  /** `constants` are for the program's last parameters, and outlive the executable. */
+  compile(
+    program: Program,
+    constants: readonly DriverTensor<A>[],
+    options: Omit<CompileOptions, 'constants' | 'cache'>,
+  ): Promise<DriverExecutable<A>>;
+  /** Opens what `serialize` gave. Core has checked it, and the driver may keep it. */
+  load(payload: Uint8Array, constants: readonly DriverTensor<A>[]): Promise<DriverExecutable<A>>;
+}
+
+/**
+ * What an executable depends on besides its program.
+ * @public
+ */
+export interface Fingerprint {
+  /** The runtime and its version. A saved executable loads only where this is the same. */
+  readonly runtime: string;
+  /** CPU features or a GPU architecture. A saved executable loads only where all are present. */
+  readonly features: readonly string[];
+  /** Whatever else shapes compiled code, such as flags and threads. Only the cache's key has it. */
+  readonly settings: string;
+}
+
+/**
+ * An allocation with its type.
+ * @public
+ */
+export interface DriverTensor<A> extends TensorType {
+  readonly allocation: A;
+}
+
+/**
+ * One run.
+ * @public
+ */
+export interface RunRequest<A> {
+  /** The device that holds all the inputs, and gets the outputs. */
+  readonly device: number;
+  /** One for each parameter that is not a bound constant. */
+  readonly inputs: readonly DriverTensor<A>[];
+  /** Positions of the inputs that the run may overwrite. It must leave the others unchanged. */
+  readonly reusable: readonly number[];
+  /** For a runtime that can cancel. Core rejects the caller's promise without its help. */
+  readonly signal: AbortSignal | undefined;
+}
+
+/**
+ * A compiled program, as a driver holds it.
+ * @public
+ */
+export interface DriverExecutable<A> {
+  /** Every parameter, the bound constants included. Sizes that share a name must be equal. */
+  readonly parameters: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  /** Runs off the event loop, and gives new allocations with their actual shapes. */
+  run(request: RunRequest<A>): Promise<DriverTensor<A>[]>;
+  runSync(request: RunRequest<A>): DriverTensor<A>[];
+  /** What the code needs, if it may be for other hardware than the fingerprint's. */
+  readonly features?: readonly string[];
+  /** The devices that each run takes, in order. Absent if it runs on any one. */
+  readonly devices?: readonly number[];
+  /** Runs on all of `devices` together, with a request for each. Needed if there are several. */
+  runAcross?(requests: readonly RunRequest<A>[]): Promise<DriverTensor<A>[][]>;
+  /** The backend's own members of the public executable. */
+  members?(perform: Perform): object;
+  /** The code alone. It must not depend on the values of the bound constants. */
+  serialize(): Promise<Uint8Array>;
+  /** Never waits. */
+  release(): void;
+}
+
+/**
+ * Runs `work` as a method of a public object would: it checks the options, refuses once the object
+ * is disposed, keeps it meanwhile, and rejects on an abort.
+ * @public
+ */
+export type Perform = <T>(
+  options: AbortOptions | undefined,
+  work: (signal: AbortSignal | undefined) => Promise<T>,
+) => Promise<T>;

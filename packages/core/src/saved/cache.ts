@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { types } from 'node:util';
+import type { AbortOptions, Program } from '../api.js';
+import { paced } from '../async/steps.js';
+import { formatType, type TensorType } from '../shape.js';
+import { digest } from './digest.js';
+import type { Origin } from './envelope.js';
+
+const DEFAULT_MAX_BYTES = 2 ** 30;
+/** The folder may be one that the user also keeps other things in, so only these are ever removed. */
+const OWN_FILE = /^[0-9a-f]{64}\.tpexe(\.[0-9a-f-]{36}\.partial)?$/;
+
+/**
+ * Names a compile by everything that shapes its result. Constants count by type alone, because
+ * compiled code never holds their values.
+ */
+export async function cacheKey(
+  { backend, compiler }: Origin,
+  { source, ...program }: Program,
+  constants: readonly TensorType[],
+  { signal, ...settings }: AbortOptions,
+): Promise<string> {
+  const facts = [backend, compiler?.fingerprint, program, constants.map(formatType), settings];
+  const json = JSON.stringify(facts, spellOut);
+  return (await paced(digest([json, source]), signal)).toString('hex');
+}
+
+/** A backend's own options may hold values that JSON refuses, or writes all alike. */
+function spellOut(_: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return String(value);
+  if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
+  return types.isMap(value) || types.isSet(value) ? [...value] : value;
+}
+
+/** One place in the cache. Neither method fails: a cache that does not work costs only a compile. */
+interface Entry {
+  load<T>(open: (saved: Uint8Array) => Promise<T>): Promise<T | undefined>;
+  store(save: () => Promise<Uint8Array>): Promise<void>;
+}
+
+/**
+ * A file that the cache wrote. `used` is when it was last read or written, in milliseconds since 1970.
+ * @public
+ */
+export interface CacheFile {
+  readonly path: string;
+  readonly size: number;
+  readonly used: number;
+}
+
+/**
+ * Saved executables in a folder. The least recently used go when it passes its size.
+ * @public
+ */
+export class CompileCache {
+  constructor(
+    readonly folder: string,
+    readonly maxBytes: number,
+  ) {}
+
+  /** The cache that the environment asks for, or undefined if it is off or has nowhere to be. */
+  static fromEnvironment(): CompileCache | undefined {
+    const { TENSORPORT_COMPILE_CACHE: setting, TENSORPORT_COMPILE_CACHE_MB: size } = process.env;
+    if (setting === 'off' || size === '0') return undefined;
+    const maxBytes = Number(size) > 0 ? Number(size) * 2 ** 20 : DEFAULT_MAX_BYTES;
+    try {
+      return new CompileCache(
+        resolve(setting || join(userCache(), 'tensorport/compile')),
+        maxBytes,
+      );
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** @internal */
+  entry(key: string): Entry {
+    const path = join(this.folder, `${key}.tpexe`);
+    return {
+      load: (open) => readPrivate(path).then(open).catch(ignore),
+      store: (save) => this.#write(path, save).catch(ignore),
+    };
+  }
+
+  /** The cache's own files, and no other in its folder. Rejects if the folder cannot be listed. */
+  async files(): Promise<CacheFile[]> {
+    const files: CacheFile[] = [];
+    // One at a time, so that a full cache never crowds the app's own I/O out of libuv's pool.
+    for (const name of await readdir(this.folder)) {
+      const path = join(this.folder, name);
+      const stats = OWN_FILE.test(name) ? await stat(path).catch(ignore) : undefined;
+      if (stats?.isFile()) files.push({ path, size: stats.size, used: stats.mtimeMs });
+    }
+    return files;
+  }
+
+  async #write(path: string, save: () => Promise<Uint8Array>): Promise<void> {
+    await makeFolder(this.folder);
+    const saved = await save();
+    if (saved.length > this.maxBytes) return;
+    const partial = `${path}.${randomUUID()}.partial`;
+    try {
+      await writeFile(partial, saved, { mode: 0o600, flag: 'wx' });
+      await rename(partial, path);
+    } finally {
+      await rm(partial, { force: true });
+    }
+    await this.#evict(path);
+  }
+
+  /** `newest` ranks first whatever its time says: the file system's clock lags behind ours. */
+  async #evict(newest: string): Promise<void> {
+    const files = (await this.files()).map((file) =>
+      file.path === newest ? { ...file, used: Number.POSITIVE_INFINITY } : file,
+    );
+    let total = 0;
+    for (const { path, size } of files.sort((a, b) => b.used - a.used)) {
+      total += size;
+      if (total > this.maxBytes) await rm(path, { force: true });
+    }
+  }
+}
+
+/** Node's own recursive `mkdir` never returns where a parent refuses with ENOENT, as /proc does. */
+async function makeFolder(path: string): Promise<void> {
+  if (await stat(path).catch(ignore)) return;
+  if (dirname(path) !== path) await makeFolder(dirname(path));
+  await mkdir(path, { mode: 0o700 }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EEXIST') throw error;
+  });
+}
+
+/** Reads an entry and marks it as used. It is machine code, so nobody else may be able to write it. */
+async function readPrivate(path: string): Promise<Uint8Array> {
+  const file = await open(path);
+  try {
+    if (!isPrivate(await file.stat())) throw new Error(`Others can write to ${path}`);
+    const now = new Date();
+    await file.utimes(now, now).catch(ignore);
+    return await file.readFile();
+  } finally {
+    await file.close();
+  }
+}
+
+function isPrivate({ uid, mode }: Stats): boolean {
+  const user = process.getuid?.();
+  return user === undefined || ((uid === user || uid === 0) && (mode & 0o022) === 0);
+}
+
+function userCache(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return XDG_CACHE_HOME;
+  if (process.platform === 'win32' && LOCALAPPDATA) return LOCALAPPDATA;
+  return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+}
+
+function ignore(): undefined {
+  return undefined;
+}

@@ -1,0 +1,69 @@
+import type { DType } from './dtypes.js';
+import { invalidArgument, TensorportError } from './errors.js';
+
+/**
+ * A dtype and a shape whose sizes are all known.
+ * @public
+ */
+export interface TensorType {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+}
+
+const MAX_RANK = 64;
+/** Keeps every byte count exact in a double, and far from overflow in the runtimes. */
+const MAX_ELEMENTS = 2 ** 48;
+
+/**
+ * The number of elements in a shape.
+ * @public
+ */
+export function elementCount(shape: readonly number[]): number {
+  let count = 1;
+  for (const size of shape) count *= size;
+  return count;
+}
+
+/**
+ * Returns a frozen copy of `shape`, or throws if it is not a list of sizes within the limits.
+ * @public
+ */
+export function checkShape(shape: unknown, subject: string): readonly number[] {
+  const sizes: unknown[] | undefined = Array.isArray(shape) ? [...shape] : undefined;
+  if (!sizes?.every(isSize)) {
+    throw invalidArgument(`the shape of ${subject}`, 'an array of non-negative integers', shape);
+  }
+  // A zero does not excuse the other sizes: the runtimes multiply them for strides.
+  const span = sizes.reduce((product, size) => product * Math.max(size, 1), 1);
+  if (sizes.length > MAX_RANK || span > MAX_ELEMENTS) {
+    throw new TensorportError(
+      'LIMIT_EXCEEDED',
+      `${subject} has the shape ${formatShape(sizes.slice(0, MAX_RANK + 1))}, but a tensor has at most ${MAX_RANK} axes and 2^48 elements.`,
+    );
+  }
+  return Object.freeze(sizes);
+}
+
+/**
+ * Whether `value` is a non-negative integer that a double holds exactly.
+ * @public
+ */
+export function isSize(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+export function sameShape(a: readonly number[], b: readonly number[]): boolean {
+  return a === b || (a.length === b.length && a.every((size, axis) => size === b[axis]));
+}
+
+export function formatShape(shape: readonly (number | string)[]): string {
+  return `[${shape.join(', ')}]`;
+}
+
+/**
+ * A type as errors show it, such as `int64 [batch, 16]`.
+ * @public
+ */
+export function formatType(type: { dtype: DType; shape: readonly (number | string)[] }): string {
+  return `${type.dtype} ${formatShape(type.shape)}`;
+}

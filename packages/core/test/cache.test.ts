@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { blocking } from '../src/async/steps.js';
+import { CompileCache, cacheKey } from '../src/saved/cache.js';
+import { digest } from '../src/saved/digest.js';
+import { scratchFolder } from './scratch.js';
+
+const key = (digit) => String(digit).repeat(64);
+const pathOf = (cache, digit) => join(cache.folder, `${key(digit)}.tpexe`);
+const store = (cache, digit, length, fill = digit) =>
+  cache.entry(key(digit)).store(async () => Buffer.alloc(length, fill));
+const load = (cache, digit) => cache.entry(key(digit)).load(async (bytes) => bytes);
+const stored = (cache) => [1, 2, 3, 4].filter((digit) => existsSync(pathOf(cache, digit)));
+
+describe('its size', () => {
+  test('is kept by removing what was used longest ago', async () => {
+    const cache = new CompileCache(scratchFolder(), 300);
+    for (const digit of [1, 2, 3]) {
+      await store(cache, digit, 100);
+      utimesSync(pathOf(cache, digit), digit, digit);
+    }
+    await load(cache, 1);
+    await store(cache, 4, 100);
+    expect(stored(cache)).toEqual([1, 3, 4]);
+  });
+
+  test('never costs the newest entry, whatever the clocks say', async () => {
+    const cache = new CompileCache(scratchFolder(), 100);
+    await store(cache, 1, 100);
+    utimesSync(pathOf(cache, 1), 4e9, 4e9);
+    await store(cache, 2, 100);
+    expect(stored(cache)).toEqual([2]);
+  });
+
+  test('is not given up to one entry that cannot fit', async () => {
+    const cache = new CompileCache(scratchFolder(), 100);
+    await store(cache, 1, 100);
+    await store(cache, 2, 101);
+    expect(stored(cache)).toEqual([1]);
+  });
+
+  test("counts what a crash left behind, and spares the user's files", async () => {
+    const cache = new CompileCache(scratchFolder(), 100);
+    writeFileSync(`${pathOf(cache, 1)}.${crypto.randomUUID()}.partial`, Buffer.alloc(50));
+    writeFileSync(join(cache.folder, 'notes.tpexe'), Buffer.alloc(500));
+    await store(cache, 2, 100);
+    expect(readdirSync(cache.folder).sort()).toEqual([`${key(2)}.tpexe`, 'notes.tpexe']);
+  });
+});
+
+test('a reader sees one whole entry while writers race', async () => {
+  const cache = new CompileCache(join(scratchFolder(), 'not/there/yet'), 2 ** 30);
+  const length = 2 ** 22;
+  await Promise.all([1, 2, 3].map((digit) => store(cache, digit, length)));
+  expect(stored(cache)).toEqual([1, 2, 3]);
+  let isWriting = true;
+  const writes = Promise.all([5, 6, 7, 8].map((fill) => store(cache, 1, length, fill)));
+  writes.then(() => {
+    isWriting = false;
+  });
+  while (isWriting) {
+    const bytes = await load(cache, 1);
+    expect(bytes.equals(Buffer.alloc(length, bytes[0]))).toBe(true);
+  }
+  expect(readdirSync(cache.folder)).toHaveLength(3);
+});
+
+test('entries are private, and one that others can write is a miss', async ({ skip }) => {
+  skip(process.platform === 'win32', 'Windows has no mode bits');
+  const cache = new CompileCache(join(scratchFolder(), 'cache'), 100);
+  await store(cache, 1, 10);
+  expect(statSync(cache.folder).mode & 0o777).toBe(0o700);
+  expect(statSync(pathOf(cache, 1)).mode & 0o777).toBe(0o600);
+  expect(await load(cache, 1)).toHaveLength(10);
+  chmodSync(pathOf(cache, 1), 0o666);
+  expect(await load(cache, 1)).toBeUndefined();
+});
+
+test('a folder that cannot be made is a miss, and not a hang', async ({ skip }) => {
+  skip(process.platform !== 'linux', 'only Linux has /proc');
+  const cache = new CompileCache('/proc/tensorport/compile', 100);
+  await store(cache, 1, 10);
+  expect(await load(cache, 1)).toBeUndefined();
+});
+
+test('the environment places it, sizes it and turns it off', () => {
+  const configure = (folder, megabytes) => {
+    vi.stubEnv('TENSORPORT_COMPILE_CACHE', folder);
+    vi.stubEnv('TENSORPORT_COMPILE_CACHE_MB', megabytes);
+    return CompileCache.fromEnvironment();
+  };
+  const folder = scratchFolder();
+  vi.stubEnv('XDG_CACHE_HOME', folder);
+  expect(configure()).toEqual({ folder: join(folder, 'tensorport/compile'), maxBytes: 2 ** 30 });
+  expect(configure(folder, '2')).toEqual({ folder, maxBytes: 2 ** 21 });
+  expect(configure(folder, 'lots').maxBytes).toBe(2 ** 30);
+  expect([configure('off'), configure(folder, '0')]).toEqual([undefined, undefined]);
+});
+
+describe('its key', () => {
+  const keyOf = ({ backend = 'b', fingerprint, program, constants = [], options = {} }) =>
+    cacheKey(
+      { backend, compiler: { fingerprint: { runtime: 'r', features: [], ...fingerprint } } },
+      { format: 'f', source: 's', ...program },
+      constants,
+      options,
+    );
+
+  test('changes with everything that shapes the code', async () => {
+    const values = [1, 1n, '1', null, Number.NaN, new Map([[1, 1]]), new Map([[1, 2]]), () => 1];
+    const variants = [
+      {},
+      { backend: 'c' },
+      { fingerprint: { runtime: 'q' } },
+      { fingerprint: { features: ['avx'] } },
+      { fingerprint: { settings: 'fast' } },
+      { program: { format: 'g' } },
+      { program: { source: 't' } },
+      { program: { grid: [1] } },
+      { constants: [{ dtype: 'int8', shape: [1] }] },
+      { constants: [{ dtype: 'int8', shape: [2] }] },
+      { options: { entryPoint: 'other' } },
+      ...values.map((own) => ({ options: { own } })),
+    ];
+    expect(new Set(await Promise.all(variants.map(keyOf))).size).toBe(variants.length);
+  });
+
+  test('ignores the signal', async () => {
+    const options = { signal: new AbortController().signal };
+    expect(await keyOf({ options })).toBe(await keyOf({}));
+  });
+
+  test('hashes long text in steps, without cutting a character', () => {
+    const text = `a${'😀'.repeat(2 ** 20)}`;
+    expect([...digest([text])].length).toBeGreaterThan(4);
+    expect(blocking(digest([text]))).toEqual(createHash('sha256').update(text).digest());
+  });
+});

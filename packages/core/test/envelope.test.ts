@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { createClient, hostTensor } from '@tensorport/core';
+import { expect, test } from 'vitest';
+import heap, { programs } from './fixtures/heap-backend.js';
+
+// Users keep such files, so every later release must open this one. Never write it again.
+const FORMAT_1 = readFileSync(new URL('./fixtures/format-1.tpexe', import.meta.url));
+const connect = (fingerprint) => createClient(heap, { fingerprint });
+
+test('an executable saved in format 1 opens and runs', async () => {
+  await using client = await connect({ features: ['borrow', 'carry'], settings: 'any' });
+  const executable = await client.loadExecutable(FORMAT_1);
+  const [sum] = await executable.run(Array(2).fill(hostTensor('float32', [2], [1, 2])));
+  expect([...(await sum.read())]).toEqual([2, 4]);
+});
+
+test('serialize writes format 1', async () => {
+  await using client = await connect({ features: ['carry'] });
+  const executable = await client.compile(programs.sumAndDifference([2]));
+  expect(Buffer.from(await executable.serialize())).toEqual(FORMAT_1);
+});
+
+test('every flipped byte and every cut is refused', async () => {
+  await using client = await connect({ features: ['carry'] });
+  for (const at of FORMAT_1.keys()) {
+    const flipped = FORMAT_1.map((byte, index) => (index === at ? byte ^ 4 : byte));
+    for (const bytes of [flipped, FORMAT_1.subarray(0, at)]) {
+      await expect(client.loadExecutable(bytes)).rejects.toThrow(/^INCOMPATIBLE_ARTIFACT/);
+    }
+  }
+});
+
+test('a mismatch names both sides and the fix', async () => {
+  await using client = await connect({ runtime: 'heap 2' });
+  await expect(client.loadExecutable(FORMAT_1)).rejects.toThrow(
+    'is for heap 1, but the client runs heap 2. Compile the program again.',
+  );
+});
+
+test('a large executable is copied in slices, which notice a transfer', async () => {
+  await using client = await connect();
+  const { format, source } = programs.slow;
+  const executable = await client.compile({ format, source: Buffer.from(source.padEnd(2 ** 26)) });
+  const saved = await executable.serialize();
+  expect((await client.loadExecutable(saved)).inputs).toEqual(executable.inputs);
+  const loading = client.loadExecutable(saved);
+  structuredClone(saved.buffer, { transfer: [saved.buffer] });
+  await expect(loading).rejects.toThrow(/^INVALID_ARGUMENT: the array was transferred/);
+});
+
+test("a small Node Buffer is copied before the call returns, though its slice() isn't a copy", async () => {
+  await using client = await connect({ features: ['carry'] });
+  const [saved, source] = [Buffer.from(FORMAT_1), Buffer.from(programs.slow.source)];
+  const pending = [client.loadExecutable(saved), client.compile({ format: 'heap', source })];
+  saved.fill(0);
+  source.fill(0);
+  expect((await Promise.all(pending)).map(({ inputs }) => inputs.length)).toEqual([2, 1]);
+});
