@@ -1,0 +1,50 @@
+import { loadAddon, type MemoryAddon } from '@tensorport/core/backend';
+
+/** The number of a piece of host memory, valid in this environment until it is released. */
+export type RegionHandle = number & { readonly kind: 'region' };
+
+/** A whole file in memory. */
+export interface NativeMemory {
+  readonly handle: RegionHandle;
+  readonly byteLength: number;
+  /** False for a copy. */
+  readonly isMapped: boolean;
+  /** A copy of its first 32 KiB. */
+  readonly head: Uint8Array;
+}
+
+export interface NativeFile {
+  readonly identity: string;
+  /** Absent if the identity is the one that the caller knew. */
+  readonly memory?: NativeMemory;
+}
+
+export type Range = [region: RegionHandle, byteOffset: number, byteLength: number];
+
+/** The whole surface of weights-mmap.node. */
+export interface Addon extends MemoryAddon<RegionHandle> {
+  /** Maps a file, or reads it if it has fewer than `copyBelow` bytes. */
+  openFile(path: string, knownIdentity: string, copyBelow: number): Promise<NativeFile>;
+  prefetch(...range: Range): Promise<void>;
+  /** Only for a mapped file: a copy would lose its contents. */
+  evict(...range: Range): Promise<void>;
+
+  upload(bytes: Uint8Array): RegionHandle;
+  slice(...range: Range): RegionHandle;
+  sealStaging(staging: number): RegionHandle;
+  importLease(lease: object, byteOffset: number, byteLength: number): RegionHandle | undefined;
+
+  /** It keeps its memory. Undefined where external buffers are forbidden. */
+  createView(...range: Range): ArrayBuffer | undefined;
+  lendView(view: ArrayBuffer): object;
+  /** Empties a view, which lets go of its memory at once. */
+  detachView(view: ArrayBuffer): void;
+}
+
+let addon: Addon | undefined;
+
+/** Loads the addon at its first use, so that importing the package cannot fail. */
+export function openAddon(): Addon {
+  addon ??= loadAddon<Addon>(new URL('..', import.meta.url), 'weights-mmap');
+  return addon;
+}

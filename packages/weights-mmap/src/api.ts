@@ -1,0 +1,96 @@
+import type { AbortOptions, DType, HostTensor, Resource } from '@tensorport/core';
+
+/**
+ * Options of opening a file.
+ * @public
+ */
+export interface MapOptions extends AbortOptions {
+  /**
+   * Reads the whole file into memory instead of mapping it. Use it for a file that another program
+   * may truncate or overwrite in place, which ends a process that reads the lost pages of a mapping.
+   */
+  readonly inMemory?: boolean;
+}
+
+/**
+ * Where an ONNX model's external data is: a folder, or a path or the bytes for each `location` that
+ * the model names. Default: the model's own folder.
+ * @public
+ */
+export type ExternalData = string | URL | Readonly<Record<string, string | URL | Uint8Array>>;
+
+/**
+ * Options of opening weights.
+ * @public
+ */
+export interface OpenWeightsOptions extends MapOptions {
+  readonly externalData?: ExternalData;
+}
+
+/**
+ * Part of a mapping.
+ * @public
+ */
+export interface ByteRange {
+  /** Default: 0. */
+  readonly byteOffset?: number;
+  /** Default: all from `byteOffset` on. */
+  readonly byteLength?: number;
+}
+
+/**
+ * A file in memory. Its pages are read when they are first touched.
+ * @public
+ */
+export interface Mapping {
+  /** The absolute path that it was first opened by. */
+  readonly path: string;
+  readonly byteLength: number;
+  /**
+   * A view, which keeps the memory for as long as it is held. Writing to it never reaches the file,
+   * but shows in other views of this mapping.
+   */
+  bytes(range?: ByteRange): Uint8Array;
+  /** Asks the system to start reading. It resolves before the pages have come. */
+  prefetch(options?: ByteRange & AbortOptions): Promise<void>;
+}
+
+/**
+ * A value in a file's metadata. A 64-bit integer in GGUF is a bigint.
+ * @public
+ */
+export type MetadataValue = string | number | bigint | boolean | readonly MetadataValue[];
+
+/**
+ * What a file says about one tensor.
+ * @public
+ */
+export interface WeightInfo {
+  readonly name: string;
+  /** Undefined for a type that no tensor has, such as a block-quantized one. */
+  readonly dtype: DType | undefined;
+  /** The format's own name for the type, such as `BF16` or `Q4_K`. */
+  readonly type: string;
+  /** Row-major, in elements. */
+  readonly shape: readonly number[];
+  readonly byteLength: number;
+}
+
+/**
+ * The tensors of a checkpoint, read in place. Views and device tensors outlive `dispose`.
+ * @public
+ */
+export interface Weights extends Resource {
+  readonly format: 'safetensors' | 'gguf' | 'onnx';
+  /** In the order of the file. */
+  readonly names: readonly string[];
+  readonly metadata: Readonly<Record<string, MetadataValue>>;
+  has(name: string): boolean;
+  info(name: string): WeightInfo;
+  /** A view of the file, or a copy if the tensor is not aligned for its typed array. */
+  get(name: string): HostTensor;
+  /** A view of the tensor's bytes as they are stored, whatever its type. */
+  bytes(name: string): Uint8Array;
+  /** Asks the system to start reading these tensors, by default all. */
+  prefetch(names?: readonly string[], options?: AbortOptions): Promise<void>;
+}

@@ -1,0 +1,110 @@
+import { constants } from 'node:buffer';
+import { TensorportError } from '@tensorport/core';
+import { invalidArgument, isBytes, paced, quote, type Steps } from '@tensorport/core/backend';
+import type { ExternalData } from '../../api.js';
+import type { Files } from '../../files.js';
+import type { MappedFile } from '../../mapped-file.js';
+import { pathOf } from '../../mapping-table.js';
+import { badFile, checkInside, type Entry } from '../contents.js';
+import { Message, malformed } from './protobuf.js';
+import type { StoredTensor } from './tensor.js';
+
+/** The fields of ModelProto. */
+const MODEL = { irVersion: 1, graph: 7 } as const;
+
+/** An ONNX model and its external data. Its views last until their mappings are released. */
+export class ModelFile {
+  readonly externalPaths = new Map<string, string | undefined>();
+  readonly #files: Files;
+  readonly #externalData: ExternalData | undefined;
+  #bytes: Uint8Array | undefined;
+
+  constructor(
+    readonly file: MappedFile,
+    files: Files,
+    externalData: ExternalData | undefined,
+  ) {
+    const isValid = ['undefined', 'string', 'object'].includes(typeof externalData);
+    if (!isValid || externalData === null || isBytes(externalData) || Array.isArray(externalData)) {
+      const expected = 'a folder, or an object with a path or bytes for each location';
+      throw invalidArgument('externalData', expected, externalData);
+    }
+    this.#files = files;
+    this.#externalData = externalData;
+  }
+
+  /** Runs `read` on the ModelProto and its graph. `expected` is what errors say the file is not. */
+  async parse<T>(expected: string, read: (model: Message, graph: Message) => Steps<T>): Promise<T> {
+    const { file } = this;
+    try {
+      if (file.byteLength > constants.MAX_LENGTH) throw malformed('it is too long for protobuf');
+      this.#bytes = file.mapping.scopedBytes();
+      const model = Message.of(this.#bytes);
+      const graph = model.message(MODEL.graph);
+      if (!graph || !model.has(MODEL.irVersion)) throw malformed('it has no graph');
+      return await paced(read(model, graph), this.#files.signal);
+    } catch (error) {
+      if (!(error instanceof TensorportError) || error.code !== 'BAD_FILE') throw error;
+      const problem = `is not ${expected}, or is cut short: ${error.detail.slice(0, -1)}`;
+      throw badFile(file, problem, 'Download or export it again.');
+    }
+  }
+
+  /** Finds tensors' bytes: in this file, in external data, or in a copy if they were decoded. */
+  async locateAll(tensors: readonly StoredTensor[]): Promise<Entry[]> {
+    const files = new Map<unknown, MappedFile>([[this.#bytes?.buffer, this.file]]);
+    for (const { data } of tensors) {
+      if (files.has(homeOf(data))) continue;
+      const opening = isBytes(data)
+        ? this.#files.openSource(new Uint8Array(data.buffer), this.file.path)
+        : this.#openPart(data.location);
+      const file = await opening;
+      files.set(homeOf(data), file);
+      if (isBytes(data)) continue;
+      this.externalPaths.set(data.location, file.hasFolder ? file.path : undefined);
+    }
+    return paced(entriesOf(tensors, files), this.#files.signal);
+  }
+
+  #openPart(location: string): Promise<MappedFile> {
+    const given = this.#externalData;
+    const role = 'external data';
+    if (typeof given === 'string' || given instanceof URL) {
+      return this.#files.openPart(this.file, location, role, pathOf(given, 'externalData'));
+    }
+    const key = [location, location.replace(/^\.\//, '')].find((x) =>
+      Object.hasOwn(given ?? {}, x),
+    );
+    if (key) return this.#files.openSource(given?.[key], `externalData[${quote(key)}]`);
+    if (this.file.hasFolder) return this.#files.openPart(this.file, location, role);
+    throw new TensorportError('NOT_FOUND', `the model keeps weights in ${quote(location)}.`, {
+      fix: "Pass that file, or its folder, as the externalData option, or pass the model's path.",
+    });
+  }
+}
+
+function homeOf(data: StoredTensor['data']): unknown {
+  return isBytes(data) ? data.buffer : data.location;
+}
+
+function* entriesOf(
+  tensors: readonly StoredTensor[],
+  files: ReadonlyMap<unknown, MappedFile>,
+): Steps<Entry[]> {
+  const entries: Entry[] = [];
+  for (const { typeCode, data, ...info } of tensors) {
+    const type = TYPE_NAMES[typeCode] ?? `${typeCode}`;
+    const file = files.get(homeOf(data)) as MappedFile;
+    const entry = { ...info, type, file, byteOffset: data.byteOffset };
+    checkInside(entry);
+    entries.push(entry);
+    yield;
+  }
+  return entries;
+}
+
+/** By their codes. */
+const TYPE_NAMES =
+  `UNDEFINED FLOAT UINT8 INT8 UINT16 INT16 INT32 INT64 STRING BOOL FLOAT16 DOUBLE UINT32 UINT64
+  COMPLEX64 COMPLEX128 BFLOAT16 FLOAT8E4M3FN FLOAT8E4M3FNUZ FLOAT8E5M2 FLOAT8E5M2FNUZ UINT4 INT4
+  FLOAT4E2M1 FLOAT8E8M0 UINT2 INT2`.split(/\s+/);

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { TensorportError } from '@tensorport/core';
+import { invalidArgument, messageOf } from '@tensorport/core/backend';
+import { type NativeFile, openAddon } from './addon.js';
+import { NativeMapping } from './mapping.js';
+
+/** A scheme has two letters or more, unlike a Windows drive. */
+const URL_START = /^[a-z][a-z\d+.-]+:\/\//i;
+
+/**
+ * The absolute form of a path or a `file:` URL. Symbolic links stay as they are.
+ * @public
+ */
+export function pathOf(path: unknown, subject: string): string {
+  try {
+    const isUrl = path instanceof URL || (typeof path === 'string' && URL_START.test(path));
+    const text = isUrl ? fileURLToPath(path) : path;
+    if (typeof text === 'string' && text !== '' && !text.includes('\0')) return resolve(text);
+  } catch {
+    // A URL of another scheme is reported like any other wrong value.
+  }
+  throw invalidArgument(subject, 'a path or a file: URL', path);
+}
+
+/** The mappings of one owner, one for each file. */
+export class MappingTable {
+  /** What each path led to last. The mapping of a replaced file lasts only while it is used. */
+  readonly #byPath = new Map<string, { identity: string; mapping: NativeMapping }>();
+  readonly #byIdentity = new Map<string | symbol, WeakRef<NativeMapping>>();
+  readonly #owner: string;
+  #isDisposed = false;
+
+  /** `owner` names the thing in `DISPOSED` errors. */
+  constructor(owner: string) {
+    this.#owner = owner;
+  }
+
+  /** Maps the file at an absolute path, or reads it if it has fewer than `copyBelow` bytes. */
+  async map(path: string, copyBelow: number): Promise<NativeMapping> {
+    this.#check();
+    const known = this.#byPath.get(path)?.identity ?? '';
+    const { identity, memory } = await openFile(path, known, copyBelow);
+    let mapping = this.#byIdentity.get(identity)?.deref();
+    if (memory && mapping) openAddon().release(memory.handle);
+    else if (memory) mapping = this.adopt(new NativeMapping(path, memory), identity);
+    // The table was cleared while the file was being opened.
+    if (!mapping) return this.map(path, copyBelow);
+    this.#byPath.set(path, { identity, mapping });
+    return mapping;
+  }
+
+  /** Takes over a mapping, which `clear` then releases. */
+  adopt(mapping: NativeMapping, identity: string | symbol = Symbol()): NativeMapping {
+    if (this.#isDisposed) mapping.release();
+    this.#check();
+    this.#byIdentity.set(identity, new WeakRef(mapping));
+    return mapping;
+  }
+
+  clear(): void {
+    for (const mapping of this.#byIdentity.values()) mapping.deref()?.release();
+    this.#byIdentity.clear();
+    this.#byPath.clear();
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    this.clear();
+  }
+
+  #check(): void {
+    if (this.#isDisposed) throw new TensorportError('DISPOSED', `the ${this.#owner} was disposed.`);
+  }
+}
+
+async function openFile(path: string, known: string, copyBelow: number): Promise<NativeFile> {
+  const addon = openAddon();
+  try {
+    return await addon.openFile(path, known, copyBelow);
+  } catch (cause) {
+    const code = cause instanceof TensorportError ? cause.code : 'INTERNAL';
+    throw new TensorportError(code, `${path} cannot be opened: ${messageOf(cause)}.`);
+  }
+}

@@ -1,0 +1,157 @@
+import { type AbortOptions, TensorportError } from '@tensorport/core';
+import {
+  abortable,
+  allocateBytes,
+  checkFitsArray,
+  inSlices,
+  invalidArgument,
+  isSize,
+  leaseOf,
+  offerLoan,
+  paced,
+  SLICE_BYTES,
+  signalOf,
+} from '@tensorport/core/backend';
+import { type NativeMemory, openAddon, type Range, type RegionHandle } from './addon.js';
+import type { ByteRange, Mapping } from './api.js';
+
+const HEAD_BYTES = 4096;
+/** Linux maps this much around any page that is read. */
+const MIN_EVICTED_BYTES = 64 << 10;
+
+const forgotten = new FinalizationRegistry<RegionHandle>((handle) => openAddon().release(handle));
+
+/** Where each scoped view of a mapped file starts. */
+const origins = new WeakMap<ArrayBufferLike, { mapping: NativeMapping; byteOffset: number }>();
+
+/**
+ * Takes a view of a model's file out of resident memory, for when a device has its own copy. The
+ * view stays valid, and is paged in again if it is read. It does nothing for any other array.
+ * @public
+ */
+export async function evict({ buffer, byteOffset, byteLength }: Uint8Array): Promise<void> {
+  const origin = origins.get(buffer);
+  if (!origin || byteLength < MIN_EVICTED_BYTES) return;
+  const range = { byteOffset: origin.byteOffset + byteOffset, byteLength };
+  await openAddon().evict(...origin.mapping.locate(range));
+}
+
+/** One hold on a file's memory. Views and tensors have holds of their own. */
+export class NativeMapping implements Mapping {
+  readonly path: string;
+  readonly byteLength: number;
+  /** A copy of the first bytes, which costs no page fault to read. */
+  readonly head: Uint8Array;
+  readonly #isMapped: boolean;
+  readonly #scopedViews: ArrayBuffer[] = [];
+  #handle: RegionHandle | undefined;
+
+  /** Takes over `memory`. */
+  constructor(path: string, memory: NativeMemory) {
+    this.path = path;
+    this.byteLength = memory.byteLength;
+    this.head = memory.head;
+    this.#isMapped = memory.isMapped;
+    this.#handle = memory.handle;
+    forgotten.register(this, memory.handle, this);
+  }
+
+  /** Copies an array in slices, into memory that devices can borrow. */
+  static async copyOf(
+    name: string,
+    bytes: Uint8Array,
+    signal?: AbortSignal,
+  ): Promise<NativeMapping> {
+    const addon = openAddon();
+    const { length: byteLength } = bytes;
+    const head = new Uint8Array(bytes.subarray(0, HEAD_BYTES));
+    const staging = addon.createStaging(byteLength);
+    const write = (start: number, end: number): void => {
+      if (bytes.length < byteLength) {
+        throw new TensorportError('INVALID_ARGUMENT', `${name} was transferred during its copy.`);
+      }
+      addon.writeStaging(staging, start, bytes.subarray(start, end));
+    };
+    try {
+      await paced(inSlices(byteLength, SLICE_BYTES, write), signal);
+      const handle = addon.sealStaging(staging);
+      return new NativeMapping(name, { handle, byteLength, isMapped: false, head });
+    } finally {
+      addon.release(staging);
+    }
+  }
+
+  bytes(range?: ByteRange): Uint8Array {
+    return this.#view(range).bytes;
+  }
+
+  /** A view that `release` empties, so that the file need not wait for garbage collection. */
+  scopedBytes(range?: ByteRange): Uint8Array {
+    const { bytes, external } = this.#view(range);
+    if (!external) return bytes;
+    this.#scopedViews.push(external);
+    const byteOffset = range?.byteOffset ?? 0;
+    if (this.#isMapped) origins.set(external, { mapping: this, byteOffset });
+    return bytes;
+  }
+
+  /** A copy in JavaScript's memory, which is aligned for any typed array. */
+  copy(range: ByteRange | undefined, refusal: string): Uint8Array {
+    const [handle, byteOffset, byteLength] = this.locate(range);
+    const bytes = allocateBytes(byteLength);
+    openAddon().downloadSync(handle, byteOffset, bytes);
+    offerLoan(bytes.buffer, { refusal });
+    return bytes;
+  }
+
+  async prefetch(options?: ByteRange & AbortOptions): Promise<void> {
+    const signal = signalOf(options);
+    await abortable(openAddon().prefetch(...this.locate(options)), signal);
+  }
+
+  /** Checks a range, and gives it in the addon's terms. */
+  locate(range: ByteRange = {}): Range {
+    if (this.#handle === undefined) {
+      throw new TensorportError('DISPOSED', `the mapping of ${this.path} was released.`);
+    }
+    if (typeof range !== 'object' || !range) throw invalidArgument('the range', 'an object', range);
+    const { byteOffset = 0 } = range;
+    if (!isSize(byteOffset) || byteOffset > this.byteLength) {
+      throw invalidArgument('byteOffset', `an integer from 0 to ${this.byteLength}`, byteOffset);
+    }
+    const rest = this.byteLength - byteOffset;
+    const { byteLength = rest } = range;
+    if (!isSize(byteLength) || byteLength > rest) {
+      throw invalidArgument('byteLength', `an integer from 0 to ${rest}`, byteLength);
+    }
+    return [this.#handle, byteOffset, byteLength];
+  }
+
+  release(): void {
+    if (this.#handle === undefined) return;
+    const addon = openAddon();
+    for (const view of this.#scopedViews.splice(0)) addon.detachView(view);
+    forgotten.unregister(this);
+    addon.release(this.#handle);
+    this.#handle = undefined;
+  }
+
+  #view(range: ByteRange | undefined): { bytes: Uint8Array; external?: ArrayBuffer } {
+    const [handle, byteOffset, byteLength] = this.locate(range);
+    if (byteLength === 0) return { bytes: new Uint8Array(0) };
+    checkFitsArray(byteLength);
+    const external = openAddon().createView(handle, byteOffset, byteLength);
+    if (!external) {
+      return {
+        bytes: this.copy(range, 'it is a copy, because external buffers are forbidden here'),
+      };
+    }
+    offerView(external, byteOffset);
+    return { bytes: new Uint8Array(external), external };
+  }
+}
+
+function offerView(view: ArrayBuffer, byteOffset: number): void {
+  const addon = openAddon();
+  offerLoan(view, { byteOffset, lend: () => leaseOf(addon, addon.lendView(view)) });
+}

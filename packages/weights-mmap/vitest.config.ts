@@ -1,0 +1,9 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    unstubEnvs: true,
+    env: { TENSORPORT_COMPILE_CACHE: 'off' },
+  },
+});
