@@ -1,0 +1,42 @@
+#pragma once
+
+#include "simd.h"
+
+namespace tensorport::kernels::TENSORPORT_INSTRUCTION_SET {
+
+/// 2^x for x from -126 to 127, with a relative error of about 2e-7.
+inline Floats powerOfTwo(Floats x) {
+  // Adding 1.5 * 2^23 rounds x to an integer, and leaves that integer in the lowest bits.
+  constexpr float kRounder = 0x1.8p23F;
+  constexpr unsigned kMantissaBits = 23;
+  const Floats rounded = x + kRounder;
+  const Floats fraction = x - (rounded - kRounder);
+  // A minimax fit to 2^fraction on [-0.5, 0.5].
+  const Floats power = polynomial(fraction, 1.0F, 0.693147004F, 0.240222424F, 0.0555073358F,
+                                  0.00967151765F, 0.00132647424F);
+  return fromBits(toBits(power) + (toBits(rounded) << kMantissaBits));
+}
+
+/// e^x for x up to 0, or NaN. It gives 0 where the result would be subnormal.
+inline Floats decay(Floats x) {
+  constexpr float kLog2E = 1.44269504F;
+  const Floats exponent = x * kLog2E;
+  return exponent >= -125.0F ? powerOfTwo(exponent) : (exponent < 0.0F ? Floats{} : x);
+}
+
+/// max(x, 0). NaN fails the comparison, and so passes through.
+inline Floats relu(Floats x) { return x < 0.0F ? Floats{} : x; }
+
+/// x Φ(x), where Φ is the normal distribution function, to within 3e-7 of max(1, |x|).
+/// It is computed as relu(x) - |x| Φ(-|x|), in which nothing cancels for negative x.
+inline Floats gelu(Floats x) {
+  // From here on the second term is below 1e-8. Dropping it also keeps infinities out of it.
+  constexpr float kTailEnd = 6.0F;
+  const Floats distance = absolute(x);
+  // A minimax fit to log2 Φ(-distance) on [0, kTailEnd], weighted by its effect on Φ.
+  const Floats logTail = polynomial(distance, -1.0F, -1.15111756F, -0.459076196F, -0.0529443696F,
+                                    0.00774348527F, -0.000656946155F, 1.92895222e-05F);
+  return relu(x) - (distance < kTailEnd ? distance * powerOfTwo(logTail) : Floats{});
+}
+
+}  // namespace tensorport::kernels::TENSORPORT_INSTRUCTION_SET
