@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.26)
+project(tensorport_iree C CXX)
+
+include("${TENSORPORT_NATIVE_DIR}/tensorport.cmake")
+include(cmake/runtime.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
+tensorport_add_addon(iree ${sources})
+target_link_libraries(iree PRIVATE tensorport_iree_runtime)
+
+# native/vulkan_idle.cc stands between IREE and these.
+target_link_libraries(iree PRIVATE iree::hal::drivers::vulkan::util::libvulkan)
+foreach(function WaitSemaphores_raw QueueSubmit2 SignalSemaphore DestroySemaphore)
+  target_link_options(iree PRIVATE LINKER:--wrap=iree_vk${function})
+endforeach()
+
+include(cmake/pool.cmake)

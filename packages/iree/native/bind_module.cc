@@ -1,0 +1,121 @@
+#include <napi.h>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "bindings.h"
+#include "function.h"
+#include "module.h"
+#include "tensorport/bind_reads.h"
+#include "tensorport/submit.h"
+#include "tensorport/values.h"
+
+namespace tensorport::iree {
+namespace {
+
+/// `convert(item)` for each item of an array.
+template <typename Convert>
+auto toVector(Napi::Value value, Convert convert) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<decltype(convert(value))> items;
+  items.reserve(array.Length());
+  for (uint32_t index = 0; index < array.Length(); ++index) {
+    items.push_back(convert(array.Get(index)));
+  }
+  return items;
+}
+
+Napi::Value describeModule(Napi::Env env, const std::shared_ptr<Module>& module) {
+  auto result = Napi::Object::New(env);
+  result.Set("exports", toArray(env, module->exports(), [env](const Module::Export& exported) {
+               auto described = Napi::Object::New(env);
+               described.Set("name", exported.name);
+               described.Set("declaration", exported.declaration);
+               described.Set("convention", exported.convention);
+               return described;
+             }));
+  result.Set("handle", handlesOf(env).add(module));
+  return result;
+}
+
+Napi::Value openModule(const Napi::CallbackInfo& info) {
+  Handles& handles = handlesOf(info.Env());
+  const auto client = handles.get<Client>(info[0]);
+  auto work = [client, vmfb = handles.get<HostMemory>(info[1])] {
+    return makeDisposedLater<Module>(client, vmfb);
+  };
+  return submit(info.Env(), client->loads(), std::move(work), describeModule);
+}
+
+Scope toScope(Napi::Value value) {
+  const auto scope = value.As<Napi::Object>();
+  return {.name = toString(scope.Get("name")),
+          .paths = toVector(scope.Get("paths"), toString),
+          .constants = handlesOf(value.Env()).getAll<Buffer>(scope.Get("constants"))};
+}
+
+Napi::Value startModule(const Napi::CallbackInfo& info) {
+  const auto module = handlesOf(info.Env()).get<Module>(info[0]);
+  auto work = [module, scopes = toVector(info[1], toScope)] {
+    module->start(scopes);
+    return true;
+  };
+  return submit(info.Env(), module->client()->loads(), std::move(work),
+                [](Napi::Env env, bool /*done*/) { return env.Undefined(); });
+}
+
+Napi::Value openFunction(const Napi::CallbackInfo& info) {
+  Handles& handles = handlesOf(info.Env());
+  const auto module = handles.get<Module>(info[0]);
+  auto function = std::make_shared<Function>(module, toSize(info[1]),
+                                             toIntegers<iree_hal_element_type_t>(info[2]),
+                                             info[3].As<Napi::Boolean>().Value());
+  // Its part of what the module holds, by which V8 collects forgotten ones in good time.
+  return handles.add(std::move(function),
+                     kSlowFreeBytes + (module->vmfb().size() / module->exports().size()));
+}
+
+Napi::Value copyVmfb(const Napi::CallbackInfo& info) {
+  const auto function = handlesOf(info.Env()).get<Function>(info[0]);
+  auto work = [function] { return HostMemory::copyOf(function->module().vmfb()); };
+  return submit(info.Env(), function->module().client()->loads(), std::move(work), handOver);
+}
+
+RunRequest toRequest(const Napi::CallbackInfo& info) {
+  return {.inputs = handlesOf(info.Env()).getAll<Buffer>(info[1]),
+          .reusable = toIntegers(info[2]),
+          .rooms = info[3].IsUndefined() ? std::vector<int64_t>() : toIntegers(info[3])};
+}
+
+Napi::Value run(const Napi::CallbackInfo& info) {
+  const auto function = handlesOf(info.Env()).get<Function>(info[0]);
+  auto work = [function, request = toRequest(info)] { return function->run(request); };
+  return submit(info.Env(), function->module().client()->runs(), std::move(work),
+                shareBuffers<Buffer>);
+}
+
+Napi::Value runSync(const Napi::CallbackInfo& info) {
+  return shareBuffers(info.Env(),
+                      handlesOf(info.Env()).get<Function>(info[0])->run(toRequest(info)));
+}
+
+Napi::Value shapeOf(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  return toArray(env, handlesOf(env).get<Buffer>(info[0])->type().dimensions,
+                 [env](iree_hal_dim_t size) { return Napi::Value::From(env, size); });
+}
+
+}  // namespace
+
+void bindModule(Napi::Object exports) {
+  Environment::define<openModule>(exports, "openModule");
+  Environment::define<startModule>(exports, "startModule");
+  Environment::define<openFunction>(exports, "openFunction");
+  Environment::define<copyVmfb>(exports, "copyVmfb");
+  Environment::define<run>(exports, "run");
+  Environment::define<runSync>(exports, "runSync");
+  Environment::define<shapeOf>(exports, "shapeOf");
+}
+
+}  // namespace tensorport::iree

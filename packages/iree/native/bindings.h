@@ -1,0 +1,13 @@
+#pragma once
+
+// The addon's functions, whose arguments and results src/addon.ts describes.
+
+#include <napi.h>
+
+namespace tensorport::iree {
+
+void bindClient(Napi::Object exports);
+void bindMemory(Napi::Object exports);
+void bindModule(Napi::Object exports);
+
+}  // namespace tensorport::iree

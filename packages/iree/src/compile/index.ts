@@ -1,0 +1,149 @@
+import type { AbortOptions } from '@tensorport/core';
+import {
+  checkOptionNames,
+  invalidArgument,
+  isBytes,
+  messageOf,
+  signalOf,
+  TensorportError,
+  type TensorType,
+} from '@tensorport/core/backend';
+import { withEntryPoint } from './entry-point.js';
+import { featureMarker } from './features.js';
+import {
+  type CompileDriver,
+  type CompileTarget,
+  checkSettings,
+  fallbackFlags,
+  flagsFor,
+  linkerFlags,
+} from './flags.js';
+import { withGuards } from './guards.js';
+import { type Invocation, runCompiler } from './process.js';
+import { readProgram } from './read.js';
+import { findTools } from './tools.js';
+import { mayWriteInputs } from './writes.js';
+
+export type { CompileTarget };
+
+/**
+ * How to compile a module.
+ * @public
+ */
+export interface CompileModuleOptions extends AbortOptions {
+  /** The driver that will run it. Default: `local-task`, whose modules also suit `local-sync`. */
+  readonly driver?: 'local-task' | 'local-sync' | 'vulkan' | 'cuda';
+  /** The processor that will run it. Default: this machine's CPU, or any recent GPU. */
+  readonly target?: CompileTarget | undefined;
+  /** More flags for `iree-compile`. They override the backend's own. */
+  readonly flags?: readonly string[] | undefined;
+}
+
+const OPTION_NAMES = Object.keys({
+  driver: 0,
+  target: 0,
+  flags: 0,
+  signal: 0,
+} satisfies Record<keyof CompileModuleOptions, 0>);
+
+interface Request extends Omit<CompileModuleOptions, 'signal'> {
+  readonly driver: CompileDriver;
+  readonly entryPoint: string;
+  /** The types of the entry point's last parameters, which the module reads as IREE parameters. */
+  readonly constants: readonly TensorType[];
+  readonly signal?: AbortSignal | undefined;
+}
+
+interface Compiled {
+  readonly vmfb: Uint8Array;
+  /** What the code needs of a CPU. Empty on a GPU. */
+  readonly features: readonly string[];
+  /** Whether a run may overwrite its inputs, and so needs copies of them. */
+  readonly writesInputs: boolean;
+}
+
+/** Changes whenever the same program and flags would compile to a different module. */
+const REWRITES_VERSION = 3;
+
+/** What shapes a client's modules besides the program and the request, for the cache's key. */
+export function compilerSettings(driver: CompileDriver, target?: CompileTarget): string {
+  return [`rewrites=${REWRITES_VERSION}`, ...flagsFor(driver, target)].join(' ');
+}
+
+/** Compiles one function of a program. It is the module's only one, and keeps its name. */
+export function compileStableHlo(source: string | Uint8Array, request: Request): Promise<Compiled> {
+  return compile(source, request, (lines) =>
+    withEntryPoint(lines, request.entryPoint, request.constants),
+  );
+}
+
+/**
+ * Compiles StableHLO text or bytecode to the bytes of a `.vmfb` file, with all its public
+ * functions. It needs `@tensorport/iree-compiler`, and neither a client nor the target's hardware.
+ * @public
+ */
+export async function compileModule(
+  source: string | Uint8Array,
+  options: CompileModuleOptions = {},
+): Promise<Uint8Array> {
+  signalOf(options);
+  checkOptionNames(options, OPTION_NAMES, 'compileModule');
+  if (typeof source !== 'string' && !isBytes(source)) {
+    throw invalidArgument('source', 'StableHLO text or bytecode', source);
+  }
+  const { driver = 'local-task' } = options;
+  return (await compile(source, { ...options, driver }, (lines) => lines)).vmfb;
+}
+
+async function compile(
+  source: string | Uint8Array,
+  request: Omit<Request, 'entryPoint' | 'constants'>,
+  adapt: (lines: string[]) => string[],
+): Promise<Compiled> {
+  checkSettings(request);
+  const { driver, target, signal } = request;
+  const { compiler, linker } = findTools();
+  const flags = [...flagsFor(driver, target), ...linkerFlags(linker), ...(request.flags ?? [])];
+  const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
+  const input = withMarker(adapt(withGuards(lines)), features).join('\n');
+  const vmfb = await build({ compiler, flags, input, signal });
+  if (vmfb.length === 0) {
+    throw invalidArgument(
+      'flags',
+      "ones that leave the module on the compiler's output",
+      request.flags,
+    );
+  }
+  return { vmfb, features, writesInputs: mayWriteInputs(lines) };
+}
+
+/** Builds the most portable module that it can: a failure may call for one that asks for more. */
+async function build(invocation: Invocation & { input: string }): Promise<Uint8Array> {
+  try {
+    return (await runCompiler(invocation)).output;
+  } catch (error) {
+    const flags = fallbackFlags(invocation.flags, invocation.input, messageOf(error));
+    if (!flags) throw blameNarrowTypes(invocation.input, error);
+    return (await runCompiler({ ...invocation, flags })).output;
+  }
+}
+
+/** The program is valid by now, and IREE handles elements narrower than a byte only in some places. */
+function blameNarrowTypes(program: string, cause: unknown): unknown {
+  const type = /[<x](u?i[24]|f4E2M1FN)>/.exec(program)?.[1];
+  const isRejected = cause instanceof TensorportError && cause.code === 'COMPILE_FAILED';
+  if (!type || !isRejected) return cause;
+  const detail = `IREE cannot compile this program, which has tensors of ${type}.`;
+  return new TensorportError('UNSUPPORTED', detail, { fix: 'Use 8 bits or more.', cause });
+}
+
+/** Adds the features to the module's attributes, which follow its body. */
+function withMarker(lines: readonly string[], features: readonly string[]): string[] {
+  const marker = `iree.reflection = {tensorport = "${featureMarker(features)}"}`;
+  return lines.map((line) =>
+    line.replace(
+      /^\}\) (?:\{(.*)\} )?: \(\) -> \(\)$/,
+      (_, others) => `}) {${others ? `${others}, ` : ''}${marker}} : () -> ()`,
+    ),
+  );
+}

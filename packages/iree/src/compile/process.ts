@@ -1,0 +1,117 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { abortable, messageOf, TensorportError } from '@tensorport/core/backend';
+
+/** One run of the compiler. */
+export interface Invocation {
+  readonly compiler: string;
+  readonly flags: readonly string[];
+  readonly input: string | Uint8Array;
+  readonly signal: AbortSignal | undefined;
+}
+
+export interface Products {
+  readonly output: Buffer;
+  /** The `.mlir` files that the compiler wrote under its working directory, ordered by name. */
+  readonly dumps: readonly string[];
+}
+
+const MAX_LINE_LENGTH = 400;
+const MAX_MESSAGE_LENGTH = 4000;
+const MAX_LOG_LENGTH = 1 << 20;
+
+/** Runs the compiler in a folder and a process group of its own, and leaves nothing of either. */
+export async function runCompiler(invocation: Invocation): Promise<Products> {
+  try {
+    const folder = await mkdtemp(join(tmpdir(), 'tensorport-iree-'));
+    try {
+      return { output: await runIn(folder, invocation), dumps: await readDumps(folder) };
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  } catch (cause) {
+    invocation.signal?.throwIfAborted();
+    if (cause instanceof TensorportError) throw cause;
+    throw new TensorportError('COMPILE_FAILED', `IREE's compiler cannot run: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+}
+
+async function runIn(folder: string, invocation: Invocation): Promise<Buffer> {
+  const { compiler, flags, input, signal } = invocation;
+  signal?.throwIfAborted();
+  const env = { ...process.env, TMPDIR: folder, LLVM_DISABLE_SYMBOLIZATION: '1' };
+  const child = spawn(compiler, ['-', ...flags], { cwd: folder, env, detached: true });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  const janitor = startJanitor(child.pid, folder);
+  // A linker that outlives the compiler would hold the pipes open.
+  child.once('exit', () => killGroup(child));
+  // A compiler that fails stops reading, and its status says more than the broken pipe does.
+  child.stdin.on('error', () => {}).end(input);
+  const ended = Promise.all([buffer(child.stdout), readLog(child.stderr), once(child, 'close')]);
+  try {
+    const [output, log] = await abortable(ended, signal);
+    if (child.exitCode !== 0) throw failure(child, log);
+    return output;
+  } finally {
+    if (child.exitCode === null && child.signalCode === null) killGroup(child);
+    await ended.catch(() => {});
+    janitor.kill('SIGKILL');
+  }
+}
+
+function killGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // The group is empty already.
+  }
+}
+
+/**
+ * Cleans up if this process or thread ends first. No handler runs on a fatal signal or in a
+ * terminated worker, but the janitor's input closes in every case.
+ */
+function startJanitor(group: number, folder: string): ChildProcess {
+  const script = 'read line; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }';
+  const janitor = spawn('/bin/sh', ['-c', script, 'janitor', String(group), folder], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  // A system with no shell can still compile.
+  return janitor.on('error', () => {});
+}
+
+async function readLog(stream: Readable): Promise<string> {
+  let log = '';
+  for await (const text of stream.setEncoding('utf8')) if (log.length < MAX_LOG_LENGTH) log += text;
+  return log;
+}
+
+async function readDumps(folder: string): Promise<string[]> {
+  const names = (await readdir(folder, { recursive: true })).filter((name) =>
+    name.endsWith('.mlir'),
+  );
+  return Promise.all(names.sort().map((name) => readFile(join(folder, name), 'utf8')));
+}
+
+function failure({ exitCode, signalCode }: ChildProcess, log: string): TensorportError {
+  const ending = signalCode ? `was ended by ${signalCode}` : `failed with status ${exitCode}`;
+  const lines = log.trim().split('\n');
+  const message = cut(
+    lines.map((line) => cut(line, MAX_LINE_LENGTH)).join('\n'),
+    MAX_MESSAGE_LENGTH,
+  );
+  const detail = `IREE's compiler ${ending}${message ? `:\n${message}` : '.'}`;
+  return new TensorportError('COMPILE_FAILED', detail);
+}
+
+function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}

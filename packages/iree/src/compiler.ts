@@ -1,0 +1,152 @@
+import { type Program, TensorportError } from '@tensorport/core';
+import {
+  type CompilerDriver,
+  checkOptionNames,
+  checkType,
+  type DriverTensor,
+  type Fingerprint,
+  invalidArgument,
+  paced,
+} from '@tensorport/core/backend';
+import type { Addon, BufferHandle, ClientHandle } from './addon.js';
+import type { IreeCompileOptions, IreeDriver } from './api.js';
+import { Bytecode, findFunction } from './bytecode.js';
+import { type CompileTarget, compileStableHlo } from './compile/index.js';
+import type { ModuleFunction } from './executable.js';
+import { resolveParameters } from './parameters.js';
+import { type Recipe, readPayload } from './payload.js';
+import { signatureOf } from './signature.js';
+import { checkVmfb } from './vmfb.js';
+
+type Constants = readonly DriverTensor<BufferHandle>[];
+
+const OPTION_NAMES = Object.keys({
+  cache: 0,
+  constants: 0,
+  donatable: 0,
+  entryPoint: 0,
+  flags: 0,
+  parameters: 0,
+  signal: 0,
+  target: 0,
+} satisfies Record<keyof IreeCompileOptions, 0>);
+
+/** What a client compiles for. */
+interface Defaults {
+  readonly driver: IreeDriver;
+  readonly target: CompileTarget;
+}
+
+/** Makes a client's executables, from StableHLO, raw modules and saved ones. */
+export class IreeCompiler implements CompilerDriver<BufferHandle> {
+  readonly formats = ['stablehlo', 'vmfb'];
+  readonly cachedFormats = ['stablehlo'];
+  readonly kernels = {};
+  /** The second waits on the lane, so that it starts without a turn of the event loop. */
+  readonly concurrentRuns = 2;
+  readonly #addon: Addon;
+  readonly #client: ClientHandle;
+  readonly #defaults: Defaults;
+
+  constructor(
+    addon: Addon,
+    client: ClientHandle,
+    defaults: Defaults,
+    readonly fingerprint: Fingerprint,
+  ) {
+    this.#addon = addon;
+    this.#client = client;
+    this.#defaults = defaults;
+  }
+
+  async compile(
+    { format, source }: Program,
+    constants: Constants,
+    options: IreeCompileOptions,
+  ): Promise<ModuleFunction> {
+    checkOptionNames(options, OPTION_NAMES, 'compile on an IREE client');
+    const { entryPoint = 'main', target, flags, signal } = options;
+    const common = { entryPoint, parameters: resolveParameters(options.parameters) };
+    if (format === 'vmfb') {
+      if (typeof source === 'string') throw invalidArgument('a .vmfb', 'a Uint8Array', source);
+      const stray = target ?? flags;
+      if (stray) throw invalidArgument('target or flags', 'left out for a .vmfb', stray);
+      const recipe = { ...common, ...(await this.checkRaw(source, signal)) };
+      return this.#build(source, recipe, constants, signal);
+    }
+    const types = constants.map(({ dtype, shape }) => ({ dtype, shape }));
+    const processor = target === undefined ? this.#defaults : { ...this.#defaults, target };
+    const request = { ...processor, entryPoint, constants: types, flags, signal };
+    const { vmfb, features, writesInputs } = await compileStableHlo(source, request);
+    const recipe = { ...common, constants: types, features, writesInputs };
+    return this.#build(vmfb, recipe, constants, signal);
+  }
+
+  async load(payload: Uint8Array, constants: Constants): Promise<ModuleFunction> {
+    const { recipe, vmfb } = readPayload(payload);
+    return this.#build(vmfb, recipe, constants, undefined);
+  }
+
+  /** Throws unless a raw module is whole and can run here. Gives what is assumed of any such. */
+  async checkRaw(
+    vmfb: Uint8Array,
+    signal: AbortSignal | undefined,
+  ): Promise<Omit<Recipe, 'entryPoint' | 'parameters'>> {
+    const { features } = await paced(checkVmfb(vmfb), signal);
+    this.#refusalFor(features)?.();
+    return { constants: [], features, writesInputs: true };
+  }
+
+  open(vmfb: Uint8Array, signal: AbortSignal | undefined): Promise<Bytecode> {
+    return Bytecode.open(this.#addon, this.#client, vmfb, signal);
+  }
+
+  async #build(
+    vmfb: Uint8Array,
+    recipe: Recipe,
+    constants: Constants,
+    signal: AbortSignal | undefined,
+  ): Promise<ModuleFunction> {
+    const { asArguments, asParameters } = splitConstants(recipe, constants);
+    using bytecode = await this.open(vmfb, signal);
+    const exported = findFunction(bytecode.exports, recipe.entryPoint);
+    const signature = signatureOf(exported);
+    const checkRunnable = this.#refusalFor(recipe.features);
+    // Initializers run kernels too.
+    if (!checkRunnable) await bytecode.start(recipe.parameters, asParameters);
+    return bytecode.bind(exported, { recipe, signature, arguments: asArguments, checkRunnable });
+  }
+
+  /** A function that throws, if code with these features cannot run here. */
+  #refusalFor(features: readonly string[]): (() => never) | undefined {
+    const missing = features.filter((feature) => !this.fingerprint.features.includes(feature));
+    if (missing.length === 0) return undefined;
+    const detail = `the module needs ${missing.join(', ')}, which this device lacks.`;
+    return () => {
+      throw new TensorportError('INCOMPATIBLE_ARTIFACT', detail, {
+        fix: 'Run it on the machine that it was compiled for, or compile it for this one.',
+      });
+    };
+  }
+}
+
+/** The last constants are those that the module was compiled to read. Any others are arguments. */
+function splitConstants(
+  recipe: Recipe,
+  constants: Constants,
+): { asArguments: Constants; asParameters: BufferHandle[] } {
+  const count = constants.length - recipe.constants.length;
+  if (count < 0) {
+    throw new TensorportError(
+      'INVALID_ARGUMENT',
+      `the executable was compiled with ${recipe.constants.length} constants, but got ${constants.length}.`,
+      { fix: 'Pass them again as constants.' },
+    );
+  }
+  const asParameters = recipe.constants.map((type, key) => {
+    const constant = constants[count + key] as Constants[number];
+    checkType({ ...type, name: `constant${key}` }, constant);
+    return constant.allocation;
+  });
+  return { asArguments: constants.slice(0, count), asParameters };
+}

@@ -1,0 +1,85 @@
+import type { TensorSpec } from '@tensorport/core';
+import {
+  type DriverExecutable,
+  type DriverTensor,
+  paced,
+  type RunRequest,
+} from '@tensorport/core/backend';
+import type { Addon, BufferHandle, FunctionHandle, Request } from './addon.js';
+import { type Recipe, writePayload } from './payload.js';
+import { needsRooms, roomsFor } from './rooms.js';
+import type { Signature } from './signature.js';
+
+type Tensor = DriverTensor<BufferHandle>;
+
+/** What an executable is made of, besides its native function. */
+export interface Binding {
+  readonly recipe: Recipe;
+  readonly signature: Signature;
+  /** Constants that the function takes as its last arguments. */
+  readonly arguments: readonly Tensor[];
+  /** Throws if this machine cannot run the code. */
+  readonly checkRunnable: (() => void) | undefined;
+}
+
+/** One function of a module. */
+export class ModuleFunction implements DriverExecutable<BufferHandle> {
+  readonly parameters: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  readonly features: readonly string[];
+  readonly #addon: Addon;
+  readonly #handle: FunctionHandle;
+  readonly #binding: Binding;
+  readonly #needsRooms: boolean;
+  /** Undefined where only a run can tell. */
+  readonly #outputShapes: readonly (readonly number[] | undefined)[];
+
+  constructor(addon: Addon, handle: FunctionHandle, binding: Binding) {
+    const { recipe, signature } = binding;
+    this.#addon = addon;
+    this.#handle = handle;
+    this.#binding = binding;
+    this.#needsRooms = needsRooms(signature.inputs);
+    this.#outputShapes = signature.outputs.map(({ shape }) =>
+      shape.every((size) => typeof size === 'number') ? shape : undefined,
+    );
+    this.parameters = [
+      ...signature.inputs,
+      ...recipe.constants.map((type, key) => ({ ...type, name: `constant${key}` })),
+    ];
+    this.outputs = signature.outputs;
+    this.features = recipe.features;
+  }
+
+  async run(request: RunRequest<BufferHandle>): Promise<Tensor[]> {
+    return this.#describe(await this.#addon.run(...this.#prepare(request)));
+  }
+
+  runSync(request: RunRequest<BufferHandle>): Tensor[] {
+    return this.#describe(this.#addon.runSync(...this.#prepare(request)));
+  }
+
+  async serialize(): Promise<Uint8Array> {
+    return paced(writePayload(this.#binding.recipe, await this.#addon.copyVmfb(this.#handle)));
+  }
+
+  release(): void {
+    this.#addon.release(this.#handle);
+  }
+
+  #prepare({ inputs, reusable }: RunRequest<BufferHandle>): Request {
+    const { arguments: bound, signature, checkRunnable } = this.#binding;
+    checkRunnable?.();
+    const all = bound.length > 0 ? [...inputs, ...bound] : inputs;
+    const rooms = this.#needsRooms ? roomsFor(signature.inputs, all) : undefined;
+    return [this.#handle, all.map(({ allocation }) => allocation), reusable, rooms];
+  }
+
+  #describe(buffers: readonly BufferHandle[]): Tensor[] {
+    return buffers.map((allocation, position) => ({
+      dtype: (this.outputs[position] as TensorSpec).dtype,
+      shape: this.#outputShapes[position] ?? this.#addon.shapeOf(allocation),
+      allocation,
+    }));
+  }
+}

@@ -1,0 +1,53 @@
+// What a saved executable holds inside core's envelope: a version and the length of a JSON recipe,
+// each as four little-endian bytes, then the recipe, then the `.vmfb`.
+
+import { TensorportError } from '@tensorport/core';
+import {
+  allocateBytes,
+  inSlices,
+  SLICE_BYTES,
+  type Steps,
+  type TensorType,
+} from '@tensorport/core/backend';
+import type { ParameterPaths } from './parameters.js';
+
+const VERSION = 1;
+const AT = { recipeLength: 4, recipe: 8 } as const;
+
+/** How a module becomes an executable. */
+export interface Recipe {
+  readonly entryPoint: string;
+  /** The constants that it reads as parameters. */
+  readonly constants: readonly TensorType[];
+  readonly parameters: ParameterPaths;
+  readonly features: readonly string[];
+  readonly writesInputs: boolean;
+}
+
+export function* writePayload(recipe: Recipe, vmfb: Uint8Array): Steps<Uint8Array> {
+  const json = Buffer.from(JSON.stringify(recipe));
+  const vmfbAt = AT.recipe + json.length;
+  const payload = Buffer.from(allocateBytes(vmfbAt + vmfb.length).buffer);
+  payload.writeUInt32LE(VERSION);
+  payload.writeUInt32LE(json.length, AT.recipeLength);
+  payload.set(json, AT.recipe);
+  yield* inSlices(vmfb.length, SLICE_BYTES, (start, end) =>
+    payload.set(vmfb.subarray(start, end), vmfbAt + start),
+  );
+  return payload;
+}
+
+export function readPayload(payload: Uint8Array): { recipe: Recipe; vmfb: Uint8Array } {
+  const bytes = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
+  const version = bytes.length < AT.recipe ? 'none' : bytes.readUInt32LE();
+  if (version !== VERSION) {
+    throw new TensorportError(
+      'INCOMPATIBLE_ARTIFACT',
+      `the saved executable has IREE payload version ${version}, but this release reads ${VERSION}.`,
+      { fix: 'Compile the program again.' },
+    );
+  }
+  const vmfbAt = AT.recipe + bytes.readUInt32LE(AT.recipeLength);
+  const recipe: Recipe = JSON.parse(bytes.toString('utf8', AT.recipe, vmfbAt));
+  return { recipe, vmfb: payload.subarray(vmfbAt) };
+}
