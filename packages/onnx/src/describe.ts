@@ -1,0 +1,117 @@
+import type { AbortOptions } from '@tensorport/core';
+import { type EnvelopeHeader, paced, readEnvelope, type Steps } from '@tensorport/core/backend';
+import { type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
+import type { Shapes } from './api.js';
+import { inlineFunctions } from './read/functions.js';
+import { type Graph, type Port, subgraphsOf } from './read/graph.js';
+import { readModel } from './read/model.js';
+import { Container, isSavedModel } from './saved/container.js';
+
+/** What both kinds of file have. An input that is `optional` has an initializer. */
+interface Summary {
+  readonly inputs: readonly (Partial<Port> & { name: string; optional: boolean })[];
+  readonly outputs: readonly (Partial<Port> & { name: string })[];
+  readonly weights: { readonly count: number; readonly byteLength: number };
+}
+
+/** How many nodes use an operator. `domain` is empty for the standard's own. */
+interface OperatorUse {
+  readonly domain: string;
+  readonly name: string;
+  readonly opset: number;
+  count: number;
+}
+
+/**
+ * What an ONNX file holds.
+ * @public
+ */
+export interface GraphSummary extends Summary {
+  readonly kind: 'onnx';
+  /** With those of subgraphs and of the model's functions, the most used first. */
+  readonly operators: readonly OperatorUse[];
+}
+
+/**
+ * What a saved model says of itself.
+ * @public
+ */
+export interface SavedSummary extends Summary {
+  readonly kind: 'saved-model';
+  readonly backend: string;
+  /** False if it also takes smaller shapes than those in `shapes`. */
+  readonly exact: boolean;
+  readonly shapes: readonly Shapes[];
+  readonly programs: readonly EnvelopeHeader[];
+}
+
+/**
+ * Reads an ONNX file or a saved model, whether or not it could run here. It starts no backend, so
+ * the code in a saved model is never loaded.
+ * @public
+ */
+export async function describeModel(
+  path: string,
+  { signal }: AbortOptions = {},
+): Promise<GraphSummary | SavedSummary> {
+  using file = await openOnnxFile(path, { signal });
+  return await (isSavedModel(file) ? describeSaved : describeGraph)(file, signal);
+}
+
+async function describeGraph(file: OnnxFile, signal?: AbortSignal): Promise<GraphSummary> {
+  const contents = await readModel(file);
+  const graph = await paced(inlineFunctions(contents.graph, contents.functions), signal);
+  const uses = new Map<string, OperatorUse>();
+  const sizes: number[] = [];
+  await paced(takeCensus(graph, uses, sizes), signal);
+  return {
+    kind: 'onnx',
+    inputs: graph.inputs.map((port) => ({ ...port, optional: graph.weights.has(port.name) })),
+    outputs: graph.outputs,
+    weights: totalOf(sizes),
+    operators: [...uses.values()].sort((a, b) => b.count - a.count),
+  };
+}
+
+function* takeCensus(graph: Graph, uses: Map<string, OperatorUse>, weightSizes: number[]): Steps {
+  for (const { bytes } of graph.weights.values()) weightSizes.push(bytes.length);
+  for (const node of graph.nodes) {
+    const { domain, operator: name, opset } = node;
+    const key = JSON.stringify([domain, name, opset]);
+    const use = uses.get(key) ?? { domain, name, opset, count: 0 };
+    use.count++;
+    uses.set(key, use);
+    for (const subgraph of subgraphsOf(node)) yield* takeCensus(subgraph, uses, weightSizes);
+    yield;
+  }
+}
+
+async function describeSaved(file: OnnxFile, signal?: AbortSignal): Promise<SavedSummary> {
+  const container = await Container.open(file, signal);
+  await container.verify(signal);
+  const { backend, signature, exact = false, variants, weights } = container.header;
+  const programs: EnvelopeHeader[] = [];
+  const shapes = new Map<string, Shapes>();
+  for (const { program, parameters } of variants) {
+    const largest = Object.fromEntries(parameters.map(({ name, largest }) => [name, largest]));
+    shapes.set(JSON.stringify(largest), largest);
+    if (!program) continue;
+    const code = container.interpret(() => container.view(program.executable));
+    programs.push((await readEnvelope(code, signal)).header);
+  }
+  const optional = new Set(signature.optional);
+  return {
+    kind: 'saved-model',
+    inputs: signature.inputs.map((port) => ({ ...port, optional: optional.has(port.name) })),
+    outputs: signature.outputs,
+    weights: totalOf(weights.map(({ byteLength }) => byteLength)),
+    backend,
+    exact,
+    shapes: [...shapes.values()],
+    programs,
+  };
+}
+
+function totalOf(sizes: readonly number[]): Summary['weights'] {
+  return { count: sizes.length, byteLength: sizes.reduce((sum, size) => sum + size, 0) };
+}

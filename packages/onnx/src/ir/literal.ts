@@ -1,0 +1,96 @@
+// Tensors whose elements the tracer knows. Primitives fold them, which absorbs a model's arithmetic
+// on shapes. Weights are never literals: they fold on the device.
+
+import { type DType, type HostTensor, toFloat32 } from '@tensorport/core';
+import { arrayOver, DTYPES, elementCount } from '@tensorport/core/backend';
+import type { Weight } from '../read/graph.js';
+import * as dims from './dim.js';
+import { type Element, is, isFloat, isInteger, make, operand, type Value } from './value.js';
+
+/** Enough for any list of sizes, axes or pads. */
+const MAX_INTEGERS = 128;
+/** Enough for coefficients and scales. */
+const MAX_FLOATS = 8;
+
+export function literal(
+  dtype: DType,
+  shape: readonly number[],
+  elements: readonly Element[],
+): Value {
+  return make({ kind: 'literal', elements }, [], dtype, shape);
+}
+
+export function scalar(dtype: DType, element: Element): Value {
+  return literal(dtype, [], [element]);
+}
+
+/** A list of sizes as a tensor. */
+export function vector(elements: readonly Element[]): Value {
+  return literal('int64', [elements.length], elements);
+}
+
+/** A tensor from the model's file: a literal if it is small, and otherwise a weight. */
+export function constant(weight: Weight): Value {
+  const { dtype, shape } = weight;
+  if (isSmall(dtype, shape)) return literal(dtype, shape, decode(weight));
+  return make({ kind: 'weight', weight }, [], dtype, shape);
+}
+
+/** Each element's position along `axis`. */
+export function iota(dtype: DType, shape: readonly dims.Dim[], axis: number): Value {
+  const folded = tabulate(dtype, shape, (index) => index[axis]);
+  return folded ?? make({ kind: 'iota', axis }, [], dtype, shape);
+}
+
+function isSmall(dtype: DType, shape: readonly dims.Dim[]): shape is readonly number[] {
+  if (!shape.every(dims.isNumber) || DTYPES[dtype].kind === 'complex') return false;
+  return elementCount(shape) <= (isFloat(dtype) ? MAX_FLOATS : MAX_INTEGERS);
+}
+
+export function decode({ dtype, shape, bytes }: Weight): (number | bigint)[] {
+  const data = arrayOver(dtype, bytes);
+  const isPlain = dtype === 'float64' || (isInteger(dtype) && DTYPES[dtype].bits >= 8);
+  const entries = isPlain ? data : toFloat32({ dtype, shape, data } as HostTensor);
+  return Array.from<number | bigint, number | bigint>(entries, toElement);
+}
+
+export function toElement(entry: number | bigint): number | bigint {
+  return Number.isSafeInteger(Number(entry)) ? Number(entry) : entry;
+}
+
+export function elementsOf(value: Value): readonly Element[] | undefined {
+  return is(value, 'literal') ? value.operation.elements : undefined;
+}
+
+/** The element of a literal at `index`, or undefined for any other value. */
+export function elementAt(value: Value, index: readonly number[]): Element | undefined {
+  const flat = index.reduce((at, part, axis) => at * (value.shape[axis] as number) + part, 0);
+  return elementsOf(value)?.[flat];
+}
+
+/** The literal with `element(index)` at each index, if it is small and each element is known. */
+export function tabulate(
+  dtype: DType,
+  shape: readonly dims.Dim[],
+  element: (index: readonly number[], flat: number) => Element | undefined,
+): Value | undefined {
+  if (!isSmall(dtype, shape)) return undefined;
+  const elements: Element[] = [];
+  for (let flat = 0; flat < elementCount(shape); flat++) {
+    const index = shape.map(
+      (size, axis) => Math.floor(flat / elementCount(shape.slice(axis + 1))) % size,
+    );
+    const known = element(index, flat);
+    if (known === undefined) return undefined;
+    elements.push(known);
+  }
+  return literal(dtype, shape, elements);
+}
+
+/** The one number that fills `value`, if the tracer knows that there is one. */
+export function splatOf(value: Value): number | undefined {
+  const elements = elementsOf(is(value, 'broadcast') ? operand(value) : value);
+  const first = elements?.[0];
+  const isSplat = dims.isNumber(first) && elements?.every((element) => Object.is(element, first));
+  return isSplat ? first : undefined;
+}

@@ -1,0 +1,175 @@
+import {
+  type Algebra,
+  type Atom,
+  type Dim,
+  type Expression,
+  isNumber,
+  multiplyTerms,
+  present,
+  type Term,
+} from './dim.js';
+
+/** A size of one of a call's inputs, or an element of one whose values the trace needs. */
+export type Fact = number | bigint;
+
+/** Holds while an expression's sign is `sign`, or with `holds` false, while it is not. */
+export interface Guard {
+  readonly expression: Expression;
+  readonly sign: -1 | 0;
+  readonly holds: boolean;
+}
+
+/** What a call must meet: facts that are just these, by position, and guards. */
+export interface Conditions {
+  readonly pins: ReadonlyMap<number, Fact>;
+  readonly guards: { values(): Iterable<Guard> };
+}
+
+export function admits({ pins, guards }: Conditions, sizes: Sizes): boolean {
+  for (const [position, fact] of pins) {
+    if (!Object.is(sizes.facts[position], fact)) return false;
+  }
+  for (const { expression, sign, holds } of guards.values()) {
+    const value = sizes.of(expression);
+    if (!Number.isSafeInteger(value) || (Math.sign(value) === sign) !== holds) return false;
+  }
+  return true;
+}
+
+/** The symbols of one trace, and the conditions under which the trace serves another call. */
+export class Scope implements Algebra {
+  /** The facts that the trace took as they were, by position. */
+  readonly #pins = new Map<number, Fact>();
+  readonly #guards = new Map<string, Guard>();
+  readonly #expressions = new Map<string, Expression>();
+  readonly #quotients = new Map<string, Dim>();
+  readonly #merged = new Map<Atom, Term>();
+  #factCount = 0;
+  #atomCount = 0;
+
+  /**
+   * Takes the next fact as a symbol, which stands for any size from 1 up. A 0 or a 1 stays as it is:
+   * it broadcasts, and so says nothing of how a call with other sizes would go.
+   */
+  symbol<F extends Fact>(fact: F): F | Dim {
+    if (!isNumber(fact) || fact < 2) return this.pin(fact);
+    const atoms = [{ id: this.#atomCount++, value: fact, fact: this.#factCount++ }];
+    this.hasSign(this.#polynomial(atoms, -1), -1);
+    return this.#polynomial(atoms, 0);
+  }
+
+  /** Takes the next fact as it is. */
+  pin<F extends Fact>(fact: F): F {
+    this.#pins.set(this.#factCount++, fact);
+    return fact;
+  }
+
+  get conditions(): Conditions {
+    return { pins: this.#pins, guards: this.#guards };
+  }
+
+  /** Whether the trace serves the call. */
+  admits(sizes: Sizes): boolean {
+    return admits(this.conditions, sizes);
+  }
+
+  intern(terms: readonly Term[]): Dim {
+    const byAtoms = new Map<string, Term>();
+    for (const { coefficient, atoms } of terms) {
+      const key = atoms.map(({ id }) => id).join('*');
+      byAtoms.set(key, { coefficient: coefficient + (byAtoms.get(key)?.coefficient ?? 0), atoms });
+    }
+    const entries = [...byAtoms]
+      .filter(([, term]) => term.coefficient !== 0)
+      .sort(([a, x], [b, y]) => y.atoms.length - x.atoms.length || (a < b ? -1 : 1));
+    const normal = entries.map(([, term]) => term);
+    if (!normal[0]?.atoms.length) return normal[0]?.coefficient ?? 0;
+
+    const key = entries.map(([atoms, term]) => `${term.coefficient}:${atoms}`).join();
+    const expression = this.#expressions.get(key) ?? {
+      id: this.#expressions.size,
+      scope: this,
+      terms: normal,
+      value: evaluate(normal, (atom) => atom.value),
+    };
+    this.#expressions.set(key, expression);
+    return expression;
+  }
+
+  quotient(dividend: Dim, divisor: Dim): Dim {
+    const key = [dividend, divisor].map((dim) => (isNumber(dim) ? dim : `#${dim.id}`)).join();
+    const value = Math.floor(present(dividend) / present(divisor));
+    const quotient =
+      this.#quotients.get(key) ??
+      this.#polynomial([{ id: this.#atomCount++, value, dividend, divisor }], 0);
+    this.#quotients.set(key, quotient);
+    return quotient;
+  }
+
+  termsOf({ terms }: Expression): readonly Term[] {
+    if (!terms.some(({ atoms }) => atoms.some((atom) => this.#merged.has(atom)))) return terms;
+    const replaced = this.intern(
+      terms.flatMap(({ coefficient, atoms }) =>
+        atoms
+          .map((atom) => [this.#merged.get(atom) ?? { coefficient: 1, atoms: [atom] }])
+          .reduce(multiplyTerms, [{ coefficient, atoms: [] }]),
+      ),
+    );
+    return isNumber(replaced) ? [{ coefficient: replaced, atoms: [] }] : this.termsOf(replaced);
+  }
+
+  hasSign(expression: Expression, sign: -1 | 0): boolean {
+    const holds = Math.sign(expression.value) === sign;
+    this.#guards.set(`${expression.id} ${sign}`, { expression, sign, holds });
+    if (holds && sign === 0) this.#merge(expression.terms);
+    return holds;
+  }
+
+  /** Learns from `a - b = 0` or `a - number = 0`. The older of two symbols stands for both. */
+  #merge([first, second, ...rest]: readonly Term[]): void {
+    if (!first || !second || rest.length > 0 || first.atoms.length !== 1) return;
+    const [a] = first.atoms as [Atom];
+    const [b] = second.atoms;
+    if (!b) this.#merged.set(a, { coefficient: a.value, atoms: [] });
+    else if (first.coefficient === -second.coefficient) {
+      const [older, newer] = a.id < b.id ? [a, b] : [b, a];
+      this.#merged.set(newer, { coefficient: 1, atoms: [older] });
+    }
+  }
+
+  #polynomial(atoms: readonly Atom[], constant: number): Expression {
+    return this.intern([
+      { coefficient: 1, atoms },
+      { coefficient: constant, atoms: [] },
+    ]) as Expression;
+  }
+}
+
+/** What a trace's dimensions come to in one call. */
+export class Sizes {
+  #quotients: Map<Atom, number> | undefined;
+
+  constructor(readonly facts: readonly Fact[]) {}
+
+  readonly of = (dim: Dim): number => (isNumber(dim) ? dim : evaluate(dim.terms, this.#atom));
+
+  readonly #atom = (atom: Atom): number => {
+    if ('fact' in atom) return Number(this.facts[atom.fact]);
+    // Quotients nest, and without a memory each level could double the work.
+    this.#quotients ??= new Map();
+    const value =
+      this.#quotients.get(atom) ?? Math.floor(this.of(atom.dividend) / this.of(atom.divisor));
+    this.#quotients.set(atom, value);
+    return value;
+  };
+}
+
+function evaluate(terms: readonly Term[], valueOfAtom: (atom: Atom) => number): number {
+  let total = 0;
+  for (const { coefficient, atoms } of terms) {
+    let term = coefficient;
+    for (const atom of atoms) term *= valueOfAtom(atom);
+    total += term;
+  }
+  return total;
+}

@@ -1,0 +1,78 @@
+import { type Client, TensorportError } from '@tensorport/core';
+import { Activity, invalidArgument } from '@tensorport/core/backend';
+import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
+import type { LoadModelOptions, Model } from './api.js';
+import { defaultClient } from './model/default-client.js';
+import { isSavedModel } from './saved/container.js';
+import { openSaved } from './saved/open.js';
+
+/**
+ * Opens an ONNX model from a path, a `file:` URL or bytes. It is compiled when it first runs.
+ * It also opens what `model.save` wrote, which holds machine code: load only what you trust.
+ * Bytes are copied in slices: leave them unchanged until the promise settles.
+ *
+ * @example
+ * ```ts
+ * const model = await loadModel('model.onnx');
+ * const outputs = await model.run({ x: hostTensor('float32', [1, 2], [3, 4]) });
+ * ```
+ * @public
+ */
+export function loadModel(
+  source: string | URL | Uint8Array,
+  options?: LoadModelOptions,
+): Promise<Model> {
+  return new Activity('model').perform(options, async () => {
+    checkOptions(options ?? {});
+    const file = await openOnnxFile(source, options);
+    try {
+      if (isSavedModel(file)) {
+        if (options?.allowSaved === false) throw savedNotAllowed(file.name);
+        return await openSaved(file, options);
+      }
+      // The runtime starts on other threads meanwhile. `openGraph` reports its failure.
+      if (!options?.client) defaultClient().catch(() => {});
+      // The tracer and the operators are most of this package, and a saved model starts without them.
+      const { openGraph } = await import('./open-graph.js');
+      return await openGraph(file, options);
+    } catch (error) {
+      file[Symbol.dispose]();
+      throw error;
+    }
+  });
+}
+
+function checkOptions({
+  client,
+  seed = 0,
+  precision = 'float32',
+  queueLimit = 1,
+  allowSaved = true,
+}: LoadModelOptions): void {
+  if (client !== undefined) checkClient(client);
+  if (!Number.isSafeInteger(seed)) throw invalidArgument('seed', 'an integer', seed);
+  if (precision !== 'float32' && precision !== 'bfloat16') {
+    throw invalidArgument('precision', 'float32 or bfloat16', precision);
+  }
+  if (!Number.isSafeInteger(queueLimit) || queueLimit < 1) {
+    throw invalidArgument('queueLimit', 'an integer from 1 up', queueLimit);
+  }
+  if (typeof allowSaved !== 'boolean') throw invalidArgument('allowSaved', 'a boolean', allowSaved);
+}
+
+function savedNotAllowed(name: string): TensorportError {
+  const detail = `${name} must be ONNX, but is a saved model, which holds machine code.`;
+  return new TensorportError('BAD_FILE', detail, {
+    fix: 'Pass the ONNX file. If you trust this one, open it with loadModel and allowSaved: true.',
+  });
+}
+
+function checkClient(client: Client): void {
+  if (!Array.isArray(client?.formats)) throw invalidArgument('client', 'a Client', client);
+  client.devices[0]?.memoryStats();
+  if (!client.formats.includes('stablehlo') && !client.formats.includes('onnx')) {
+    throw new TensorportError('UNSUPPORTED', `the ${client.backend} client cannot run a model.`, {
+      fix: 'Use one that takes StableHLO or ONNX, such as pjrt.',
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import type { Sizes } from '../ir/scope.js';
+import type { Lowered } from '../passes/lower.js';
+import { fits, type Layout, type Sizing } from '../passes/pad/layout.js';
+
+/** What is known of one program's variants. */
+export class Family {
+  /** Those that may be on the shelf, by their own keys. */
+  readonly #layouts = new Map<string, Layout>();
+  readonly #id: number;
+  readonly #stateOf: (key: string) => 'ready' | 'compiling' | undefined;
+  #lastCall = '';
+  #repeats = 0;
+
+  /** `id` sets its keys apart from other families'. `stateOf` looks one up on the shelf. */
+  constructor(
+    readonly program: Lowered,
+    readonly sizing: Sizing,
+    id: number,
+    stateOf: (key: string) => 'ready' | 'compiling' | undefined,
+  ) {
+    this.#id = id;
+    this.#stateOf = stateOf;
+  }
+
+  keyOf({ key }: Layout): string {
+    return `${this.#id}:${key}`;
+  }
+
+  isReady(layout: Layout): boolean {
+    return this.#stateOf(this.keyOf(layout)) === 'ready';
+  }
+
+  add(layout: Layout): void {
+    this.#layouts.set(layout.key, layout);
+  }
+
+  /** Those that are compiled, or are being compiled. */
+  layouts(): Layout[] {
+    for (const [key, layout] of this.#layouts) {
+      if (!this.#stateOf(this.keyOf(layout))) this.#layouts.delete(key);
+    }
+    return [...this.#layouts.values()];
+  }
+
+  /** The one with the least work that fits. One that is being compiled beats another compile after it. */
+  bestFit(sizes: Sizes): Layout | undefined {
+    const fitting = this.layouts()
+      .filter((layout) => !layout.requests && fits(layout, sizes))
+      .map((layout) => ({ layout, work: this.sizing.work(layout, sizes) }))
+      .sort((a, b) => a.work - b.work);
+    return (fitting.find(({ layout }) => this.isReady(layout)) ?? fitting[0])?.layout;
+  }
+
+  /** Counts a call, and says how many in a row have had its sizes. */
+  countCall(exact: Layout): number {
+    this.#repeats = this.#lastCall === exact.key ? this.#repeats + 1 : 1;
+    this.#lastCall = exact.key;
+    return this.#repeats;
+  }
+}

@@ -1,0 +1,61 @@
+import type { DType, Tensor } from '@tensorport/core';
+import { bytesOf } from '@tensorport/core/backend';
+import { decode } from '../ir/literal.js';
+import type { Fact } from '../ir/scope.js';
+
+/** A value of the graph during one run: on the device, known to JavaScript, or both. */
+export interface Slot {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly tensor?: Tensor;
+  elements?: readonly Fact[];
+}
+
+/** The values that one run carries from a stage to the next, by name. It owns their tensors. */
+export class Frame implements Disposable {
+  readonly #slots = new Map<string, Slot>();
+
+  get(name: string): Slot {
+    return this.#slots.get(name) as Slot;
+  }
+
+  set(name: string, slot: Slot): void {
+    this.#slots.get(name)?.tensor?.dispose();
+    this.#slots.set(name, slot);
+  }
+
+  /** Takes over `tensor`. */
+  hold(name: string, tensor: Tensor): void {
+    this.set(name, { dtype: tensor.dtype, shape: tensor.shape, tensor });
+  }
+
+  /** Holds the value in `slot`, which stays with its own frame too. */
+  share(name: string, slot: Slot): void {
+    this.set(name, slot.tensor ? { ...slot, tensor: slot.tensor.clone() } : { ...slot });
+  }
+
+  tensor(name: string): Tensor {
+    return this.get(name).tensor as Tensor;
+  }
+
+  /** Brings a value's elements to JavaScript. */
+  async read(name: string, signal: AbortSignal | undefined): Promise<void> {
+    const slot = this.get(name);
+    if (slot.elements) return;
+    const bytes = bytesOf(await this.tensor(name).read({ signal }));
+    slot.elements = decode({ dtype: slot.dtype, shape: slot.shape, bytes });
+  }
+
+  /** Disposes every value but those with these names. */
+  keepOnly(names: ReadonlySet<string>): void {
+    for (const [name, { tensor }] of this.#slots) {
+      if (names.has(name)) continue;
+      tensor?.dispose();
+      this.#slots.delete(name);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.keepOnly(new Set());
+  }
+}

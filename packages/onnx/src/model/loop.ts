@@ -1,0 +1,91 @@
+import { setImmediate } from 'node:timers/promises';
+import { type Client, hostTensor } from '@tensorport/core';
+import { badFile, invalid, quote, within } from '../errors.js';
+import type { Port } from '../read/graph.js';
+import { Frame } from './frame.js';
+import { Stack } from './stack.js';
+import type { LoopPlan } from './trace.js';
+
+/** Runs a route's stages on a frame. */
+type Body = (frame: Frame, signal: AbortSignal | undefined) => Promise<void>;
+
+/** Runs a Loop's body from JavaScript, because a running program cannot be cancelled. */
+export class Loop {
+  readonly #plan: LoopPlan;
+  readonly #client: Client;
+  readonly #body: Body;
+  /** The body's outputs: whether to go on, the carried values, and those that are stacked. */
+  readonly #going: Port;
+  readonly #updates: readonly Port[];
+  readonly #scanned: readonly Port[];
+
+  constructor(plan: LoopPlan, client: Client, body: Body) {
+    this.#plan = plan;
+    this.#client = client;
+    this.#body = body;
+    this.#going = plan.bodyOutputs[0] as Port;
+    this.#updates = plan.bodyOutputs.slice(1, 1 + plan.carried.length);
+    this.#scanned = plan.bodyOutputs.slice(1 + plan.carried.length);
+  }
+
+  /** Puts the node's outputs in `frame`, which holds the carried values meanwhile. */
+  async run(frame: Frame, signal: AbortSignal | undefined): Promise<void> {
+    const { label, limit, condition, carried, outputs } = this.#plan;
+    const stacks = this.#scanned.map((port) => new Stack(port, label));
+    const count = limit ? await this.#numberIn(frame, limit, signal) : Infinity;
+    let isGoing = !condition || (await this.#numberIn(frame, condition, signal)) !== 0;
+    for (let iteration = 0; isGoing && iteration < count; iteration++) {
+      await setImmediate();
+      signal?.throwIfAborted();
+      isGoing = await this.#iterate(iteration, frame, stacks, signal);
+    }
+    for (const [at, name] of outputs.entries()) {
+      if (name === '') continue;
+      const stack = stacks[at - carried.length];
+      if (stack) frame.hold(name, await stack.toTensor(this.#client, signal));
+      else frame.share(name, frame.get(carried[at] as string));
+    }
+  }
+
+  /** Returns whether the body asks for another iteration. */
+  async #iterate(
+    iteration: number,
+    outer: Frame,
+    stacks: readonly Stack[],
+    signal: AbortSignal | undefined,
+  ): Promise<boolean> {
+    const { counter, captures, carried } = this.#plan;
+    using frame = new Frame();
+    for (const name of [...captures, ...carried]) frame.share(name, outer.get(name));
+    // As a tensor, the iteration's number is data like any other, and one program serves them all.
+    const number = hostTensor('int64', counter.shape?.length ? [1] : [], [BigInt(iteration)]);
+    frame.hold(counter.name, await this.#client.tensor(number));
+    frame.get(counter.name).elements = [iteration];
+
+    await this.#body(frame, signal);
+    for (const [at, { name }] of this.#updates.entries()) {
+      this.#carry(outer, carried[at] as string, frame, name);
+    }
+    for (const stack of stacks) await stack.push(frame.tensor(stack.name), signal);
+    return (await this.#numberIn(frame, this.#going.name, signal)) !== 0;
+  }
+
+  #carry(outer: Frame, name: string, frame: Frame, update: string): void {
+    const [before, after] = [outer.get(name), frame.get(update)];
+    if (before.dtype !== after.dtype) {
+      const problem = `${quote(name)} enters the body as ${before.dtype}, but leaves as ${after.dtype}`;
+      throw within(this.#plan.label, badFile(problem));
+    }
+    outer.share(name, after);
+  }
+
+  async #numberIn(frame: Frame, name: string, signal: AbortSignal | undefined): Promise<number> {
+    const { shape } = frame.get(name);
+    if (shape.some((size) => size !== 1)) {
+      const problem = `a trip count or a condition must be one number, but has the shape [${shape.join(', ')}]`;
+      throw within(this.#plan.label, invalid(problem));
+    }
+    await frame.read(name, signal);
+    return Number(frame.get(name).elements?.[0]);
+  }
+}

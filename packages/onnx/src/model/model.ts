@@ -1,0 +1,147 @@
+import {
+  type AbortOptions,
+  type Client,
+  type HostTensor,
+  type Tensor,
+  TensorportError,
+  type TensorSpec,
+} from '@tensorport/core';
+import {
+  Activity,
+  acceptInputs,
+  checkDonation,
+  checkShape,
+  checkType,
+  disposableTogether,
+  disposeDonation,
+  invalidArgument,
+} from '@tensorport/core/backend';
+import { pathOf } from '@tensorport/weights-mmap/onnx';
+import type { Model, ModelRunOptions, SaveModelOptions, Shapes } from '../api.js';
+import { quote } from '../errors.js';
+import { Frame } from './frame.js';
+import type { Call, Runner } from './runner.js';
+import type { Signature } from './signature.js';
+
+const DEFAULT_QUEUE_LIMIT = 10_000;
+
+/** The checks and the lifetime that every model has, however it runs. */
+export class LoadedModel implements Model {
+  readonly client: Client;
+  readonly inputs: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  readonly #signature: Signature;
+  readonly #runner: Runner;
+  readonly #file: Disposable;
+  readonly #activity = new Activity('model');
+  readonly #queueLimit: number;
+  #unfinished = 0;
+
+  /** Takes over `runner`, and `file`, which the runner has views of. */
+  constructor(
+    client: Client,
+    signature: Signature,
+    runner: Runner,
+    file: Disposable,
+    queueLimit = DEFAULT_QUEUE_LIMIT,
+  ) {
+    this.#queueLimit = queueLimit;
+    this.client = client;
+    this.inputs = signature.inputs;
+    this.outputs = signature.outputs;
+    this.#signature = signature;
+    this.#runner = runner;
+    this.#file = file;
+  }
+
+  run(
+    feeds: Readonly<Record<string, Tensor | HostTensor>>,
+    options?: ModelRunOptions,
+  ): Promise<Record<string, Tensor> & Disposable> {
+    const result = this.#activity.perform(options, async (signal) => {
+      const specs = this.#signature.specsFor(feeds, 'feeds', (feed) => feed?.shape?.length);
+      const outputs = this.#signature.select(options?.outputs);
+      const values = specs.map(({ name }) => feeds[name]);
+      checkDonation(options, values);
+      using _place = this.#takePlace();
+      using frame = new Frame();
+      acceptInputs(this.client, specs, values).forEach((tensor, position) => {
+        frame.hold((specs[position] as TensorSpec).name, tensor);
+      });
+
+      await this.#runner.run({ inputs: specs, outputs, frame, signal });
+      const names = new Set(outputs.map(({ name }) => name));
+      const tensors = [...names].map((name) => [name, frame.tensor(name).clone()] as const);
+      return disposableTogether(Object.fromEntries(tensors));
+    });
+    disposeDonation(options);
+    return result;
+  }
+
+  warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void> {
+    return this.#activity.perform(options, async (signal) => {
+      if (!Array.isArray(shapes)) throw invalidArgument('shapes', 'an array', shapes);
+      const calls = Array.from(shapes, (byName: Shapes) => this.#describeCall(byName, signal));
+      for (const call of calls) await this.#runner.prepare(call);
+    });
+  }
+
+  save(path: string | URL, options: SaveModelOptions): Promise<void> {
+    return this.#activity.perform(options, async (signal) => {
+      const { shapes, exact: isExact = false, target } = options ?? {};
+      if (!Array.isArray(shapes) || shapes.length === 0) {
+        throw invalidArgument('shapes', 'an array of one or more largest shapes', shapes);
+      }
+      if (typeof isExact !== 'boolean') throw invalidArgument('exact', 'a boolean', isExact);
+      if (target !== undefined && (typeof target !== 'object' || target === null)) {
+        throw invalidArgument('target', "an object, such as { cpu: 'x86-64-v3' }", target);
+      }
+      const calls = Array.from(shapes, (byName: Shapes) => this.#describeCall(byName, signal));
+      const signature = this.#signature;
+      await this.#runner.save({
+        path: pathOf(path, 'the path'),
+        signature,
+        calls,
+        isExact,
+        target,
+        signal,
+      });
+    });
+  }
+
+  dispose(): Promise<void> {
+    return this.#activity.close(async () => {
+      await this.#runner.dispose();
+      this.#file[Symbol.dispose]();
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  #takePlace(): Disposable {
+    if (this.#unfinished >= this.#queueLimit) {
+      throw new TensorportError(
+        'LIMIT_EXCEEDED',
+        `the model has ${this.#unfinished} unfinished runs.`,
+        {
+          fix: 'Send fewer at once, or raise queueLimit.',
+        },
+      );
+    }
+    this.#unfinished++;
+    return { [Symbol.dispose]: () => void this.#unfinished-- };
+  }
+
+  #describeCall(shapes: Shapes, signal: AbortSignal | undefined): Call {
+    const specs = this.#signature.specsFor(shapes, 'each of shapes', (shape) => shape?.length);
+    const frame = new Frame();
+    for (const spec of specs) {
+      const shape = checkShape(shapes[spec.name], `input ${quote(spec.name)}`);
+      checkType(spec, { dtype: spec.dtype, shape });
+      frame.set(spec.name, { dtype: spec.dtype, shape });
+    }
+    return { inputs: specs, outputs: this.#signature.select(undefined), frame, signal };
+  }
+}

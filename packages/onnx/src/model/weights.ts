@@ -1,0 +1,159 @@
+import type { Client, Executable, HostTensor, Tensor } from '@tensorport/core';
+import { arrayOver, DTYPES, paced, type Steps } from '@tensorport/core/backend';
+import { evict } from '@tensorport/weights-mmap/onnx';
+import { emit } from '../emit/program.js';
+import { present } from '../ir/dim.js';
+import { is, type Value } from '../ir/value.js';
+import { ancestry } from '../ir/walk.js';
+import type { Weight } from '../read/graph.js';
+import { Memo } from './memo.js';
+
+/** How to make constants: a program, and the weights that it takes. */
+interface Recipe {
+  readonly source: string;
+  readonly weights: readonly Weight[];
+}
+
+/** One constant that is still to be made. */
+interface Derivation extends Recipe {
+  readonly key: string;
+  readonly value: Value;
+}
+
+/** The most weights that one run takes, unless a single constant needs more. */
+const BATCH_BYTES = 32 << 20;
+
+/** A model's constants on the device. Each is made once, however many traces and variants use it. */
+export class DeviceWeights {
+  readonly #client: Client;
+  readonly #ids = new Map<Weight, number>();
+  readonly #tensors = new Memo<string, Tensor>();
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  /**
+   * The tensors for values that depend on weights alone. They last until `dispose`. Calls must not
+   * overlap.
+   */
+  async materialize(values: readonly Value[]): Promise<Tensor[]> {
+    // These are copied on another thread while the others' programs are written and loaded.
+    await paced(this.#startPlacing(values));
+    const derived = await this.#derive(values.filter((value) => !is(value, 'weight')));
+    const tensors: Tensor[] = [];
+    for (const value of values) {
+      const tensor = is(value, 'weight') ? this.#place(value.operation.weight) : derived.get(value);
+      tensors.push((await tensor) as Tensor);
+    }
+    return tensors;
+  }
+
+  dispose(): Promise<void> {
+    return this.#tensors.dispose();
+  }
+
+  *#startPlacing(values: readonly Value[]): Steps {
+    for (const value of values) {
+      if (is(value, 'weight')) void this.#place(value.operation.weight);
+      yield;
+    }
+  }
+
+  #place(weight: Weight): Promise<Tensor> {
+    return this.#tensors.get(this.#keyOf([weight]), () => this.#upload(weight));
+  }
+
+  async #derive(values: readonly Value[]): Promise<Map<Value, Promise<Tensor> | undefined>> {
+    const keys = new Map<Value, string>();
+    const missing = new Map<string, Derivation>();
+    for (const value of values) {
+      const recipe = await paced(recipeFor([value]));
+      const key = this.#keyOf(recipe.weights) + recipe.source;
+      keys.set(value, key);
+      if (!this.#tensors.find(key)) missing.set(key, { ...recipe, key, value });
+    }
+    const programs = new Memo<string, Executable>();
+    try {
+      for (const batch of batchesOf([...missing.values()])) await this.#make(batch, programs);
+    } finally {
+      await programs.dispose();
+    }
+    return new Map([...keys].map(([value, key]) => [value, this.#tensors.find(key)]));
+  }
+
+  async #make(batch: readonly Derivation[], programs: Memo<string, Executable>): Promise<void> {
+    const { source, weights } = await paced(recipeFor(batch.map(({ value }) => value)));
+    const originals = new Memo<Weight, Tensor>();
+    try {
+      const [program, ...inputs] = await Promise.all([
+        programs.get(source, () => this.#client.compile({ format: 'stablehlo', source })),
+        ...weights.map((weight) => originals.get(weight, () => this.#upload(weight))),
+      ]);
+      const made = await program.run(inputs);
+      for (const [at, { key }] of batch.entries()) {
+        await this.#tensors.get(key, async () => made[at] as Tensor);
+      }
+    } finally {
+      await originals.dispose();
+    }
+  }
+
+  #keyOf(weights: readonly Weight[]): string {
+    for (const weight of weights) if (!this.#ids.has(weight)) this.#ids.set(weight, this.#ids.size);
+    return weights.map((weight) => this.#ids.get(weight)).join();
+  }
+
+  /** The file's pages would otherwise stay resident beside the copy. Borrowed ones come back on use. */
+  async #upload(weight: Weight): Promise<Tensor> {
+    const tensor = await this.#toDevice(weight);
+    await evict(weight.bytes);
+    return tensor;
+  }
+
+  async #toDevice({ dtype, shape, bytes }: Weight): Promise<Tensor> {
+    const options = { copy: 'if-needed' } as const;
+    if (bytes.byteOffset % DTYPES[dtype].array.BYTES_PER_ELEMENT === 0) {
+      const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
+      return this.#client.tensor(host, options);
+    }
+    // No typed array can start here, so the bytes go to the device as they are.
+    using buffer = await this.#client.buffer(bytes, options);
+    return await buffer.toTensor(dtype, shape);
+  }
+}
+
+function* recipeFor(values: readonly Value[]): Steps<Recipe> {
+  const leaves = (yield* ancestry(values)).filter((source) => is(source, 'weight'));
+  const source = yield* emit(leaves, values, present);
+  return { source, weights: leaves.map((leaf) => leaf.operation.weight) };
+}
+
+/**
+ * Splits the work into runs of a few programs, since each compile has a fixed cost. The layers of a
+ * model are alike, so recipes repeat. Those that repeat equally often share a program, which runs
+ * that many times, and no recipe is compiled twice.
+ */
+function batchesOf(derivations: readonly Derivation[]): Derivation[][] {
+  const uses = new Map<string, Derivation[]>();
+  for (const derivation of derivations) {
+    const alike = uses.get(derivation.source) ?? [];
+    alike.push(derivation);
+    uses.set(derivation.source, alike);
+  }
+  const programs: Derivation[][][] = [];
+  for (const alike of uses.values()) {
+    const first = alike.slice(0, 1);
+    const runs = programs.find(
+      (runs) =>
+        runs.length === alike.length && bytesIn([...(runs[0] ?? []), ...first]) <= BATCH_BYTES,
+    );
+    if (runs) for (const [at, derivation] of alike.entries()) runs[at]?.push(derivation);
+    else programs.push(alike.map((derivation) => [derivation]));
+  }
+  return programs.flat();
+}
+
+function bytesIn(batch: readonly Derivation[]): number {
+  return batch.flatMap(({ weights }) => weights).reduce((sum, { bytes }) => sum + bytes.length, 0);
+}

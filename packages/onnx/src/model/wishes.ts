@@ -1,0 +1,78 @@
+const MAX_WISHES = 256;
+const IDLE_MILLISECONDS = 50;
+
+/** A compile that would make later calls faster. */
+interface Wish {
+  grant(signal: AbortSignal): Promise<void>;
+  /** The milliseconds that calls so far would have saved. */
+  gain: number;
+}
+
+/**
+ * Compiles in the background, one at a time and the most wanted first. A compile slows the runs beside
+ * it, so under load a wish must first have cost enough.
+ */
+export class Wishes {
+  readonly #wishes = new Map<string, Wish>();
+  /** These would fail again. */
+  readonly #failed = new Set<string>();
+  readonly #stop = new AbortController();
+  readonly #threshold: (isIdle: boolean) => number;
+  #granting: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #runs = 0;
+
+  /** `threshold` gives the gain from which a wish is granted. */
+  constructor(threshold: (isIdle: boolean) => number) {
+    this.#threshold = threshold;
+  }
+
+  add(key: string, gain: number, grant: Wish['grant']): void {
+    if (this.#failed.has(key)) return;
+    const wish = this.#wishes.get(key) ?? { grant, gain: 0 };
+    wish.gain += gain;
+    this.#wishes.set(key, wish);
+    if (this.#wishes.size > MAX_WISHES) this.#wishes.delete(this.#ranked().at(-1)?.[0] as string);
+  }
+
+  /** Counts `run` as load until it settles. */
+  async during<T>(run: Promise<T>): Promise<T> {
+    this.#runs++;
+    try {
+      return await run;
+    } finally {
+      this.#runs--;
+      this.#consider(false);
+    }
+  }
+
+  async dispose(): Promise<void> {
+    this.#wishes.clear();
+    clearTimeout(this.#timer);
+    this.#stop.abort();
+    await this.#granting;
+  }
+
+  #consider(isIdle: boolean): void {
+    if (this.#granting || this.#wishes.size === 0) return;
+    const [key, { gain, grant }] = this.#ranked()[0] as [string, Wish];
+    clearTimeout(this.#timer);
+    if (gain < this.#threshold(isIdle)) {
+      if (isIdle || this.#runs > 0) return;
+      // Unreferenced, so that wishes never keep the process alive.
+      this.#timer = setTimeout(() => this.#consider(this.#runs === 0), IDLE_MILLISECONDS).unref();
+      return;
+    }
+    this.#granting = grant(this.#stop.signal)
+      .catch(() => void this.#failed.add(key))
+      .then(() => {
+        this.#wishes.delete(key);
+        this.#granting = undefined;
+        this.#consider(false);
+      });
+  }
+
+  #ranked(): [string, Wish][] {
+    return [...this.#wishes].sort(([, a], [, b]) => b.gain - a.gain || 0);
+  }
+}

@@ -1,0 +1,92 @@
+import type { DType } from '@tensorport/core';
+import { dtypeOf } from '@tensorport/weights-mmap/onnx';
+import { badFile, quote, unsupported } from '../errors.js';
+import { type Attribute, type AttributeValues, describeTypeCode } from '../read/graph.js';
+
+/**
+ * A node's attributes. One that is asked for with no default is required. One that nobody reads
+ * could change the result unnoticed, so it is an error.
+ */
+export class Attributes {
+  readonly #all: ReadonlyMap<string, Attribute>;
+  readonly #unread: Set<string>;
+
+  constructor(all: ReadonlyMap<string, Attribute>) {
+    this.#all = all;
+    this.#unread = new Set(all.keys());
+  }
+
+  has(name: string): boolean {
+    return this.#all.has(name);
+  }
+
+  /** The attribute as it is stored, or undefined if the node lacks it. */
+  get<K extends keyof AttributeValues>(name: string, kind: K): AttributeValues[K] | undefined {
+    const attribute = this.#all.get(name);
+    this.#unread.delete(name);
+    if (!attribute || attribute.kind === kind) return attribute?.value as AttributeValues[K];
+    throw badFile(`the attribute ${quote(name)} must hold ${kind}, but holds ${attribute.kind}`);
+  }
+
+  int(name: string, fallback?: number): number {
+    return required(name, this.optionalInts(name)?.[0] ?? fallback);
+  }
+
+  flag(name: string, fallback = false): boolean {
+    return this.int(name, Number(fallback)) !== 0;
+  }
+
+  ints(name: string, fallback?: readonly number[]): readonly number[] {
+    return required(name, this.optionalInts(name) ?? fallback);
+  }
+
+  optionalInts(name: string): readonly number[] | undefined {
+    return this.get(name, 'integers')?.map(saturate);
+  }
+
+  float(name: string, fallback?: number): number {
+    return required(name, this.get(name, 'floats')?.[0] ?? fallback);
+  }
+
+  /** A number that some operators store as an integer, and others as a float. */
+  number(name: string): number | undefined {
+    if (!this.has(name)) return undefined;
+    return this.#all.get(name)?.kind === 'integers' ? this.int(name) : this.float(name);
+  }
+
+  /** A string that is one of `choices`. The first is the default. */
+  choice<const C extends string>(name: string, choices: readonly [C, ...C[]]): C {
+    const text = this.get(name, 'strings')?.[0] ?? choices[0];
+    if (choices.includes(text as C)) return text as C;
+    throw unsupported(`the value ${quote(text)} of the attribute ${quote(name)}`);
+  }
+
+  dtype(name: string, fallback?: DType): DType {
+    if (fallback && !this.has(name)) return fallback;
+    const code = this.int(name);
+    const dtype = dtypeOf(code);
+    if (!dtype) throw unsupported(describeTypeCode(code));
+    return dtype;
+  }
+
+  /** Passes over attributes that cannot change the result. */
+  ignore(...names: readonly string[]): void {
+    for (const name of names) this.#unread.delete(name);
+  }
+
+  checkAllRead(): void {
+    // Old files carry this hint about reusing memory on many operators.
+    this.ignore('consumed_inputs');
+    for (const name of this.#unread) throw unsupported(`the attribute ${quote(name)}`);
+  }
+}
+
+function required<T>(name: string, value: T | undefined): T {
+  if (value === undefined) throw badFile(`the attribute ${quote(name)} is missing`);
+  return value;
+}
+
+/** Exporters write the largest int64 to mean "to the end". Any size is far below its stand-in. */
+export function saturate(integer: number | bigint): number {
+  return Math.min(Math.max(Number(integer), -(2 ** 52)), 2 ** 52);
+}

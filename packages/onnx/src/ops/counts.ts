@@ -1,0 +1,44 @@
+// Each count of nonzero elements ends a stage. PyTorch writes a NonZero for every use of a mask, so
+// counts that follow from one another are taken once.
+
+import * as dims from '../ir/dim.js';
+import { scalar } from '../ir/literal.js';
+import type { Node } from '../read/graph.js';
+import type { Names } from '../read/scopes.js';
+import { sizeIn } from './arguments.js';
+import { operator, partOf } from './operator.js';
+
+/** The mask that a value repeats, with or without inverting it. */
+interface Origin {
+  readonly mask: string;
+  readonly isInverted: boolean;
+}
+
+/** The part of a node that counts the nonzero elements of `x`, given those of its origin. */
+export const recount = operator(3, ({ inputs: [x, mask, total], attributes }) => {
+  const [size, whole] = [dims.product(mask.shape), dims.product(x.shape)];
+  const once = attributes.flag('inverted') ? dims.subtract(size, sizeIn(total)) : sizeIn(total);
+  const copies = dims.equal(whole, size) ? 1 : dims.floorDivide(whole, size);
+  return scalar('int64', dims.multiply(once, copies));
+});
+
+/** Gives each `recount` part, which has only its first input so far, the count that it builds on. */
+export function shareCounts(nodes: readonly Node[], names: Names): Node[] {
+  const origins = new Map<string, Origin>();
+  const totals = new Map<string, string>();
+  return nodes.flatMap((node) => {
+    const [[input = ''], [output = '']] = [node.inputs, node.outputs];
+    const { mask, isInverted } = origins.get(input) ?? { mask: input, isInverted: false };
+    if (node.domain === '' && (node.operator === 'Not' || node.operator === 'Expand')) {
+      origins.set(output, { mask, isInverted: isInverted !== (node.operator === 'Not') });
+    }
+    if (node.part !== 'recount') return node;
+
+    const counted = totals.get(mask);
+    const total = counted ?? names.fresh('count');
+    totals.set(mask, total);
+    const inverted = [Number(isInverted)];
+    const part = partOf(node, 'recount', [input, mask, total], output, { inverted });
+    return counted ? part : [partOf(node, 'count', [mask], total), part];
+  });
+}

@@ -1,0 +1,64 @@
+// Gaussian elimination with partial pivoting, as a scan over the columns.
+
+import { invalid } from '../errors.js';
+import * as dims from '../ir/dim.js';
+import {
+  convert,
+  divide,
+  elementwise,
+  equal,
+  less,
+  multiply,
+  select,
+  subtract,
+  widened,
+} from '../ir/elementwise.js';
+import { broadcast, concat, narrow, pad, reshape, slice } from '../ir/layout.js';
+import { iota, scalar } from '../ir/literal.js';
+import { reduceInPlace } from '../ir/reduce.js';
+import { scan } from '../ir/sequential.js';
+import { describe, sizeOf, type Value } from '../ir/value.js';
+import { positionOf } from './extreme.js';
+import { operator } from './operator.js';
+
+export const Det = operator(1, ({ inputs: [input] }) => {
+  if (input.shape.length < 2 || !dims.equal(sizeOf(input, -1), sizeOf(input, -2))) {
+    throw invalid(`it needs square matrices where it has ${describe(input)}`);
+  }
+  const order = dims.exact(sizeOf(input, -1));
+  const batch = input.shape.slice(0, -2);
+  if (order === 0) return broadcast(scalar(input.dtype, 1), batch);
+  const [count, area] = [dims.product(batch), order * order];
+  return widened(input, (x) => {
+    const initial = pad(reshape(x, [count, area]), scalar(x.dtype, 1), [0, 0], [0, 1]);
+    const columns = iota('int32', [order, count, 1], 0);
+    const states = scan(columns, initial, [], (state, column) => eliminate(state, column, order));
+    return reshape(slice(states, [order - 1, 0, area], [1, count, 1]), batch);
+  });
+});
+
+/** Clears one column. Each row of `state` is a matrix, and then the product of its pivots so far. */
+function eliminate(state: Value, column: Value, order: number): Value {
+  const [count, area] = [sizeOf(state, 0), order * order];
+  const matrix = reshape(narrow(state, 1, 0, area), [count, order, order]);
+  const step = reshape(convert(column, 'int64'), [count, 1, 1]);
+  const rows = iota('int64', [count, order, 1], 1);
+
+  const magnitudes = elementwise('abs', pick(matrix, 2, step));
+  const best = positionOf('maximum', select(less(rows, step), -1, magnitudes), 1);
+  const pivotRow = pick(matrix, 1, best);
+  const pivot = pick(pivotRow, 2, step);
+  // Half of a swap is enough, because no later step reads this step's row.
+  const swapped = select(equal(rows, best), pick(matrix, 1, step), matrix);
+  const factors = divide(pick(swapped, 2, step), select(equal(pivot, 0), 1, pivot));
+  const cleared = subtract(swapped, multiply(factors, pivotRow));
+
+  const signed = select(equal(best, step), pivot, elementwise('negate', pivot));
+  const product = multiply(narrow(state, 1, area, 1), reshape(signed, [count, 1]));
+  return concat([reshape(cleared, [count, area]), product], 1);
+}
+
+/** The row or the column of each matrix at that matrix's `position`. */
+function pick(x: Value, axis: number, position: Value): Value {
+  return reduceInPlace(select(equal(iota('int64', x.shape, axis), position), x, 0), 'add', [axis]);
+}

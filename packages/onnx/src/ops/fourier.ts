@@ -1,0 +1,102 @@
+// The discrete Fourier transform as products with matrices, which every runtime has and does fast.
+
+import type { DType } from '@tensorport/core';
+import * as dims from '../ir/dim.js';
+import {
+  add,
+  convert,
+  divide,
+  elementwise,
+  equal,
+  less,
+  multiply,
+  select,
+  subtract,
+} from '../ir/elementwise.js';
+import { narrow, pad, reshape, transpose } from '../ir/layout.js';
+import { iota, scalar } from '../ir/literal.js';
+import { dot } from '../ir/reduce.js';
+import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+
+/** A real part, and an imaginary one unless that is 0. */
+export type Complex = readonly [Value] | readonly [Value, Value];
+
+/** The sign of the exponent: -1 for the forward transform. */
+type Sign = -1 | 1;
+
+/** Up to this length, one matrix costs less than the transposes of a split. */
+const LONGEST_WHOLE = 64;
+/** A prime length cannot be split. Past this, its matrix costs more than three longer transforms. */
+const LONGEST_PRIME = 256;
+
+/** Transforms along the last axis, with no scaling. */
+export function fourier(x: Complex, sign: Sign): Complex {
+  const length = dims.exact(sizeOf(x[0], -1));
+  let factor = length > LONGEST_WHOLE ? Math.floor(Math.sqrt(length)) : 1;
+  while (length % factor !== 0) factor--;
+  if (factor > 1) return cooleyTukey(x, factor, length / factor, sign);
+  if (length > LONGEST_PRIME) return bluestein(x, length, sign);
+  return product(x, roots(x[0].dtype, timesTable(length, length), length, sign), dot);
+}
+
+export function eachPart(x: Complex, change: (part: Value) => Value): Complex {
+  return x[1] ? [change(x[0]), change(x[1])] : [change(x[0])];
+}
+
+/** The last axis cut to `length`, or extended with zeros. */
+export function fitted(x: Value, length: dims.Dim): Value {
+  const axis = x.shape.length - 1;
+  const spare = dims.subtract(length, sizeOf(x, axis));
+  if (dims.less(spare, 0)) return narrow(x, axis, 0, length);
+  const zeros: dims.Dim[] = x.shape.map(() => 0);
+  return pad(x, scalar(x.dtype, 0), zeros, zeros.with(axis, spare));
+}
+
+/** Views the signal as a matrix, and transforms its columns and then its rows. */
+function cooleyTukey(x: Complex, rows: number, columns: number, sign: Sign): Complex {
+  const { shape, dtype } = x[0];
+  const rank = shape.length;
+  const flip = (part: Value): Value => transpose(part, [...axesFrom(0, rank - 1), rank, rank - 1]);
+  const matrix = eachPart(x, (part) => reshape(part, [...shape.slice(0, -1), rows, columns]));
+  const down = eachPart(fourier(eachPart(matrix, flip), sign), flip);
+  const twiddles = roots(dtype, timesTable(rows, columns), rows * columns, sign);
+  const across = fourier(product(down, twiddles, multiply), sign);
+  return eachPart(across, (part) => reshape(flip(part), shape));
+}
+
+/** As jk = (j² + k² - (k - j)²) / 2, the transform is a convolution, which may have any length. */
+function bluestein(x: Complex, length: number, sign: Sign): Complex {
+  const size = 2 ** Math.ceil(Math.log2(2 * length));
+  const chirp = (at: Value, way: number): Complex =>
+    roots(x[0].dtype, multiply(at, at), 2 * length, way);
+  const outer = chirp(iota('int64', [length], 0), sign);
+  const at = iota('int64', [size], 0);
+  const kernel = chirp(select(less(at, length), at, subtract(size, at)), -sign);
+  const signal = eachPart(product(x, outer, multiply), (part) => fitted(part, size));
+  const sums = fourier(product(fourier(signal, -1), fourier(kernel, -1), multiply), 1);
+  const scaled = eachPart(sums, (part) => divide(fitted(part, length), size));
+  return product(scaled, outer, multiply);
+}
+
+function timesTable(rows: number, columns: number): Value {
+  return multiply(iota('int64', [rows, columns], 0), iota('int64', [rows, columns], 1));
+}
+
+/**
+ * exp(sign × 2πi × powers / order). Whole turns are taken off in integers, where that is exact, so an
+ * angle is never more than π.
+ */
+function roots(dtype: DType, powers: Value, order: number, sign: number): Complex {
+  const turns = divide(add(powers, Math.floor(order / 2)), order);
+  const rest = subtract(powers, multiply(turns, order));
+  const angles = multiply(convert(rest, dtype), (sign * 2 * Math.PI) / order);
+  // The sine of a rounded π is not 0, and would give a real signal's last bin a phase.
+  const isHalfTurn = equal(multiply(rest, -2), order);
+  return [elementwise('cosine', angles), select(isHalfTurn, 0, elementwise('sine', angles))];
+}
+
+function product([a, b]: Complex, factor: Complex, times: (x: Value, y: Value) => Value): Complex {
+  const [c, d] = factor as [Value, Value];
+  if (!b) return [times(a, c), times(a, d)];
+  return [subtract(times(a, c), times(b, d)), add(times(a, d), times(b, c))];
+}

@@ -1,0 +1,82 @@
+import { badFile, invalid } from '../errors.js';
+import { check } from '../ir/check.js';
+import type { Dim } from '../ir/dim.js';
+import * as dims from '../ir/dim.js';
+import { less, select, subtract } from '../ir/elementwise.js';
+import { gather, reshape, slice } from '../ir/layout.js';
+import { iota } from '../ir/literal.js';
+import { axesFrom, describe, sizeOf } from '../ir/value.js';
+import { axesIn, axisIn, intsFrom, intsIn, sizesIn } from './arguments.js';
+import { operator } from './operator.js';
+import { coordinatesAlong, elementsAt, gatherPoints, pointsAt, positions } from './positions.js';
+
+export const Gather = operator(2, ({ inputs: [data, indices], attributes, label }) => {
+  const axis = axisIn(data.shape.length, attributes.int('axis', 0));
+  return gather(data, positions(indices, sizeOf(data, axis), label), axis);
+});
+
+export const GatherElements = operator(2, ({ inputs: [data, indices], attributes, label }) =>
+  gatherPoints(data, elementsAt(data, indices, attributes.int('axis', 0), label)),
+);
+
+export const GatherND = operator(2, ({ inputs: [data, indices], attributes, label }) =>
+  gatherPoints(data, pointsAt(data, indices, attributes.int('batch_dims', 0), label)),
+);
+
+export const ReverseSequence = operator(2, ({ inputs: [x, given], attributes, label }) => {
+  const [batch, time] = [attributes.int('batch_axis', 1), attributes.int('time_axis', 0)];
+  if (batch + time !== 1 || batch * time !== 0) {
+    throw badFile(`batch_axis and time_axis must be 0 and 1, but are ${batch} and ${time}`);
+  }
+  if (x.shape.length < 2 || !dims.equalShapes(given.shape, [sizeOf(x, batch)])) {
+    throw invalid(`${describe(given)} must hold a length for each sequence of ${describe(x)}`);
+  }
+  const shape = x.shape.slice(0, 2);
+  const lengths = check(reshape(given, shape.with(time, 1)), given, {
+    low: 0,
+    high: sizeOf(x, time),
+    problem: `${label}: a length must be from {low} to {high}, but is {found}`,
+  });
+  const steps = iota('int64', shape, time);
+  const sources = select(less(steps, lengths), subtract(subtract(lengths, 1), steps), steps);
+  return gatherPoints(x, coordinatesAlong(sources, time));
+});
+
+export const Slice = operator([1, 5], ({ inputs: [x, from, to, along, by], attributes }) => {
+  const starts = from ? sizesIn(from) : attributes.ints('starts');
+  const ends = to ? sizesIn(to) : attributes.ints('ends');
+  const given = intsFrom(along, attributes, 'axes') ?? axesFrom(0, starts.length);
+  const axes = axesIn(x.shape.length, given);
+  const steps = by ? intsIn(by) : axes.map(() => 1);
+  if ([starts, ends, steps].some((list) => list.length !== axes.length)) {
+    throw invalid('starts, ends, axes and steps must have the same length');
+  }
+  const ranges = x.shape.map((size, axis) => {
+    const at = axes.indexOf(axis);
+    if (at < 0) return { start: 0, length: size, step: 1 };
+    return rangeIn(size, starts[at] as Dim, ends[at] as Dim, steps[at] as number);
+  });
+  return slice(
+    x,
+    ranges.map(({ start }) => start),
+    ranges.map(({ length }) => length),
+    ranges.map(({ step }) => step),
+  );
+});
+
+function rangeIn(
+  size: Dim,
+  from: Dim,
+  to: Dim,
+  step: number,
+): { start: Dim; length: Dim; step: number } {
+  if (step === 0) throw invalid('a step must not be 0');
+  if (dims.equal(size, 0)) return { start: 0, length: 0, step: 1 };
+  const position = (index: Dim): Dim => (dims.less(index, 0) ? dims.add(index, size) : index);
+  const last = step > 0 ? size : dims.subtract(size, 1);
+  const start = dims.clamp(position(from), 0, last);
+  const end = dims.clamp(position(to), step > 0 ? 0 : -1, last);
+  const distance = dims.max(dims.multiply(dims.subtract(end, start), Math.sign(step)), 0);
+  const length = dims.ceilDivide(distance, Math.abs(step));
+  return { start, length, step: length === 0 || length === 1 ? 1 : step };
+}

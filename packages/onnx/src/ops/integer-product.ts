@@ -1,0 +1,73 @@
+// Exact products of 8-bit matrices.
+
+import { badFile, invalid } from '../errors.js';
+import * as dims from '../ir/dim.js';
+import { add, convert, multiply, subtract } from '../ir/elementwise.js';
+import { integerDense } from '../ir/fused.js';
+import { integerDot } from '../ir/integer-dot.js';
+import { broadcast, reshape } from '../ir/layout.js';
+import { scalar, splatOf } from '../ir/literal.js';
+import { reduceInPlace } from '../ir/reduce.js';
+import { describe, is, sizeOf, type Value } from '../ir/value.js';
+import { matMul } from './products.js';
+import { isPerTensor, perTensor } from './scales.js';
+
+/**
+ * `dot(a - aZero, b - bZero)` in int32, for int8 or uint8. A zero point has its operand's dtype and
+ * broadcasts against the result: `aZero` is the same along a row, and `bZero` along a column.
+ */
+export function integerProduct(a: Value, aZero: Value, b: Value, bZero: Value): Value {
+  const [left, leftZero] = [recoded(a, a, 'uint8'), convert(recoded(aZero, a, 'uint8'), 'int32')];
+  const [right, rightZero] = [recoded(b, b, 'int8'), convert(recoded(bZero, b, 'int8'), 'int32')];
+  const isLayer =
+    b.isFixed && !a.isFixed && b.shape.length === 2 && dims.equal(sizeOf(a, -1), sizeOf(b, 0));
+  const centered = (isLayer ? integerDense : integerDot)(left, leftZero, right);
+  if (isAll(bZero, b.dtype === 'int8' ? 0 : 128)) return centered;
+  const rowSums = reduceInPlace(subtract(convert(left, 'int32'), leftZero), 'add', [
+    a.shape.length - 1,
+  ]);
+  return subtract(centered, multiply(rowSums, broadcast(rightZero, centered.shape)));
+}
+
+/** `codes`, which have the dtype of `like`, moved by 128 if that is what it takes to fit `dtype`. */
+function recoded(codes: Value, like: Value, dtype: 'int8' | 'uint8'): Value {
+  if (like.dtype !== 'int8' && like.dtype !== 'uint8')
+    throw badFile(`it cannot take ${like.dtype}`);
+  if (codes.dtype !== like.dtype) throw badFile(`it mixes ${like.dtype} and ${codes.dtype}`);
+  if (codes.dtype === dtype) return codes;
+  return convert(add(convert(codes, 'int32'), dtype === 'int8' ? -128 : 128), dtype);
+}
+
+function isAll(codes: Value, code: number): boolean {
+  if (!is(codes, 'weight')) return splatOf(codes) === code;
+  return codes.operation.weight.bytes.every((byte) => byte === code);
+}
+
+/** NumPy's `matmul` of codes less their zero points, which are in the form that ONNX gives them. */
+export function integerMatMul(
+  a: Value,
+  aZero: Value | undefined,
+  b: Value,
+  bZero: Value | undefined,
+): Value {
+  const rows = aZero ? perRow(aZero, a) : scalar(a.dtype, 0);
+  const columns = bZero ? perColumn(bZero, b) : scalar(b.dtype, 0);
+  return matMul(a, b, (left, right) => integerProduct(left, rows, right, columns));
+}
+
+/** A scale or a zero point of the left operand, in a shape that broadcasts against the product. */
+export function perRow(parameter: Value, a: Value): Value {
+  if (isPerTensor(parameter)) return perTensor(parameter);
+  const column =
+    parameter.shape.length === 1 ? reshape(parameter, [...parameter.shape, 1]) : parameter;
+  if (a.shape.length > 1 && dims.equal(sizeOf(column, -1), 1)) return column;
+  throw invalid(`${describe(parameter)} is not one number for each row of ${describe(a)}`);
+}
+
+/** The same for the right operand. */
+export function perColumn(parameter: Value, b: Value): Value {
+  if (isPerTensor(parameter)) return perTensor(parameter);
+  const isRow = parameter.shape.length === 1 || dims.equal(sizeOf(parameter, -2), 1);
+  if (b.shape.length > 1 && isRow) return parameter;
+  throw invalid(`${describe(parameter)} is not one number for each column of ${describe(b)}`);
+}

@@ -1,0 +1,32 @@
+import { invalid } from '../errors.js';
+import { add, convert, multiply } from '../ir/elementwise.js';
+import { broadcast, transpose } from '../ir/layout.js';
+import { dot } from '../ir/reduce.js';
+import { describe, isFloat, type Value } from '../ir/value.js';
+import { operator } from './operator.js';
+import { matMul } from './products.js';
+
+export const MatMul = operator(2, ({ inputs: [a, b] }) => matMul(a, b));
+
+export const Gemm = operator([2, 3], ({ inputs: [a, b, c], attributes, opset }) => {
+  if (opset < 7) attributes.ignore('broadcast');
+  const left = matrix(a, attributes.flag('transA'));
+  const right = matrix(b, attributes.flag('transB'));
+  const [alpha, beta] = [attributes.float('alpha', 1), attributes.float('beta', 1)];
+  // Fractions of integers are summed before they are rounded.
+  const isFractional = !isFloat(a.dtype) && ![alpha, beta].every(Number.isInteger);
+  const scaled = (x: Value, factor: number): Value => {
+    const exact = isFractional ? convert(x, 'float64') : x;
+    return factor === 1 ? exact : multiply(exact, factor);
+  };
+  // Scaling fixed weights instead of the product leaves a plain dense layer.
+  const scalesWeights = right.isFixed && right.dtype === 'float32';
+  const product = scalesWeights ? dot(left, scaled(right, alpha)) : scaled(dot(left, right), alpha);
+  const sum = c && beta !== 0 ? add(product, broadcast(scaled(c, beta), product.shape)) : product;
+  return convert(sum, a.dtype);
+});
+
+function matrix(x: Value, isTransposed: boolean): Value {
+  if (x.shape.length !== 2) throw invalid(`it needs a matrix where it has ${describe(x)}`);
+  return isTransposed ? transpose(x, [1, 0]) : x;
+}

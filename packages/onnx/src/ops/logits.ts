@@ -1,0 +1,23 @@
+// Exponentials are taken after the maximum is subtracted, so that they cannot overflow.
+
+import { add, divide, elementwise, exp, less, log, select, subtract } from '../ir/elementwise.js';
+import { reduceInPlace } from '../ir/reduce.js';
+import type { Value } from '../ir/value.js';
+
+export function softmax(x: Value, axes: readonly number[]): Value {
+  const powers = exp(subtract(x, reduceInPlace(x, 'maximum', axes)));
+  return divide(powers, reduceInPlace(powers, 'add', axes));
+}
+
+export function logSoftmax(x: Value, axes: readonly number[]): Value {
+  const shifted = subtract(x, reduceInPlace(x, 'maximum', axes));
+  return subtract(shifted, log(reduceInPlace(exp(shifted), 'add', axes)));
+}
+
+/** Each of `axes` stays, with a size of 1. */
+export function logSumExp(x: Value, axes: readonly number[]): Value {
+  const greatest = reduceInPlace(x, 'maximum', axes);
+  // Infinity less itself would be NaN.
+  const shift = select(less(elementwise('abs', greatest), Infinity), greatest, 0);
+  return add(log(reduceInPlace(exp(subtract(x, shift)), 'add', axes)), shift);
+}

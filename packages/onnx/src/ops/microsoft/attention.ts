@@ -1,0 +1,122 @@
+import { badFile, invalid, unsupported } from '../../errors.js';
+import * as dims from '../../ir/dim.js';
+import { convert, elementwise, fromSize, less, select } from '../../ir/elementwise.js';
+import { concat, narrow, reshape } from '../../ir/layout.js';
+import { scalar } from '../../ir/literal.js';
+import { describe, sizeOf, type Value } from '../../ir/value.js';
+import type { Attributes } from '../attributes.js';
+import {
+  afterPast,
+  attend,
+  band,
+  keyPlaces,
+  mergeHeads,
+  perEntry,
+  shareOf,
+  splitHeads,
+} from '../heads.js';
+import { operator } from '../operator.js';
+import { matMul } from '../products.js';
+import { withBias } from './features.js';
+
+export const Attention = operator([2, 7], ({ inputs, attributes }) => {
+  const [x, weights, bias, mask, past, scoreBias, pastLength] = inputs;
+  if (pastLength || attributes.flag('past_present_share_buffer')) {
+    throw unsupported('a past that shares its memory with the present');
+  }
+  if (attributes.flag('do_rotary')) throw unsupported('the attribute "do_rotary"');
+  attributes.ignore('rotary_embedding_dim');
+  const projected = withBias(matMul(x, weights), bias);
+  const third = (): number[] => Array(3).fill(shareOf(sizeOf(projected, -1), 3));
+  const widths = attributes.optionalInts('qkv_hidden_sizes') ?? third();
+  const heads = attributes.int('num_heads');
+  const [query, k, v] = inThree(projected, widths).map((part) => splitHeads(part, heads)) as Three;
+  if (past && (past.shape.length !== 5 || !dims.equal(sizeOf(past, 0), 2))) {
+    throw invalid(`the past must be [2, batch, heads, length, size], but is ${describe(past)}`);
+  }
+  const half = (at: number): Value | undefined =>
+    past && reshape(narrow(past, 0, at, 1), past.shape.slice(1));
+  const [key, value] = [afterPast(half(0), k), afterPast(half(1), v)];
+  const output = attendMasked(
+    [query, key, value],
+    past ? sizeOf(past, 3) : 0,
+    mask,
+    scoreBias,
+    attributes,
+  );
+  if (!dims.equalShapes(key.shape, value.shape)) return output;
+  const stacked = [key, value].map((part) => reshape(part, [1, ...part.shape]));
+  return [output, concat(stacked, 0)];
+});
+
+export const MultiHeadAttention = operator([1, 10], ({ inputs, attributes, outputCount }) => {
+  const [q, k, v, bias, mask, scoreBias, pastKey, pastValue, ...sharing] = inputs;
+  if (sharing.some(Boolean)) throw unsupported('a past that shares its memory with the present');
+  if (!k || !v) throw unsupported('a query, key and value that are packed together');
+  if (outputCount > 3) throw unsupported('the output of the scores');
+  if (!pastKey !== !pastValue) throw badFile('it has only one of past_key and past_value');
+  const heads = attributes.int('num_heads');
+  const widths = [q, k, v].map((x) =>
+    dims.exact(x.shape.length === 4 ? dims.multiply(heads, sizeOf(x, 3)) : (x.shape.at(-1) ?? 0)),
+  );
+  const biases = bias ? inThree(bias, widths) : [];
+  // A key or a value that has heads comes from a cache, with its bias in it.
+  const [query, newKey, newValue] = [q, k, v].map((x, at) =>
+    at > 0 && x.shape.length === 4 ? x : splitHeads(withBias(x, biases[at]), heads),
+  ) as Three;
+  const [key, value] = [afterPast(pastKey, newKey), afterPast(pastValue, newValue)];
+  const offset = pastKey ? sizeOf(pastKey, 2) : 0;
+  return [attendMasked([query, key, value], offset, mask, scoreBias, attributes), key, value];
+});
+
+type Three = [query: Value, key: Value, value: Value];
+
+function inThree(x: Value, widths: readonly number[]): Three {
+  const axis = x.shape.length - 1;
+  const fits = widths.length === 3 && widths.every((width) => width > 0);
+  if (!fits || axis < 0 || !dims.equal(sizeOf(x, axis), dims.sum(widths))) {
+    throw invalid(`${describe(x)} does not split into three parts of ${dims.format(widths)}`);
+  }
+  return widths.map((width, at) => narrow(x, axis, dims.sum(widths.slice(0, at)), width)) as Three;
+}
+
+function attendMasked(
+  [query, key, value]: Three,
+  offset: dims.Dim,
+  mask: Value | undefined,
+  bias: Value | undefined,
+  attributes: Attributes,
+): Value {
+  const hidden = attributes.float('mask_filter_value', -10000);
+  const isCausal = attributes.flag('unidirectional') && !dims.equal(sizeOf(query, 2), 1);
+  const { output } = attend(query, key, value, {
+    scale: attributes.float('scale', 0) || undefined,
+    masks: [
+      mask && select(visibleKeys(mask, key), scalar('float32', 0), hidden),
+      bias,
+      isCausal ? band(query, key, fromSize('int32', offset), -1, 0) : undefined,
+    ],
+  });
+  return mergeHeads(output);
+}
+
+/** A mask holds each entry's end, its end and its start, or a flag for each key. */
+function visibleKeys(mask: Value, key: Value): Value {
+  const batch = sizeOf(key, 0);
+  const rank = mask.shape.length;
+  if (rank === 2 || rank === 3) {
+    const flags = less(0, convert(mask, 'int32'));
+    return reshape(flags, mask.shape.toSpliced(1, 0, ...Array(4 - rank).fill(1)));
+  }
+  const bound = (at: dims.Dim): Value => perEntry(narrow(mask, 0, at, batch), batch);
+  const places = keyPlaces(key);
+  if (dims.equalShapes(mask.shape, [batch])) return less(places, bound(0));
+  if (dims.equalShapes(mask.shape, [dims.multiply(batch, 2)])) {
+    return elementwise(
+      'and',
+      less(places, bound(0)),
+      elementwise('lessOrEqual', bound(batch), places),
+    );
+  }
+  throw unsupported(`a mask of ${describe(mask)} for a batch of ${dims.present(batch)}`);
+}

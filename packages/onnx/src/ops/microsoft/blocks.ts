@@ -1,0 +1,113 @@
+// Weights of a few bits each, with a scale and a zero point for each block of them.
+
+import { DTYPES } from '@tensorport/core/backend';
+import { badFile, invalid, unsupported } from '../../errors.js';
+import * as dims from '../../ir/dim.js';
+import { convert, divide, elementwise } from '../../ir/elementwise.js';
+import { concat, gather, narrow, reshape, transpose } from '../../ir/layout.js';
+import { iota, scalar } from '../../ir/literal.js';
+import { dot } from '../../ir/reduce.js';
+import { axesFrom, describe, sizeOf, type Value } from '../../ir/value.js';
+import { axisIn } from '../arguments.js';
+import type { Attributes } from '../attributes.js';
+import { checkShape } from '../expectations.js';
+import { operator } from '../operator.js';
+import { positions } from '../positions.js';
+import { fromCodes, spread } from '../scales.js';
+import { withBias } from './features.js';
+
+/** The weights are made real once, by primitives on them alone, and the rest is a dense layer. */
+export const MatMulNBits = operator([3, 6], ({ inputs, attributes, label }) => {
+  const [x, packed, scales, zeros, groups, bias] = inputs;
+  // It permits less accuracy, and never asks for it.
+  attributes.ignore('accuracy_level');
+  const [depth, columns] = [attributes.int('K'), attributes.int('N')];
+  const [bits, blockSize] = [bitsIn(attributes), blockSizeIn(attributes)];
+  const blocks = Math.ceil(depth / blockSize);
+  const byColumn = (flat: Value, count: number): Value => reshape(flat, [columns, count]);
+  const unpacked = (bytes: Value, count: number): Value =>
+    unpack(byColumn(bytes, Math.ceil((count * bits) / 8)), bits, count);
+
+  const codes = narrow(unpacked(packed, blocks * blockSize), 1, 0, depth);
+  const each = (parameter: Value): Value =>
+    groups
+      ? gather(parameter, positions(narrowed(groups, depth), blocks, label), 1)
+      : spread(parameter, codes, 1, blockSize);
+  const zero =
+    zeros && (zeros.dtype === 'uint8' ? unpacked(zeros, blocks) : byColumn(zeros, blocks));
+  const real = fromCodes(codes, each(byColumn(scales, blocks)), zero ? each(zero) : middle(bits));
+  if (x.shape.length === 0) throw invalid('the input is a scalar');
+  return withBias(dot(x, transpose(convert(real, x.dtype), [1, 0])), bias);
+});
+
+/** A list of blocks may go on to the end of the last one. */
+function narrowed(groups: Value, depth: number): Value {
+  if (groups.shape.length === 1 && !dims.less(sizeOf(groups, 0), depth)) {
+    return narrow(groups, 0, 0, depth);
+  }
+  throw invalid(`g_idx must name a block for each of ${depth} rows, but is ${describe(groups)}`);
+}
+
+/** Only the rows that are asked for become real, so a large table stays small. */
+export const GatherBlockQuantized = operator([3, 4], ({ inputs, attributes, label }) => {
+  const [data, indices, scales, zeros] = inputs;
+  const rank = data.shape.length;
+  const gathered = axisIn(rank, attributes.int('gather_axis', 0));
+  const blocked = axisIn(rank, attributes.int('quantize_axis', 1));
+  const [bits, blockSize] = [bitsIn(attributes), blockSizeIn(attributes, 128)];
+  const isPacked = data.dtype === 'uint8';
+  if (!isPacked && DTYPES[data.dtype].bits !== bits) throw badFile(`it cannot take ${data.dtype}`);
+  if (isPacked && (blocked !== rank - 1 || gathered === blocked)) {
+    throw unsupported(
+      'uint8 data that is not quantized along its last axis and gathered along another',
+    );
+  }
+  const size = dims.exact(sizeOf(data, blocked)) * (isPacked ? 8 / bits : 1);
+  const blocks = Math.ceil(size / blockSize);
+  checkShape('the scales', scales, data.shape.with(blocked, blocks));
+  const stored = isPacked ? Math.ceil((blocks * bits) / 8) : blocks;
+  checkShape('the zero points', zeros, data.shape.with(blocked, stored));
+
+  const places = positions(indices, sizeOf(data, gathered), label);
+  const rowsOf = (table: Value): Value => gather(table, places, gathered);
+  const codesOf = (rows: Value, count: number): Value =>
+    isPacked ? unpack(rows, bits, count) : rows;
+  const parameterOf = (table: Value, decode = (rows: Value): Value => rows): Value => {
+    if (gathered === blocked) return gather(table, divide(places, blockSize), gathered);
+    const axis = blocked < gathered ? blocked : blocked + indices.shape.length - 1;
+    return gather(decode(rowsOf(table)), divide(iota('int32', [size], 0), blockSize), axis);
+  };
+  const implied = isPacked ? middle(bits) : undefined;
+  const zero = zeros ? parameterOf(zeros, (rows) => codesOf(rows, blocks)) : implied;
+  return convert(fromCodes(codesOf(rowsOf(data), size), parameterOf(scales), zero), scales.dtype);
+});
+
+function bitsIn(attributes: Attributes): number {
+  const bits = attributes.int('bits', 4);
+  if ([2, 4, 8].includes(bits)) return bits;
+  throw unsupported(`a weight of ${bits} bits`);
+}
+
+function blockSizeIn(attributes: Attributes, fallback?: number): number {
+  const size = attributes.int('block_size', fallback);
+  if (size >= 16 && Number.isInteger(Math.log2(size))) return size;
+  throw badFile(`the attribute "block_size" must be a power of 2 from 16 up, but is ${size}`);
+}
+
+/** The zero point of codes that come with none. */
+function middle(bits: number): Value {
+  return scalar('uint8', 2 ** (bits - 1));
+}
+
+/** The first `count` codes along the last axis. A byte's lowest bits come first. */
+function unpack(bytes: Value, bits: number, count: number): Value {
+  if (bytes.dtype !== 'uint8') throw badFile(`packed weights must be uint8, not ${bytes.dtype}`);
+  const rank = bytes.shape.length;
+  const column = reshape(bytes, [...bytes.shape, 1]);
+  // A broadcast against a list of shifts would count as a repeat, and be done in every run.
+  const fields = axesFrom(0, 8 / bits).map((field) =>
+    elementwise('and', elementwise('shiftRight', column, field * bits), 2 ** bits - 1),
+  );
+  const shape = bytes.shape.with(-1, dims.multiply(sizeOf(bytes, -1), fields.length));
+  return narrow(reshape(concat(fields, rank), shape), rank - 1, 0, count);
+}

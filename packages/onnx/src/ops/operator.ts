@@ -1,0 +1,83 @@
+import type { Value } from '../ir/value.js';
+import { type Graph, type Node, standardNode } from '../read/graph.js';
+import type { Names } from '../read/scopes.js';
+import type { Attributes } from './attributes.js';
+
+/** `N` inputs that are there, then any that are optional. */
+type Inputs<N extends number, Required extends Value[] = []> = Required['length'] extends N
+  ? readonly [...Required, ...(Value | undefined)[]]
+  : Inputs<N, [...Required, Value]>;
+
+/** One node of a graph, as its operator sees it. */
+export interface Call<N extends number = 0> {
+  readonly inputs: Inputs<N>;
+  readonly attributes: Attributes;
+  /** The version of the operator set that the model imports. */
+  readonly opset: number;
+  readonly outputCount: number;
+  /** The node's name and operator, for errors that arise when the model runs. */
+  readonly label: string;
+}
+
+/** A subgraph to run again and again, and the values that it starts from. */
+export interface Repetition {
+  readonly body: Graph;
+  readonly limit: Value | undefined;
+  readonly condition: Value | undefined;
+  readonly carried: readonly Value[];
+}
+
+/** A node's outputs, or a subgraph: one that takes its place, runs on each item, or repeats. */
+export type Outcome =
+  | Value
+  | readonly Value[]
+  | { readonly branch: Graph }
+  | { readonly each: Graph }
+  | { readonly loop: Repetition };
+
+/** Lowers one ONNX operator to primitives. */
+export interface Operator {
+  readonly leastInputs: number;
+  readonly mostInputs: number;
+  lower(call: Call): Outcome;
+  /** Set if an input may be a sequence or an optional. */
+  readonly takesContainers?: true;
+  /** Whether the node may draw random numbers. */
+  draws?(node: Node): boolean;
+  /** Replaces a node at load by several, so that a stage can end between them. */
+  split?(node: Node, names: Names): Node[];
+  /** What lowers those of the nodes from `split` that name a part. */
+  readonly parts?: Readonly<Record<string, Operator>>;
+}
+
+/** Defines an operator that takes `N` inputs, or from `N` up to a number. */
+export function operator<const N extends number>(
+  inputs: N | readonly [N, number],
+  lower: (call: Call<N>) => Outcome,
+): Operator {
+  const [leastInputs, mostInputs] = typeof inputs === 'number' ? [inputs, inputs] : inputs;
+  return { leastInputs, mostInputs, lower: lower as unknown as Operator['lower'] };
+}
+
+/** Defines an operator whose inputs may be sequences or optionals. */
+export const onContainers: typeof operator = (inputs, lower) => ({
+  ...operator(inputs, lower),
+  takesContainers: true,
+});
+
+/** A node that does one part of the work of `node`, and goes by its name in errors. */
+export function partOf(
+  node: Node,
+  part: string,
+  inputs: readonly string[],
+  output: string,
+  integers: Readonly<Record<string, readonly number[]>> = {},
+): Node {
+  const { name, operator, domain, opset } = node;
+  return { ...standardNode(operator, inputs, [output], integers), name, domain, opset, part };
+}
+
+/** The inputs of an operator that takes any number. */
+export function allOf(inputs: readonly (Value | undefined)[]): Value[] {
+  return inputs.filter((input) => input !== undefined);
+}

@@ -1,0 +1,78 @@
+import { badFile } from '../errors.js';
+import { add, convert, multiply } from '../ir/elementwise.js';
+import { isFloat, type Value } from '../ir/value.js';
+import type { Attributes } from './attributes.js';
+import { integerConv } from './integer-convolution.js';
+import { integerMatMul, perColumn, perRow } from './integer-product.js';
+import { operator } from './operator.js';
+import {
+  exactQuotient,
+  fromCodes,
+  perTensor,
+  quantizeDynamically,
+  spread,
+  toCodes,
+} from './scales.js';
+
+function spreading(x: Value, attributes: Attributes): (parameter: Value) => Value {
+  const [axis, blockSize] = [attributes.int('axis', 1), attributes.int('block_size', 0)];
+  return (parameter) => spread(parameter, x, axis, blockSize);
+}
+
+export const QuantizeLinear = operator([2, 3], ({ inputs: [x, scale, zero], attributes }) => {
+  const each = spreading(x, attributes);
+  const dtype = dtypeIn(attributes, 'output_dtype') ?? zero?.dtype ?? 'uint8';
+  if (zero && zero.dtype !== dtype) throw badFile(`it mixes ${dtype} and ${zero.dtype}`);
+  const precision = dtypeIn(attributes, 'precision') ?? realOf(scale);
+  if (!isFloat(precision)) throw badFile(`it cannot divide in ${precision}`);
+  const steps = exactQuotient(convert(x, precision), convert(each(scale), precision));
+  const saturates = attributes.flag('saturate', true);
+  return toCodes(convert(steps, 'float32'), dtype, zero && each(zero), saturates);
+});
+
+export const DequantizeLinear = operator([2, 3], ({ inputs: [x, scale, zero], attributes }) => {
+  if (zero && zero.dtype !== x.dtype) throw badFile(`it mixes ${x.dtype} and ${zero.dtype}`);
+  const each = spreading(x, attributes);
+  const dtype = dtypeIn(attributes, 'output_dtype') ?? realOf(scale);
+  return convert(fromCodes(x, each(scale), zero && each(zero)), dtype);
+});
+
+/** Here 0 says that the node names no dtype. */
+function dtypeIn(attributes: Attributes, name: string): Value['dtype'] | undefined {
+  return attributes.int(name, 0) === 0 ? undefined : attributes.dtype(name);
+}
+
+/** The dtype of the real numbers that go with a scale. */
+function realOf({ dtype }: Value): Value['dtype'] {
+  return dtype === 'float16' || dtype === 'bfloat16' ? dtype : 'float32';
+}
+
+export const DynamicQuantizeLinear = operator(1, ({ inputs: [x] }) => quantizeDynamically(x));
+
+export const MatMulInteger = operator([2, 4], ({ inputs: [a, b, aZero, bZero] }) =>
+  integerMatMul(a, aZero, b, bZero),
+);
+
+export const ConvInteger = operator([2, 4], ({ inputs: [x, weights, xZero, zero], attributes }) =>
+  integerConv(x, xZero, weights, zero, attributes),
+);
+
+export const QLinearMatMul = operator(8, ({ inputs }) => {
+  const [a, aScale, aZero, b, bScale, bZero, scale, zero] = inputs;
+  const sums = integerMatMul(a, aZero, b, bZero);
+  return requantize(sums, perRow(aScale, a), perColumn(bScale, b), scale, zero);
+});
+
+export const QLinearConv = operator([8, 9], ({ inputs, attributes }) => {
+  const [x, xScale, xZero, weights, weightScale, weightZero, scale, zero, bias] = inputs;
+  const products = integerConv(x, xZero, weights, weightZero, attributes);
+  const sums = bias ? add(products, spread(bias, products, 1)) : products;
+  return requantize(sums, perTensor(xScale), spread(weightScale, sums, 1), scale, zero);
+});
+
+/** The codes of integer sums, whose own scale is the product of `left` and `right`. */
+function requantize(sums: Value, left: Value, right: Value, scale: Value, zero: Value): Value {
+  const real = (x: Value): Value => convert(x, 'float32');
+  const factor = exactQuotient(multiply(real(left), real(right)), real(perTensor(scale)));
+  return toCodes(multiply(real(sums), factor), zero.dtype, perTensor(zero));
+}

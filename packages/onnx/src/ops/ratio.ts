@@ -1,0 +1,57 @@
+// A resize's scale as a ratio of sizes. Positions are then exact, and sizes stay symbolic.
+
+import { invalid } from '../errors.js';
+import * as dims from '../ir/dim.js';
+
+/** `to` elements of the result for each `from` elements of the input. */
+export interface Ratio {
+  readonly to: dims.Dim;
+  readonly from: dims.Dim;
+}
+
+/** A ratio, and the length that it gives to an axis. */
+export interface Scaling extends Ratio {
+  readonly length: dims.Dim;
+}
+
+/** Scales an axis by a float32. Its length is their product, rounded to float32 and then down. */
+export function scaledBy(length: dims.Dim, scale: number): Scaling {
+  if (!(scale > 0 && scale < 2 ** 40))
+    throw invalid(`a scale must be positive and below 2⁴⁰, but is ${scale}`);
+  const [to, from] = simplestRatio(scale);
+  const stretched = dims.multiply(length, to);
+  const whole = dims.floorDivide(stretched, from);
+  const error = (scale * from) / to - 1;
+  // A product that is a whole number in truth may round to just under it, if the scale is too low.
+  const mayFallShort = (): boolean =>
+    error <= -(2 ** -25) && dims.equal(dims.multiply(whole, from), stretched);
+  const isSafe = error === 0 || (dims.less(stretched, 2 ** 23) && !mayFallShort());
+  return { to, from, length: isSafe ? whole : Math.floor(Math.fround(dims.exact(length) * scale)) };
+}
+
+/** The first convergent of its continued fraction that rounds to `scale`. */
+function simplestRatio(scale: number): [number, number] {
+  let [to, from, earlierTo, earlierFrom] = [1, 0, 0, 1];
+  for (let rest = scale; Math.fround(to / from) !== Math.fround(scale); ) {
+    const whole = Math.floor(rest);
+    [to, from, earlierTo, earlierFrom] = [
+      whole * to + earlierTo,
+      whole * from + earlierFrom,
+      to,
+      from,
+    ];
+    rest = 1 / (rest - whole);
+  }
+  return [to, from];
+}
+
+/** Scales all axes alike: by the least of their ratios, or by the greatest. */
+export function keepingAspect(ratios: readonly Ratio[], choice: 'least' | 'greatest'): Scaling[] {
+  const isLess = (a: Ratio, b: Ratio): boolean =>
+    dims.less(dims.multiply(a.to, b.from), dims.multiply(b.to, a.from));
+  const { to, from } = ratios.reduce((a, b) => (isLess(a, b) === (choice === 'least') ? a : b));
+  return ratios.map((own) => {
+    const twice = dims.add(dims.product([2, own.from, to]), from);
+    return { to, from, length: dims.floorDivide(twice, dims.multiply(from, 2)) };
+  });
+}

@@ -1,0 +1,90 @@
+import * as dims from '../ir/dim.js';
+import { convert, elementwise, log, multiply, sqrt, widened } from '../ir/elementwise.js';
+import { narrow, pad, reshape, slice } from '../ir/layout.js';
+import { scalar } from '../ir/literal.js';
+import { identityOf, meanInPlace, reduceInPlace } from '../ir/reduce.js';
+import { cumulative } from '../ir/sequential.js';
+import { axesFrom, isFloat, type Reducer, sizeOf, type Value } from '../ir/value.js';
+import { axesIn, axisIn, intsFrom, numberIn } from './arguments.js';
+import { positionOf } from './extreme.js';
+import { logSumExp } from './logits.js';
+import { type Operator, operator } from './operator.js';
+
+/** Leaves each of the axes in place, with a size of 1. */
+type Reduce = (x: Value, axes: readonly number[]) => Value;
+
+function reduction(compute: Reduce): Operator {
+  return operator([1, 2], ({ inputs: [x, input], attributes }) => {
+    const rank = x.shape.length;
+    const given = intsFrom(input, attributes, 'axes') ?? [];
+    const emptyMeansAll = !attributes.flag('noop_with_empty_axes');
+    const axes = given.length === 0 && emptyMeansAll ? axesFrom(0, rank) : axesIn(rank, given);
+    const result = widened(x, (wide) => compute(wide, axes));
+    if (attributes.flag('keepdims', true)) return result;
+    return reshape(
+      result,
+      x.shape.filter((_, axis) => !axes.includes(axis)),
+    );
+  });
+}
+
+/** A reduction whose result on integers is the real one, rounded toward zero. */
+function realReduction(compute: Reduce): Operator {
+  return reduction((x, axes) =>
+    convert(compute(isFloat(x.dtype) ? x : convert(x, 'float64'), axes), x.dtype),
+  );
+}
+
+const sum: Reduce = (x, axes) => reduceInPlace(x, 'add', axes);
+const sumOfSquares: Reduce = (x, axes) => sum(multiply(x, x), axes);
+
+export const ReduceL1 = reduction((x, axes) => sum(elementwise('abs', x), axes));
+export const ReduceL2 = realReduction((x, axes) => sqrt(sumOfSquares(x, axes)));
+export const ReduceLogSum = realReduction((x, axes) => log(sum(x, axes)));
+export const ReduceLogSumExp = realReduction(logSumExp);
+export const ReduceMax = reduction((x, axes) => reduceInPlace(x, 'maximum', axes));
+export const ReduceMean = reduction(meanInPlace);
+export const ReduceMin = reduction((x, axes) => reduceInPlace(x, 'minimum', axes));
+export const ReduceProd = reduction((x, axes) => reduceInPlace(x, 'multiply', axes));
+export const ReduceSum = reduction(sum);
+export const ReduceSumSquare = reduction(sumOfSquares);
+
+function search(extreme: 'maximum' | 'minimum'): Operator {
+  return operator(1, ({ inputs: [x], attributes }) => {
+    const axis = axisIn(x.shape.length, attributes.int('axis', 0));
+    const tie = attributes.flag('select_last_index') ? 'last' : 'first';
+    const found = positionOf(extreme, x, axis, tie);
+    return attributes.flag('keepdims', true) ? found : reshape(found, x.shape.toSpliced(axis, 1));
+  });
+}
+
+export const ArgMax = search('maximum');
+export const ArgMin = search('minimum');
+
+function running(reducer: Reducer): Operator {
+  return operator(2, ({ inputs: [input, along], attributes }) => {
+    const axis = axisIn(input.shape.length, numberIn(along));
+    const [isExclusive, isReverse] = [attributes.flag('exclusive'), attributes.flag('reverse')];
+    if (dims.equal(sizeOf(input, axis), 0)) return input;
+    const turned = (x: Value): Value => (isReverse ? flipped(x, axis) : x);
+    return widened(input, (x) => {
+      const terms = isExclusive ? delayed(turned(x), axis, reducer) : turned(x);
+      return turned(cumulative(terms, reducer, axis));
+    });
+  });
+}
+
+function flipped(x: Value, axis: number): Value {
+  const starts = x.shape.map((size, own) => (own === axis ? dims.subtract(size, 1) : 0));
+  return slice(x, starts, x.shape, x.shape.map(() => 1).with(axis, -1));
+}
+
+/** Each element moved one place up the axis, after one that changes nothing. */
+function delayed(x: Value, axis: number, reducer: Reducer): Value {
+  const zeros = x.shape.map(() => 0);
+  const longer = pad(x, scalar(x.dtype, identityOf(reducer, x.dtype)), zeros.with(axis, 1), zeros);
+  return narrow(longer, axis, 0, sizeOf(x, axis));
+}
+
+export const CumSum = running('add');
+export const CumProd = running('multiply');

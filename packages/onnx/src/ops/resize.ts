@@ -1,0 +1,247 @@
+import { badFile, invalid, unsupported } from '../errors.js';
+import * as dims from '../ir/dim.js';
+import {
+  add,
+  convert,
+  divide,
+  elementwise,
+  equal,
+  fromSize,
+  less,
+  maximum,
+  minimum,
+  multiply,
+  select,
+  subtract,
+} from '../ir/elementwise.js';
+import { broadcast, narrow, reshape } from '../ir/layout.js';
+import { scalar } from '../ir/literal.js';
+import { axesFrom, isFloat, rangeOf, sizeOf, type Value } from '../ir/value.js';
+import { axesIn, numbersIn, shapeIn } from './arguments.js';
+import type { Attributes } from './attributes.js';
+import { checkShape } from './expectations.js';
+import {
+  blend,
+  cubic,
+  type Filter,
+  LINEAR,
+  nearest,
+  type Places,
+  type Rounding,
+  ramp,
+} from './interpolate.js';
+import { wideFloat } from './moments.js';
+import { operator } from './operator.js';
+import { keepingAspect, type Scaling, scaledBy } from './ratio.js';
+import { channelsLast } from './sliding.js';
+
+const TRANSFORMS = [
+  'half_pixel',
+  'half_pixel_symmetric',
+  'pytorch_half_pixel',
+  'tf_half_pixel_for_nn',
+  'align_corners',
+  'asymmetric',
+  'tf_crop_and_resize',
+] as const;
+
+interface Method {
+  readonly transform: (typeof TRANSFORMS)[number];
+  /** With none, the nearest element is taken. */
+  readonly filter: Filter | undefined;
+  readonly rounding: (scaling: Scaling) => Rounding;
+  readonly antialiases?: boolean;
+  readonly excludesOutside?: boolean;
+  readonly extrapolation?: number;
+}
+
+/** What happens to one axis. A region's ends are fractions of its length. */
+interface Change extends Scaling {
+  readonly axis: number;
+  readonly region?: readonly [Value, Value] | undefined;
+}
+
+export const Upsample = operator([1, 2], ({ inputs: [x, given], attributes, opset }) => {
+  const stated = (): readonly number[] | undefined =>
+    opset < 7
+      ? [1, 1, attributes.float('height_scale'), attributes.float('width_scale')]
+      : attributes.get('scales', 'floats');
+  return resizeAsOfOld(x, given ? numbersIn(given) : stated(), attributes);
+});
+
+export const Resize = operator([1, 4], ({ inputs, attributes, opset }) => {
+  const [x, second] = inputs;
+  if (opset < 11) return resizeAsOfOld(x, second && numbersIn(second), attributes);
+  // An empty tensor stands for an input that is left out.
+  const [, roi, scales, sizes] = inputs.map((y) => (y?.shape.includes(0) ? undefined : y));
+  const rank = x.shape.length;
+  const axes = axesIn(rank, attributes.ints('axes', axesFrom(0, rank)));
+  const method = methodOf(attributes);
+  const scalings = scalingsOf(x, axes, scales, sizes, attributes);
+  const isCrop = method.transform === 'tf_crop_and_resize';
+  const changes = axes.map((axis, at) => ({
+    ...(scalings[at] as Scaling),
+    axis,
+    region: isCrop ? regionIn(roi, at, axes.length) : undefined,
+  }));
+  return resize(x, changes, method);
+});
+
+/** Upsample, and Resize in operator set 10. */
+function resizeAsOfOld(
+  x: Value,
+  scales: readonly number[] | undefined,
+  attributes: Attributes,
+): Value {
+  if (!scales) throw badFile('it has no scales');
+  const changes = scaledAll(x.shape, scales).map((scaling, axis) => ({ ...scaling, axis }));
+  const mode = attributes.choice('mode', ['nearest', 'linear', 'bilinear']);
+  return resize(x, changes, {
+    transform: 'asymmetric',
+    filter: mode === 'nearest' ? undefined : LINEAR,
+    rounding: ({ to, from }) => (dims.less(to, from) ? 'ceil' : 'floor'),
+  });
+}
+
+function methodOf(attributes: Attributes): Method {
+  const filters = {
+    nearest: undefined,
+    linear: LINEAR,
+    cubic: cubic(attributes.float('cubic_coeff_a', -0.75)),
+  };
+  const roundings = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil'] as const;
+  const rounding = attributes.choice('nearest_mode', roundings);
+  return {
+    transform: attributes.choice('coordinate_transformation_mode', TRANSFORMS),
+    filter: filters[attributes.choice('mode', ['nearest', 'linear', 'cubic'])],
+    rounding: () => rounding,
+    antialiases: attributes.flag('antialias'),
+    excludesOutside: attributes.flag('exclude_outside'),
+    extrapolation: attributes.float('extrapolation_value', 0),
+  };
+}
+
+function scalingsOf(
+  x: Value,
+  axes: readonly number[],
+  scales: Value | undefined,
+  sizes: Value | undefined,
+  attributes: Attributes,
+): Scaling[] {
+  const policies = ['stretch', 'not_larger', 'not_smaller'] as const;
+  const policy = attributes.choice('keep_aspect_ratio_policy', policies);
+  const lengths = axes.map((axis) => sizeOf(x, axis));
+  if (scales && !sizes) return scaledAll(lengths, numbersIn(scales));
+  if (scales || !sizes) throw badFile('it needs either scales or sizes, and not both');
+  checkShape('the sizes', sizes, [axes.length]);
+  const own = shapeIn(sizes).map((to, at) => ({ to, from: lengths[at] as dims.Dim, length: to }));
+  const isEmpty = ({ from }: Scaling): boolean => dims.equal(from, 0);
+  if (own.some((one) => isEmpty(one) && (policy !== 'stretch' || !dims.equal(one.to, 0)))) {
+    throw invalid('an empty axis cannot be resized');
+  }
+  if (policy === 'stretch') return own;
+  return keepingAspect(own, policy === 'not_larger' ? 'least' : 'greatest');
+}
+
+function scaledAll(lengths: readonly dims.Dim[], scales: readonly number[]): Scaling[] {
+  if (scales.length !== lengths.length) {
+    throw invalid(`it needs ${lengths.length} scales, but has ${scales.length}`);
+  }
+  return lengths.map((length, at) => scaledBy(length, scales[at] as number));
+}
+
+function regionIn(roi: Value | undefined, at: number, count: number): [Value, Value] {
+  if (!roi) throw badFile('tf_crop_and_resize needs the input roi');
+  checkShape('roi', roi, [2 * count]);
+  const end = (position: number): Value => reshape(narrow(wideFloat(roi), 0, position, 1), []);
+  return [end(at), end(at + count)];
+}
+
+function resize(input: Value, all: readonly Change[], method: Method): Value {
+  const changes = all.filter(({ to, from, region }) => region || !dims.equal(to, from));
+  const shape = input.shape.map((size, at) => all.find(({ axis }) => axis === at)?.length ?? size);
+  if (shape.some((size) => dims.equal(size, 0))) return broadcast(scalar(input.dtype, 0), shape);
+  if (changes.length === 0) return input;
+  const along = (x: Value, shift: number): Value =>
+    changes.reduce((part, change) => resizeAxis(part, change.axis + shift, change, method), x);
+  // An image takes the layout of the convolutions around it.
+  const isImage = shape.length > 3 && changes.every(({ axis }) => axis > 1);
+  const apply = (x: Value): Value => (isImage ? channelsLast(x, (y) => along(y, -1)) : along(x, 0));
+  return method.filter ? asFloats(input, apply) : apply(input);
+}
+
+/** Integers come back rounded, and within their range. */
+function asFloats(x: Value, compute: (x: Value) => Value): Value {
+  if (isFloat(x.dtype)) return convert(compute(wideFloat(x)), x.dtype);
+  if (x.dtype === 'bool') throw badFile('it cannot interpolate bool');
+  const [least, greatest] = rangeOf(x.dtype).map(Number) as [number, number];
+  const rounded = elementwise(
+    'round',
+    compute(convert(x, greatest < 2 ** 16 ? 'float32' : 'float64')),
+  );
+  return convert(minimum(maximum(rounded, least), greatest), x.dtype);
+}
+
+function resizeAxis(x: Value, axis: number, change: Change, method: Method): Value {
+  const { filter, antialiases, excludesOutside = false } = method;
+  const read = (places: Places): Value => {
+    if (!filter) return nearest(x, axis, places, method.rounding(change));
+    const shrink = antialiases && dims.less(change.to, change.from) ? change : undefined;
+    return blend(x, axis, places, { filter, shrink, excludesOutside });
+  };
+  if (!change.region) return read(placesOn(lineOf(sizeOf(x, axis), change, method), change.length));
+
+  const fractions = spread(change.region, change.length);
+  const inside = minimum(maximum(fractions, 0), 1);
+  const at = multiply(inside, fromSize(inside.dtype, dims.subtract(sizeOf(x, axis), 1)));
+  const whole = elementwise('floor', at);
+  const unit = scalar(at.dtype, 1);
+  const y = read({ whole: convert(whole, 'int64'), part: subtract(at, whole), unit });
+  // Every fraction of an axis with one element is that element.
+  if (dims.equal(sizeOf(x, axis), 1)) return y;
+  const fill = convert(scalar('float32', method.extrapolation ?? 0), y.dtype);
+  return select(broadcast(equal(fractions, inside), y.shape, [axis]), y, fill);
+}
+
+/** Element `i` of the result lies at `(slope × i + offset) / unit` in the input. */
+type Line = readonly [slope: dims.Dim, offset: dims.Dim, unit: dims.Dim];
+
+function lineOf(size: dims.Dim, { to, from, length }: Scaling, { transform }: Method): Line {
+  const halves = (offset: dims.Dim): Line => [dims.multiply(from, 2), offset, dims.multiply(to, 2)];
+  const [last, lastResized] = [dims.subtract(size, 1), dims.subtract(length, 1)];
+  const isPinned = transform === 'align_corners' || transform === 'pytorch_half_pixel';
+  if (isPinned && dims.equal(length, 1)) return [0, 0, 1];
+  switch (transform) {
+    case 'asymmetric':
+      return [from, 0, to];
+    case 'align_corners':
+      if (dims.equal(dims.multiply(length, from), dims.multiply(size, to))) {
+        return [last, 0, lastResized];
+      }
+      // Releases of the standard disagree on whether the last corner is that of the rounded length.
+      throw unsupported('align_corners with a scale that does not give a whole length');
+    case 'tf_half_pixel_for_nn':
+      return halves(from);
+    case 'half_pixel_symmetric':
+      return halves(dims.subtract(dims.multiply(last, to), dims.multiply(lastResized, from)));
+    default:
+      return halves(dims.subtract(from, to));
+  }
+}
+
+function placesOn([slope, offset, unit]: Line, count: dims.Dim): Places {
+  const size = (dim: dims.Dim): Value => fromSize('int64', dim);
+  // No place is as low as -1, so one more makes the division round down.
+  const raised = add(multiply(ramp(count), size(slope)), size(dims.add(offset, unit)));
+  const next = divide(raised, size(unit));
+  const part = subtract(raised, multiply(next, size(unit)));
+  return { whole: subtract(next, 1), part, unit: size(unit) };
+}
+
+/** `count` evenly spaced numbers, of which the ends are exact. One alone lies in the middle. */
+function spread([start, end]: readonly [Value, Value], count: dims.Dim): Value {
+  if (dims.equal(count, 1)) return reshape(multiply(add(start, end), 0.5), [1]);
+  const at = convert(ramp(count), start.dtype);
+  const last = fromSize(start.dtype, dims.subtract(count, 1));
+  return select(less(at, last), add(start, multiply(divide(at, last), subtract(end, start))), end);
+}

@@ -1,0 +1,92 @@
+// The map between real numbers and their quantized codes: `real = (code - zero) * scale`.
+
+import type { DType } from '@tensorport/core';
+import { DTYPES } from '@tensorport/core/backend';
+import { badFile, invalid } from '../errors.js';
+import * as dims from '../ir/dim.js';
+import {
+  add,
+  convert,
+  divide,
+  elementwise,
+  equal,
+  maximum,
+  minimum,
+  multiply,
+  select,
+  subtract,
+} from '../ir/elementwise.js';
+import { broadcast, gather, reshape } from '../ir/layout.js';
+import { iota } from '../ir/literal.js';
+import { reduce } from '../ir/reduce.js';
+import {
+  axesFrom,
+  describe,
+  isFloat,
+  isInteger,
+  rangeOf,
+  sizeOf,
+  type Value,
+} from '../ir/value.js';
+import { axisIn } from './arguments.js';
+import { cast, clamp } from './rounding.js';
+
+/** Whether a scale or a zero point is one number for the whole tensor. */
+export function isPerTensor({ shape }: Value): boolean {
+  return shape.length <= 1 && shape.every((size) => dims.equal(size, 1));
+}
+
+export function perTensor(parameter: Value): Value {
+  if (isPerTensor(parameter)) return reshape(parameter, []);
+  throw invalid(`it needs one number where it has ${describe(parameter)}`);
+}
+
+/** A scale or a zero point for each element of `x`: one for all, for each place on `axis`, or for each block. */
+export function spread(parameter: Value, x: Value, along: number, blockSize = 0): Value {
+  if (blockSize < 0) throw badFile(`the size of a block must be positive, but is ${blockSize}`);
+  if (isPerTensor(parameter)) return perTensor(parameter);
+  const axis = axisIn(x.shape.length, along);
+  const size = sizeOf(x, axis);
+  const expected = blockSize ? x.shape.with(axis, dims.ceilDivide(size, blockSize)) : [size];
+  if (!dims.equalShapes(parameter.shape, expected)) {
+    throw invalid(
+      `a scale or zero point must have the shape ${dims.format(expected)}, not ${dims.format(parameter.shape)}`,
+    );
+  }
+  if (!blockSize) return broadcast(parameter, x.shape, [axis]);
+  return gather(parameter, divide(iota('int32', [size], 0), blockSize), axis);
+}
+
+/** XLA multiplies by the reciprocal of a constant divisor, which moves ties. This one is no constant. */
+export function exactQuotient(x: Value, divisor: Value | number): Value {
+  const dividend = elementwise('abs', x);
+  return divide(x, select(equal(dividend, 0), add(dividend, 1), divisor));
+}
+
+/** The code of `steps`, which is a float32 that has been divided by its scale. */
+export function toCodes(steps: Value, dtype: DType, zero?: Value, saturates = true): Value {
+  if (DTYPES[dtype].bits > (isInteger(dtype) ? 16 : 8) || dtype === 'bool') {
+    throw badFile(`it cannot quantize to ${dtype}`);
+  }
+  const shifted = (x: Value): Value => (zero ? add(x, convert(zero, x.dtype)) : x);
+  if (isFloat(dtype)) return cast(shifted(steps), dtype, saturates);
+  const [least, greatest] = rangeOf(dtype).map(Number) as [number, number];
+  return cast(clamp(shifted(elementwise('round', steps)), least, greatest), dtype);
+}
+
+/** The real numbers, in float32. */
+export function fromCodes(codes: Value, scale: Value, zero?: Value): Value {
+  const real = (x: Value): Value => convert(x, 'float32');
+  return multiply(zero ? subtract(real(codes), real(zero)) : real(codes), real(scale));
+}
+
+/** Codes in uint8, with the scale and the zero point that just cover `x` and 0. */
+export function quantizeDynamically(x: Value): [codes: Value, scale: Value, zero: Value] {
+  if (x.dtype !== 'float32') throw badFile(`it cannot take ${x.dtype}`);
+  const axes = axesFrom(0, x.shape.length);
+  const least = minimum(reduce(x, 'minimum', axes), 0);
+  const range = subtract(maximum(reduce(x, 'maximum', axes), 0), least);
+  const scale = select(equal(range, 0), 1, exactQuotient(range, 255));
+  const zero = toCodes(divide(elementwise('negate', least), scale), 'uint8');
+  return [toCodes(divide(x, scale), 'uint8', zero), scale, zero];
+}

@@ -1,0 +1,111 @@
+// What convolution and pooling share: where their windows lie, and the layout that they run in.
+
+import { badFile, invalid } from '../errors.js';
+import * as dims from '../ir/dim.js';
+import { type Dim, format } from '../ir/dim.js';
+import { pad, transpose } from '../ir/layout.js';
+import { scalar } from '../ir/literal.js';
+import { axesFrom, type Element, type Sliding, type Value } from '../ir/value.js';
+import { spanOf } from '../ir/window.js';
+import type { Attributes } from './attributes.js';
+
+/** Where windows lie, with an entry for each spatial axis. */
+export interface Placement extends Sliding {
+  readonly before: readonly Dim[];
+  readonly after: readonly Dim[];
+}
+
+/** The sizes after the batch and the channels. */
+export function spaceOf(x: Value): Dim[] {
+  if (x.shape.length >= 3) return x.shape.slice(2);
+  throw invalid(`it needs a batch, channels and spatial axes, but the shape is ${format(x.shape)}`);
+}
+
+/** The spatial sizes of a tensor that is read at points, and so must have some. */
+export function filledSpaceOf(x: Value): Dim[] {
+  const space = spaceOf(x);
+  if (!space.some((size) => dims.equal(size, 0))) return space;
+  throw invalid(`the shape ${format(x.shape)} has nothing to sample`);
+}
+
+/** An attribute with `count` integers of `least` or more, which is also their default. */
+export function listIn(
+  attributes: Attributes,
+  name: string,
+  count: number,
+  least: number,
+): readonly number[] {
+  const list = attributes.ints(name, Array(count).fill(least));
+  if (list.length === count && list.every((entry) => entry >= least)) return list;
+  throw badFile(
+    `the attribute "${name}" must hold ${count} integers of ${least} or more, but is ${format(list)}`,
+  );
+}
+
+/** A window's sizes, which have no default. */
+export function kernelShapeIn(
+  attributes: Attributes,
+  rank: number,
+  name = 'kernel_shape',
+): readonly number[] {
+  if (!attributes.has(name)) throw badFile(`the attribute "${name}" is missing`);
+  return listIn(attributes, name, rank, 1);
+}
+
+/** Reads `strides`, `dilations`, `pads` and `auto_pad`. */
+export function placementOf(
+  space: readonly Dim[],
+  kernel: readonly Dim[],
+  attributes: Attributes,
+): Placement {
+  const rank = space.length;
+  const strides = listIn(attributes, 'strides', rank, 1);
+  const dilations = listIn(attributes, 'dilations', rank, 1);
+  const pads = listIn(attributes, 'pads', 2 * rank, 0);
+  const mode = autoPadOf(attributes);
+  if (mode !== 'NOTSET' && pads.some((amount) => amount > 0)) {
+    throw badFile(`it has both the pads ${format(pads)} and the auto_pad ${mode}`);
+  }
+  if (mode === 'NOTSET' || mode === 'VALID') {
+    return { strides, dilations, before: pads.slice(0, rank), after: pads.slice(rank) };
+  }
+
+  const totals = space.map((length, axis) => {
+    const stride = strides[axis] as number;
+    const span = spanOf(kernel[axis] as Dim, dilations[axis] as number);
+    return shortfall(length, dims.ceilDivide(length, stride), stride, span);
+  });
+  const lesser = totals.map((total) => dims.floorDivide(total, 2));
+  const greater = totals.map((total) => dims.ceilDivide(total, 2));
+  const [before, after] = mode === 'SAME_UPPER' ? [lesser, greater] : [greater, lesser];
+  return { strides, dilations, before, after };
+}
+
+export function autoPadOf(attributes: Attributes): string {
+  return attributes.choice('auto_pad', ['NOTSET', 'VALID', 'SAME_UPPER', 'SAME_LOWER']);
+}
+
+/** How much longer an axis must be to hold `count` windows. */
+export function shortfall(length: Dim, count: Dim, stride: number, span: Dim): Dim {
+  const reach = dims.add(dims.multiply(dims.subtract(count, 1), stride), span);
+  return dims.max(dims.subtract(reach, length), 0);
+}
+
+export function paddedSpace(space: readonly Dim[], { before, after }: Placement): Dim[] {
+  return space.map((length, axis) => dims.sum([before[axis] as Dim, length, after[axis] as Dim]));
+}
+
+/** Pads the spatial axes of `[N, ...space, C]`. */
+export function padSpace(x: Value, fill: Element, { before, after }: Placement): Value {
+  return pad(x, scalar(x.dtype, fill), [0, ...before, 0], [0, ...after, 0]);
+}
+
+/**
+ * Computes on `[N, ...space, C]`, where XLA's CPU convolution is three times as fast as on ONNX's
+ * `[N, C, ...space]`. A pass cancels the transposes between one layer and the next.
+ */
+export function channelsLast(x: Value, compute: (x: Value) => Value): Value {
+  const rank = x.shape.length - 2;
+  const result = compute(transpose(x, [0, ...axesFrom(2, rank), 1]));
+  return transpose(result, [0, rank + 1, ...axesFrom(1, rank)]);
+}

@@ -1,0 +1,146 @@
+import type { Steps } from '@tensorport/core/backend';
+import { badFile, quote, within } from '../errors.js';
+import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
+import type { Names } from '../read/scopes.js';
+import * as activation from './activation.js';
+import * as arithmetic from './arithmetic.js';
+import * as attention from './attention.js';
+import * as border from './border.js';
+import * as cast from './cast.js';
+import * as constant from './constant.js';
+import * as containers from './containers.js';
+import * as control from './control.js';
+import * as convolution from './convolution.js';
+import { shareCounts } from './counts.js';
+import * as determinant from './determinant.js';
+import * as einsum from './einsum.js';
+import * as flexAttention from './flex-attention.js';
+import * as folding from './folding.js';
+import * as indexing from './indexing.js';
+import * as linear from './linear.js';
+import * as linearAttention from './linear-attention.js';
+import * as loss from './loss.js';
+import * as math from './math.js';
+import { MICROSOFT } from './microsoft/families.js';
+import * as unprefixed from './microsoft/unprefixed.js';
+import * as ngrams from './ngrams.js';
+import * as normalization from './normalization.js';
+import type { Operator } from './operator.js';
+import * as pooling from './pooling.js';
+import * as quantization from './quantization.js';
+import * as random from './random.js';
+import * as recurrent from './recurrent.js';
+import * as reduction from './reduction.js';
+import * as regions from './regions.js';
+import * as resize from './resize.js';
+import * as scan from './scan.js';
+import * as scatter from './scatter.js';
+import * as selection from './selection.js';
+import * as shape from './shape.js';
+import * as signal from './signal.js';
+import * as sorting from './sorting.js';
+import * as suppression from './suppression.js';
+import * as trigonometry from './trigonometry.js';
+import * as warping from './warping.js';
+
+/** A later operator set may give an operator another meaning. */
+const NEWEST_OPSET = 27;
+
+/** Each family exports its operators under their names in the standard, and nothing else. */
+const STANDARD = tableOf([
+  activation,
+  arithmetic,
+  attention,
+  border,
+  cast,
+  constant,
+  containers,
+  control,
+  convolution,
+  determinant,
+  einsum,
+  folding,
+  indexing,
+  linear,
+  linearAttention,
+  loss,
+  math,
+  ngrams,
+  normalization,
+  pooling,
+  quantization,
+  random,
+  recurrent,
+  reduction,
+  regions,
+  resize,
+  scan,
+  scatter,
+  selection,
+  shape,
+  signal,
+  sorting,
+  suppression,
+  trigonometry,
+  unprefixed,
+  warping,
+]);
+
+/** docs/operators.md lists these. */
+export const DOMAINS: ReadonlyMap<string, ReadonlyMap<string, Operator>> = new Map([
+  ['', STANDARD],
+  ['ai.onnx.preview', tableOf([flexAttention])],
+  ['com.microsoft', tableOf(MICROSOFT)],
+]);
+
+function tableOf(families: readonly Readonly<Record<string, Operator>>[]): Map<string, Operator> {
+  return new Map(families.flatMap((family) => Object.entries(family)));
+}
+
+export function operatorOf({ domain, operator, part }: Node): Operator | undefined {
+  const whole = DOMAINS.get(domain)?.get(operator);
+  return part ? whole?.parts?.[part] : whole;
+}
+
+/** Names each operator and operator set in the graph that cannot be lowered. */
+export function* missingOperators(graph: Graph): Steps<Set<string>> {
+  const missing = new Set<string>();
+  for (const node of graph.nodes) {
+    const { domain, operator, opset } = node;
+    if (!operatorOf(node))
+      missing.add(quote(domain ? `${domain}.${operator}` : operator).slice(1, -1));
+    else if (opset > NEWEST_OPSET) missing.add(`operator set ${opset}`);
+    for (const subgraph of subgraphsOf(node)) {
+      for (const name of yield* missingOperators(subgraph)) missing.add(name);
+    }
+    yield;
+  }
+  return missing;
+}
+
+/** The graph with each node that needs more than one stage replaced by its parts. */
+export function* splitNodes(graph: Graph, names: Names): Steps<Graph> {
+  const nodes: Node[] = [];
+  for (const given of graph.nodes) {
+    const node = yield* mapSubgraphs(given, (subgraph) => splitNodes(subgraph, names));
+    try {
+      for (const part of operatorOf(node)?.split?.(node, names) ?? [node]) nodes.push(part);
+    } catch (error) {
+      throw within(describeNode(node), error);
+    }
+    yield;
+  }
+  return { ...graph, nodes: shareCounts(nodes, names) };
+}
+
+/** Throws if a node of a supported operator has too few inputs, too many, or no operator set. */
+export function checkNode(node: Node): void {
+  const { leastInputs, mostInputs } = operatorOf(node) as Operator;
+  if (node.opset < 1) throw badFile(`${describeNode(node)} is of no imported operator set`);
+  const absent = [...node.inputs, ''].indexOf('');
+  if (absent < leastInputs) throw badFile(`${describeNode(node)} lacks input ${absent}`);
+  const count = node.inputs.findLastIndex((name) => name !== '') + 1;
+  if (count > mostInputs) {
+    throw badFile(`${describeNode(node)} has ${count} inputs, but takes at most ${mostInputs}`);
+  }
+}

@@ -1,0 +1,94 @@
+// Draws what follows a layer into it: a scale and a shift for each column, and then an activation.
+// This is also how a batch normalization folds into the convolution before it.
+
+import { add, multiply } from '../ir/elementwise.js';
+import { broadcast } from '../ir/layout.js';
+import { scalar, splatOf } from '../ir/literal.js';
+import { type Activation, is, make, operand, sizeOf, type Value } from '../ir/value.js';
+import type { Rule } from '../ir/walk.js';
+import { asRow, compact, eitherWay, operandsOf } from './patterns.js';
+
+/** Where a kind of layer has the operand that a scale folds into. Its bias comes next, and last. */
+const SCALED: Partial<Record<Value['operation']['kind'], number>> = {
+  dense: 1,
+  normalization: 1,
+  integerDense: 4,
+};
+
+export const extendLayers: Rule = (value, isSoleUse) => {
+  if (value.dtype !== 'float32') return undefined;
+  // A layer whose result is also read elsewhere would be computed twice.
+  const isOpen = (layer: Value): boolean => {
+    const { operation } = layer;
+    const isActive = 'activation' in operation && operation.activation !== 'none';
+    return operation.kind in SCALED && !isActive && isSoleUse(layer);
+  };
+  const withRow =
+    (fold: (layer: Value, row: Value) => Value) =>
+    (layer: Value, other: Value): Value | undefined => {
+      const row = isOpen(layer) && asRow(other);
+      return row ? fold(layer, row) : undefined;
+    };
+  const activated = (layer: Value, activation: Activation): Value | undefined =>
+    isOpen(layer) && 'activation' in layer.operation
+      ? make({ ...layer.operation, activation }, layer.operands, layer.dtype, layer.shape)
+      : undefined;
+
+  if (is(value, 'gelu')) return activated(operand(value), 'gelu');
+  if (is(value, 'convert')) return isSoleUse(operand(value)) ? inFloats(operand(value)) : undefined;
+  return (
+    eitherWay(operandsOf(value, 'add'), withRow(shifted)) ??
+    eitherWay(
+      operandsOf(value, 'multiply'),
+      (layer, factor) =>
+        withRow(scaled)(layer, factor) ?? (isOpen(layer) ? scaledByRow(layer, factor) : undefined),
+    ) ??
+    eitherWay(operandsOf(value, 'maximum'), (layer, floor) =>
+      splatOf(floor) === 0 ? activated(layer, 'relu') : undefined,
+    )
+  );
+};
+
+function withOperands({ operation, shape }: Value, operands: readonly Value[]): Value {
+  return make(operation, operands, 'float32', shape);
+}
+
+function shifted(layer: Value, row: Value): Value {
+  const at = (SCALED[layer.operation.kind] as number) + 1;
+  const bias = layer.operands[at];
+  return withOperands(layer, [...layer.operands.slice(0, at), bias ? add(bias, row) : row]);
+}
+
+function scaled(layer: Value, row: Value): Value {
+  const first = SCALED[layer.operation.kind] as number;
+  return withOperands(
+    layer,
+    layer.operands.map((x, at) => (at < first ? x : multiply(x, row))),
+  );
+}
+
+function inFloats(layer: Value): Value | undefined {
+  if (!is(layer, 'integerDense') || layer.dtype !== 'int32') return undefined;
+  const one = scalar('float32', 1);
+  return withOperands(layer, [...layer.operands, one, broadcast(one, [sizeOf(layer, -1)])]);
+}
+
+/** A dynamically quantized layer's scale: one number from this run, times a fixed one for each column. */
+function scaledByRow(layer: Value, factor: Value): Value | undefined {
+  if (!is(layer, 'integerDense') || layer.operands.length > 5) return undefined;
+  const source = is(factor, 'broadcast') ? operand(factor) : factor;
+  const whole = (part: Value): Value =>
+    is(factor, 'broadcast') ? broadcast(part, factor.shape, factor.operation.axes) : part;
+  const byRow = (target: Value, part: Value): Value | undefined => {
+    const column = compact(whole(part));
+    if (sizeOf(column, -1) !== 1) return undefined;
+    return withOperands(target, target.operands.with(3, multiply(operand(target, 3), column)));
+  };
+  return (
+    byRow(layer, source) ??
+    eitherWay(operandsOf(source, 'multiply'), (part, other) => {
+      const row = asRow(whole(other));
+      return row && byRow(scaled(layer, row), part);
+    })
+  );
+}

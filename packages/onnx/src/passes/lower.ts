@@ -1,0 +1,70 @@
+import type { Kernels } from '@tensorport/core';
+import type { Steps } from '@tensorport/core/backend';
+import { is, type Value } from '../ir/value.js';
+import { ancestry, type Rule, rewrite } from '../ir/walk.js';
+import { fuseAttention } from './attention/fuse.js';
+import { chooseKernels } from './choose-kernels.js';
+import { type Checked, collectChecks } from './collect-checks.js';
+import { extendLayers } from './extend-layers.js';
+import { fuseDense } from './fuse-dense.js';
+import { fuseGelu } from './fuse-gelu.js';
+import { fuseNormalization } from './fuse-normalization.js';
+import { hoistWeights } from './hoist-weights.js';
+import { mergeLayouts } from './merge-layouts.js';
+import { sinkTransposes } from './sink-transposes.js';
+
+/** A function that is ready to be emitted for any sizes that pass its trace's guards. */
+export interface Lowered extends Checked {
+  readonly parameters: readonly Value<'parameter'>[];
+  /** Arguments that follow the parameters, and are the same in every call. */
+  readonly constants: readonly Value[];
+  /** Its matrix products and convolutions, and how many of them the client's kernels do. */
+  readonly products: { readonly all: number; readonly onKernels: number };
+}
+
+/** Runs the passes over what a trace computes. */
+export function* lower(traced: readonly Value[], kernels: Kernels): Steps<Lowered> {
+  const { outputs: checked, checks } = yield* collectChecks(traced);
+  let outputs = checked;
+  for (const rule of rulesFor(kernels)) outputs = yield* rewrite(outputs, rule);
+  const values = yield* ancestry(outputs);
+  const parameters = values.filter((value) => is(value, 'parameter'));
+  const constants = yield* hoistWeights(outputs);
+  return { parameters, constants, outputs, checks, products: countProducts(values) };
+}
+
+/** Attention and normalization are fused only for a kernel, and so need no decomposition. */
+function rulesFor(kernels: Kernels): Rule[] {
+  const { attention, normalization } = kernels;
+  return [
+    firstOf(
+      mergeLayouts,
+      fuseGelu,
+      attention && fuseAttention(attention),
+      normalization && fuseNormalization,
+    ),
+    sinkTransposes,
+    firstOf(fuseDense, extendLayers),
+    chooseKernels(kernels),
+  ];
+}
+
+function firstOf(...rules: readonly (Rule | undefined)[]): Rule {
+  return (value, isSoleUse) =>
+    rules.reduce<Value | undefined>(
+      (result, rule) => result ?? rule?.(value, isSoleUse),
+      undefined,
+    );
+}
+
+function countProducts(values: readonly Value[]): Lowered['products'] {
+  const working = values.filter(({ isFixed }) => !isFixed);
+  const onKernels = working.reduce(
+    (sum, x) => sum + (is(x, 'kernel') ? x.operation.products : 0),
+    0,
+  );
+  return {
+    onKernels,
+    all: onKernels + working.filter((x) => is(x, 'dot') || is(x, 'conv')).length,
+  };
+}

@@ -1,0 +1,75 @@
+import type { Dim } from '../ir/dim.js';
+import { broadcast, transpose } from '../ir/layout.js';
+import { reduce } from '../ir/reduce.js';
+import { is, make, type Operation, operand, type Value } from '../ir/value.js';
+
+type Permutation = readonly number[];
+
+/**
+ * Moves each transpose past the primitives that work in any layout, until it meets another and the
+ * two merge. So a network of convolutions changes layout once, not twice for each layer.
+ */
+export function sinkTransposes(value: Value): Value | undefined {
+  if (value.isFixed) return undefined;
+  const source = value.operands.find((x) => is(x, 'transpose') && !x.isFixed);
+  if (!is(source, 'transpose')) return undefined;
+  const { permutation } = source.operation;
+  if (is(value, 'transpose')) return transpose(source, value.operation.permutation);
+  if (is(value, 'reduce')) return reduceFirst(value, permutation);
+
+  const operation = beneath(value.operation, permutation);
+  const operands = operation && value.operands.map((x) => undo(x, permutation));
+  if (!operation || !operands?.every((x) => x !== undefined)) return undefined;
+  const shape = unpermute(value.shape, permutation);
+  return transpose(make(operation, operands, value.dtype, shape), permutation);
+}
+
+/** The same operation on operands that are not yet transposed. */
+function beneath(operation: Operation, permutation: Permutation): Operation | undefined {
+  switch (operation.kind) {
+    case 'elementwise':
+    case 'convert':
+    case 'gelu':
+      return operation;
+    case 'concat':
+      return { ...operation, axis: permutation[operation.axis] as number };
+    case 'pad':
+      return { ...operation, before: unpermute(operation.before, permutation) };
+    case 'slice': {
+      const starts = unpermute(operation.starts, permutation);
+      return { ...operation, starts, steps: unpermute(operation.steps, permutation) };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** What `x` is the transpose of, if that costs a run nothing or next to nothing. */
+function undo(x: Value, permutation: Permutation): Value | undefined {
+  if (x.shape.length === 0) return x;
+  if (is(x, 'broadcast')) {
+    const axes = x.operation.axes.map((axis) => permutation[axis] as number);
+    const sorted = ascending(axes);
+    const order = sorted.map((axis) => axes.indexOf(axis));
+    return broadcast(transpose(operand(x), order), unpermute(x.shape, permutation), sorted);
+  }
+  const cancels = is(x, 'transpose') && x.operation.permutation.join() === permutation.join();
+  const inverse = permutation.map((_, axis) => permutation.indexOf(axis));
+  return cancels || x.isFixed ? transpose(x, inverse) : undefined;
+}
+
+function reduceFirst(value: Value<'reduce'>, permutation: Permutation): Value {
+  const { reducer, axes } = value.operation;
+  const reduced = permutation.filter((_, axis) => axes.includes(axis));
+  const kept = permutation.filter((_, axis) => !axes.includes(axis));
+  const order = kept.map((axis) => ascending(kept).indexOf(axis));
+  return transpose(reduce(operand(operand(value)), reducer, reduced), order);
+}
+
+function unpermute<T extends Dim>(entries: readonly T[], permutation: Permutation): T[] {
+  return entries.map((_, axis) => entries[permutation.indexOf(axis)] as T);
+}
+
+function ascending(axes: readonly number[]): number[] {
+  return axes.toSorted((a, b) => a - b);
+}

@@ -1,0 +1,114 @@
+import type { DType } from '@tensorport/core';
+import type { Steps } from '@tensorport/core/backend';
+import type { Integer } from '@tensorport/weights-mmap/onnx';
+import { quote } from '../errors.js';
+
+/** A tensor in a model. Its bytes are a view of the file where they can be, at any alignment. */
+export interface Weight {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly bytes: Uint8Array;
+}
+
+/** The value of each kind of attribute. Numbers and strings are lists, of one or more. */
+export interface AttributeValues {
+  integers: readonly Integer[];
+  floats: readonly number[];
+  strings: readonly string[];
+  tensor: Weight;
+  graph: Graph;
+  /** In a function, the name of the caller's attribute that gives the value. */
+  reference: string;
+  other: undefined;
+}
+
+export type Attribute = {
+  [K in keyof AttributeValues]: { readonly kind: K; readonly value: AttributeValues[K] };
+}[keyof AttributeValues];
+
+export interface Node {
+  readonly name: string;
+  readonly operator: string;
+  /** Empty for the standard's own operators. */
+  readonly domain: string;
+  /** Tells apart functions of one name. */
+  readonly overload?: string;
+  /** The version of its domain that the model imports. */
+  readonly opset: number;
+  /** An empty name stands for an optional input or output that is left out. */
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+  readonly attributes: ReadonlyMap<string, Attribute>;
+  /** The values around it that its subgraphs read. `inOrder` finds them. */
+  readonly captures: readonly string[];
+  /** Set if it does one part of the work of a node in the file. */
+  readonly part?: string;
+  /** Set on the rest of a loop that the tracer unrolls, with the scan outputs of each iteration so far. */
+  readonly unrolled?: { readonly iteration: number; readonly rows: readonly (readonly string[])[] };
+}
+
+/** An input or an output of a graph. A file may leave out its type or its rank. */
+export interface Port {
+  readonly name: string;
+  readonly dtype: DType | undefined;
+  readonly shape: readonly (number | string)[] | undefined;
+}
+
+export interface Graph {
+  readonly inputs: readonly Port[];
+  readonly outputs: readonly Port[];
+  readonly weights: ReadonlyMap<string, Weight>;
+  readonly nodes: readonly Node[];
+}
+
+/** How errors name a node. One without a name goes by its first output. */
+export function describeNode({ name, operator, outputs }: Node): string {
+  const known = name ? quote(name) : `for ${quote(outputs[0] ?? '')}`;
+  return `node ${known} (${quote(operator).slice(1, -1)})`;
+}
+
+export function subgraphsOf(node: Node): Graph[] {
+  return [...node.attributes.values()].flatMap(({ kind, value }) =>
+    kind === 'graph' ? [value] : [],
+  );
+}
+
+/** The node with each of its subgraphs changed. */
+export function* mapSubgraphs(node: Node, change: (graph: Graph) => Steps<Graph>): Steps<Node> {
+  if (subgraphsOf(node).length === 0) return node;
+  const attributes = new Map(node.attributes);
+  for (const [name, { kind, value }] of node.attributes) {
+    if (kind === 'graph') attributes.set(name, { kind, value: yield* change(value) });
+  }
+  return { ...node, attributes };
+}
+
+/** Every value that must exist before the node runs. */
+export function readsOf({ inputs, captures }: Node): string[] {
+  return [...inputs, ...captures];
+}
+
+/** A node that gives a value a second name. */
+export function identity(input: string, output: string): Node {
+  return standardNode('Identity', [input], [output]);
+}
+
+/** A node that is not in the file. */
+export function standardNode(
+  operator: string,
+  inputs: readonly string[],
+  outputs: readonly string[],
+  integers: Readonly<Record<string, readonly number[]>> = {},
+): Node {
+  const attributes = new Map<string, Attribute>(
+    Object.entries(integers).map(([name, value]) => [name, { kind: 'integers', value }]),
+  );
+  return { name: '', operator, domain: '', opset: 11, inputs, outputs, attributes, captures: [] };
+}
+
+const STRING_TYPE = 8;
+
+/** What to call a type code that has no dtype. */
+export function describeTypeCode(code: number): string {
+  return code === STRING_TYPE ? 'the string type' : `the element type ${code}`;
+}

@@ -1,0 +1,261 @@
+import { arrayOver, isBytes, type Steps } from '@tensorport/core/backend';
+import {
+  dtypeOf,
+  type Message,
+  type OnnxFile,
+  readTensor,
+  type StoredTensor,
+} from '@tensorport/weights-mmap/onnx';
+import { badFile, quote } from '../errors.js';
+import { checkNesting, functionKey, type LocalFunction } from './functions.js';
+import {
+  type Attribute,
+  describeTypeCode,
+  type Graph,
+  type Node,
+  type Port,
+  type Weight,
+} from './graph.js';
+
+// Field numbers of the messages in onnx.proto.
+const MODEL = { opsetImport: 8, functions: 25 } as const;
+const FUNCTION = {
+  name: 1,
+  input: 4,
+  output: 5,
+  node: 7,
+  opsetImport: 9,
+  domain: 10,
+  defaults: 11,
+  overload: 13,
+} as const;
+const OPSET = { domain: 1, version: 2 } as const;
+const GRAPH = { node: 1, initializer: 5, input: 11, output: 12, sparseInitializer: 15 } as const;
+const NODE = {
+  input: 1,
+  output: 2,
+  name: 3,
+  opType: 4,
+  attribute: 5,
+  domain: 7,
+  overload: 8,
+} as const;
+const ATTRIBUTE = {
+  name: 1,
+  f: 2,
+  i: 3,
+  s: 4,
+  t: 5,
+  g: 6,
+  floats: 7,
+  ints: 8,
+  strings: 9,
+  type: 20,
+  reference: 21,
+};
+const VALUE_INFO = { name: 1, type: 2 } as const;
+const TYPE = { tensor: 1, sequence: 4, map: 5, sparse: 8, optional: 9 } as const;
+const TENSOR_TYPE = { elementType: 1, shape: 2 } as const;
+const SHAPE = { dim: 1 } as const;
+const DIMENSION = { value: 1, name: 2 } as const;
+
+/** The field that holds an attribute's value, by the code in its `type`. */
+const VALUE_FIELDS = [undefined, 'f', 'i', 's', 't', 'g', 'floats', 'ints', 'strings'] as const;
+
+const CONTAINER_TYPES = ['sequence', 'optional'] as const;
+const FOREIGN_TYPES = ['map', 'sparse'] as const;
+
+/** What a file holds. */
+export interface ModelFile {
+  readonly graph: Graph;
+  /** By `functionKey`. */
+  readonly functions: ReadonlyMap<string, LocalFunction>;
+  /** What the file uses that has no place in a `Graph`. The graph is whole only if this is empty. */
+  readonly unsupported: ReadonlySet<string>;
+}
+
+interface Context {
+  readonly opsets: ReadonlyMap<string, number>;
+  readonly unsupported: Set<string>;
+  /** Weights whose bytes are still to be found in another file. */
+  readonly external: Map<StoredTensor, { bytes: Uint8Array }>;
+  readonly depth: number;
+}
+
+export async function readModel(file: OnnxFile): Promise<ModelFile> {
+  const found: Omit<Context, 'opsets'> = { unsupported: new Set(), external: new Map(), depth: 0 };
+  const contents = await file.parse(function* (model, main) {
+    const context = { ...found, opsets: readOpsets(model.messages(MODEL.opsetImport)) };
+    if (context.opsets.size === 0) throw badFile('it names no operator set');
+    const graph = yield* readGraph(main, context);
+    return { graph, functions: yield* readFunctions(model, context) };
+  });
+  const views = await file.viewExternal([...found.external.keys()]);
+  for (const [position, weight] of [...found.external.values()].entries()) {
+    weight.bytes = views[position] as Uint8Array;
+  }
+  return { ...contents, unsupported: found.unsupported };
+}
+
+function readOpsets(imports: Iterable<Message>): Map<string, number> {
+  const opsets = new Map<string, number>();
+  for (const opset of imports) {
+    opsets.set(domainOf(opset.string(OPSET.domain)), Number(opset.integer(OPSET.version)));
+  }
+  return opsets;
+}
+
+function* readFunctions(model: Message, outer: Context): Steps<Map<string, LocalFunction>> {
+  const functions = new Map<string, LocalFunction>();
+  for (const message of model.messages(MODEL.functions)) {
+    const own = readOpsets(message.messages(FUNCTION.opsetImport));
+    const context = { ...outer, opsets: new Map([...outer.opsets, ...own]) };
+    const key = functionKey({
+      domain: domainOf(message.string(FUNCTION.domain)),
+      operator: message.string(FUNCTION.name),
+      overload: message.string(FUNCTION.overload),
+    });
+    functions.set(key, {
+      inputs: message.strings(FUNCTION.input),
+      outputs: message.strings(FUNCTION.output),
+      defaults: yield* readAttributes(message.messages(FUNCTION.defaults), context),
+      nodes: yield* readNodes(message.messages(FUNCTION.node), context),
+    });
+  }
+  return functions;
+}
+
+function domainOf(name: string): string {
+  return name === 'ai.onnx' ? '' : name;
+}
+
+function* readGraph(graph: Message, context: Context): Steps<Graph> {
+  checkNesting(context.depth);
+  if (graph.has(GRAPH.sparseInitializer)) context.unsupported.add('sparse initializers');
+  const weights = new Map<string, Weight>();
+  for (const tensor of graph.messages(GRAPH.initializer)) {
+    const stored = yield* readTensor(tensor);
+    const weight = toWeight(stored, context);
+    if (weight) weights.set(stored.name, weight);
+    yield;
+  }
+  const nodes = yield* readNodes(graph.messages(GRAPH.node), context);
+  const inputs = yield* readPorts(graph.messages(GRAPH.input), context);
+  const outputs = yield* readPorts(graph.messages(GRAPH.output), context);
+  return { inputs, outputs, weights, nodes };
+}
+
+function toWeight(stored: StoredTensor, { unsupported, external }: Context): Weight | undefined {
+  const { dtype, shape, data } = stored;
+  if (!dtype) {
+    unsupported.add(describeTypeCode(stored.typeCode));
+    return undefined;
+  }
+  if (isBytes(data)) return { dtype, shape, bytes: data };
+  const weight = { dtype, shape, bytes: new Uint8Array(0) };
+  external.set(stored, weight);
+  return weight;
+}
+
+function* readNodes(messages: Iterable<Message>, context: Context): Steps<Node[]> {
+  const nodes: Node[] = [];
+  for (const node of messages) {
+    nodes.push(yield* readNode(node, context));
+    yield;
+  }
+  return nodes;
+}
+
+function* readNode(node: Message, context: Context): Steps<Node> {
+  const domain = domainOf(node.string(NODE.domain));
+  return {
+    name: node.string(NODE.name),
+    operator: node.string(NODE.opType),
+    domain,
+    overload: node.string(NODE.overload),
+    opset: context.opsets.get(domain) ?? 0,
+    inputs: node.strings(NODE.input),
+    outputs: node.strings(NODE.output),
+    attributes: yield* readAttributes(node.messages(NODE.attribute), context),
+    captures: [],
+  };
+}
+
+function* readAttributes(
+  messages: Iterable<Message>,
+  context: Context,
+): Steps<Map<string, Attribute>> {
+  const attributes = new Map<string, Attribute>();
+  for (const attribute of messages) {
+    attributes.set(attribute.string(ATTRIBUTE.name), yield* readAttribute(attribute, context));
+  }
+  return attributes;
+}
+
+function* readAttribute(attribute: Message, context: Context): Steps<Attribute> {
+  const reference = attribute.string(ATTRIBUTE.reference);
+  if (reference) return { kind: 'reference', value: reference };
+  // The oldest files give no type, and some writers leave out a value of zero.
+  const field = attribute.has(ATTRIBUTE.type)
+    ? VALUE_FIELDS[Number(attribute.integer(ATTRIBUTE.type))]
+    : VALUE_FIELDS.find((name) => name && attribute.has(ATTRIBUTE[name]));
+  const floats = (number: number): number[] => [
+    ...arrayOver('float32', attribute.fixed(number, 4)),
+  ];
+  switch (field) {
+    case 'i':
+      return { kind: 'integers', value: [attribute.integer(ATTRIBUTE.i)] };
+    case 'ints':
+      return { kind: 'integers', value: [...attribute.integers(ATTRIBUTE.ints)] };
+    case 'f':
+      return { kind: 'floats', value: [floats(ATTRIBUTE.f).at(-1) ?? 0] };
+    case 'floats':
+      return { kind: 'floats', value: floats(ATTRIBUTE.floats) };
+    case 's':
+      return { kind: 'strings', value: [attribute.string(ATTRIBUTE.s)] };
+    case 'strings':
+      return { kind: 'strings', value: attribute.strings(ATTRIBUTE.strings) };
+    case 't': {
+      const tensor = attribute.message(ATTRIBUTE.t);
+      const value = tensor && toWeight(yield* readTensor(tensor), context);
+      return value ? { kind: 'tensor', value } : { kind: 'other', value };
+    }
+    case 'g': {
+      const graph = attribute.message(ATTRIBUTE.g);
+      const value = graph && (yield* readGraph(graph, { ...context, depth: context.depth + 1 }));
+      return value ? { kind: 'graph', value } : { kind: 'other', value };
+    }
+    default:
+      return { kind: 'other', value: undefined };
+  }
+}
+
+function* readPorts(infos: Iterable<Message>, context: Context): Steps<Port[]> {
+  const ports: Port[] = [];
+  for (const info of infos) {
+    ports.push(readPort(info, context));
+    yield;
+  }
+  return ports;
+}
+
+function readPort(info: Message, { unsupported, depth }: Context): Port {
+  const name = info.string(VALUE_INFO.name);
+  const type = info.message(VALUE_INFO.type);
+  // A model takes and gives only tensors, while its subgraphs may pass containers around.
+  for (const kind of depth > 0 ? FOREIGN_TYPES : [...FOREIGN_TYPES, ...CONTAINER_TYPES]) {
+    if (type?.has(TYPE[kind])) unsupported.add(`the ${kind} type of ${quote(name)}`);
+  }
+  const tensor = type?.message(TYPE.tensor);
+  const code = Number(tensor?.integer(TENSOR_TYPE.elementType) ?? 0);
+  const dtype = dtypeOf(code);
+  if (code !== 0 && !dtype) unsupported.add(describeTypeCode(code));
+  const shape = tensor?.message(TENSOR_TYPE.shape);
+  return { name, dtype, shape: shape && Array.from(shape.messages(SHAPE.dim), readDimension) };
+}
+
+/** Some exporters write -1 for a size that varies. */
+function readDimension(dimension: Message): number | string {
+  const size = dimension.has(DIMENSION.value) ? Number(dimension.integer(DIMENSION.value)) : -1;
+  return size >= 0 ? size : dimension.string(DIMENSION.name) || '?';
+}

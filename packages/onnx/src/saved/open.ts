@@ -1,0 +1,39 @@
+import { TensorportError } from '@tensorport/core';
+import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
+import type { LoadModelOptions, Model } from '../api.js';
+import { quote } from '../errors.js';
+import { defaultClient } from '../model/default-client.js';
+import { LoadedModel } from '../model/model.js';
+import { Signature } from '../model/signature.js';
+import { Container } from './container.js';
+import { Playback } from './playback.js';
+
+/** Any other name would let a file choose a module to import. */
+const STARTED_BY_NAME = ['pjrt', 'iree'];
+
+/** Opens what `model.save` wrote. The model takes over `file`. */
+export async function openSaved(file: OnnxFile, options: LoadModelOptions = {}): Promise<Model> {
+  const container = await Container.open(file, options.signal);
+  const { header } = container;
+  const signature = container.interpret(() => Signature.from(header.signature));
+  signature.checkRanges(options.shapes);
+  if (options.client && options.client.backend !== header.backend) {
+    throw new TensorportError(
+      'INCOMPATIBLE_ARTIFACT',
+      `${file.name} was saved for the backend ${header.backend}, but the client is ${options.client.backend}.`,
+      { fix: 'Leave out the client, or save the model again on this one.' },
+    );
+  }
+  if (!options.client && !STARTED_BY_NAME.includes(header.backend)) {
+    const detail = `${file.name} was saved for the backend ${quote(header.backend)}.`;
+    throw new TensorportError('INCOMPATIBLE_ARTIFACT', detail, {
+      fix: 'Pass a client of that backend.',
+    });
+  }
+  const [client] = await Promise.all([
+    options.client ?? defaultClient(header.backend),
+    container.verify(options.signal),
+  ]);
+  const runner = container.interpret(() => new Playback(container, client, options.seed));
+  return new LoadedModel(client, signature, runner, file, options.queueLimit);
+}

@@ -1,0 +1,150 @@
+import type { Client, Kernels } from '@tensorport/core';
+import {
+  checkFolderOf,
+  elementCount,
+  paced,
+  replaceFile,
+  type Steps,
+  writeAt,
+} from '@tensorport/core/backend';
+import type { Guard } from '../ir/scope.js';
+import type { Frame } from '../model/frame.js';
+import type { Call, SaveRequest } from '../model/runner.js';
+import type { Variants } from '../model/variants.js';
+import type { Layout } from '../passes/pad/layout.js';
+import type { Graph } from '../read/graph.js';
+import { nodesFor } from '../read/order.js';
+import { Body } from './body.js';
+import { encodeHeader } from './container.js';
+import { cover, type Piece } from './cover.js';
+import { FormulaWriter } from './formulas.js';
+import type { Header, SavedProgram, SavedVariant } from './header.js';
+
+/** What saving needs from a model that is lowered to StableHLO. */
+interface Source {
+  readonly client: Client;
+  readonly kernels: Kernels;
+  readonly variants: Variants;
+  readonly graph: Graph;
+}
+
+/** Compiles variants for the request's calls and all smaller ones, and writes them with their weights. */
+export async function saveModel(request: SaveRequest, source: Source): Promise<void> {
+  const { path, signal } = request;
+  await checkFolderOf(path);
+  const pieces = await paced(piecesFor(request, source), signal);
+
+  const body = new Body();
+  const variants: SavedVariant[] = [];
+  for (const piece of pieces) {
+    const formulas = new FormulaWriter();
+    const compiled = await compile(source.variants, piece, request, formulas, body);
+    variants.push(describe(piece, compiled, formulas));
+  }
+  const given = new Set(request.calls.flatMap(({ inputs }) => inputs.map(({ name }) => name)));
+  const signature = request.signature.describe(given);
+  const header: Header = {
+    backend: source.client.backend,
+    signature,
+    exact: request.isExact,
+    variants,
+    ...body.describe(),
+  };
+
+  await replaceFile(
+    path,
+    async (file) => {
+      const bodyChecksum = await body.write(file, encodeHeader(header, 0).length, signal);
+      await writeAt(file, encodeHeader(header, bodyChecksum), 0);
+    },
+    signal,
+  );
+}
+
+/** The smallest first. */
+function* piecesFor(
+  { calls, signature, isExact }: SaveRequest,
+  { graph, kernels }: Source,
+): Steps<Piece[]> {
+  const outputs = signature.select(undefined);
+  const nodes = yield* nodesFor(
+    graph.nodes,
+    outputs.map(({ name }) => name),
+  );
+  const route = { weights: graph.weights, outputs };
+  const pieces = yield* cover(
+    { route, nodes, kernels, isExact },
+    calls.toSorted((a, b) => volumeOf(a, a.frame) - volumeOf(b, b.frame)),
+  );
+  return pieces.sort((a, b) => volumeOf(a.stated, a.frame) - volumeOf(b.stated, b.frame));
+}
+
+function volumeOf({ inputs }: Call, frame: Frame): number {
+  return inputs.reduce((total, { name }) => total + elementCount(frame.get(name).shape), 0);
+}
+
+interface Compiled {
+  readonly layout: Layout;
+  readonly program: SavedProgram;
+}
+
+async function compile(
+  variants: Variants,
+  { trace: { program, computed }, sizes }: Piece,
+  { target, signal }: SaveRequest,
+  { write }: FormulaWriter,
+  body: Body,
+): Promise<Compiled | undefined> {
+  if (computed.length === 0) return undefined;
+  const options = { signal, ...(target && { target }) };
+  const largest = await variants.compileLargest(program, sizes, options);
+  using variant = largest.variant;
+  return {
+    layout: largest.layout,
+    program: {
+      executable: body.addExecutable(await variant.executable.serialize({ signal })),
+      inputs: program.parameters.map(({ operation }) => operation.name),
+      runtimeSizes: variant.runtimeSizes.map(write),
+      constants: largest.constants.map((constant) => body.addWeight(constant)),
+      outputs: computed,
+      outputShapes: variant.outputShapes.map((shape) => shape.map(write)),
+      checks: program.checks.map(({ low, high, problem }) => ({
+        low: write(low),
+        high: write(high),
+        problem,
+      })),
+    },
+  };
+}
+
+function describe(
+  { trace: { parameters, scope, renamed }, stated }: Piece,
+  compiled: Compiled | undefined,
+  formulas: FormulaWriter,
+): SavedVariant {
+  const { pins, guards } = scope.conditions;
+  const allPins = new Map([...pins, ...(compiled?.layout.pins ?? [])]);
+  const writeGuard = ({ expression, sign, holds }: Guard): SavedVariant['guards'][number] => ({
+    size: formulas.write(expression),
+    sign,
+    holds,
+  });
+  // A size fits while `size - capacity - 1` is negative.
+  const limits = [...(compiled?.layout.capacities ?? [])].map(([{ terms }, capacity]) => ({
+    size: formulas.writeTerms([...terms, { coefficient: -capacity - 1, atoms: [] }]),
+    sign: -1 as const,
+    holds: true,
+  }));
+  return {
+    parameters: parameters.map(({ name, elements, shape }) => {
+      const largest = stated.frame.get(name).shape;
+      const sizes = largest.map((_, axis) => shape?.[axis] ?? null);
+      return { name, shape: sizes, largest, ...(elements && { isFlag: true }) };
+    }),
+    pins: [...allPins].map(([position, fact]) => [position, Number(fact)]),
+    guards: [...limits, ...[...guards.values()].map(writeGuard)],
+    factors: formulas.factors,
+    renamed: [...renamed],
+    program: compiled?.program,
+  };
+}
