@@ -1,0 +1,102 @@
+import type { AbortOptions, CompileOptions, DType, Executable, Program } from '@tensorport/core';
+import {
+  type Driver,
+  DriverClient,
+  DTYPES,
+  invalidArgument,
+  isBytes,
+  signalOf,
+} from '@tensorport/core/backend';
+import type {
+  CudaClient,
+  CudaDevice,
+  CudaModule,
+  CudaProgram,
+  PinnedArray,
+  Scope,
+  ScopeOptions,
+} from './api.js';
+import { Belongings } from './belongings.js';
+import { KernelCompiler } from './compiler.js';
+import { declarationOf } from './declaration.js';
+import type { Gpu } from './gpu.js';
+import { loadModule } from './module.js';
+import type { OpenGpus } from './open.js';
+import { allocatePinned } from './pinned.js';
+import { runScope, runScopeSync } from './scope.js';
+import type { Site } from './site.js';
+
+function driverOf(opened: OpenGpus, belongings: Belongings): Driver {
+  return {
+    ...opened,
+    backend: 'cuda',
+    platform: 'cuda',
+    dtypes: Object.keys(DTYPES) as DType[],
+    compiler: new KernelCompiler(opened.devices),
+    dispose() {
+      belongings.dispose();
+      return opened.dispose();
+    },
+  };
+}
+
+export class GpuClient extends DriverClient implements CudaClient {
+  declare readonly devices: readonly CudaDevice[];
+  readonly #sites: readonly Site[];
+
+  constructor(opened: OpenGpus) {
+    const belongings = new Belongings();
+    super(driverOf(opened, belongings));
+    this.#sites = this.devices.map((device, at) => {
+      return { device, gpu: opened.devices[at] as Gpu, belongings };
+    });
+  }
+
+  scope<T>(task: (scope: Scope) => T | Promise<T>, options?: ScopeOptions): Promise<T> {
+    return this.perform(options, (signal) =>
+      runScope(this.#site(options), checkTask(task), signal),
+    );
+  }
+
+  scopeSync<T>(task: (scope: Scope) => T, options?: ScopeOptions): T {
+    this.checkOpen();
+    const signal = signalOf(options);
+    return runScopeSync(this.#site(options), checkTask(task), signal);
+  }
+
+  loadModule(image: unknown, options?: AbortOptions): Promise<CudaModule> {
+    const gpus = this.#sites.map(({ gpu }) => gpu);
+    return this.perform(options, () => loadModule(this.#site(), gpus, image));
+  }
+
+  pinned<D extends DType>(
+    dtype: D,
+    length: number,
+    options?: AbortOptions,
+  ): Promise<PinnedArray<D>> {
+    return this.perform(options, () => allocatePinned(this.#site(), dtype, length));
+  }
+
+  override async compile(program: Program, options?: CompileOptions): Promise<Executable> {
+    this.checkOpen();
+    signalOf(options);
+    if (!this.formats.includes(program?.format)) return super.compile(program, options);
+    const { format, source } = program;
+    if (typeof source !== 'string' && !isBytes(source)) return super.compile(program, options);
+    const declared = { format, source, ...declarationOf(program as CudaProgram) };
+    // Two closures can have the same text, so no key could tell them apart.
+    const isCacheable = typeof declared.grid !== 'function';
+    return super.compile(declared, isCacheable ? options : { ...options, cache: false });
+  }
+
+  #site({ device = this.devices[0] }: ScopeOptions = {}): Site {
+    const site = this.#sites.find((candidate) => candidate.device === device);
+    if (site) return site;
+    throw invalidArgument('device', "one of this client's devices", device);
+  }
+}
+
+function checkTask<F>(task: F): F {
+  if (typeof task === 'function') return task;
+  throw invalidArgument('the task', 'a function that takes the scope', task);
+}

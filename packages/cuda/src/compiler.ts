@@ -1,0 +1,89 @@
+import type { CompileOptions, Program } from '@tensorport/core';
+import {
+  type CompilerDriver,
+  type DriverTensor,
+  type Fingerprint,
+  invalidArgument,
+  TensorportError,
+} from '@tensorport/core/backend';
+import { compileKernel } from './compile/index.js';
+import type { Declaration } from './declaration.js';
+import { KernelExecutable } from './executable.js';
+import type { Gpu } from './gpu.js';
+import { Code } from './module.js';
+import { decodePayload } from './payload.js';
+import type { Allocation } from './stream.js';
+
+type Constants = readonly DriverTensor<Allocation>[];
+
+/** Makes executables of programs whose declarations the client has checked. */
+export class KernelCompiler implements CompilerDriver<Allocation> {
+  readonly formats = ['cuda', 'ptx', 'cubin'];
+  readonly cachedFormats = ['cuda'];
+  readonly kernels = {};
+  readonly concurrentRuns = 4;
+  readonly fingerprint: Fingerprint;
+  readonly #gpus: readonly Gpu[];
+
+  constructor(gpus: readonly Gpu[]) {
+    this.#gpus = gpus;
+    const features = [...new Set(gpus.map(({ arch }) => arch))];
+    this.fingerprint = { runtime: 'CUDA', features, settings: '' };
+  }
+
+  async compile(
+    program: Program,
+    constants: Constants,
+    { entryPoint = 'main', signal }: CompileOptions,
+  ): Promise<KernelExecutable> {
+    const code = await this.#build(program, signal);
+    return this.#wrap(code, entryPoint, program as Program & Declaration, constants);
+  }
+
+  async load(payload: Uint8Array, constants: Constants): Promise<KernelExecutable> {
+    const { name, declaration, image } = decodePayload(payload);
+    return this.#wrap(await Code.load(this.#gpus, image), name, declaration, constants);
+  }
+
+  async #build({ format, source }: Program, signal: AbortSignal | undefined): Promise<Code> {
+    if (format === 'cubin') {
+      if (typeof source !== 'string') return Code.load(this.#gpus, source);
+      throw invalidArgument('the source of a cubin', 'a Uint8Array', source);
+    }
+    const text = typeof source === 'string' ? source : new TextDecoder().decode(source);
+    if (format === 'ptx') return Code.load(this.#gpus, text);
+    // GPUs of different kinds share the PTX for the oldest.
+    const { features } = this.fingerprint;
+    const arch = features.length === 1 ? features[0] : undefined;
+    const { ptx, cubin } = await compileKernel(text, { arch, signal });
+    return Code.loadBest(this.#gpus, ptx, cubin);
+  }
+
+  #wrap(code: Code, wanted: string, declared: Declaration, constants: Constants): KernelExecutable {
+    const { inputs, outputs, scalars, grid, block, sharedMemory } = declared;
+    const declaration = { inputs, outputs, scalars, grid, block, sharedMemory };
+    try {
+      return new KernelExecutable(
+        this.#gpus,
+        code,
+        chooseKernel(code, wanted),
+        declaration,
+        constants,
+      );
+    } catch (error) {
+      code.release();
+      throw error;
+    }
+  }
+}
+
+/** C++ allows no kernel to be called `main`, so that name stands for the only one. */
+function chooseKernel({ names }: Code, wanted: string): string {
+  if (wanted !== 'main' || names.includes(wanted)) return wanted;
+  if (names.length === 1) return names[0] as string;
+  throw new TensorportError(
+    'INVALID_ARGUMENT',
+    `the program must have one kernel, but has ${names.length}: [${names.join(', ')}].`,
+    { fix: 'Name one in entryPoint.' },
+  );
+}

@@ -1,0 +1,62 @@
+import type { DType } from '@tensorport/core';
+import {
+  arrayOver,
+  byteLengthOf,
+  checkDType,
+  checkFitsArray,
+  invalidArgument,
+  isSize,
+  leaseOf,
+  offerLoan,
+} from '@tensorport/core/backend';
+import { addon, type PinnedHandle } from './addon.js';
+import type { PinnedArray } from './api.js';
+import type { Site } from './site.js';
+import type { Stream } from './stream.js';
+
+/** By ArrayBuffer, and by the handle of each lease on one. */
+const pins = new WeakMap<object, { readonly handle: PinnedHandle; readonly site: Site }>();
+
+/** The pinned memory that `stream` can copy directly, if an ArrayBuffer or a lease is over some. */
+export function pinnedBehind(view: object, stream: Stream): PinnedHandle | undefined {
+  const pin = pins.get(view);
+  return pin?.site.gpu.addressSpace === stream.addressSpace ? pin.handle : undefined;
+}
+
+export async function allocatePinned<D extends DType>(
+  site: Site,
+  dtype: D,
+  length: number,
+): Promise<PinnedArray<D>> {
+  checkDType(dtype, 'the pinned array');
+  if (!isSize(length)) throw invalidArgument('length', 'a non-negative integer', length);
+  const byteLength = byteLengthOf(dtype, length);
+  checkFitsArray(byteLength);
+  const { handle, buffer } = await site.gpu.withStream((stream) =>
+    addon().allocatePinned(stream.handle, byteLength),
+  );
+  const claim = site.belongings.claim('pinned array', unpin(handle, new WeakRef(buffer)));
+  claim.heldBy(buffer);
+  pins.set(buffer, { handle, site });
+  offerLoan(buffer, {
+    byteOffset: 0,
+    lend() {
+      const lease = addon().lendPinned(handle);
+      pins.set(lease, { handle, site });
+      return leaseOf(addon(), lease);
+    },
+  });
+  const dispose = (): void => claim.dispose();
+  return { data: arrayOver(dtype, new Uint8Array(buffer)), dispose, [Symbol.dispose]: dispose };
+}
+
+function unpin(handle: PinnedHandle, weak: WeakRef<ArrayBuffer>): () => void {
+  return () => {
+    const buffer = weak.deref();
+    if (buffer) {
+      pins.delete(buffer);
+      addon().detach(buffer);
+    }
+    addon().release(handle);
+  };
+}

@@ -1,0 +1,152 @@
+// Allocating and freeing: plain, stream-ordered and pinned.
+#include "../memory.h"
+
+using namespace cuda_double;
+
+namespace {
+
+std::shared_ptr<Allocation> allocation_to_free(CUdeviceptr address, bool pinned) {
+  auto allocation = allocation_at(address);
+  if (!allocation || allocation->address != address ||
+      (allocation->kind == Memory::kPinned) != pinned) {
+    reject(CUDA_ERROR_INVALID_VALUE, "the address is not that of an allocation of this kind");
+  }
+  expect_reachable(current_context(), *allocation);
+  return allocation;
+}
+
+struct CreatedPool : Resource {
+  using Resource::Resource;
+  std::string describe() const override { return "a memory pool"; }
+
+  std::shared_ptr<Pool> pool = context->pools.emplace_back(std::make_shared<Pool>());
+};
+
+std::shared_ptr<Pool> pool_of(CUmemoryPool handle) {
+  for (Context& context : global<Devices>().contexts) {
+    if (handle == reinterpret_cast<CUmemoryPool>(&context.pools)) return context.pools.front();
+  }
+  return find_resource<CreatedPool>(handle)->pool;
+}
+
+CUdeviceptr allocate_in_order(size_t size, const std::shared_ptr<Pool>& pool, CUstream handle) {
+  auto stream = stream_for_work(handle);
+  if (std::ranges::count(stream->context->pools, pool) == 0) {
+    reject(CUDA_ERROR_INVALID_CONTEXT, "wrong context: the pool belongs to another device");
+  }
+  auto allocation = allocate(Memory::kDevice, size, pool);
+  allocation->origin = submit(stream, "an allocation", nullptr);
+  return allocation->address;
+}
+
+}  // namespace
+
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  return call("cuMemGetInfo", [&] {
+    const Context& context = current_context();
+    context.check();
+    *total = driver().controls.memory;
+    *free = *total - std::min(*total, context.total(&Pool::reserved));
+  });
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
+  return call("cuMemAlloc", [&] { *address = allocate(Memory::kDevice, size)->address; });
+}
+
+// The documentation says that this may synchronize, so a program cannot count on it.
+CUresult cuMemFree(CUdeviceptr address) {
+  return call("cuMemFree", [&] {
+    allocation_to_free(address, false)->free({});
+    current_context().check();
+  });
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
+  return call("cuMemAllocAsync",
+              [&] { *address = allocate_in_order(size, current_context().pools.front(), stream); });
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool pool,
+                                 CUstream stream) {
+  return call("cuMemAllocFromPoolAsync",
+              [&] { *address = allocate_in_order(size, pool_of(pool), stream); });
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
+  return call("cuMemFreeAsync", [&] {
+    auto allocation = allocation_to_free(address, false);
+    if (allocation->context->error != CUDA_SUCCESS) allocation->free({});
+    auto stream = stream_for_work(handle);
+    allocation->note_use(*submit(stream, "cuMemFreeAsync", nullptr));
+    allocation->free(stream->clock);
+  });
+}
+
+CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags) {
+  return call("cuMemHostAlloc", [&] {
+    require((flags & ~(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
+                       CU_MEMHOSTALLOC_WRITECOMBINED)) == 0);
+    *pointer = allocate(Memory::kPinned, size)->bytes;
+  });
+}
+
+CUresult cuMemAllocHost(void** pointer, size_t size) {
+  return call("cuMemAllocHost", [&] { *pointer = allocate(Memory::kPinned, size)->bytes; });
+}
+
+CUresult cuMemFreeHost(void* pointer) {
+  return call("cuMemFreeHost", [&] {
+    allocation_to_free(reinterpret_cast<CUdeviceptr>(pointer), true)->free({});
+    current_context().check();
+  });
+}
+
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device) {
+  return call("cuDeviceGetDefaultMemPool",
+              [&] { *pool = reinterpret_cast<CUmemoryPool>(&context_of(device).pools); });
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool* handle, const CUmemPoolProps* properties) {
+  return call("cuMemPoolCreate", [&] {
+    require(properties->allocType == CU_MEM_ALLOCATION_TYPE_PINNED &&
+            std::ranges::all_of(properties->reserved, [](auto byte) { return byte == 0; }));
+    require(properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE && properties->maxSize == 0,
+            CUDA_ERROR_NOT_SUPPORTED);
+    Context& context = context_of(properties->location.id);
+    context.check();
+    *handle = add_resource<CUmemoryPool>(std::make_shared<CreatedPool>(context));
+  });
+}
+
+CUresult cuMemPoolDestroy(CUmemoryPool handle) {
+  return call("cuMemPoolDestroy", [&] {
+    Pool& pool = *take_resource<CreatedPool>(handle)->pool;
+    pool.destroyed = true;
+    pool.release_threshold = 0;
+    pool.trim(0);
+  });
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value) {
+  return call("cuMemPoolSetAttribute", [&] {
+    require(attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, CUDA_ERROR_NOT_SUPPORTED);
+    pool_of(pool)->release_threshold = *static_cast<cuuint64_t*>(value);
+  });
+}
+
+CUresult cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void* value) {
+  return call("cuMemPoolGetAttribute", [&] {
+    const Pool& pool = *pool_of(handle);
+    const std::map<CUmemPool_attribute, cuuint64_t> values{
+        {CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, pool.release_threshold},
+        {CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, pool.reserved},
+        {CU_MEMPOOL_ATTR_USED_MEM_CURRENT, pool.used}};
+    require(values.contains(attribute), CUDA_ERROR_NOT_SUPPORTED);
+    *static_cast<cuuint64_t*>(value) = values.at(attribute);
+  });
+}
+
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep) {
+  return call("cuMemPoolTrimTo", [&] { pool_of(pool)->trim(keep); });
+}
