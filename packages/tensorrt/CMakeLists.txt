@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.26)
+project(tensorport_tensorrt CXX)
+
+include("${TENSORPORT_NATIVE_DIR}/tensorport.cmake")
+
+# TensorRT-RTX and TensorRT 11 share their names but not their layouts, so each gets an addon.
+file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
+foreach(flavour rtx enterprise)
+  tensorport_add_addon(tensorrt-${flavour} ${sources})
+  target_include_directories(tensorrt-${flavour} SYSTEM PRIVATE
+    "${TENSORPORT_SDK_TENSORRT_HEADERS}/${flavour}"
+    "${TENSORPORT_SDK_CUDA_RUNTIME}/nvidia/cu13/include"
+    "${TENSORPORT_SDK_CUDA_CRT}/include")
+endforeach()
+target_compile_definitions(tensorrt-rtx PRIVATE
+  TENSORPORT_RTX nvinfer1=nvinfer1_rtx nvonnxparser=nvonnxparser_rtx)

@@ -1,0 +1,115 @@
+import { isAbsolute } from 'node:path';
+import type { Program } from '@tensorport/core';
+import {
+  type CompilerDriver,
+  checkOptionNames,
+  type DriverTensor,
+  type Fingerprint,
+  inSlices,
+  invalidArgument,
+  paced,
+  SLICE_BYTES,
+  TensorportError,
+} from '@tensorport/core/backend';
+import type { Allocation, Gpu } from '@tensorport/cuda/backend';
+import { buildPlan } from '../build/index.js';
+import type { TensorRtCompileOptions, TensorRtProgram } from './api.js';
+import { Engine, type LoadOptions, type Site } from './engine.js';
+import { PlanExecutable } from './executable.js';
+
+export type Settings = TensorRtCompileOptions & LoadOptions;
+type Constants = readonly DriverTensor<Allocation>[];
+
+const LOAD_OPTIONS = ['entryPoint', 'donatable', 'signal'];
+const BUILD_OPTIONS = ['shapes', 'workspaceBytes', 'optimizationLevel', ...LOAD_OPTIONS];
+
+/** Such as `8.9`. */
+export function capabilityOf({ arch }: Gpu): string {
+  return arch.replace(/^sm_(\d+)(\d)$/, '$1.$2');
+}
+
+/** Builds plans and loads them. A saved executable is its plan. */
+export class PlanCompiler implements CompilerDriver<Allocation> {
+  readonly formats: readonly string[];
+  readonly cachedFormats = ['onnx'];
+  readonly kernels = {};
+  readonly fingerprint: Fingerprint;
+  /** Each has an execution context, which holds device memory for all of a plan's activations. */
+  readonly concurrentRuns = 4;
+  readonly #site: Site;
+
+  constructor(site: Site) {
+    const { library, gpu } = site;
+    this.#site = site;
+    this.formats = library.canBuild ? ['onnx', 'plan'] : ['plan'];
+    this.fingerprint = {
+      runtime: `tensorrt-${library.flavour} ${library.version}`,
+      features: [gpu.arch],
+      settings: gpu.kind,
+    };
+  }
+
+  async compile(
+    program: Program,
+    constants: Constants,
+    settings: Settings,
+  ): Promise<PlanExecutable> {
+    const { format, source } = program;
+    const { keepsKernels: _, ...given } = settings;
+    const names = format === 'plan' ? LOAD_OPTIONS : BUILD_OPTIONS;
+    checkOptionNames(given, names, `compiling the format ${format}`);
+    if (typeof source === 'string') {
+      throw invalidArgument(`the source of the format ${format}`, "a file's bytes", source);
+    }
+    if ((settings.entryPoint ?? 'main') !== 'main') {
+      throw new TensorportError('NOT_FOUND', 'a plan has one entry point, which is main.');
+    }
+    const plan =
+      format === 'plan' ? source : await this.#build(program as TensorRtProgram, settings);
+    return this.load(plan, constants, settings);
+  }
+
+  async load(
+    plan: Uint8Array,
+    constants: Constants,
+    options?: LoadOptions,
+  ): Promise<PlanExecutable> {
+    const engine = await Engine.load(this.#site, plan, options);
+    try {
+      return new PlanExecutable(engine, plan, constants);
+    } catch (error) {
+      engine.release();
+      throw error;
+    }
+  }
+
+  async #build({ source, externalData }: TensorRtProgram, settings: Settings): Promise<Uint8Array> {
+    const { library, gpu } = this.#site;
+    const { shapes, workspaceBytes, optimizationLevel, signal } = settings;
+    if (library.flavour === 'enterprise' && gpu.id !== 0) {
+      throw new TensorportError(
+        'UNSUPPORTED',
+        `TensorRT 11 builds here only for GPU 0, not ${gpu.id}.`,
+        {
+          fix: 'Put that GPU first in CUDA_VISIBLE_DEVICES.',
+        },
+      );
+    }
+    using built = await buildPlan(source, {
+      library: isAbsolute(library.path) ? library.path : undefined,
+      flavour: library.flavour,
+      shapes,
+      workspaceBytes,
+      optimizationLevel,
+      computeCapabilities: library.flavour === 'rtx' ? [capabilityOf(gpu)] : undefined,
+      externalData: externalData?.folder,
+      signal,
+    });
+    // Core may still read a saved executable after its release, so the plan is in ordinary memory.
+    const plan = new Uint8Array(built.size);
+    const copy = (start: number, end: number): void =>
+      plan.set(built.bytes.subarray(start, end), start);
+    await paced(inSlices(plan.length, SLICE_BYTES, copy), signal);
+    return plan;
+  }
+}
