@@ -1,0 +1,101 @@
+import { extname } from 'node:path';
+import type { HostTensor, TensorSpec } from '@tensorport/core';
+import { quote } from '@tensorport/core/backend';
+import { misuse, within } from '../failure.js';
+import { tensorFromJson } from '../formats/json-input.js';
+import { type Json, parseJson } from '../formats/json-syntax.js';
+import { isNpy, readNpy } from '../formats/npy.js';
+import { isSafetensors, readSafetensors } from '../formats/safetensors.js';
+import { readSource, refusal, type Source } from '../formats/source.js';
+import { namesOf, splitNamedPath } from './named-path.js';
+
+export type Feeds = Record<string, HostTensor>;
+
+/** JSON becomes a tensor once the input that it is for, and so its dtype, is known. */
+type Value = HostTensor | Json;
+
+/** Reads each `--input`, as the tensors that `specs` ask for. */
+export async function readInputs(
+  given: readonly string[],
+  specs: readonly TensorSpec[],
+): Promise<Feeds> {
+  const feeds = new Map<string, HostTensor>();
+  for (const argument of given) {
+    const { name: chosen, path } = splitNamedPath(argument, specs);
+    const source = await readSource(path);
+    for (const [name, value] of assign(await decode(source), chosen, specs, source)) {
+      if (feeds.has(name)) throw misuse(`the input ${quote(name)} is given twice.`);
+      try {
+        feeds.set(
+          name,
+          toTensor(
+            value,
+            specs.find((spec) => spec.name === name),
+          ),
+        );
+      } catch (error) {
+        throw within(`${source.name}, input ${quote(name)}`, error);
+      }
+    }
+  }
+  return Object.fromEntries(feeds);
+}
+
+/** The content tells the format. The extension only chooses which reader explains a damaged file. */
+async function decode(source: Source): Promise<Value | Map<string, Value>> {
+  const extension = extname(source.name).toLowerCase();
+  if (isNpy(source)) return readNpy(source);
+  if (isSafetensors(source) || extension === '.safetensors') return readSafetensors(source);
+  if (source.bytes.toString('latin1', 0, 4) === 'PK\x03\x04') {
+    throw refusal(source, 'is a ZIP archive, such as .npz', {
+      fix: 'Unpack it, and pass each .npy file as --input NAME=FILE.',
+    });
+  }
+  return extension === '.npy' ? readNpy(source) : parseJson(source);
+}
+
+/** Says which input each tensor of a file is for. */
+function assign(
+  contents: Value | Map<string, Value>,
+  chosen: string | undefined,
+  specs: readonly TensorSpec[],
+  source: Source,
+): Iterable<[string, Value]> {
+  if (!(contents instanceof Map) || isOneTensor(contents, specs)) {
+    const name = chosen ?? (specs.length === 1 ? specs[0]?.name : undefined);
+    if (name !== undefined) return [[name, contents as Value]];
+    throw misuse(
+      `${source.name} holds a tensor with no name, and the model's inputs are ${namesOf(specs)}.`,
+      'Pass it as --input NAME=FILE.',
+    );
+  }
+  if (chosen === undefined) return contents;
+  const value = contents.size === 1 ? [...contents.values()][0] : contents.get(chosen);
+  if (value !== undefined) return [[chosen, value]];
+  throw misuse(
+    `${source.name} holds ${contents.size} tensors, and none is named ${quote(chosen)}.`,
+  );
+}
+
+/** Whether an object is `{ dtype, shape, data }`, and not tensors by name. A model may have an input `data`. */
+function isOneTensor(members: Map<string, Value>, specs: readonly TensorSpec[]): boolean {
+  if (!members.has('data') || isTensor(members.get('data'))) return false;
+  const isInput = (key: string): boolean => specs.some(({ name }) => name === key);
+  return ['dtype', 'shape'].some((key) => members.has(key) && !isInput(key));
+}
+
+function isTensor(value: Value | undefined): value is HostTensor {
+  return typeof value === 'object' && value !== null && 'data' in value;
+}
+
+function toTensor(value: Value, spec: TensorSpec | undefined): HostTensor {
+  if (!spec && !isTensor(value) && !(value instanceof Map && value.has('dtype'))) {
+    throw misuse(
+      'the model has no required input of this name.',
+      'Check the name with `tensorport inspect`. An optional input needs a "dtype".',
+    );
+  }
+  const tensor = isTensor(value) ? value : tensorFromJson(value, spec?.dtype);
+  if (!spec || tensor.dtype === spec.dtype) return tensor;
+  throw misuse(`it must be ${spec.dtype}, but is ${tensor.dtype}.`, `Save it as ${spec.dtype}.`);
+}

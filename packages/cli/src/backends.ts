@@ -1,0 +1,52 @@
+import { type Client, createClient } from '@tensorport/core';
+import { MODEL_BACKENDS } from '@tensorport/core/backend';
+import { type LoadModelOptions, loadModel, type Model } from '@tensorport/onnx';
+import type { Context } from './command.js';
+import { type Failure, failureOf } from './failure.js';
+
+/** The options of every command that loads a model. */
+export interface ModelOptions extends Pick<LoadModelOptions, 'precision'> {
+  readonly backend?: string;
+  readonly threads?: number;
+}
+
+/** What came of some work on one backend. */
+export type Outcome<T> = { readonly backend: string } & (
+  | { readonly result: T }
+  | { readonly failure: Failure }
+);
+
+/** Loads a model for the length of `work`. With no backend, a saved model starts the one it is for. */
+export async function withModel<T>(
+  path: string,
+  { backend, threads, precision }: ModelOptions,
+  { signal, progress }: Context,
+  work: (model: Model) => Promise<T>,
+): Promise<T> {
+  progress.show(`Loading ${path}`);
+  const isChosen = backend !== undefined || threads !== undefined;
+  await using client: Client | undefined = isChosen
+    ? await createClient(backend, { threads, signal })
+    : undefined;
+  await using model = await loadModel(path, { client, precision, signal });
+  return await work(model);
+}
+
+/** Does `work` on each of `chosen` in turn, or else on each installed backend that runs models. */
+export async function onEachBackend<T>(
+  chosen: readonly string[] | undefined,
+  { signal }: Context,
+  work: (backend: string) => Promise<T>,
+): Promise<Outcome<T>[]> {
+  const outcomes: Outcome<T>[] = [];
+  for (const backend of chosen ?? MODEL_BACKENDS) {
+    try {
+      outcomes.push({ backend, result: await work(backend) });
+    } catch (error) {
+      signal.throwIfAborted();
+      const failure = failureOf(error);
+      if (chosen || failure.code !== 'BACKEND_NOT_INSTALLED') outcomes.push({ backend, failure });
+    }
+  }
+  return outcomes;
+}

@@ -1,0 +1,54 @@
+import { rm } from 'node:fs/promises';
+import { type CacheFile, CompileCache, fileError } from '@tensorport/core/backend';
+import type { Report } from '../command.js';
+import { formatBytes, table } from '../terminal/text.js';
+
+const OFF: Report = {
+  json: { enabled: false },
+  lines: ['The compile cache is off. To turn it on, set TENSORPORT_COMPILE_CACHE to a folder.'],
+};
+
+export async function showCache(): Promise<Report> {
+  const cache = CompileCache.fromEnvironment();
+  if (!cache) return OFF;
+  const { folder, maxBytes } = cache;
+  const { entries, byteLength } = totalOf(await filesOf(cache));
+  const rows = [
+    ['folder', folder],
+    ['entries', entries],
+    ['size', `${formatBytes(byteLength)} of ${formatBytes(maxBytes)}`],
+  ];
+  return {
+    json: { enabled: true, folder, entries, byteLength, maxBytes },
+    lines: ['Compile cache', ...table(rows)],
+  };
+}
+
+/** Removes what the cache wrote. The folder stays, and so does all else in it. */
+export async function clearCache(): Promise<Report> {
+  const cache = CompileCache.fromEnvironment();
+  if (!cache) return OFF;
+  const files = await filesOf(cache);
+  for (const { path } of files) {
+    await rm(path, { force: true }).catch((error: unknown) => {
+      throw fileError(`${path} cannot be removed`, error);
+    });
+  }
+  const removed = totalOf(files);
+  const count = `${removed.entries} ${removed.entries === 1 ? 'entry' : 'entries'}`;
+  return {
+    json: { enabled: true, folder: cache.folder, removed },
+    lines: [`Removed ${count} (${formatBytes(removed.byteLength)}) from ${cache.folder}`],
+  };
+}
+
+function filesOf(cache: CompileCache): Promise<CacheFile[]> {
+  return cache.files().catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return [];
+    throw fileError(`the cache ${cache.folder} cannot be listed`, error);
+  });
+}
+
+function totalOf(files: readonly CacheFile[]): { entries: number; byteLength: number } {
+  return { entries: files.length, byteLength: files.reduce((sum, { size }) => sum + size, 0) };
+}

@@ -1,0 +1,138 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import {
+  backendOption,
+  inputOption,
+  integerUpTo,
+  precisionOption,
+  repeated,
+  seconds,
+  setting,
+  shapesOption,
+  threadsOption,
+} from './arguments/options.js';
+import { parseShapes } from './arguments/shapes.js';
+import type { Context, Report } from './command.js';
+import { type BenchOptions, bench } from './commands/bench.js';
+import { clearCache, showCache } from './commands/cache.js';
+import { type CompileOptions, compile } from './commands/compile.js';
+import { doctor } from './commands/doctor.js';
+import type { GraphOptions } from './commands/inspect/graph.js';
+import { inspect } from './commands/inspect/index.js';
+import { run } from './commands/run.js';
+import { EXIT_CODES_HELP } from './failure.js';
+
+/** Does a command's work, and prints what it reports. */
+type Perform = (work: (context: Context) => Promise<Report>) => Promise<void>;
+
+/** The command line. It throws commander's errors, and prints only help and the version itself. */
+export function createProgram(perform: Perform): Command {
+  const program = new Command('tensorport')
+    .description('Check backends, and inspect, run, measure and compile models.')
+    .version(createRequire(import.meta.url)('../package.json').version)
+    .option('--json', 'print the result, or the error, as one line of JSON')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .addHelpText('after', EXIT_CODES_HELP)
+    .exitOverride();
+  for (const add of [addDoctor, addInspect, addRun, addBench, addCompile, addCache])
+    add(program, perform);
+  return program;
+}
+
+function addDoctor(program: Command, perform: Perform): void {
+  program
+    .command('doctor')
+    .description("show each backend's runtime and devices, or why it is unusable")
+    .argument('[backends...]', 'check only these, and fail if one is unusable')
+    .action((names: string[]) => perform((context) => doctor(names, context)));
+}
+
+function addInspect(program: Command, perform: Perform): void {
+  program
+    .command('inspect')
+    .description('describe a model, a weights file or a saved executable')
+    .argument(
+      '<file>',
+      'ONNX, safetensors, GGUF, or a saved model or executable, which is never run',
+    )
+    .option('--compile', 'also compile an ONNX model on each backend, to be sure')
+    .addOption(shapesOption('compile for these sizes'))
+    .action((path: string, options: GraphOptions) =>
+      perform((context) => inspect(path, options, context)),
+    );
+}
+
+function addRun(program: Command, perform: Perform): void {
+  program
+    .command('run')
+    .description('run a model once')
+    .argument('<model>', 'an ONNX file, or a saved model that you trust')
+    .addOption(inputOption())
+    .option(
+      '-o, --output <[name=]file>',
+      'write one output, or all, to .npy, .safetensors or .json (repeatable)',
+      repeated(String),
+    )
+    .addOption(backendOption())
+    .addOption(threadsOption())
+    .addOption(precisionOption())
+    .action((path: string, _, command: Command) =>
+      perform((context) => run(path, command.optsWithGlobals(), context)),
+    );
+}
+
+function addBench(program: Command, perform: Perform): void {
+  program
+    .command('bench')
+    .description('measure latency and throughput on each installed backend')
+    .argument('<model>', 'an ONNX file, or a saved model that you trust')
+    .addOption(inputOption())
+    .addOption(shapesOption('sizes of the inputs that no file gives'))
+    .option('-b, --backend <name>', 'measure only this backend (repeatable)', repeated(String))
+    .option('--time <seconds>', 'how long to measure each backend', seconds, 3)
+    .option('--warmup <seconds>', 'how long to run before measuring', seconds, 2)
+    .option('--concurrency <count>', 'runs in flight at once', integerUpTo(1024), 1)
+    .addOption(threadsOption())
+    .addOption(precisionOption())
+    .action((path: string, options: BenchOptions) =>
+      perform((context) => bench(path, options, context)),
+    );
+}
+
+function addCompile(program: Command, perform: Perform): void {
+  program
+    .command('compile')
+    .description('save a model that runs with no compiler')
+    .argument('<model>', 'an ONNX file')
+    .requiredOption('-o, --output <file>', 'the file to write')
+    .option(
+      '-s, --shapes <shapes>',
+      'one set of largest sizes, such as batch=8,sequence=128 (repeatable)',
+      repeated(parseShapes),
+    )
+    .option('--exact', 'save for just these shapes, and no smaller ones')
+    .option(
+      '--target <key=value>',
+      'another processor, such as cpu=x86-64-v3 on iree (repeatable)',
+      setting,
+    )
+    .addOption(backendOption())
+    .addOption(threadsOption())
+    .addOption(precisionOption())
+    .action((path: string, options: CompileOptions) =>
+      perform((context) => compile(path, options, context)),
+    );
+}
+
+function addCache(program: Command, perform: Perform): void {
+  const cache = program.command('cache').description('show or clear the compile cache');
+  cache
+    .command('show', { isDefault: true })
+    .description('show its folder and size')
+    .action(() => perform(showCache));
+  cache
+    .command('clear')
+    .description('remove its entries, and nothing else in its folder')
+    .action(() => perform(clearCache));
+}

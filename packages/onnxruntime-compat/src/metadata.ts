@@ -1,0 +1,44 @@
+import { type DType, TensorportError, type TensorSpec } from '@tensorport/core';
+import { quote } from '@tensorport/core/backend';
+import type { InferenceSession, Tensor } from 'onnxruntime-common';
+
+/** The types that both libraries have, under the same names. */
+const TYPES: readonly (DType & Tensor.Type)[] = [
+  'bool',
+  'float16',
+  'float32',
+  'float64',
+  'int4',
+  'int8',
+  'int16',
+  'int32',
+  'int64',
+  'uint4',
+  'uint8',
+  'uint16',
+  'uint32',
+  'uint64',
+];
+
+/** What tensorport calls a size that varies and has no name. */
+const UNNAMED = '?';
+
+/** `spec`, with each size that `overrides` names made a number. */
+export function withFixedSizes(
+  spec: TensorSpec,
+  overrides: Readonly<Record<string, number>> = {},
+): TensorSpec {
+  const sizes = new Map<number | string, number>(Object.entries(overrides));
+  return { ...spec, shape: spec.shape.map((size) => sizes.get(size) ?? size) };
+}
+
+export function metadataOf({ name, dtype, shape }: TensorSpec): InferenceSession.ValueMetadata {
+  const type = TYPES.find((candidate) => candidate === dtype);
+  if (!type) {
+    const detail = `${quote(name)} is ${dtype}, which a Tensor of onnxruntime cannot hold.`;
+    throw new TensorportError('UNSUPPORTED', detail, {
+      fix: 'Run this model with loadModel from @tensorport/onnx.',
+    });
+  }
+  return { name, isTensor: true, type, shape: shape.map((size) => (size === UNNAMED ? '' : size)) };
+}

@@ -1,0 +1,72 @@
+// Options without effect are checked too, so that a mistake fails here as it does in onnxruntime-node.
+
+import { TensorportError } from '@tensorport/core';
+import { invalidArgument, isSize } from '@tensorport/core/backend';
+import type { InferenceSession } from 'onnxruntime-common';
+
+type SessionOptions = InferenceSession.SessionOptions;
+type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
+type Rules<Options> = { readonly [Name in keyof Options]?: Rule };
+
+const BOOLEAN: Rule = ['a boolean', (value) => typeof value === 'boolean'];
+const STRING: Rule = ['a string', (value) => typeof value === 'string'];
+const COUNT: Rule = ['an integer from 0 up', isSize];
+const OBJECT: Rule = ['an object', isObject];
+const SEVERITY = oneOf(0, 1, 2, 3, 4);
+
+const SESSION_RULES: Rules<SessionOptions> = {
+  intraOpNumThreads: COUNT,
+  interOpNumThreads: COUNT,
+  freeDimensionOverrides: [
+    'an object with an integer from 0 up for each name',
+    (value) => isObject(value) && Object.values(value).every(isSize),
+  ],
+  externalData: ['an array', Array.isArray],
+  executionMode: oneOf('sequential', 'parallel'),
+  graphOptimizationLevel: oneOf('disabled', 'basic', 'extended', 'layout', 'all'),
+  enableCpuMemArena: BOOLEAN,
+  enableMemPattern: BOOLEAN,
+  enableProfiling: BOOLEAN,
+  optimizedModelFilePath: STRING,
+  logId: STRING,
+  logSeverityLevel: SEVERITY,
+  epContextDataRead: OBJECT,
+  extra: OBJECT,
+};
+
+const RUN_RULES: Rules<InferenceSession.RunOptions> = { logSeverityLevel: SEVERITY, tag: STRING };
+
+export function checkSessionOptions(options: SessionOptions): void {
+  check(options, SESSION_RULES);
+  if (options.optimizedModelFilePath) {
+    throw new TensorportError('UNSUPPORTED', 'optimizedModelFilePath is not supported.', {
+      fix: 'Leave it out: compiled programs are kept in the compile cache.',
+    });
+  }
+}
+
+export function checkRunOptions(options: InferenceSession.RunOptions): void {
+  check(options, RUN_RULES);
+}
+
+/** One pool runs both the parts of an operator and operators side by side. 0 asks for the default. */
+export function threadsOf(options: SessionOptions): number | undefined {
+  const { intraOpNumThreads = 0, interOpNumThreads = 0, executionMode } = options;
+  if (intraOpNumThreads === 0) return undefined;
+  return Math.max(intraOpNumThreads, executionMode === 'parallel' ? interOpNumThreads : 0);
+}
+
+function check<Options extends object>(options: Options, rules: Rules<Options>): void {
+  for (const [name, [expected, accepts]] of Object.entries(rules as Record<string, Rule>)) {
+    const value = options[name as keyof Options];
+    if (value !== undefined && !accepts(value)) throw invalidArgument(name, expected, value);
+  }
+}
+
+function oneOf(...values: readonly unknown[]): Rule {
+  return [`one of ${values.join(', ')}`, (value) => values.includes(value)];
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}

@@ -1,0 +1,107 @@
+import type { Tensor as DeviceTensor, HostTensor, TensorSpec } from '@tensorport/core';
+import { Activity, checkType, quote } from '@tensorport/core/backend';
+import { loadModel, type Model } from '@tensorport/onnx';
+import type {
+  InferenceSession,
+  InferenceSessionHandler,
+  SessionHandler,
+  Tensor,
+} from 'onnxruntime-common';
+import { externalDataOf } from './external-data.js';
+import { metadataOf, withFixedSizes } from './metadata.js';
+import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
+import { connectFirst } from './providers.js';
+import type { ClientShare } from './shared-clients.js';
+import { hostTensorOf, readOutput } from './tensors.js';
+
+/** onnxruntime-node has no limit on the runs that wait. */
+const QUEUE_LIMIT = Number.MAX_SAFE_INTEGER;
+
+/** What stands behind an `InferenceSession`, which has sorted out the overloads of each call. */
+export class Session implements InferenceSessionHandler {
+  readonly inputNames: readonly string[];
+  readonly outputNames: readonly string[];
+  readonly inputMetadata: readonly InferenceSession.ValueMetadata[];
+  readonly outputMetadata: readonly InferenceSession.ValueMetadata[];
+  readonly #model: Model;
+  readonly #share: ClientShare;
+  readonly #inputs: readonly TensorSpec[];
+  readonly #activity = new Activity('session');
+
+  static async open(
+    source: string | Uint8Array,
+    options: InferenceSession.SessionOptions = {},
+  ): Promise<Session> {
+    checkSessionOptions(options);
+    const externalData = await externalDataOf(options.externalData ?? []);
+    const share = await connectFirst(options.executionProviders ?? [], threadsOf(options));
+    let model: Model | undefined;
+    try {
+      model = await loadModel(source, {
+        client: share.client,
+        externalData,
+        queueLimit: QUEUE_LIMIT,
+        // A program written for onnxruntime takes a model for data, and a saved one is machine code.
+        allowSaved: false,
+      });
+      return new Session(model, share, options.freeDimensionOverrides);
+    } catch (error) {
+      await model?.dispose();
+      await share.release();
+      throw error;
+    }
+  }
+
+  private constructor(model: Model, share: ClientShare, sizes?: Readonly<Record<string, number>>) {
+    this.#model = model;
+    this.#share = share;
+    this.#inputs = model.inputs.map((spec) => withFixedSizes(spec, sizes));
+    this.inputMetadata = this.#inputs.map(metadataOf);
+    this.outputMetadata = model.outputs.map((spec) => metadataOf(withFixedSizes(spec, sizes)));
+    this.inputNames = model.inputs.map(({ name }) => name);
+    this.outputNames = model.outputs.map(({ name }) => name);
+  }
+
+  run(
+    feeds: SessionHandler.FeedsType,
+    fetches: SessionHandler.FetchesType,
+    options: InferenceSession.RunOptions,
+  ): Promise<SessionHandler.ReturnType> {
+    return this.#activity.perform(undefined, async () => {
+      checkRunOptions(options);
+      const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
+      using outputs = await this.#model.run(this.#inputsFrom(feeds), { outputs: names });
+      const reads = names.map(async (name) => {
+        const output = outputs[name] as DeviceTensor;
+        return [name, await readOutput(output, fetches[name], `output ${quote(name)}`)] as const;
+      });
+      return Object.fromEntries(await Promise.all(reads));
+    });
+  }
+
+  startProfiling(): void {}
+
+  endProfiling(): void {
+    this.#activity.check();
+  }
+
+  async dispose(): Promise<void> {
+    // In onnxruntime-node a second release is an error.
+    this.#activity.check();
+    await this.#activity.close(async () => {
+      await this.#model.dispose();
+      await this.#share.release();
+    });
+  }
+
+  /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */
+  #inputsFrom(feeds: SessionHandler.FeedsType): Record<string, HostTensor> {
+    const entries = this.#inputs.map((spec) => {
+      const host = hostTensorOf(feeds[spec.name] as Tensor, `input ${quote(spec.name)}`);
+      // The model does not know the overrides. An empty shape may stand for any rank.
+      if (spec.shape.length > 0) checkType(spec, host);
+      return [spec.name, host] as const;
+    });
+    return Object.fromEntries(entries);
+  }
+}

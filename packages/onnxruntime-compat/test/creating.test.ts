@@ -1,0 +1,165 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadModel } from '@tensorport/onnx';
+import { GraphBuilder } from '@tensorport/onnx-builder';
+import { describe, expect, test } from 'vitest';
+import ours from '../src/index.js';
+import {
+  expectBothFail,
+  expectSame,
+  expectSameTensors,
+  folder,
+  open,
+  sampleFeeds,
+  sampleModel,
+} from './peer.js';
+
+const bytes = sampleModel();
+const path = join(folder, 'model.onnx');
+writeFileSync(path, bytes);
+
+function padded(Memory) {
+  const buffer = new Memory(bytes.length + 10);
+  new Uint8Array(buffer).fill(255).set(bytes, 3);
+  return buffer;
+}
+
+function identity(dtype, shape) {
+  const graph = new GraphBuilder();
+  graph.node('Identity', [graph.input('x', dtype, shape)], ['y']);
+  graph.output('y', dtype, shape);
+  return graph.toModel();
+}
+
+test.each([
+  ['a path', [path]],
+  ['a view', [new Uint8Array(padded(ArrayBuffer), 3, bytes.length)]],
+  ['an ArrayBuffer', [Uint8Array.from(bytes).buffer]],
+  ['part of an ArrayBuffer', [padded(ArrayBuffer), 3, bytes.length, {}]],
+])('a session opens from %s', (_, args) =>
+  expectSameTensors(async (ort) => (await open(ort, ...args)).run(sampleFeeds(ort))),
+);
+
+test('a session opens from shared memory', async () => {
+  const session = await open(ours, padded(SharedArrayBuffer), 3, bytes.length);
+  expect([...(await session.run(sampleFeeds(ours))).sum.data]).toEqual([11, 22, 13, 24]);
+});
+
+test.each([
+  ['named sizes and an initializer', bytes],
+  ['a size with no name', identity('int64', [-1, 3])],
+  ['a scalar', identity('bool', [])],
+  ['no stated rank', identity('float16')],
+])('names and metadata agree for %s', (_, model) =>
+  expectSame(async (ort) => {
+    const { inputNames, outputNames, inputMetadata, outputMetadata } = await open(ort, model);
+    return { inputNames, outputNames, inputMetadata, outputMetadata };
+  }),
+);
+
+test.each([
+  ['a missing file', join(folder, 'absent.onnx'), 'NOT_FOUND', 'absent.onnx'],
+  ['a model that is cut short', bytes.subarray(0, 40), 'BAD_FILE', 'cut short'],
+  ['a type that no Tensor holds', identity('bfloat16', [1]), 'UNSUPPORTED', '"x" is bfloat16'],
+])('%s is refused', (_, source, code, words) =>
+  expectBothFail((ort) => open(ort, source), code, words),
+);
+
+test('a model that takes strings is refused', async () => {
+  await expect(open(ours, identity('string', [1]))).rejects.toMatchObject({ code: 'UNSUPPORTED' });
+});
+
+test('a saved model is refused, since it holds machine code', async () => {
+  const saved = join(folder, 'saved.onnx');
+  await using model = await loadModel(bytes);
+  await model.save(saved, { shapes: [{ x: [1, 2] }], exact: true });
+  await expectBothFail((ort) => open(ort, saved), 'BAD_FILE', 'machine code');
+});
+
+test.each([
+  { intraOpNumThreads: -1 },
+  { intraOpNumThreads: 1.5 },
+  { interOpNumThreads: '2' },
+  { graphOptimizationLevel: 'most' },
+  { executionMode: 'both' },
+  { enableCpuMemArena: 1 },
+  { enableMemPattern: 'no' },
+  { enableProfiling: 1 },
+  { logId: 7 },
+  { logSeverityLevel: 5 },
+  { extra: 'x' },
+  { externalData: {} },
+  { externalData: [{ data: new Uint8Array(1) }] },
+  { externalData: [{ path: 'weights.bin', data: 7 }] },
+])('the option %j is refused', (options) =>
+  expectBothFail((ort) => open(ort, bytes, options), 'INVALID_ARGUMENT', Object.keys(options)[0]),
+);
+
+test('options that only tune onnxruntime are accepted', () =>
+  expectSameTensors(async (ort) => {
+    const session = await open(ort, bytes, {
+      graphOptimizationLevel: 'basic',
+      enableCpuMemArena: false,
+      enableMemPattern: false,
+      logId: 'test',
+      logSeverityLevel: 3,
+      preferredOutputLocation: 'cpu',
+      extra: { session: { disable_prepacking: '1' } },
+    });
+    return session.run(sampleFeeds(ort));
+  }));
+
+test('optimizedModelFilePath is refused, since no file would appear', async () => {
+  const options = { optimizedModelFilePath: join(folder, 'optimized.onnx') };
+  await expect(open(ours, bytes, options)).rejects.toMatchObject({ code: 'UNSUPPORTED' });
+});
+
+test('freeDimensionOverrides fixes a size', async () => {
+  const session = await open(ours, bytes, { freeDimensionOverrides: { rows: 2, unused: 9 } });
+  for (const { shape } of [...session.inputMetadata, ...session.outputMetadata]) {
+    expect(shape).toEqual([2, 2]);
+  }
+  expect([...(await session.run(sampleFeeds(ours))).sum.data]).toEqual([11, 22, 13, 24]);
+  await expect(session.run({ x: new ours.Tensor('float32', [1, 2], [1, 2]) })).rejects.toThrow(
+    'must be float32 [2, 2], but is float32 [1, 2]',
+  );
+  await expect(open(ours, bytes, { freeDimensionOverrides: { rows: -1 } })).rejects.toMatchObject({
+    code: 'INVALID_ARGUMENT',
+  });
+});
+
+describe('external data', () => {
+  const weights = Float32Array.of(5, 7);
+  const graph = new GraphBuilder();
+  graph.input('x', 'float32', [2, 2]);
+  const weight = graph.weight({ dtype: 'float32', shape: [2], external: { location: 'w.bin' } });
+  graph.node('Mul', ['x', weight], ['y']);
+  graph.output('y', 'float32', [2, 2]);
+  const model = graph.toModel();
+  const [modelPath, weightsPath] = [join(folder, 'external.onnx'), join(folder, 'w.bin')];
+  writeFileSync(modelPath, model);
+  writeFileSync(weightsPath, weights);
+
+  test.each([
+    ['beside the model', modelPath, undefined],
+    ['in a typed array', model, weights],
+    ['in the option, before the file', modelPath, new Uint8Array(Float32Array.of(2, 3).buffer)],
+  ])('is found %s', (_, source, data) =>
+    expectSameTensors(async (ort) => {
+      const options = data ? { externalData: [{ path: 'w.bin', data }] } : {};
+      return (await open(ort, source, options)).run(sampleFeeds(ort));
+    }),
+  );
+
+  test.each([
+    ['an ArrayBuffer', weights.buffer],
+    ['a Blob', new Blob([weights])],
+    ['a path', weightsPath],
+  ])('may be %s, as its type says', async (_, data) => {
+    const session = await open(ours, model, { externalData: [{ path: './w.bin', data }] });
+    expect([...(await session.run(sampleFeeds(ours))).y.data]).toEqual([5, 14, 15, 28]);
+  });
+
+  test('must be given with a model in bytes', () =>
+    expectBothFail((ort) => open(ort, model, { logSeverityLevel: 4 }), 'NOT_FOUND', 'w.bin'));
+});

@@ -1,0 +1,8 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    env: { TENSORPORT_COMPILE_CACHE: 'off' },
+  },
+});
