@@ -1,0 +1,60 @@
+import { fileURLToPath } from 'node:url';
+import { TensorportError } from '@tensorport/core';
+import { HubError } from '@tensorport/hub';
+import { Command, InvalidArgumentError } from 'commander';
+import { InputError } from './errors.js';
+import { readLines } from './lines.js';
+import { DEFAULT_MODEL, findModel } from './model-files.js';
+import { type Match, search } from './search.js';
+
+const DEFAULT_QUERY = 'How do animals survive the cold?';
+const DEFAULT_FILE = fileURLToPath(new URL('../facts.txt', import.meta.url));
+const SHOWN_CHARACTERS = 200;
+
+interface Options {
+  readonly model?: string;
+  readonly top: number;
+}
+
+async function run(query: string, file: string, options: Options): Promise<void> {
+  const lines = await readLines(file);
+  const matches = await search(query, lines, await findModel(options.model));
+
+  console.log(`Closest to "${query}":\n`);
+  console.log(' score   line  text');
+  for (const match of matches.slice(0, options.top)) console.log(formatMatch(match));
+}
+
+function formatMatch({ score, number, text }: Match): string {
+  const shown = text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
+  return `${score.toFixed(4).padStart(7)} ${String(number).padStart(5)}  ${shown}`;
+}
+
+function parseQuery(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Give a few words to search for.');
+  return text;
+}
+
+function parseCount(text: string): number {
+  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return Number(text);
+}
+
+const program = new Command('semantic-search')
+  .description('Prints the lines of a text file that are closest in meaning to a query.')
+  .argument('[query]', 'what to look for, in quotes', parseQuery, DEFAULT_QUERY)
+  .argument('[file]', 'a text file with one passage on each line', DEFAULT_FILE)
+  .option('--model <dir>', `a local model's folder (default: download ${DEFAULT_MODEL})`)
+  .option('--top <count>', 'how many lines to print', parseCount, 5)
+  .showHelpAfterError('Example: npm run demo -- "a query in quotes" notes.txt --top 3')
+  .action(run);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const explainsItself =
+    error instanceof InputError || error instanceof HubError || error instanceof TensorportError;
+  if (!explainsItself) throw error;
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+}

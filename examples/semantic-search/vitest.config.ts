@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    // The tests start the real command, which loads and compiles the model.
+    testTimeout: 180_000,
+    silent: 'passed-only',
+    // onnxruntime, the reference, otherwise uploads usage data.
+    env: { ORT_DISABLE_TELEMETRY: '1' },
+  },
+});
