@@ -1,0 +1,17 @@
+import { defaultThreads } from '@tensorport/core/backend';
+import { emptyCache } from './fresh-process/parent.js';
+import { startNativePeer } from './sides/native.js';
+
+const TURNS = 5;
+
+/** The most float32 operations in a second that a client's threads could do: the best of a few turns. */
+export async function measurePeak(): Promise<number> {
+  await using folder = await emptyCache();
+  using loop = await startNativePeer<null, number>('peak.cc', folder.path, {
+    flags: ['-march=native', '-ffp-contract=fast', '-pthread'],
+    args: [`${await defaultThreads()}`],
+  });
+  let peak = 0;
+  for (let turn = 0; turn < TURNS; turn++) peak = Math.max(peak, await loop.takeTurn(null));
+  return peak;
+}

@@ -1,0 +1,51 @@
+import type { Measurement } from './case.js';
+
+/** A measurement's rounds as single figures, judged against its goal. */
+export interface Result extends Omit<Measurement, 'ours' | 'peer'> {
+  readonly ours: number;
+  readonly peer?: number;
+  /** Ours over the peer's. */
+  readonly ratio?: number;
+  /** The lowest and highest ratio within one round, which show the noise. */
+  readonly ratioRange?: readonly [number, number];
+  readonly met?: boolean;
+  readonly rounds: Pick<Measurement, 'ours' | 'peer'>;
+}
+
+/** Turns rounds into a result. */
+export function summarize(measurement: Measurement): Result {
+  const { summary, goal, ours: ourRounds, peer: peerRounds } = measurement;
+  const combine = summary === 'median' ? median : worst;
+  const ours = combine(ourRounds);
+  const peer = peerRounds && combine(peerRounds);
+  const ratio = peer === undefined ? undefined : ours / peer;
+  const ratios = peerRounds?.map((theirs, round) => (ourRounds[round] ?? NaN) / theirs);
+  return {
+    ...measurement,
+    ours,
+    peer,
+    ratio,
+    ratioRange: ratios && [Math.min(...ratios), Math.max(...ratios)],
+    met: goal && ({ ours, ratio }[goal.of] ?? NaN) <= goal.atMost,
+    rounds: { ours: ourRounds, peer: peerRounds },
+  };
+}
+
+function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+function worst(values: readonly number[]): number {
+  return Math.max(...values);
+}
+
+/** Draws integers from `least` to `most`, the same ones for the same seed. */
+export function uniform(seed: number): (least: number, most: number) => number {
+  let state = seed;
+  return (least, most) => {
+    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
+    return least + Math.floor((state / 2 ** 32) * (most - least + 1));
+  };
+}
