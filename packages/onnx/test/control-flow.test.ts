@@ -317,15 +317,15 @@ describe('a bad graph is an error that names the node', () => {
     ['If', 'must be bool, not int64', ['n'], either()],
     ['If', '"else_branch" is missing', ['c'], { then_branch: branch('Neg', ['x']) }],
     ['If', 'must have 0 inputs, but has 3', ['c'], { ...either(), else_branch: negating() }],
-    ['If', 'one number where it has 8', [random([8], 'bool')], either(), 'INVALID_ARGUMENT'],
+    ['If', 'one number where it has 8', [random([8], 'bool')], either()],
     ['Loop', '"body" is missing', ['n', 'c', 'x'], {}],
     ['Loop', 'must have 4 inputs, but has 3', ['n', 'c', 'x', 'x'], { body: negating() }],
     ['Loop', 'must be int64, not float32', ['x', 'c', 'x'], { body: negating() }],
     ['Loop', 'as float32, but leaves as int64', ['n', 'c', 'x'], { body: retyping() }],
-    ['Loop', 'the shape [2]', [ints(1, 2), 'c', 'x'], { body: negating() }, 'INVALID_ARGUMENT'],
+    ['Loop', 'the shape [2]', [ints(1, 2), 'c', 'x'], { body: negating() }],
     ['Scan', 'from 1 to 1, but is 2', ['x'], scan({ num_scan_inputs: 2 })],
     ['Scan', 'must have 1 inputs', ['x'], scan({})],
-  ])('%s: %s', async ([operator, problem, inputs, attributes, code = 'BAD_FILE']) => {
+  ])('%s: %s', async ([operator, problem, inputs, attributes]) => {
     const graph = new GraphBuilder();
     for (const [name, { dtype, shape }] of Object.entries(start(2)))
       graph.input(name, dtype, shape);
@@ -334,6 +334,6 @@ describe('a bad graph is an error that names the node', () => {
       await using model = await load(graph);
       await runHere(model, start(2));
     };
-    await expect(run()).rejects.toMatchObject(failure(code, `(${operator})`, problem));
+    await expect(run()).rejects.toMatchObject(failure('BAD_FILE', `(${operator})`, problem));
   });
 });

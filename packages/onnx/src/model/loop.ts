@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Client, hostTensor } from '@tensorport/core';
-import { badFile, invalid, quote, within } from '../errors.js';
+import { badFile, quote, within } from '../errors.js';
+import { checkOneNumber } from '../ops/arguments.js';
 import type { Port } from '../read/graph.js';
 import { Frame } from './frame.js';
 import { Stack } from './stack.js';
@@ -80,10 +81,10 @@ export class Loop {
   }
 
   async #numberIn(frame: Frame, name: string, signal: AbortSignal | undefined): Promise<number> {
-    const { shape } = frame.get(name);
-    if (shape.some((size) => size !== 1)) {
-      const problem = `a trip count or a condition must be one number, but has the shape [${shape.join(', ')}]`;
-      throw within(this.#plan.label, invalid(problem));
+    try {
+      checkOneNumber(frame.get(name).shape);
+    } catch (error) {
+      throw within(this.#plan.label, error);
     }
     await frame.read(name, signal);
     return Number(frame.get(name).elements?.[0]);

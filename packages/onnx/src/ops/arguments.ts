@@ -42,6 +42,14 @@ export function numbersIn(value: Value): number[] {
   return known(value).map((x) => (typeof x === 'object' ? dims.exact(x) : Number(x)));
 }
 
+/** For a loop's trip count or condition. An open size passes, and is checked when the loop runs. */
+export function checkOneNumber(shape: readonly dims.Dim[]): void {
+  if (shape.every((size) => !dims.isNumber(size) || size === 1)) return;
+  throw invalid(
+    `a trip count or a condition must be one number, but has the shape ${dims.format(shape)}`,
+  );
+}
+
 function only<T>(elements: readonly T[]): T {
   if (elements.length === 1) return elements[0] as T;
   throw invalid(`it needs one number where it has ${elements.length}`);

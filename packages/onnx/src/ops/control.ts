@@ -3,7 +3,7 @@
 import { badFile } from '../errors.js';
 import type { Value } from '../ir/value.js';
 import type { Graph } from '../read/graph.js';
-import { numberIn, subgraph } from './arguments.js';
+import { checkOneNumber, numberIn, subgraph } from './arguments.js';
 import { allOf, onContainers, operator } from './operator.js';
 
 export const If = operator(1, ({ inputs: [condition], attributes, outputCount }) => {
@@ -24,6 +24,7 @@ export const Loop = onContainers([0, Infinity], ({ inputs, attributes, outputCou
     throw badFile(`a trip count must be int64, not ${limit.dtype}`);
   }
   if (condition) checkCondition(condition);
+  for (const { shape } of allOf([limit, condition])) checkOneNumber(shape);
   const body = subgraph(attributes, 'body', 2 + carried.length);
   const least = 1 + Math.max(carried.length, outputCount);
   if (body.outputs.length < least) {
