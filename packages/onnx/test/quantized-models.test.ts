@@ -1,13 +1,17 @@
 // These models quantize each activation as they run. Where two runtimes' float32 sums differ in the
 // last bit, a value near a boundary gets the next code, and later layers spread that step. So no two
 // runtimes agree element by element, and the measure is the error's size beside the output's.
-// Each tolerance is about twice the largest error seen. The peer is no closer to itself: scaling the
-// Whisper encoder's input by 1 + 2e-7 moves the peer's output by 6.5%.
+// Whisper's tolerances are about twice the largest error seen. The peer is no closer to itself: scaling
+// the encoder's input by 1 + 2e-7 moves the peer's output by 6.5%.
 
+import { readFile } from 'node:fs/promises';
 import { hostTensor } from '@tensorport/core';
 import { fetchModelFile } from '@tensorport/hub';
+import { GraphBuilder } from '@tensorport/onnx-builder';
+import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import { expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
+import { readModel } from '../src/read/model.js';
 import { client, openPeer, random, runHere } from './peer.js';
 import { tokens } from './tokens.js';
 
@@ -20,10 +24,15 @@ function relativeError(actual, expected) {
   return Math.sqrt(error / size);
 }
 
+const OPTIONS = { timeout: 240_000 };
+
+const fetched = (skip, repository, file) =>
+  fetchModelFile(repository, `onnx/${file}`).catch((error) => skip(error.message));
+
 /** `compare` runs both, holds each output that it names to a tolerance, and gives the peer's outputs. */
 function withModel(name, repository, file, body) {
-  test(name, { timeout: 240_000 }, async ({ skip }) => {
-    const path = await fetchModelFile(repository, `onnx/${file}`).catch((e) => skip(e.message));
+  test(name, OPTIONS, async ({ skip }) => {
+    const path = await fetched(skip, repository, file);
     await using model = await loadModel(path, { client });
     await using peer = await openPeer(path);
     await body(async (feeds, tolerances) => {
@@ -38,14 +47,66 @@ function withModel(name, repository, file, body) {
   });
 }
 
-withModel(
-  'the quantized MiniLM agrees with the peer',
-  'Xenova/all-MiniLM-L6-v2',
-  'model_quantized.onnx',
-  async (compare) => {
-    for (const feeds of [tokens(1, 12), tokens(3, 40)]) {
-      await compare(feeds, { last_hidden_state: 0.025 });
+const miniLm = (skip) => fetched(skip, 'Xenova/all-MiniLM-L6-v2', 'model_quantized.onnx');
+
+/** The names of the input and the first output of each node that quantizes an activation. */
+async function quantizers(path) {
+  using file = await openOnnxFile(path);
+  return (await readModel(file)).graph.nodes
+    .filter(({ operator }) => operator === 'DynamicQuantizeLinear')
+    .map(({ inputs, outputs }) => [inputs[0], outputs[0]]);
+}
+
+// One flipped code can move MiniLM's output by 12%, between the peer's own optimization levels too.
+// So each quantizer here reads the peer's activation, no code flips, and every stretch must be exact.
+test(
+  'the quantized MiniLM agrees with the peer between its quantizers',
+  OPTIONS,
+  async ({ skip }) => {
+    const path = await miniLm(skip);
+    const [whole, cut] = [await readFile(path), await readFile(path)];
+    const [outputs, inputs] = [new GraphBuilder(), new GraphBuilder()];
+    const fedAs = new Map();
+    for (const [activation, codes] of await quantizers(path)) {
+      fedAs.set(activation, `@${activation.slice(1)}`);
+      // A node's input is written just before its outputs.
+      cut.write('@', cut.lastIndexOf(activation, cut.indexOf(codes) - 1));
+      outputs.output(activation, 'float32');
+      inputs.input(fedAs.get(activation), 'float32');
     }
+    expect(fedAs.size).toBe(24);
+    // Protocol buffers that are joined merge.
+    await using peer = await openPeer(Buffer.concat([whole, outputs.toModel(11)]));
+    const source = Buffer.concat([cut, outputs.toModel(11), inputs.toModel(11)]);
+    await using model = await loadModel(source, { client });
+    for (const feeds of [tokens(1, 12), tokens(3, 40)]) {
+      const theirs = await peer.run(feeds);
+      for (const [activation, input] of fedAs) feeds[input] = theirs[activation];
+      const ours = await runHere(model, feeds);
+      for (const [name, { shape, data }] of Object.entries(theirs)) {
+        expect(ours[name].shape, name).toEqual(shape);
+        expect(relativeError(ours[name].data, data), name).toBeLessThan(1e-5);
+      }
+    }
+  },
+);
+
+test(
+  'the quantized MiniLM agrees with the peer on most short inputs, where no code flips',
+  OPTIONS,
+  async ({ skip }) => {
+    const path = await miniLm(skip);
+    await using model = await loadModel(path, { client });
+    await using peer = await openPeer(path);
+    const errors = [];
+    for (const batch of [1, 2]) {
+      for (let length = 3; length <= 8; length++) {
+        const feeds = tokens(batch, length);
+        const [ours, theirs] = [await runHere(model, feeds), await peer.run(feeds)];
+        errors.push(relativeError(ours.last_hidden_state.data, theirs.last_hidden_state.data));
+      }
+    }
+    expect(errors.filter((error) => error < 1e-5).length).toBeGreaterThan(errors.length / 2);
   },
 );
 
