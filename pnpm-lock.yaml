@@ -949,9 +949,6 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
-      '@tensorport/cuda-double':
-        specifier: workspace:*
-        version: link:../cuda/test/double
       '@tensorport/example-image-classification':
         specifier: workspace:*
         version: link:../../examples/image-classification

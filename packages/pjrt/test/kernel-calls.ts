@@ -105,7 +105,7 @@ export function programOf(calls: readonly Call[]) {
   }`);
 }
 
-export async function runCalls(client: Client, calls: readonly Call[]) {
+async function runCalls(client: Client, calls: readonly Call[]) {
   using executable = await client.compile(programOf(calls));
   using results = await executable.run(calls.flatMap(({ operands }) => operands));
   return (await Promise.all(results.map((result) => result.read()))) as ArrayLike<number>[];

@@ -1,4 +1,4 @@
-"""`write FOLDER` saves arrays with NumPy and safetensors. `check FOLDER` compares copies of them."""
+"""`write FOLDER` saves arrays with NumPy and safetensors. `check FOLDER` compares their copies."""
 
 import json
 import sys

@@ -1,6 +1,7 @@
 import type { Sizes } from '../ir/scope.js';
 import type { Lowered } from '../passes/lower.js';
-import { fits, type Layout, type Sizing } from '../passes/pad/layout.js';
+import { fits, type Layout } from '../passes/pad/layout.js';
+import type { Sizing } from '../passes/pad/sizing.js';
 
 /** What is known of one program's variants. */
 export class Family {

@@ -30,6 +30,7 @@ export const ScatterElements = operator(
   },
 );
 
+/** @alias The name that it had before opset 11. */
 export const Scatter = ScatterElements;
 
 export const ScatterND = operator(3, ({ inputs: [x, indices, updates], attributes, label }) =>
