@@ -83,7 +83,10 @@ class Windows {
       if (call_.valid.typed_data()[index]) {
         rows.push_back({.start = startOf(place), .index = index});
       }
-      for (size_t axis = rank_; axis-- > 0 && ++place[axis] == call_.valid.dimensions()[axis];) {
+      for (size_t axis = rank_; axis-- > 0;) {
+        if (++place[axis] < call_.valid.dimensions()[axis]) {
+          break;
+        }
         place[axis] = 0;
       }
     }
