@@ -106,7 +106,9 @@ async function compile(
   const flags = [...flagsFor(driver, target), ...linkerFlags(linker), ...(request.flags ?? [])];
   const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
   const input = withMarker(adapt(withGuards(lines)), features).join('\n');
-  const vmfb = await build({ compiler, flags, input, signal });
+  const vmfb = await build({ compiler, flags, input, signal }).catch((error: unknown) => {
+    throw blameNarrowTypes(input, error);
+  });
   if (vmfb.length === 0) {
     throw invalidArgument(
       'flags',
@@ -123,7 +125,7 @@ async function build(invocation: Invocation & { input: string }): Promise<Uint8A
     return (await runCompiler(invocation)).output;
   } catch (error) {
     const flags = fallbackFlags(invocation.flags, invocation.input, messageOf(error));
-    if (!flags) throw blameNarrowTypes(invocation.input, error);
+    if (!flags) throw error;
     return (await runCompiler({ ...invocation, flags })).output;
   }
 }
