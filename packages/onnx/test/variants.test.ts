@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { createClient, hostTensor } from '@tensorport/core';
+import { viewOf } from '@tensorport/core/backend';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import pjrt from '@tensorport/pjrt';
 import { expect, test, vi } from 'vitest';
@@ -60,6 +61,33 @@ test('a shape that keeps coming gets a variant with no padding', async () => {
   for (let call = 0; call < 8; call++) await expectMean(model, 21);
   await vi.waitFor(() => expect(summary(variants)).toContainEqual(['steady', 21]), 30_000);
   await expectMean(model, 21);
+});
+
+test.for([
+  ['no padding', 70_000],
+  ['more padding than its bucket', 100_000],
+])('a large input with %s stops being copied while other sizes vary', async ([, stored]) => {
+  const graph = new GraphBuilder();
+  const means = ['x', 'z'].map((name) =>
+    graph.apply('ReduceMean', [graph.input(name, 'float32', [name])]),
+  );
+  graph.node('Add', means, ['y']);
+  graph.output('y', 'float32');
+  await using model = await load(graph);
+  using storage = await client.tensor(
+    hostTensor('float32', [stored], new Float32Array(stored).fill(Number.NaN).fill(2, 0, 70_000)),
+  );
+  using x = viewOf(storage, [70_000]);
+  const expectSum = async (length) =>
+    expect((await runHere(model, { x, z: ones(length) })).y.data[0]).toBeCloseTo(3);
+  using variants = listen('tensorport:variant');
+  for (let call = 0; call < 8; call++) await expectSum(33 + call);
+  await vi.waitFor(() => expect(summary(variants)).toContainEqual(['steady', stored]), 30_000);
+
+  using uploads = vi.spyOn(client, 'tensor');
+  await expectSum(45);
+  expect(uploads.mock.calls.filter(([{ shape }]) => shape[0] >= 70_000)).toEqual([]);
+  expect(uploads).toHaveBeenCalled();
 });
 
 test('a background compile that fails is reported once, and fails no request', async () => {

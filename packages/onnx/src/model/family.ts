@@ -2,9 +2,11 @@ import type { Sizes } from '../ir/scope.js';
 import type { Lowered } from '../passes/lower.js';
 import { fits, type Layout } from '../passes/pad/layout.js';
 import type { Sizing } from '../passes/pad/sizing.js';
+import { StoredSizes } from './stored-sizes.js';
 
 /** What is known of one program's variants. */
 export class Family {
+  readonly storedSizes: StoredSizes;
   /** Those that may be on the shelf, by their own keys. */
   readonly #layouts = new Map<string, Layout>();
   readonly #id: number;
@@ -19,6 +21,7 @@ export class Family {
     id: number,
     stateOf: (key: string) => 'ready' | 'compiling' | undefined,
   ) {
+    this.storedSizes = new StoredSizes(program);
     this.#id = id;
     this.#stateOf = stateOf;
   }

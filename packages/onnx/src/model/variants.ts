@@ -13,14 +13,13 @@ import { Family } from './family.js';
 import { Merger } from './merger.js';
 import { paddingMode } from './padding-mode.js';
 import { Shelf } from './shelf.js';
+import { STEADY_CALLS } from './stored-sizes.js';
 import { type Request, Variant } from './variant.js';
 import { DeviceWeights } from './weights.js';
 import { Wishes } from './wishes.js';
 
 /** The others come back quickly from the disk cache. */
 const MAX_VARIANTS = 64;
-/** So many calls in a row with the same sizes earn a variant with no padding. */
-const STEADY_CALLS = 8;
 
 /** A better fit is wished for only if it leaves at most this share of the work. */
 const WORTHWHILE_SHARE = 0.8;
@@ -64,19 +63,24 @@ export class Variants {
   ): Promise<Tensor[]> {
     const run = async (): Promise<Tensor[]> => {
       const family = await this.#familyOf(program);
-      const [exact, wanted] = [
-        family.sizing.layoutFor(sizes, 'exact'),
-        family.sizing.layoutFor(sizes, this.#room),
-      ];
       const isAdaptive = this.#room === 'bucket';
-      const ready = [exact, wanted].find((layout) => family.isReady(layout));
+      const stored = isAdaptive ? family.storedSizes.count(inputs, sizes) : undefined;
+      const exact = family.sizing.layoutFor(sizes, 'exact', stored);
+      const wanted = family.sizing.layoutFor(sizes, this.#room);
+      const copyless = stored?.size ? family.sizing.layoutFor(sizes, this.#room, stored) : wanted;
+      const ready = [exact, copyless, wanted].find((layout) => family.isReady(layout));
       const layout = ready ?? (isAdaptive ? family.bestFit(sizes) : undefined) ?? wanted;
       return this.#use(family, layout, sizes, 'request', signal, (variant) => {
         if (!isAdaptive) return variant.run(inputs, sizes, signal);
         const runAlone = async (): Promise<Tensor[]> => {
           const start = performance.now();
           const outputs = await variant.run(inputs, sizes, signal);
-          this.#learn(family, sizes, { used: layout, wanted, exact }, performance.now() - start);
+          this.#learn(
+            family,
+            sizes,
+            { used: layout, wanted, copyless, exact },
+            performance.now() - start,
+          );
           return outputs;
         };
         return this.#merger.run({ family, wanted, inputs, sizes, signal, runAlone });
@@ -124,13 +128,17 @@ export class Variants {
   #learn(
     family: Family,
     sizes: Sizes,
-    { used, wanted, exact }: Record<'used' | 'wanted' | 'exact', Layout>,
+    { used, wanted, copyless, exact }: Record<'used' | 'wanted' | 'copyless' | 'exact', Layout>,
     milliseconds: number,
   ): void {
     if (used.key === exact.key) return;
-    if (family.countCall(exact) === STEADY_CALLS)
-      this.#wish(family, exact, sizes, 'steady', Infinity);
-    if (used.key === wanted.key) return;
+    const repeats = family.countCall(exact);
+    if (repeats === STEADY_CALLS) this.#wish(family, exact, sizes, 'steady', Infinity);
+    if (used.key === copyless.key) return;
+    if (copyless.key !== wanted.key) {
+      if (repeats < STEADY_CALLS) this.#wish(family, copyless, sizes, 'steady', Infinity);
+      return;
+    }
     const share = family.sizing.work(wanted, sizes) / family.sizing.work(used, sizes);
     if (share <= WORTHWHILE_SHARE)
       this.#wish(family, wanted, sizes, 'better-fit', milliseconds * (1 - share));

@@ -42,10 +42,15 @@ export class Sizing {
     return sizing;
   }
 
-  layoutFor(sizes: Sizes, room: Room): Layout {
+  /** A fact that has a length in `stored` gets that as its capacity, where it may have any. */
+  layoutFor(sizes: Sizes, room: Room, stored?: ReadonlyMap<number, number>): Layout {
     const pins = new Map<number, Fact>();
     const roomy = sizes.facts.map((fact, position) => {
-      const capacity = room !== 'exact' && this.#capacityOfFact(position, sizes, room);
+      const length = this.#growing.has(position) ? undefined : stored?.get(position);
+      const capacity =
+        length === undefined
+          ? room !== 'exact' && this.#capacityOfFact(position, sizes, room)
+          : length !== fact && this.#capacityOfFact(position, sizes, 'tight') && length;
       if (!capacity) pins.set(position, fact);
       return capacity || fact;
     });

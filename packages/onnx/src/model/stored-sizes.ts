@@ -1,0 +1,55 @@
+import type { Tensor } from '@tensorport/core';
+import { byteLengthOf, elementCount, viewOf } from '@tensorport/core/backend';
+import type { Sizes } from '../ir/scope.js';
+import type { Lowered } from '../passes/lower.js';
+import { canonical, factsBehind } from '../passes/pad/layout.js';
+
+/** So many calls in a row with the same size earn it a variant. */
+export const STEADY_CALLS = 8;
+
+/** A smaller input is copied in about the time that a run takes to start. */
+const LARGE_BYTES = 256 * 1024;
+
+/**
+ * Watches how a program's large inputs are stored. One whose storage differs from a variant's capacity
+ * is copied in every call, which can cost more than the run, as with an encoder's keys in each step of
+ * a decoder.
+ */
+export class StoredSizes {
+  readonly #program: Lowered;
+  #streaks = new Map<number, { size: number; stored: number; calls: number }>();
+
+  constructor(program: Lowered) {
+    this.#program = program;
+  }
+
+  /** Counts a call. It gives the stored length of each fact that has been steady, by position. */
+  count(inputs: readonly Tensor[], sizes: Sizes): ReadonlyMap<number, number> {
+    const earlier = this.#streaks;
+    this.#streaks = new Map();
+    const steady = new Map<number, number>();
+    for (const [position, stored] of this.#lengthsOf(inputs, sizes)) {
+      const [size, last] = [sizes.facts[position] as number, earlier.get(position)];
+      const calls = last?.size === size && last.stored === stored ? last.calls + 1 : 1;
+      this.#streaks.set(position, { size, stored, calls });
+      if (calls >= STEADY_CALLS) steady.set(position, stored);
+    }
+    return steady;
+  }
+
+  #lengthsOf(inputs: readonly Tensor[], sizes: Sizes): Map<number, number> {
+    const lengths = new Map<number, number>();
+    for (const [at, input] of inputs.entries()) {
+      if (byteLengthOf(input.dtype, elementCount(input.shape)) < LARGE_BYTES) continue;
+      using storage = viewOf(input);
+      for (const [axis, size] of this.#program.parameters[at]?.shape.entries() ?? []) {
+        const [position, another] = factsBehind(canonical(size));
+        if (position === undefined || another !== undefined) continue;
+        if (sizes.facts[position] === input.shape[axis]) {
+          lengths.set(position, storage.shape[axis] as number);
+        }
+      }
+    }
+    return lengths;
+  }
+}
