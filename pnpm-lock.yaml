@@ -21,6 +21,9 @@ catalogs:
     detect-libc:
       specifier: 2.1.2
       version: 2.1.2
+    esbuild:
+      specifier: 0.28.2
+      version: 0.28.2
     fast-check:
       specifier: 4.11.1
       version: 4.11.1
@@ -111,7 +114,7 @@ importers:
         specifier: 'catalog:'
         version: 20.19.43
       esbuild:
-        specifier: 0.28.2
+        specifier: 'catalog:'
         version: 0.28.2
       execa:
         specifier: 9.6.1
@@ -858,6 +861,9 @@ importers:
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
       fast-check:
         specifier: 'catalog:'
         version: 4.11.1

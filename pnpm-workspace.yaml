@@ -16,6 +16,7 @@ catalog:
   "@types/node": 20.19.43
   commander: 14.0.3
   detect-libc: 2.1.2
+  esbuild: 0.28.2
   fast-check: 4.11.1
   node-addon-api: 8.9.2
   onnxruntime-node: 1.31.1
