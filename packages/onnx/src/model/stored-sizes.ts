@@ -16,11 +16,17 @@ const LARGE_BYTES = 256 * 1024;
  * a decoder.
  */
 export class StoredSizes {
-  readonly #program: Lowered;
+  /** For each axis of each input, the position of the fact behind its size, if there is just one. */
+  readonly #positions: readonly (readonly (number | undefined)[])[];
   #streaks = new Map<number, { size: number; stored: number; calls: number }>();
 
-  constructor(program: Lowered) {
-    this.#program = program;
+  constructor({ parameters }: Lowered) {
+    this.#positions = parameters.map(({ shape }) =>
+      shape.map((size) => {
+        const facts = factsBehind(canonical(size));
+        return facts.length === 1 ? facts[0] : undefined;
+      }),
+    );
   }
 
   /** Counts a call. It gives the stored length of each fact that has been steady, by position. */
@@ -42,10 +48,8 @@ export class StoredSizes {
     for (const [at, input] of inputs.entries()) {
       if (byteLengthOf(input.dtype, elementCount(input.shape)) < LARGE_BYTES) continue;
       using storage = viewOf(input);
-      for (const [axis, size] of this.#program.parameters[at]?.shape.entries() ?? []) {
-        const [position, another] = factsBehind(canonical(size));
-        if (position === undefined || another !== undefined) continue;
-        if (sizes.facts[position] === input.shape[axis]) {
+      for (const [axis, position] of this.#positions[at]?.entries() ?? []) {
+        if (position !== undefined && sizes.facts[position] === input.shape[axis]) {
           lengths.set(position, storage.shape[axis] as number);
         }
       }

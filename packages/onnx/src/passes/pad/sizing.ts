@@ -46,11 +46,7 @@ export class Sizing {
   layoutFor(sizes: Sizes, room: Room, stored?: ReadonlyMap<number, number>): Layout {
     const pins = new Map<number, Fact>();
     const roomy = sizes.facts.map((fact, position) => {
-      const length = this.#growing.has(position) ? undefined : stored?.get(position);
-      const capacity =
-        length === undefined
-          ? room !== 'exact' && this.#capacityOfFact(position, sizes, room)
-          : length !== fact && this.#capacityOfFact(position, sizes, 'tight') && length;
+      const capacity = this.#capacityOfFact(position, sizes, room, stored?.get(position));
       if (!capacity) pins.set(position, fact);
       return capacity || fact;
     });
@@ -88,12 +84,19 @@ export class Sizing {
   }
 
   /** False for a fact that is taken as it is. */
-  #capacityOfFact(position: number, sizes: Sizes, room: Room): number | false {
+  #capacityOfFact(
+    position: number,
+    sizes: Sizes,
+    room: Room,
+    stored: number | undefined,
+  ): number | false {
     const fact = sizes.facts[position];
     if (!isNumber(fact) || !Number.isSafeInteger(fact) || fact < 1) return false;
     if (this.#exactFacts.has(position)) return false;
-    if (room === 'forced') return fact + 1 + (position % 3);
     const total = this.#growing.get(position);
+    if (stored !== undefined && !total) return fact > 1 && stored !== fact && stored;
+    if (room === 'exact') return false;
+    if (room === 'forced') return fact + 1 + (position % 3);
     if (total && room === 'bucket') return growingBucketOf(sizes.of(total));
     return fact > 1 && (room === 'tight' ? fact : bucketOf(fact));
   }
