@@ -6,12 +6,12 @@
 
 import { readFile } from 'node:fs/promises';
 import { hostTensor } from '@tensorport/core';
-import { fetchModelFile } from '@tensorport/hub';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import { expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { readModel } from '../src/read/model.js';
+import { fetched } from './fetched.js';
 import { client, openPeer, random, runHere } from './peer.js';
 import { tokens } from './tokens.js';
 
@@ -26,13 +26,10 @@ function relativeError(actual, expected) {
 
 const OPTIONS = { timeout: 240_000 };
 
-const fetched = (skip, repository, file) =>
-  fetchModelFile(repository, `onnx/${file}`).catch((error) => skip(error.message));
-
 /** `compare` runs both, holds each output that it names to a tolerance, and gives the peer's outputs. */
 function withModel(name, repository, file, body) {
   test(name, OPTIONS, async ({ skip }) => {
-    const path = await fetched(skip, repository, file);
+    const path = await fetched(skip, repository, `onnx/${file}`);
     await using model = await loadModel(path, { client });
     await using peer = await openPeer(path);
     await body(async (feeds, tolerances) => {
@@ -47,7 +44,7 @@ function withModel(name, repository, file, body) {
   });
 }
 
-const miniLm = (skip) => fetched(skip, 'Xenova/all-MiniLM-L6-v2', 'model_quantized.onnx');
+const miniLm = (skip) => fetched(skip, 'Xenova/all-MiniLM-L6-v2', 'onnx/model_quantized.onnx');
 
 /** The names of the input and the first output of each node that quantizes an activation. */
 async function quantizers(path) {
@@ -64,7 +61,8 @@ test(
   OPTIONS,
   async ({ skip }) => {
     const path = await miniLm(skip);
-    const [whole, cut] = [await readFile(path), await readFile(path)];
+    const whole = await readFile(path);
+    const cut = Buffer.from(whole);
     const [outputs, inputs] = [new GraphBuilder(), new GraphBuilder()];
     const fedAs = new Map();
     for (const [activation, codes] of await quantizers(path)) {

@@ -1,18 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { hostTensor } from '@tensorport/core';
-import { fetchModelFile, HubError } from '@tensorport/hub';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
+import { fetched } from './fetched.js';
 import { client, listen, openPeer, runHere } from './peer.js';
 
 const TIMEOUT = 300_000;
-
-const fetched = (skip, ...name) =>
-  fetchModelFile(...name).catch((error) => {
-    if (error instanceof HubError) skip(error.message);
-    throw error;
-  });
 
 const row = (dtype, list) => hostTensor(dtype, [1, list.length], list);
 const norm = (samples) => Math.sqrt(samples.reduce((sum, x) => sum + x * x, 0));
