@@ -4,17 +4,7 @@ import {
   type MemoryDriver,
   paced,
   SLICE_BYTES,
-  TensorportError,
 } from '@tensorport/core/backend';
-
-/** A size that no array can have is, to a caller, more memory than this device has. */
-function reserve(byteLength: number): Uint8Array {
-  try {
-    return new Uint8Array(byteLength);
-  } catch (cause) {
-    throw new TensorportError('OUT_OF_MEMORY', `no memory for ${byteLength} bytes.`, { cause });
-  }
-}
 
 /** An allocation is an array on JavaScript's heap, so the garbage collector releases it. */
 export const memory: MemoryDriver<Uint8Array> = {
@@ -23,7 +13,7 @@ export const memory: MemoryDriver<Uint8Array> = {
   release() {},
 
   allocate(_device, _type, byteLength) {
-    const allocation = reserve(byteLength);
+    const allocation = allocateBytes(byteLength);
     return {
       write: (byteOffset, bytes) => allocation.set(bytes, byteOffset),
       finish: async () => allocation,

@@ -29,7 +29,10 @@ export function elementCount(shape: readonly number[]): number {
  * @public
  */
 export function checkShape(shape: unknown, subject: string): readonly number[] {
-  const sizes: unknown[] | undefined = Array.isArray(shape) ? [...shape] : undefined;
+  // One axis too many proves the point, and copying billions would exhaust the heap.
+  const sizes: unknown[] | undefined = Array.isArray(shape)
+    ? [...(shape.length > MAX_RANK ? shape.slice(0, MAX_RANK + 1) : shape)]
+    : undefined;
   if (!sizes?.every(isSize)) {
     throw invalidArgument(`the shape of ${subject}`, 'an array of non-negative integers', shape);
   }
@@ -38,7 +41,7 @@ export function checkShape(shape: unknown, subject: string): readonly number[] {
   if (sizes.length > MAX_RANK || span > MAX_ELEMENTS) {
     throw new TensorportError(
       'LIMIT_EXCEEDED',
-      `${subject} has the shape ${formatShape(sizes.slice(0, MAX_RANK + 1))}, but a tensor has at most ${MAX_RANK} axes and 2^48 elements.`,
+      `${subject} has the shape ${formatShape(sizes)}, but a tensor has at most ${MAX_RANK} axes and 2^48 elements.`,
     );
   }
   return Object.freeze(sizes);

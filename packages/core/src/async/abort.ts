@@ -14,7 +14,8 @@ export function signalOf(options: AbortOptions | undefined): AbortSignal | undef
   if (signal === undefined || signal === null) return undefined;
   if (
     typeof signal.throwIfAborted !== 'function' ||
-    typeof signal.addEventListener !== 'function'
+    typeof signal.addEventListener !== 'function' ||
+    typeof signal.removeEventListener !== 'function'
   ) {
     throw invalidArgument('signal', 'an AbortSignal', signal);
   }

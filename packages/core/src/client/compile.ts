@@ -129,9 +129,14 @@ function checkSettings({ entryPoint, donatable }: Settings): void {
   if (entryPoint !== undefined && typeof entryPoint !== 'string') {
     throw invalidArgument('entryPoint', 'a string', entryPoint);
   }
-  if (donatable !== undefined && !(Array.isArray(donatable) && donatable.every(isSize))) {
+  if (donatable !== undefined && !isPositions(donatable)) {
     throw invalidArgument('donatable', 'an array of input positions', donatable);
   }
+}
+
+/** Unlike `every`, this sees the holes in an array. */
+function isPositions(value: unknown): boolean {
+  return Array.isArray(value) && value.findIndex((position) => !isSize(position)) < 0;
 }
 
 function holdConstants(home: Place, constants: unknown): Storage[] {

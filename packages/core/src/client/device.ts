@@ -1,6 +1,7 @@
 import type { Client, Device, MemoryStats } from '../api.js';
 import type { DriverDevice } from '../driver.js';
 import { invalidArgument } from '../errors.js';
+import { checkFitsMemory } from '../host/memory-limit.js';
 import type { Connection } from './connection.js';
 
 /** A device as core sees it: the public object, its place in the driver and what it holds. */
@@ -25,6 +26,11 @@ export class Place {
     const place = Place.#byDevice.get(device as object);
     if (!place) throw invalidArgument('device', "one of a client's devices", device);
     return place;
+  }
+
+  /** Throws if no amount of freeing would make room. Only the host grants more than it has. */
+  checkRoom(byteLength: number, subject: string): void {
+    if (this.description.hasHostMemory) checkFitsMemory(byteLength, subject);
   }
 
   toString(): string {

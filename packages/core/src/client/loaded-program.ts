@@ -1,12 +1,12 @@
 import type { TensorSpec } from '../api.js';
 import type { DriverExecutable, RunRequest } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
-import { formatType } from '../shape.js';
+import { formatType, isSize } from '../shape.js';
 import { Place } from './device.js';
 import { type Expectation, Inputs } from './inputs.js';
 import { Shared } from './shared.js';
 import { checkNamedSizes, checkType, freezeSpecs, inputName } from './signature.js';
-import type { Storage } from './storage.js';
+import { type Storage, storedByteLength } from './storage.js';
 
 /** A driver's executable with its bound constants, shared by its handle and its runs. */
 export class LoadedProgram extends Shared {
@@ -17,6 +17,8 @@ export class LoadedProgram extends Shared {
   /** One for each device of a run. */
   readonly #expectations: readonly Expectation[];
   readonly #hasNamedSizes: boolean;
+  /** What the outputs take, leaving out those with a size that only a run decides. */
+  readonly #outputBytes: number;
 
   /** Takes over `executable`, and releases it if the constants do not fit it. */
   constructor(
@@ -35,6 +37,7 @@ export class LoadedProgram extends Shared {
       throw error;
     }
     this.outputs = freezeSpecs(executable.outputs);
+    this.#outputBytes = knownByteLength(home, this.outputs);
     this.#hasNamedSizes = this.inputs.some(({ shape }) => !shape.every(Number.isInteger));
     const pinned = this.places.length > 0 ? this.places : [constants[0]?.place];
     this.#expectations = pinned.map((place, _, { length }) => ({
@@ -60,6 +63,7 @@ export class LoadedProgram extends Shared {
 
   /** Describes a run that is about to start. */
   request({ place, views }: Inputs, signal: AbortSignal | undefined): RunRequest<unknown> {
+    place.checkRoom(this.#outputBytes, "the run's outputs");
     const inputs = views.map(({ storage }) => storage);
     if (this.#hasNamedSizes) {
       checkNamedSizes(
@@ -83,6 +87,14 @@ function bind(executable: DriverExecutable<unknown>, constants: readonly Storage
     executable.release();
     for (const constant of held) constant.release();
   };
+}
+
+function knownByteLength(place: Place, specs: readonly TensorSpec[]): number {
+  let total = 0;
+  for (const { dtype, shape } of specs) {
+    if (shape.every(isSize)) total += storedByteLength(place, { dtype, shape });
+  }
+  return total;
 }
 
 function checkConstantsPlace(places: readonly Place[], actual: Place | undefined): void {

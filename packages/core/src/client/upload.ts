@@ -11,7 +11,7 @@ import { checkSupported, Storage, storedBits, storedByteLength } from './storage
 /** Copies host data to a device before it returns. */
 export function upload(place: Place, host: HostBytes): Storage {
   checkSupported(place, host.dtype);
-  const bytes = storedRange(place, host, 0, storedByteLength(place, host));
+  const bytes = storedRange(place, host, 0, roomFor(place, host));
   return new Storage(place, host, place.connection.driver.memory.upload(place.index, host, bytes));
 }
 
@@ -29,7 +29,7 @@ export async function uploadPaced(
 
 function* fill(place: Place, host: HostBytes, hostLength: number): Steps<Draft<unknown>> {
   yield;
-  const byteLength = storedByteLength(place, host);
+  const byteLength = roomFor(place, host);
   const sliceLength = isStoredAsIs(place, host.dtype) ? SLICE_BYTES : SLICE_BYTES / 8;
   const draft = place.connection.driver.memory.allocate(place.index, host, byteLength);
   try {
@@ -46,8 +46,15 @@ function* fill(place: Place, host: HostBytes, hostLength: number): Steps<Draft<u
 
 export async function allocateZeros(place: Place, type: TensorType): Promise<Storage> {
   const { memory } = place.connection.driver;
-  const draft = memory.allocate(place.index, type, storedByteLength(place, type));
+  const draft = memory.allocate(place.index, type, roomFor(place, type));
   return new Storage(place, type, await draft.finish());
+}
+
+/** The bytes that a new allocation needs. */
+function roomFor(place: Place, type: TensorType): number {
+  const byteLength = storedByteLength(place, type);
+  place.checkRoom(byteLength, 'the allocation');
+  return byteLength;
 }
 
 /** Whether any host bytes of this dtype are valid on the device as they are. */

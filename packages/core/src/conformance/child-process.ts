@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { serialize } from 'node:v8';
 import { expect } from 'vitest';
+import { PATIENCE_MILLISECONDS } from './effort.js';
 import type { Reports } from './scenarios/main.js';
 import { type Setup, scenarioPrograms } from './scenarios/stage.js';
 import type { Subject } from './subject.js';
 
 const MAIN = fileURLToPath(new URL('./scenarios/main.js', import.meta.url));
-const TIMEOUT_MILLISECONDS = 100_000;
 
 /** How a scenario's process ended. */
 export interface Ending<R> {
@@ -39,7 +39,7 @@ export function play<S extends keyof Reports>(
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, [MAIN, setupPath], {
     env: { ...process.env, ...environment },
     encoding: 'utf8',
-    timeout: TIMEOUT_MILLISECONDS,
+    timeout: PATIENCE_MILLISECONDS,
     killSignal: 'SIGKILL',
   });
   const report = existsSync(setup.reportPath)

@@ -15,10 +15,13 @@ import { exit } from './checks/exit.js';
 import { garbage } from './checks/garbage.js';
 import { installation } from './checks/installation.js';
 import { memory } from './checks/memory.js';
+import { misuse } from './checks/misuse.js';
+import { outOfMemory } from './checks/out-of-memory.js';
 import { runs } from './checks/runs.js';
 import { saved } from './checks/saved.js';
 import { transfers } from './checks/transfers.js';
 import { workers } from './checks/workers.js';
+import { PATIENCE_MILLISECONDS, SANITIZER } from './effort.js';
 import { type Checks, type ConformanceOptions, Subject } from './subject.js';
 
 const GROUPS: Readonly<Record<string, Checks>> = {
@@ -33,17 +36,24 @@ const GROUPS: Readonly<Record<string, Checks>> = {
   disposal,
   garbage,
   abort,
+  misuse,
   eventLoop,
   saved,
   cache,
   exit,
   workers,
   memory,
+  outOfMemory,
   installation,
 };
 
-/** Generous, because it only has to catch a hang. */
-const TIMEOUT_MILLISECONDS = 120_000;
+/** Longer than a scenario's, so that a process that hangs is reported as that. */
+const TIMEOUT_MILLISECONDS = 1.2 * PATIENCE_MILLISECONDS;
+
+const SANITIZER_SKIPS: Readonly<Record<string, string>> = {
+  memory: 'a sanitizer holds on to freed memory',
+  eventLoop: 'a sanitizer slows each step of paced work',
+};
 
 /**
  * Declares the conformance suite for `backend`. Call it at the top of a vitest file.
@@ -61,7 +71,7 @@ export function describeBackend<C extends Client, O extends ClientOptions>(
   backend: Backend<C, O>,
   options: ConformanceOptions<O> = {},
 ): void {
-  const { skip = {} } = options;
+  const skip = { ...(SANITIZER && SANITIZER_SKIPS), ...options.skip };
   checkSkips(skip);
   // The checks set the cache's variable and watch the event loop, so they cannot overlap.
   describe(`${backend.name} conforms`, { concurrent: false }, () => {

@@ -19,9 +19,13 @@ export interface ConformancePrograms {
    * a run takes some tens of milliseconds.
    */
   readonly slow: Program;
+  /** Takes float32 `[4]`, and gives an output of 4 TiB. Without it, the check of that is skipped. */
+  readonly oversized?: Program;
   /** Is in one of the backend's formats, but does not compile. */
   readonly invalid: Program;
 }
+
+const HUGE = `${2 ** 19}x${2 ** 19}x4`;
 
 function stablehlo(source: string): Program {
   return { format: 'stablehlo', source };
@@ -63,6 +67,12 @@ export const STABLEHLO_PROGRAMS: ConformancePrograms = {
         stablehlo.return %next, %y : tensor<i32>, tensor<256xf32>
       }
       return %end#1 : tensor<256xf32>
+    }`),
+
+  oversized: stablehlo(`
+    func.func @main(%x: tensor<4xf32>) -> tensor<${HUGE}xf32> {
+      %y = stablehlo.broadcast_in_dim %x, dims = [2] : (tensor<4xf32>) -> tensor<${HUGE}xf32>
+      return %y : tensor<${HUGE}xf32>
     }`),
 
   invalid: stablehlo('func.func @main() { stablehlo.no_such_operation }'),

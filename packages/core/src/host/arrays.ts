@@ -1,6 +1,7 @@
 import { constants } from 'node:buffer';
 import { type ArrayOf, byteLengthOf, DTYPES, type DType } from '../dtypes.js';
 import { invalidArgument, TensorportError } from '../errors.js';
+import { checkFitsMemory } from './memory-limit.js';
 
 /** The array's class by name, which unlike `instanceof` holds for arrays of another realm. */
 export function arrayName(value: unknown): string | undefined {
@@ -79,6 +80,7 @@ export function arrayOver<D extends DType>(dtype: D, bytes: Uint8Array): ArrayOf
  * @public
  */
 export function allocateBytes(byteLength: number): Uint8Array {
+  checkFitsMemory(byteLength, 'an array');
   checkFitsArray(byteLength);
   try {
     return new Uint8Array(byteLength);

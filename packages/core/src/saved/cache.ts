@@ -1,11 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import {
+  constants as flags,
+  mkdir,
+  open,
+  readdir,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { types } from 'node:util';
 import type { AbortOptions, Program } from '../api.js';
 import { paced } from '../async/steps.js';
+import { messageOf, TensorportError } from '../errors.js';
 import { formatType, type TensorType } from '../shape.js';
 import { digest } from './digest.js';
 import type { Origin } from './envelope.js';
@@ -25,8 +35,16 @@ export async function cacheKey(
   { signal, ...settings }: AbortOptions,
 ): Promise<string> {
   const facts = [backend, compiler?.fingerprint, program, constants.map(formatType), settings];
-  const json = JSON.stringify(facts, spellOut);
-  return (await paced(digest([json, source]), signal)).toString('hex');
+  return (await paced(digest([toJson(facts), source]), signal)).toString('hex');
+}
+
+function toJson(facts: unknown): string {
+  try {
+    return JSON.stringify(facts, spellOut);
+  } catch (cause) {
+    const detail = `a program and its options must be plain data: ${messageOf(cause)}`;
+    throw new TensorportError('INVALID_ARGUMENT', detail, { cause });
+  }
 }
 
 /** A backend's own options may hold values that JSON refuses, or writes all alike. */
@@ -82,7 +100,7 @@ export class CompileCache {
   entry(key: string): Entry {
     const path = join(this.folder, `${key}.tpexe`);
     return {
-      load: (open) => readPrivate(path).then(open).catch(ignore),
+      load: (open) => this.#read(path).then(open).catch(ignore),
       store: (save) => this.#write(path, save).catch(ignore),
     };
   }
@@ -99,8 +117,23 @@ export class CompileCache {
     return files;
   }
 
+  /**
+   * Whether another user can write to the folder, and so could put one entry in another's place.
+   * Such a cache is neither read nor written.
+   */
+  async isExposed(): Promise<boolean> {
+    const stats = await stat(this.folder).catch(ignore);
+    return stats !== undefined && !isPrivate(stats);
+  }
+
+  async #read(path: string): Promise<Uint8Array> {
+    if (await this.isExposed()) throw new Error(`Others can write to ${this.folder}`);
+    return readPrivate(path);
+  }
+
   async #write(path: string, save: () => Promise<Uint8Array>): Promise<void> {
     await makeFolder(this.folder);
+    if (await this.isExposed()) return;
     const saved = await save();
     if (saved.length > this.maxBytes) return;
     const partial = `${path}.${randomUUID()}.partial`;
@@ -137,9 +170,11 @@ async function makeFolder(path: string): Promise<void> {
 
 /** Reads an entry and marks it as used. It is machine code, so nobody else may be able to write it. */
 async function readPrivate(path: string): Promise<Uint8Array> {
-  const file = await open(path);
+  // Opening a pipe would otherwise wait for a writer.
+  const file = await open(path, flags.O_RDONLY | flags.O_NONBLOCK);
   try {
-    if (!isPrivate(await file.stat())) throw new Error(`Others can write to ${path}`);
+    const stats = await file.stat();
+    if (!stats.isFile() || !isPrivate(stats)) throw new Error(`${path} is not a private file`);
     const now = new Date();
     await file.utimes(now, now).catch(ignore);
     return await file.readFile();

@@ -60,8 +60,7 @@ export const argumentChecks: Checks = {
     const empty = { ...A, shape: [2 ** 40, 2 ** 40, 0], data: new Float32Array(0) };
     await expectError(client.tensor(empty), 'LIMIT_EXCEEDED');
     await expectError(client.buffer(Number.MAX_SAFE_INTEGER), 'LIMIT_EXCEEDED');
-    // More than a process can even address.
-    await expectError(client.buffer(2 ** 48), 'OUT_OF_MEMORY');
+    await expectInvalid(client.tensor({ ...A, shape: new Array(2 ** 32 - 1) }), /integers/);
     await expectValues(await client.tensor(A), A.data);
   },
 
@@ -82,7 +81,9 @@ export const argumentChecks: Checks = {
     const { invalid } = subject.programs;
     await expectInvalid(client.compile(wrong('text')), /format and a source/);
     await expectInvalid(client.compile({ ...invalid, source: wrong(1) }), /source/);
-    await expectInvalid(client.compile(invalid, { donatable: wrong(0) }), /donatable/);
+    for (const donatable of [0, [-1], new Array(2 ** 32 - 1)]) {
+      await expectInvalid(client.compile(invalid, { donatable: wrong(donatable) }), /donatable/);
+    }
     await expectInvalid(client.loadExecutable(wrong('text')), /Uint8Array/);
     await expectError(client.compile(invalid), 'COMPILE_FAILED');
     await expectArithmetic(await (await subject.arithmetic(client)).run([A, B]));

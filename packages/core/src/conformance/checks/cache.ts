@@ -51,6 +51,18 @@ export const cache: Checks = {
     }
   },
 
+  async whatOthersCanWriteIsAMiss(subject, client) {
+    if (process.platform === 'win32') subject.skip('Windows has no mode bits');
+    await isHit(subject, client);
+    await chmod(subject.cacheFolder, 0o777);
+    expect(await isHit(subject, client)).toBe(false);
+    await chmod(subject.cacheFolder, 0o700);
+    expect(await isHit(subject, client)).toBe(true);
+    const [name = ''] = await readdir(subject.cacheFolder);
+    await chmod(join(subject.cacheFolder, name), 0o660);
+    expect(await isHit(subject, client)).toBe(false);
+  },
+
   async unwritableFolderIsAMiss(subject, client) {
     await mkdir(subject.cacheFolder, { mode: 0o500 });
     expect(await isHit(subject, client)).toBe(false);

@@ -29,4 +29,13 @@ export const exit: Checks = {
   async uncaughtErrorWithWorkInFlight(subject) {
     expect(play(subject, 'throwWithWork')).toMatchObject(THROWN);
   },
+
+  async sigtermWithWorkInFlight(subject) {
+    expect(play(subject, 'terminateWithWork')).toMatchObject({ status: 'SIGTERM', output: '' });
+    expect(play(subject, 'exitOnTerminateWithWork')).toMatchObject(QUIET);
+  },
+
+  async processExitWithWorkInAWorker(subject) {
+    expect(play(subject, 'exitWithBusyWorker')).toMatchObject(QUIET);
+  },
 };

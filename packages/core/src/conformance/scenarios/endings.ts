@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { PATIENCE_MILLISECONDS } from '../effort.js';
 import { connect, exercise, type Setup, startWork } from './stage.js';
 
 const alive: unknown[] = [];
@@ -44,4 +45,16 @@ export async function throwWithObjects(setup: Setup): Promise<void> {
 export async function throwWithWork(setup: Setup): Promise<void> {
   await leaveWork(setup);
   throw new Error('thrown by the app');
+}
+
+export async function terminateWithWork(setup: Setup): Promise<void> {
+  await leaveWork(setup);
+  process.kill(process.pid, 'SIGTERM');
+  await setTimeout(PATIENCE_MILLISECONDS);
+}
+
+/** The handler comes first, so that a runtime which put its own in its place would show. */
+export async function exitOnTerminateWithWork(setup: Setup): Promise<void> {
+  process.on('SIGTERM', () => process.exit(7));
+  await terminateWithWork(setup);
 }

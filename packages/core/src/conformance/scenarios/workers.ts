@@ -2,9 +2,11 @@ import { strictEqual } from 'node:assert';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { parentPort, Worker } from 'node:worker_threads';
+import { IS_THOROUGH } from '../effort.js';
 import { connect, exercise, type Setup, startWork } from './stage.js';
 
 const ROUNDS = 3;
+const TERMINATED_WORKERS = IS_THOROUGH ? 200 : ROUNDS;
 
 function startWorker(setup: Setup, scenario: string): Worker {
   return new Worker(new URL('./main.js', import.meta.url), { workerData: { ...setup, scenario } });
@@ -20,12 +22,26 @@ export async function manyWorkers(setup: Setup): Promise<void> {
   }
 }
 
+/** It has runs, compiles and copies in flight when this resolves. */
+async function startBusyWorker(setup: Setup): Promise<Worker> {
+  const worker = startWorker(setup, 'workForever');
+  await once(worker, 'message');
+  return worker;
+}
+
+export async function exitWithBusyWorker(setup: Setup): Promise<void> {
+  await startBusyWorker(setup);
+  process.exit(7);
+}
+
 export async function terminateWorkers(setup: Setup): Promise<void> {
-  for (let round = 0; round < ROUNDS; round++) {
-    const worker = startWorker(setup, 'workForever');
-    await once(worker, 'message');
-    await setTimeout(10 * round);
-    await worker.terminate();
+  for (let round = 0; round < TERMINATED_WORKERS; round++) {
+    const [busy, starting] = [startBusyWorker(setup), startWorker(setup, 'workForever')];
+    // The delays spread over a worker's start, and over its work.
+    await Promise.all([
+      setTimeout((round * 37) % 300).then(() => starting.terminate()),
+      busy.then((worker) => setTimeout((round * 13) % 60).then(() => worker.terminate())),
+    ]);
   }
   // Results that come late find their environment gone while this goes on.
   await Promise.all(await startWork(await connect(setup)));

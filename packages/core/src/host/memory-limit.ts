@@ -1,0 +1,19 @@
+import { totalmem } from 'node:os';
+import { TensorportError } from '../errors.js';
+
+/** No process that runs Node has less, so smaller sizes need no system call. */
+const ALWAYS_FITS = 2 ** 25;
+
+/**
+ * Throws `OUT_OF_MEMORY` if `subject` is larger than the machine's or the container's memory. An
+ * allocator may well grant that much, and the system then kills the process as the pages are touched.
+ */
+export function checkFitsMemory(byteLength: number, subject: string): void {
+  if (byteLength <= ALWAYS_FITS) return;
+  const limit = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  if (byteLength <= limit) return;
+  throw new TensorportError(
+    'OUT_OF_MEMORY',
+    `${subject} would take ${byteLength} bytes, but this process can have at most ${limit}.`,
+  );
+}
