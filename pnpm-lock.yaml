@@ -697,6 +697,46 @@ importers:
         specifier: 'catalog:'
         version: 11.0.0
 
+  fuzz:
+    dependencies:
+      '@tensorport/cli':
+        specifier: workspace:*
+        version: link:../packages/cli
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../packages/core
+      '@tensorport/cuda':
+        specifier: workspace:*
+        version: link:../packages/cuda
+      '@tensorport/iree':
+        specifier: workspace:*
+        version: link:../packages/iree
+      '@tensorport/onnx':
+        specifier: workspace:*
+        version: link:../packages/onnx
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../packages/pjrt
+      '@tensorport/weights-mmap':
+        specifier: workspace:*
+        version: link:../packages/weights-mmap
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
+    devDependencies:
+      '@tensorport/onnx-builder':
+        specifier: workspace:*
+        version: link:../examples/onnx-builder
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
+
   packages/cli:
     dependencies:
       '@tensorport/cuda':
@@ -1062,6 +1102,40 @@ importers:
       '@tensorport/tooling':
         specifier: workspace:*
         version: link:../../tooling
+
+  soak:
+    dependencies:
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../packages/core
+      '@tensorport/iree':
+        specifier: workspace:*
+        version: link:../packages/iree
+      '@tensorport/onnx':
+        specifier: workspace:*
+        version: link:../packages/onnx
+      '@tensorport/onnx-builder':
+        specifier: workspace:*
+        version: link:../examples/onnx-builder
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../packages/pjrt
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
+      onnxruntime-node:
+        specifier: 'catalog:'
+        version: 1.31.1
+    devDependencies:
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
   tooling:
     dependencies:

@@ -9,6 +9,8 @@ packages:
   - bench
   - conformance
   - docs
+  - fuzz
+  - soak
 
 catalog:
   "@huggingface/tokenizers": 0.2.0
