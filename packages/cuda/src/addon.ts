@@ -86,7 +86,7 @@ interface Addon extends StagingAddon {
 let loaded: Addon | undefined;
 
 /** The addon, which is loaded on first use so that importing the package cannot fail. */
-export function addon(): Addon {
+export function openAddon(): Addon {
   loaded ??= loadAddon<Addon>(new URL('..', import.meta.url), 'cuda');
   return loaded;
 }

@@ -5,7 +5,7 @@
  */
 
 export type { Gpu } from './gpu.js';
-export { findLibrary, type LibrarySearch } from './libraries.js';
-export type { GpuMemory } from './memory.js';
+export { findLibrary, type LibrarySearch } from './library.js';
+export type { CudaMemoryDriver } from './memory.js';
 export { type OpenGpus, openGpus } from './open.js';
 export type { Allocation, Stream } from './stream.js';

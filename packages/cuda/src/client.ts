@@ -2,7 +2,6 @@ import type { AbortOptions, CompileOptions, DType, Executable, Program } from '@
 import {
   type Driver,
   DriverClient,
-  DTYPES,
   invalidArgument,
   isBytes,
   signalOf,
@@ -16,39 +15,22 @@ import type {
   Scope,
   ScopeOptions,
 } from './api.js';
-import { Belongings } from './belongings.js';
-import { KernelCompiler } from './compiler.js';
+import type { Belongings } from './belongings.js';
 import { declarationOf } from './declaration.js';
 import type { Gpu } from './gpu.js';
 import { loadModule } from './module.js';
-import type { OpenGpus } from './open.js';
 import { allocatePinned } from './pinned.js';
 import { runScope, runScopeSync } from './scope.js';
 import type { Site } from './site.js';
 
-function driverOf(opened: OpenGpus, belongings: Belongings): Driver {
-  return {
-    ...opened,
-    backend: 'cuda',
-    platform: 'cuda',
-    dtypes: Object.keys(DTYPES) as DType[],
-    compiler: new KernelCompiler(opened.devices),
-    dispose() {
-      belongings.dispose();
-      return opened.dispose();
-    },
-  };
-}
-
-export class GpuClient extends DriverClient implements CudaClient {
+export class CudaDriverClient extends DriverClient implements CudaClient {
   declare readonly devices: readonly CudaDevice[];
   readonly #sites: readonly Site[];
 
-  constructor(opened: OpenGpus) {
-    const belongings = new Belongings();
-    super(driverOf(opened, belongings));
+  constructor(driver: Driver, gpus: readonly Gpu[], belongings: Belongings) {
+    super(driver);
     this.#sites = this.devices.map((device, at) => {
-      return { device, gpu: opened.devices[at] as Gpu, belongings };
+      return { device, gpu: gpus[at] as Gpu, belongings };
     });
   }
 

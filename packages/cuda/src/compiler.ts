@@ -8,7 +8,7 @@ import {
 } from '@tensorport/core/backend';
 import { compileKernel } from './compile/index.js';
 import type { Declaration } from './declaration.js';
-import { KernelExecutable } from './executable.js';
+import { CudaDriverExecutable } from './executable.js';
 import type { Gpu } from './gpu.js';
 import { Code } from './module.js';
 import { decodePayload } from './payload.js';
@@ -17,7 +17,7 @@ import type { Allocation } from './stream.js';
 type Constants = readonly DriverTensor<Allocation>[];
 
 /** Makes executables of programs whose declarations the client has checked. */
-export class KernelCompiler implements CompilerDriver<Allocation> {
+export class CudaCompilerDriver implements CompilerDriver<Allocation> {
   readonly formats = ['cuda', 'ptx', 'cubin'];
   readonly cachedFormats = ['cuda'];
   readonly kernels = {};
@@ -35,12 +35,12 @@ export class KernelCompiler implements CompilerDriver<Allocation> {
     program: Program,
     constants: Constants,
     { entryPoint = 'main', signal }: CompileOptions,
-  ): Promise<KernelExecutable> {
+  ): Promise<CudaDriverExecutable> {
     const code = await this.#build(program, signal);
     return this.#wrap(code, entryPoint, program as Program & Declaration, constants);
   }
 
-  async load(payload: Uint8Array, constants: Constants): Promise<KernelExecutable> {
+  async load(payload: Uint8Array, constants: Constants): Promise<CudaDriverExecutable> {
     const { name, declaration, image } = decodePayload(payload);
     return this.#wrap(await Code.load(this.#gpus, image), name, declaration, constants);
   }
@@ -59,11 +59,16 @@ export class KernelCompiler implements CompilerDriver<Allocation> {
     return Code.loadBest(this.#gpus, ptx, cubin);
   }
 
-  #wrap(code: Code, wanted: string, declared: Declaration, constants: Constants): KernelExecutable {
+  #wrap(
+    code: Code,
+    wanted: string,
+    declared: Declaration,
+    constants: Constants,
+  ): CudaDriverExecutable {
     const { inputs, outputs, scalars, grid, block, sharedMemory } = declared;
     const declaration = { inputs, outputs, scalars, grid, block, sharedMemory };
     try {
-      return new KernelExecutable(
+      return new CudaDriverExecutable(
         this.#gpus,
         code,
         chooseKernel(code, wanted),

@@ -13,7 +13,7 @@ import {
   storageOf,
   TensorportError,
 } from '@tensorport/core/backend';
-import { addon } from './addon.js';
+import { openAddon } from './addon.js';
 import type { CudaDevice, DeviceBuffer, Scope } from './api.js';
 import { pinnedBehind } from './pinned.js';
 import { read, readSync, type Selection } from './read.js';
@@ -199,8 +199,9 @@ export class Vector<D extends DType> implements DeviceBuffer<D> {
     const at = this.#roomFor(count);
     const { stream } = this.#owner;
     const pinned = pinnedBehind(bytes.buffer, stream);
-    if (!pinned) addon().upload(stream.handle, handle, at, bytes);
-    else addon().uploadPinned(stream.handle, pinned, bytes.byteOffset, handle, at, bytes.length);
+    if (!pinned) openAddon().upload(stream.handle, handle, at, bytes);
+    else
+      openAddon().uploadPinned(stream.handle, pinned, bytes.byteOffset, handle, at, bytes.length);
     return count;
   }
 
@@ -215,7 +216,14 @@ export class Vector<D extends DType> implements DeviceBuffer<D> {
     const count = end - checkCount(dtype, 'start', start, 'the end', end);
     const at = this.#roomFor(count);
     const { stream } = this.#owner;
-    addon().copy(stream.handle, handle, this.#bytes(start), target.handle, at, this.#bytes(count));
+    openAddon().copy(
+      stream.handle,
+      handle,
+      this.#bytes(start),
+      target.handle,
+      at,
+      this.#bytes(count),
+    );
     return count;
   }
 

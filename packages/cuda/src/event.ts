@@ -1,6 +1,6 @@
 import type { AbortOptions } from '@tensorport/core';
 import { abortable, invalidArgument, signalOf } from '@tensorport/core/backend';
-import { addon, type EventHandle } from './addon.js';
+import { type EventHandle, openAddon } from './addon.js';
 import type { CudaEvent } from './api.js';
 import type { Claim } from './belongings.js';
 import type { Site } from './site.js';
@@ -13,7 +13,7 @@ export class RecordedEvent implements CudaEvent {
 
   constructor(site: Site, stream: Stream) {
     this.#site = site;
-    this.#handle = addon().recordEvent(stream.handle);
+    this.#handle = openAddon().recordEvent(stream.handle);
     this.#claim = site.belongings.claim('event', releasing(this.#handle)).heldBy(this);
   }
 
@@ -37,7 +37,7 @@ export class RecordedEvent implements CudaEvent {
     if ((start as RecordedEvent).#site.gpu.addressSpace !== gpu.addressSpace) {
       throw invalidArgument('start', `an event of the same GPU, ${gpu.id}`, start);
     }
-    const timing = gpu.withStream((stream) => addon().timeEvents(stream.handle, from, to));
+    const timing = gpu.withStream((stream) => openAddon().timeEvents(stream.handle, from, to));
     return abortable(timing, signal);
   }
 
@@ -51,5 +51,5 @@ export class RecordedEvent implements CudaEvent {
 }
 
 function releasing(handle: EventHandle): () => void {
-  return () => addon().release(handle);
+  return () => openAddon().release(handle);
 }

@@ -17,7 +17,7 @@ import type { Allocation, Stream } from './stream.js';
 type Tensors = DriverTensor<Allocation>[];
 
 /** One kernel with its declaration. A run is one launch. */
-export class KernelExecutable implements DriverExecutable<Allocation> {
+export class CudaDriverExecutable implements DriverExecutable<Allocation> {
   readonly parameters: readonly TensorSpec[];
   readonly outputs: readonly TensorSpec[];
   readonly features: readonly string[];

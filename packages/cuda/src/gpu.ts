@@ -1,5 +1,5 @@
 import { Activity, type DriverDevice, Queue } from '@tensorport/core/backend';
-import { addon, type NativeDevice } from './addon.js';
+import { type NativeDevice, openAddon } from './addon.js';
 import { Stream } from './stream.js';
 
 /** Each stream may have a thread, so both the idle ones and those lent for transfers are bounded. */
@@ -41,7 +41,7 @@ export class Gpu implements DriverDevice {
     this.members = {
       name,
       computeCapability: Object.freeze({ major, minor }),
-      memoryInfo: () => ({ free: addon().freeBytes(handle), total }),
+      memoryInfo: () => ({ free: openAddon().freeBytes(handle), total }),
     };
   }
 
@@ -67,7 +67,7 @@ export class Gpu implements DriverDevice {
   /** Takes back a stream whose work has finished. */
   giveBack(stream: Stream): void {
     if (this.#idle.length < MAX_STREAMS) this.#idle.push(stream);
-    else if (this.#streams.delete(stream)) addon().release(stream.handle);
+    else if (this.#streams.delete(stream)) openAddon().release(stream.handle);
   }
 
   /** Lends a stream until `work` settles, by when it must have finished what it queued. */
@@ -97,8 +97,8 @@ export class Gpu implements DriverDevice {
   /** Waits for the streams that are lent, and lets go of the device. @internal */
   dispose(): Promise<void> {
     return this.#activity.close(() => {
-      for (const stream of this.#streams) addon().release(stream.handle);
-      addon().release(this.native.handle);
+      for (const stream of this.#streams) openAddon().release(stream.handle);
+      openAddon().release(this.native.handle);
     });
   }
 }

@@ -6,8 +6,7 @@
 import type { Backend } from '@tensorport/core';
 import { checkOptionNames } from '@tensorport/core/backend';
 import type { CudaClient, CudaClientOptions } from './api.js';
-import { GpuClient } from './client.js';
-import { openGpus } from './open.js';
+import { openClient } from './driver.js';
 
 export type {
   CudaDevice,
@@ -38,7 +37,7 @@ const cuda: Backend<CudaClient, CudaClientOptions> = {
 
   async connect(options: CudaClientOptions): Promise<CudaClient> {
     checkOptionNames(options, ['driver', 'devices', 'threads', 'signal'], 'a CUDA client');
-    return new GpuClient(await openGpus(options));
+    return openClient(options);
   },
 };
 

@@ -5,12 +5,12 @@ import {
   isSize,
   TensorportError,
 } from '@tensorport/core/backend';
-import { addon, type Triple } from './addon.js';
+import { openAddon, type Triple } from './addon.js';
 import type { Geometry } from './api.js';
-import type { KernelParameter } from './compile/parameters.js';
 import type { Gpu } from './gpu.js';
 import type { Entry } from './module.js';
 import { badScalar, isScalar, writeScalar } from './scalars.js';
+import type { KernelParameter } from './signature.js';
 import type { Allocation, Stream } from './stream.js';
 
 /** An argument that is the address of device memory. */
@@ -53,7 +53,7 @@ export function launch(
 ): void {
   const blocks = writeGeometry(gpu, entry, geometry);
   writeArguments(entry, args);
-  if (blocks > 0) addon().launch(stream.handle, entry.module, entry.index, openPacket().bytes);
+  if (blocks > 0) openAddon().launch(stream.handle, entry.module, entry.index, openPacket().bytes);
 }
 
 /** Throws unless `args` suit the kernel's parameters. */

@@ -7,7 +7,7 @@ import {
   type MemoryDriver,
   type TensorType,
 } from '@tensorport/core/backend';
-import { addon } from './addon.js';
+import { openAddon } from './addon.js';
 import type { Gpu } from './gpu.js';
 import { pinnedBehind } from './pinned.js';
 import { Allocation, type Stream } from './stream.js';
@@ -26,7 +26,7 @@ function sizeOf({ dtype, shape }: TensorType): number {
  * The tensors and buffers of a client's GPUs.
  * @public
  */
-export class GpuMemory implements MemoryDriver<Allocation> {
+export class CudaMemoryDriver implements MemoryDriver<Allocation> {
   readonly narrowLayout = 'packed';
   readonly #gpus: readonly Gpu[];
 
@@ -39,28 +39,28 @@ export class GpuMemory implements MemoryDriver<Allocation> {
     const { uploads } = this.#at(device);
     return uploads
       .allocate(bytes.length)
-      .filledBy(({ handle }) => addon().upload(uploads.handle, handle, 0, bytes));
+      .filledBy(({ handle }) => openAddon().upload(uploads.handle, handle, 0, bytes));
   }
 
   allocate(device: number, type: TensorType, byteLength: number): Draft<Allocation> {
     let staging: number | undefined;
     return {
       write(at, bytes) {
-        staging ??= addon().createStaging(byteLength);
-        addon().writeStaging(staging, at, bytes);
+        staging ??= openAddon().createStaging(byteLength);
+        openAddon().writeStaging(staging, at, bytes);
       },
       finish: async () => {
         if (staging === undefined) return zeros(this.#at(device), byteLength);
-        const lease = leaseOf(addon(), addon().lendStaging(staging));
+        const lease = leaseOf(openAddon(), openAddon().lendStaging(staging));
         try {
           return this.copyLease(device, type, lease, 0) as Promise<Allocation>;
         } finally {
           lease.release();
-          addon().release(staging);
+          openAddon().release(staging);
         }
       },
       discard() {
-        if (staging !== undefined) addon().release(staging);
+        if (staging !== undefined) openAddon().release(staging);
       },
     };
   }
@@ -71,7 +71,7 @@ export class GpuMemory implements MemoryDriver<Allocation> {
 
   downloadSync(allocation: Allocation, byteOffset: number, target: Uint8Array): void {
     this.#holding(allocation).withStreamSync((stream) =>
-      addon().downloadSync(stream.handle, allocation.handle, byteOffset, target),
+      openAddon().downloadSync(stream.handle, allocation.handle, byteOffset, target),
     );
   }
 
@@ -91,9 +91,9 @@ export class GpuMemory implements MemoryDriver<Allocation> {
   }
 
   exportLease(allocation: Allocation): Lease {
-    const handle = addon().lendRegion(allocation.handle);
+    const handle = openAddon().lendRegion(allocation.handle);
     lent.set(handle, allocation);
-    return leaseOf(addon(), handle);
+    return leaseOf(openAddon(), handle);
   }
 
   importLease(device: number, type: TensorType, lease: Lease, at: number): Allocation | undefined {
@@ -110,7 +110,7 @@ export class GpuMemory implements MemoryDriver<Allocation> {
     lease: Lease,
     at: number,
   ): Promise<Allocation> | undefined {
-    if (!addon().isHostLease(lease.handle)) return undefined;
+    if (!openAddon().isHostLease(lease.handle)) return undefined;
     // The lease ends when this returns, so the copy cannot wait its turn for a stream.
     const gpu = this.#at(device);
     const stream = gpu.takeStream();
@@ -134,13 +134,13 @@ export function download(
   byteLength: number,
 ): Promise<Uint8Array> {
   return gpu.withStream((stream) =>
-    addon().download(stream.handle, handle, byteOffset, byteLength),
+    openAddon().download(stream.handle, handle, byteOffset, byteLength),
   );
 }
 
 async function zeros(gpu: Gpu, byteLength: number): Promise<Allocation> {
   const handle = await gpu.withStream((stream) =>
-    addon().allocateZeros(gpu.native.handle, stream.handle, byteLength),
+    openAddon().allocateZeros(gpu.native.handle, stream.handle, byteLength),
   );
   return new Allocation(handle, gpu.addressSpace, byteLength);
 }
@@ -155,12 +155,12 @@ async function copyFromHost(
   const pinned = pinnedBehind(lease.handle, stream);
   if (!pinned) {
     const request = [gpu.native.handle, stream.handle, byteLength] as const;
-    const handle = await addon().uploadLease(...request, lease.handle, at);
+    const handle = await openAddon().uploadLease(...request, lease.handle, at);
     return new Allocation(handle, gpu.addressSpace, byteLength);
   }
   const target = stream.allocate(byteLength);
   try {
-    addon().uploadPinned(stream.handle, pinned, at, target.handle, 0, byteLength);
+    openAddon().uploadPinned(stream.handle, pinned, at, target.handle, 0, byteLength);
     await stream.finish();
     return target;
   } catch (error) {

@@ -1,9 +1,9 @@
 import { invalidArgument, isBytes, quote, TensorportError } from '@tensorport/core/backend';
-import { addon, type KernelLimits, type ModuleHandle, type NativeModule } from './addon.js';
+import { type KernelLimits, type ModuleHandle, type NativeModule, openAddon } from './addon.js';
 import type { CudaModule, Kernel } from './api.js';
 import type { Claim } from './belongings.js';
-import { type KernelParameter, kernelsIn } from './compile/parameters.js';
 import type { Gpu } from './gpu.js';
+import { type KernelParameter, kernelsIn } from './signature.js';
 import type { Site } from './site.js';
 
 /** PTX or a cubin. */
@@ -33,7 +33,7 @@ export class Code {
     try {
       for (const gpu of gpus) {
         const module = await gpu.withStream(({ handle }) =>
-          addon().loadModule(handle, bytes, code.names),
+          openAddon().loadModule(handle, bytes, code.names),
         );
         code.#modules.set(gpu.addressSpace, module);
       }
@@ -78,7 +78,7 @@ export class Code {
   }
 
   readonly release = (): void => {
-    for (const { handle } of this.#modules.values()) addon().release(handle);
+    for (const { handle } of this.#modules.values()) openAddon().release(handle);
   };
 }
 

@@ -1,8 +1,8 @@
 import { invalidArgument, isSize, TensorportError } from '@tensorport/core/backend';
-import { addon } from './addon.js';
+import { openAddon } from './addon.js';
 import type { CudaClientOptions } from './api.js';
 import { Gpu } from './gpu.js';
-import { GpuMemory } from './memory.js';
+import { CudaMemoryDriver } from './memory.js';
 
 /**
  * The memory half of a `Driver`. Its tensors are ones that every client on those GPUs takes.
@@ -12,7 +12,7 @@ export interface OpenGpus {
   /** The driver's library, as it was given to the loader. */
   readonly driver: string;
   readonly devices: readonly Gpu[];
-  readonly memory: GpuMemory;
+  readonly memory: CudaMemoryDriver;
   dispose(): Promise<void>;
 }
 
@@ -32,7 +32,7 @@ export async function openGpus(
   const devices: Gpu[] = [];
   const dispose = async (): Promise<void> => {
     await Promise.all(devices.map((gpu) => gpu.dispose()));
-    await addon().disposalsDone();
+    await openAddon().disposalsDone();
   };
   try {
     for (const ordinal of wanted ?? Array(count).keys()) {
@@ -40,13 +40,13 @@ export async function openGpus(
         const detail = `there is no GPU ${ordinal}: the driver shows ${count}, numbered from 0.`;
         throw new TensorportError('NO_DEVICE', detail);
       }
-      devices.push(new Gpu(ordinal, await addon().openDevice(driver, ordinal)));
+      devices.push(new Gpu(ordinal, await openAddon().openDevice(driver, ordinal)));
     }
   } catch (error) {
     await dispose();
     throw error;
   }
-  return { driver, devices, memory: new GpuMemory(devices), dispose };
+  return { driver, devices, memory: new CudaMemoryDriver(devices), dispose };
 }
 
 function checkOrdinals(given: unknown): number[] | undefined {
@@ -61,7 +61,7 @@ async function countDevices(driver: string): Promise<number> {
     new TensorportError('NO_DEVICE', `the CUDA driver ${driver} gives no GPU: ${reason}`, {
       fix: "Install NVIDIA's driver on a machine with a GPU, or name it in TENSORPORT_CUDA_DRIVER.",
     });
-  const count = await addon()
+  const count = await openAddon()
     .countDevices(driver)
     .catch((error: TensorportError) => Promise.reject(unusable(error.detail)));
   if (count === 0) throw unusable('it counts none.');

@@ -9,7 +9,7 @@ import {
   leaseOf,
   offerLoan,
 } from '@tensorport/core/backend';
-import { addon, type PinnedHandle } from './addon.js';
+import { openAddon, type PinnedHandle } from './addon.js';
 import type { PinnedArray } from './api.js';
 import type { Site } from './site.js';
 import type { Stream } from './stream.js';
@@ -33,7 +33,7 @@ export async function allocatePinned<D extends DType>(
   const byteLength = byteLengthOf(dtype, length);
   checkFitsArray(byteLength);
   const { handle, buffer } = await site.gpu.withStream((stream) =>
-    addon().allocatePinned(stream.handle, byteLength),
+    openAddon().allocatePinned(stream.handle, byteLength),
   );
   const claim = site.belongings.claim('pinned array', unpin(handle, new WeakRef(buffer)));
   claim.heldBy(buffer);
@@ -41,9 +41,9 @@ export async function allocatePinned<D extends DType>(
   offerLoan(buffer, {
     byteOffset: 0,
     lend() {
-      const lease = addon().lendPinned(handle);
+      const lease = openAddon().lendPinned(handle);
       pins.set(lease, { handle, site });
-      return leaseOf(addon(), lease);
+      return leaseOf(openAddon(), lease);
     },
   });
   const dispose = (): void => claim.dispose();
@@ -55,8 +55,8 @@ function unpin(handle: PinnedHandle, weak: WeakRef<ArrayBuffer>): () => void {
     const buffer = weak.deref();
     if (buffer) {
       pins.delete(buffer);
-      addon().detach(buffer);
+      openAddon().detach(buffer);
     }
-    addon().release(handle);
+    openAddon().release(handle);
   };
 }

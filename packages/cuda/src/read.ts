@@ -10,7 +10,7 @@ import {
   SLICE_BYTES,
   signalOf,
 } from '@tensorport/core/backend';
-import { addon } from './addon.js';
+import { openAddon } from './addon.js';
 import type { Gpu } from './gpu.js';
 import { download } from './memory.js';
 import { pinnedBehind } from './pinned.js';
@@ -56,7 +56,7 @@ export function readSync<D extends DType>(
   signalOf(options);
   const target = selection.target ?? allocateBytes(byteLength);
   if (queueDirectCopy(selection)) stream.finishSync();
-  else addon().downloadSync(stream.handle, allocation.handle, byteOffset, target);
+  else openAddon().downloadSync(stream.handle, allocation.handle, byteOffset, target);
   return options?.into ?? arrayOver(dtype, target);
 }
 
@@ -65,7 +65,7 @@ function queueDirectCopy({ stream, allocation, byteOffset, target }: Selection<D
   const pinned = target && pinnedBehind(target.buffer, stream);
   if (!pinned) return false;
   const to = [pinned, target.byteOffset, target.length] as const;
-  addon().downloadPinned(stream.handle, allocation.handle, byteOffset, ...to);
+  openAddon().downloadPinned(stream.handle, allocation.handle, byteOffset, ...to);
   return true;
 }
 

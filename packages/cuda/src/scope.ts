@@ -10,7 +10,7 @@ import {
   storageOf,
   TensorportError,
 } from '@tensorport/core/backend';
-import { addon } from './addon.js';
+import { openAddon } from './addon.js';
 import type {
   CudaDevice,
   CudaEvent,
@@ -177,7 +177,7 @@ class TaskScope implements Scope {
   }
 
   wait(event: CudaEvent): void {
-    addon().waitForEvent(this.#life.open().handle, RecordedEvent.open(event, 'the event'));
+    openAddon().waitForEvent(this.#life.open().handle, RecordedEvent.open(event, 'the event'));
   }
 
   async synchronize(options?: AbortOptions): Promise<void> {

@@ -1,4 +1,4 @@
-import { addon, type DeviceHandle, type RegionHandle, type StreamHandle } from './addon.js';
+import { type DeviceHandle, openAddon, type RegionHandle, type StreamHandle } from './addon.js';
 
 /**
  * Memory on a GPU, which remembers the streams that use it.
@@ -19,18 +19,18 @@ export class Allocation {
 
   /** Aligned to 256 bytes, and 0 if nothing was allocated. */
   get pointer(): bigint {
-    return addon().pointer(this.handle);
+    return openAddon().pointer(this.handle);
   }
 
   /** Another allocation over some of the same memory, which is freed on its own. */
   slice(byteOffset: number, byteLength: number): Allocation {
-    const handle = addon().slice(this.handle, byteOffset, byteLength);
+    const handle = openAddon().slice(this.handle, byteOffset, byteLength);
     return new Allocation(handle, this.addressSpace, byteLength);
   }
 
   /** Frees it after the work that uses it. It never waits, and must be called only once. */
   free(): void {
-    addon().free(this.handle);
+    openAddon().free(this.handle);
   }
 
   /** Frees it if `fill` throws, and otherwise returns it. */
@@ -60,30 +60,32 @@ export class Stream {
     readonly addressSpace: string,
   ) {
     this.#device = device;
-    this.handle = addon().createStream(device);
+    this.handle = openAddon().createStream(device);
   }
 
   /** The `CUstream`. */
   get pointer(): bigint {
-    return addon().streamPointer(this.handle);
+    return openAddon().streamPointer(this.handle);
   }
 
   /** Uninitialized memory, which this stream's later work may use. */
   allocate(byteLength: number): Allocation {
-    const handle = addon().allocate(this.#device, this.handle, byteLength);
+    const handle = openAddon().allocate(this.#device, this.handle, byteLength);
     return new Allocation(handle, this.addressSpace, byteLength);
   }
 
   /** A new allocation that starts with a copy of part of `source`. */
   copyOf(source: Allocation, byteOffset: number, byteLength: number): Allocation {
     return this.allocate(byteLength).filledBy(({ handle }) =>
-      addon().copy(this.handle, source.handle, byteOffset, handle, 0, byteLength),
+      openAddon().copy(this.handle, source.handle, byteOffset, handle, 0, byteLength),
     );
   }
 
   /** A new allocation of zeros. */
   zeros(byteLength: number): Allocation {
-    return this.allocate(byteLength).filledBy(({ handle }) => addon().zero(this.handle, handle));
+    return this.allocate(byteLength).filledBy(({ handle }) =>
+      openAddon().zero(this.handle, handle),
+    );
   }
 
   /**
@@ -92,16 +94,16 @@ export class Stream {
    */
   use(reads: readonly Allocation[], writes: readonly Allocation[] = []): void {
     const handles = (list: readonly Allocation[]): RegionHandle[] => list.map((one) => one.handle);
-    addon().use(this.handle, handles(reads), handles(writes));
+    openAddon().use(this.handle, handles(reads), handles(writes));
   }
 
   /** Resolves when the work queued so far is done, and rejects if the device has faulted. */
   async finish(): Promise<void> {
-    await addon().finish(this.handle);
+    await openAddon().finish(this.handle);
   }
 
   /** Like `finish`, but blocks. */
   finishSync(): void {
-    addon().finishSync(this.handle);
+    openAddon().finishSync(this.handle);
   }
 }

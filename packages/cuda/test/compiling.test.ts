@@ -11,7 +11,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { compileKernel } from '../src/compile/index.js';
-import { kernelsIn } from '../src/compile/parameters.js';
+import { kernelsIn } from '../src/signature.js';
 
 const SOURCE = `
   #include <cuda_fp16.h>

@@ -1,7 +1,7 @@
 import { byteLengthOf, elementCount } from '@tensorport/core/backend';
 import { type ConformancePrograms, describeBackend } from '@tensorport/core/conformance';
 import cuda, { type CudaProgram } from '../src/index.js';
-import { guardDriver } from './driver.js';
+import { guardDriver } from './programs.js';
 
 guardDriver();
 

@@ -4,7 +4,7 @@ import { arrayOver, byteLengthOf, bytesOf, DTYPES } from '@tensorport/core/backe
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import type { DeviceBuffer, Scope } from '../src/index.js';
-import { failure, int32, test } from './driver.js';
+import { failure, int32, test } from './programs.js';
 
 test.for(Object.keys(DTYPES) as DType[])(
   '10,000 random %s elements survive the round trip',

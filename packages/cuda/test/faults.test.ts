@@ -1,7 +1,7 @@
 import { createClient } from '@tensorport/core';
 import { expect } from 'vitest';
 import cuda from '../src/index.js';
-import { failure, int32, test } from './driver.js';
+import { failure, int32, test } from './programs.js';
 
 test('no driver is NO_DEVICE, and says what was tried', async () => {
   const connecting = createClient(cuda, { driver: '/no/such/libcuda.so.1' });

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { failure, int32, test } from './driver.js';
+import { failure, int32, test } from './programs.js';
 
 const FOUR = { grid: 1, block: 4 };
 

@@ -8,7 +8,6 @@ import type {
   Resource,
   TensorSpec,
 } from '@tensorport/core';
-import type { CompileTarget } from './compile/index.js';
 
 /**
  * A way to run modules: on the CPU's cores, on the calling thread alone, or on a GPU.
@@ -26,6 +25,19 @@ export interface IreeDriverStatus {
   readonly devices: readonly string[];
   readonly reason?: string;
   readonly fix?: string;
+}
+
+/**
+ * The processor to compile for.
+ * @public
+ */
+export interface CompileTarget {
+  /** LLVM's name for a CPU, such as `x86-64-v3`, `znver4` or `neoverse-n1`. Default: this one. */
+  readonly cpu?: string;
+  /** An LLVM triple, such as `aarch64-linux-gnu`. With no `cpu`, it means a generic one. */
+  readonly triple?: string;
+  /** IREE's name for a GPU, such as `sm_90` on CUDA or `rdna3` on Vulkan. */
+  readonly gpu?: string;
 }
 
 /**

@@ -2,7 +2,7 @@ import { TensorportError } from '@tensorport/core';
 import { inSlices, messageOf, paced, quote, SLICE_BYTES } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ClientHandle, NativeExport, NativeModule } from './addon.js';
 import { elementTypeOf } from './element-types.js';
-import { type Binding, ModuleFunction } from './executable.js';
+import { type Binding, IreeDriverExecutable } from './executable.js';
 import { type ParameterPaths, startModule } from './parameters.js';
 
 /** A verified module, held while its functions are bound. They keep it after that. */
@@ -39,12 +39,12 @@ export class Bytecode implements Disposable {
     return startModule(this.#addon, this.#module.handle, parameters, constants);
   }
 
-  bind(exported: NativeExport, binding: Binding): ModuleFunction {
+  bind(exported: NativeExport, binding: Binding): IreeDriverExecutable {
     const { handle, exports } = this.#module;
     const elements = binding.signature.outputs.map(({ dtype }) => elementTypeOf(dtype));
     const ordinal = exports.indexOf(exported);
     const callee = this.#addon.openFunction(handle, ordinal, elements, binding.recipe.writesInputs);
-    return new ModuleFunction(this.#addon, callee, binding);
+    return new IreeDriverExecutable(this.#addon, callee, binding);
   }
 
   [Symbol.dispose](): void {

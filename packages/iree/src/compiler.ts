@@ -9,10 +9,10 @@ import {
   paced,
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ClientHandle } from './addon.js';
-import type { IreeCompileOptions, IreeDriver } from './api.js';
+import type { CompileTarget, IreeCompileOptions, IreeDriver } from './api.js';
 import { Bytecode, findFunction } from './bytecode.js';
-import { type CompileTarget, compileStableHlo } from './compile/index.js';
-import type { ModuleFunction } from './executable.js';
+import { compileStableHlo } from './compile/index.js';
+import type { IreeDriverExecutable } from './executable.js';
 import { resolveParameters } from './parameters.js';
 import { type Recipe, readPayload } from './payload.js';
 import { signatureOf } from './signature.js';
@@ -38,7 +38,7 @@ interface Defaults {
 }
 
 /** Makes a client's executables, from StableHLO, raw modules and saved ones. */
-export class IreeCompiler implements CompilerDriver<BufferHandle> {
+export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
   readonly formats = ['stablehlo', 'vmfb'];
   readonly cachedFormats = ['stablehlo'];
   readonly kernels = {};
@@ -63,7 +63,7 @@ export class IreeCompiler implements CompilerDriver<BufferHandle> {
     { format, source }: Program,
     constants: Constants,
     options: IreeCompileOptions,
-  ): Promise<ModuleFunction> {
+  ): Promise<IreeDriverExecutable> {
     checkOptionNames(options, OPTION_NAMES, 'compile on an IREE client');
     const { entryPoint = 'main', target, flags, signal } = options;
     const common = { entryPoint, parameters: resolveParameters(options.parameters) };
@@ -82,7 +82,7 @@ export class IreeCompiler implements CompilerDriver<BufferHandle> {
     return this.#build(vmfb, recipe, constants, signal);
   }
 
-  async load(payload: Uint8Array, constants: Constants): Promise<ModuleFunction> {
+  async load(payload: Uint8Array, constants: Constants): Promise<IreeDriverExecutable> {
     const { recipe, vmfb } = readPayload(payload);
     return this.#build(vmfb, recipe, constants, undefined);
   }
@@ -106,7 +106,7 @@ export class IreeCompiler implements CompilerDriver<BufferHandle> {
     recipe: Recipe,
     constants: Constants,
     signal: AbortSignal | undefined,
-  ): Promise<ModuleFunction> {
+  ): Promise<IreeDriverExecutable> {
     const { asArguments, asParameters } = splitConstants(recipe, constants);
     using bytecode = await this.open(vmfb, signal);
     const exported = findFunction(bytecode.exports, recipe.entryPoint);

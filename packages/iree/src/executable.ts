@@ -23,7 +23,7 @@ export interface Binding {
 }
 
 /** One function of a module. */
-export class ModuleFunction implements DriverExecutable<BufferHandle> {
+export class IreeDriverExecutable implements DriverExecutable<BufferHandle> {
   readonly parameters: readonly TensorSpec[];
   readonly outputs: readonly TensorSpec[];
   readonly features: readonly string[];

@@ -6,10 +6,11 @@
 import type { Backend } from '@tensorport/core';
 import { openAddon } from './addon.js';
 import type { IreeClient, IreeClientOptions } from './api.js';
-import { openClient } from './client.js';
+import { openClient } from './driver.js';
 import { checkOptions } from './options.js';
 
 export type {
+  CompileTarget,
   IreeCompileOptions,
   IreeDriver,
   IreeDriverStatus,
@@ -18,8 +19,8 @@ export type {
   IreeModuleOptions,
   IreeParameters,
 } from './api.js';
-export { type CompileModuleOptions, type CompileTarget, compileModule } from './compile/index.js';
-export { listDrivers } from './drivers.js';
+export { type CompileModuleOptions, compileModule } from './compile/index.js';
+export { listDrivers } from './devices.js';
 export type { IreeClient, IreeClientOptions };
 
 /**

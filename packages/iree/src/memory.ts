@@ -3,7 +3,7 @@ import type { Addon, BufferHandle, NativeClient, Placement } from './addon.js';
 import { elementTypeOf } from './element-types.js';
 
 /** The buffers of a client's one device. */
-export class IreeBuffers extends AddonMemory<BufferHandle> {
+export class IreeMemoryDriver extends AddonMemory<BufferHandle> {
   readonly narrowLayout = 'packed';
   readonly leaseAlignment = 64;
   readonly #addon: Addon;

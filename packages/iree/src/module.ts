@@ -10,8 +10,8 @@ import {
 import type { NativeExport } from './addon.js';
 import type { IreeFunction, IreeModule, IreeModuleOptions } from './api.js';
 import { findFunction } from './bytecode.js';
-import type { IreeCompiler } from './compiler.js';
-import type { ModuleFunction } from './executable.js';
+import type { IreeCompilerDriver } from './compiler.js';
+import type { IreeDriverExecutable } from './executable.js';
 import { absolutePath, resolveParameters } from './parameters.js';
 import { type Signature, signatureOf, withShapes } from './signature.js';
 
@@ -28,8 +28,8 @@ const OPTION_NAMES = Object.keys({
 
 /** Loads a raw module. `adopt` gives one of its functions to core. */
 export async function loadModule(
-  compiler: IreeCompiler,
-  adopt: (callee: ModuleFunction) => Executable,
+  compiler: IreeCompilerDriver,
+  adopt: (callee: IreeDriverExecutable) => Executable,
   source: string | URL | Uint8Array,
   options: IreeModuleOptions = {},
 ): Promise<IreeModule> {

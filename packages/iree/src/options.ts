@@ -1,7 +1,6 @@
 import { checkOptionNames, invalidArgument, isSize } from '@tensorport/core/backend';
 import type { IreeClientOptions } from './api.js';
 import { checkSettings } from './compile/flags.js';
-import { DRIVERS } from './drivers.js';
 
 const NAMES = Object.keys({
   driver: 0,
@@ -15,9 +14,6 @@ const NAMES = Object.keys({
 export function checkOptions(options: IreeClientOptions): void {
   checkOptionNames(options, NAMES, 'an IREE client');
   const { driver = 'local-task', device = 0, target } = options;
-  if (!Object.keys(DRIVERS).includes(driver)) {
-    throw invalidArgument('driver', `one of ${Object.keys(DRIVERS).join(', ')}`, driver);
-  }
   if (!isSize(device)) throw invalidArgument('device', "a position among the driver's", device);
   checkSettings({ driver, target });
 }

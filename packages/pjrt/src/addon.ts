@@ -1,8 +1,12 @@
 import type { DenseKernel, Kernels } from '@tensorport/core';
 import { loadAddon, type MemoryAddon } from '@tensorport/core/backend';
-import type { ExecutableMemoryStats } from './api.js';
-import type { PjrtAllocatorStats, PjrtMemory } from './devices.js';
-import type { NativeOptions, PjrtAttributes } from './named-values.js';
+import type {
+  ExecutableMemoryStats,
+  PjrtAllocatorStats,
+  PjrtAttributes,
+  PjrtMemory,
+} from './api.js';
+import type { NativeOptions } from './named-values.js';
 
 /** The number of a native object, valid in this environment until it is released. */
 type Handle<Kind extends string> = number & { readonly kind: Kind };

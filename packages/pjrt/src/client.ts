@@ -1,11 +1,7 @@
 import {
   type AbortOptions,
-  type Client,
   type DType,
   type HostTensor,
-  type LoadExecutableOptions,
-  type PlaceOptions,
-  type Program,
   type Tensor,
   TensorportError,
 } from '@tensorport/core';
@@ -17,72 +13,21 @@ import {
   invalidArgument,
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, NativeClient } from './addon.js';
-import type { PjrtCompileOptions, PjrtExecutable } from './api.js';
-import {
-  describeDevice,
-  memoriesOf,
-  type PjrtDevice,
-  type PjrtDeviceDescription,
-  type PjrtMemory,
-  type PjrtTopology,
-  topologyOf,
-} from './devices.js';
-import type { PjrtAttributes } from './named-values.js';
+import type {
+  PjrtClient,
+  PjrtDevice,
+  PjrtDeviceDescription,
+  PjrtExecutable,
+  PjrtMemory,
+  PjrtPlaceOptions,
+  PjrtTopology,
+} from './api.js';
+import { describeDevice, memoriesOf, topologyOf } from './devices.js';
 import { checkCounts } from './placement.js';
 import type { Plugin } from './plugin.js';
 
-/**
- * Where host data is put.
- * @public
- */
-export interface PjrtPlaceOptions extends PlaceOptions {
-  /** One of the client's `memories`. Default: the device's `defaultMemory`. */
-  readonly memory?: PjrtMemory;
-}
-
-/**
- * A client of one PJRT plugin.
- * @public
- */
-export interface PjrtClient extends Client {
-  /** The plugin that it runs on. */
-  readonly plugin: {
-    readonly path: string;
-    /** The version of the PJRT C API, such as `0.81`. */
-    readonly apiVersion: string;
-    readonly attributes: PjrtAttributes;
-  };
-  readonly platformVersion: string;
-  /** This process's place among those of a job, from 0. */
-  readonly processIndex: number;
-  readonly devices: readonly PjrtDevice[];
-  /** The devices of all processes. This one's are the same objects as in `devices`. */
-  readonly allDevices: readonly (PjrtDevice | PjrtDeviceDescription)[];
-  /** The memories that this process can address. */
-  readonly memories: readonly PjrtMemory[];
-  /** Undefined if the plugin does not describe it. */
-  readonly topology: PjrtTopology | undefined;
-  /** The one of `allDevices` that has this id. Throws `NOT_FOUND` if there is none. */
-  lookupDevice(id: number): PjrtDevice | PjrtDeviceDescription;
-  /** The one of `devices` that has this `localHardwareId`. Throws `NOT_FOUND` if there is none. */
-  lookupAddressableDevice(localHardwareId: number): PjrtDevice;
-  /** The ids of the devices that the plugin would choose, by replica and then by partition. */
-  defaultDeviceAssignment(replicas: number, partitions?: number): number[][];
-  tensor<D extends DType>(host: HostTensor<D>, options?: PjrtPlaceOptions): Promise<Tensor<D>>;
-  /** The memory that one of this client's tensors is in. */
-  memoryOf(tensor: Tensor): PjrtMemory;
-  /** The same values in one of `memories`. The plugin copies them, unless they are there already. */
-  copyToMemory<D extends DType>(
-    tensor: Tensor<D>,
-    memory: PjrtMemory,
-    options?: AbortOptions,
-  ): Promise<Tensor<D>>;
-  compile(program: Program, options?: PjrtCompileOptions): Promise<PjrtExecutable>;
-  loadExecutable(serialized: Uint8Array, options?: LoadExecutableOptions): Promise<PjrtExecutable>;
-}
-
 /** Core's client, with what only PJRT has. */
-export class PluginClient extends DriverClient<PjrtExecutable> implements PjrtClient {
+export class PjrtDriverClient extends DriverClient<PjrtExecutable> implements PjrtClient {
   declare readonly devices: readonly PjrtDevice[];
   readonly plugin: PjrtClient['plugin'];
   readonly platformVersion: string;

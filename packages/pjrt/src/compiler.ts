@@ -17,7 +17,7 @@ import {
   withoutRefused,
 } from './compile-options.js';
 import { markDonors } from './donors.js';
-import { buffersOf, LoadedExecutable } from './executable.js';
+import { buffersOf, PjrtDriverExecutable } from './executable.js';
 import { checkCollectives, type Placement, placementOf } from './placement.js';
 
 const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
@@ -30,7 +30,7 @@ const SHARDING_FIX =
 
 type Constants = readonly DriverTensor<BufferHandle>[];
 
-export class PjrtCompiler implements CompilerDriver<BufferHandle> {
+export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
   readonly formats = ['stablehlo', 'pjrt-executable'];
   readonly cachedFormats = ['stablehlo'];
   /** One runs while the next waits on the lane, so that a busy event loop leaves no gap. */
@@ -55,7 +55,7 @@ export class PjrtCompiler implements CompilerDriver<BufferHandle> {
     { format, source }: Program,
     constants: Constants,
     options: PjrtCompileOptions,
-  ): Promise<LoadedExecutable> {
+  ): Promise<PjrtDriverExecutable> {
     checkCompileOptions(options);
     const { entryPoint = 'main', donatable = [], overrides = {} } = options;
     if (entryPoint !== 'main') {
@@ -78,7 +78,7 @@ export class PjrtCompiler implements CompilerDriver<BufferHandle> {
     throw invalidArgument('the source of a pjrt-executable', 'a Uint8Array', source);
   }
 
-  async load(payload: Uint8Array, constants: Constants): Promise<LoadedExecutable> {
+  async load(payload: Uint8Array, constants: Constants): Promise<PjrtDriverExecutable> {
     const loading = this.#addon.load(this.#client.handle, payload, buffersOf(constants));
     const native = await loading.catch((cause: unknown) => {
       throw recoded(cause, 'INCOMPATIBLE_ARTIFACT', 'the plugin cannot load the executable');
@@ -122,8 +122,8 @@ export class PjrtCompiler implements CompilerDriver<BufferHandle> {
     return this.#addon.serialize(handle).catch(() => undefined);
   }
 
-  #adopt(native: NativeExecutable, payload?: Uint8Array): LoadedExecutable {
-    return new LoadedExecutable(this.#addon, native, this.#client.platform, payload);
+  #adopt(native: NativeExecutable, payload?: Uint8Array): PjrtDriverExecutable {
+    return new PjrtDriverExecutable(this.#addon, native, this.#client.platform, payload);
   }
 }
 

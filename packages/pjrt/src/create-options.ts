@@ -1,7 +1,8 @@
 import { TensorportError } from '@tensorport/core';
 import { invalidArgument } from '@tensorport/core/backend';
+import type { PjrtClientOptions } from './api.js';
 import { type NativeOptions, toNativeOptions } from './named-values.js';
-import { MAX_CPU_DEVICES, type PjrtClientOptions } from './options.js';
+import { MAX_CPU_DEVICES } from './options.js';
 
 const MAX_NODES = 2 ** 31 - 1;
 

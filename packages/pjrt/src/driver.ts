@@ -1,13 +1,13 @@
 import { type Driver, defaultThreads } from '@tensorport/core/backend';
 import type { Addon, BufferHandle } from './addon.js';
-import { type PjrtClient, PluginClient } from './client.js';
-import { PjrtCompiler } from './compiler.js';
+import type { PjrtClient, PjrtClientOptions } from './api.js';
+import { PjrtDriverClient } from './client.js';
+import { PjrtCompilerDriver } from './compiler.js';
 import { driverDevicesOf } from './devices.js';
 import { PJRT_DTYPES } from './element-types.js';
 import { fingerprintOf } from './fingerprint.js';
 import { chooseKernels, registerKernels } from './kernels.js';
-import { PjrtBuffers } from './memory.js';
-import type { PjrtClientOptions } from './options.js';
+import { PjrtMemoryDriver } from './memory.js';
 import type { Plugin } from './plugin.js';
 import { startClient } from './start.js';
 
@@ -26,8 +26,8 @@ export async function openClient(
     const registered = registerKernels(addon, plugin, platform);
     const kernels = chooseKernels(registered, options.kernels);
     const fingerprint = await fingerprintOf(plugin, client, registered, threads);
-    const memory = new PjrtBuffers(addon, handle);
-    const compiler = new PjrtCompiler(
+    const memory = new PjrtMemoryDriver(addon, handle);
+    const compiler = new PjrtCompilerDriver(
       addon,
       client,
       kernels,
@@ -39,5 +39,5 @@ export async function openClient(
     await dispose();
     throw error;
   }
-  return new PluginClient(addon, plugin, client, driver);
+  return new PjrtDriverClient(addon, plugin, client, driver);
 }

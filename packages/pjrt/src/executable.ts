@@ -11,7 +11,7 @@ export function buffersOf(tensors: Readonly<Tensors>): BufferHandle[] {
 }
 
 /** A loaded program. The addon holds its constants, so they add nothing to a call. */
-export class LoadedExecutable implements DriverExecutable<BufferHandle> {
+export class PjrtDriverExecutable implements DriverExecutable<BufferHandle> {
   readonly parameters: Signature['parameters'];
   readonly outputs: Signature['outputs'];
   readonly devices: readonly number[];

@@ -5,22 +5,25 @@
 
 import type { Backend } from '@tensorport/core';
 import { openAddon } from './addon.js';
-import type { PjrtClient } from './client.js';
+import type { PjrtClient, PjrtClientOptions } from './api.js';
 import { openClient } from './driver.js';
-import { checkOptions, type PjrtClientOptions } from './options.js';
+import { checkOptions } from './options.js';
 import { loadPlugin } from './plugin.js';
 import { connectChosen } from './plugins/choose.js';
 
-export type { ExecutableMemoryStats, PjrtCompileOptions, PjrtExecutable } from './api.js';
-export type { PjrtPlaceOptions } from './client.js';
 export type {
+  ExecutableMemoryStats,
   PjrtAllocatorStats,
+  PjrtAttributes,
+  PjrtCompileOptions,
   PjrtDevice,
   PjrtDeviceDescription,
+  PjrtExecutable,
   PjrtMemory,
+  PjrtOptionValue,
+  PjrtPlaceOptions,
   PjrtTopology,
-} from './devices.js';
-export type { PjrtAttributes, PjrtOptionValue } from './named-values.js';
+} from './api.js';
 export { InMemoryStore, type KeyValueStore } from './store.js';
 export type { PjrtClient, PjrtClientOptions };
 

@@ -1,6 +1,6 @@
 import { type Kernels, TensorportError } from '@tensorport/core';
 import type { Addon, NativeKernel } from './addon.js';
-import type { PjrtClientOptions } from './options.js';
+import type { PjrtClientOptions } from './api.js';
 import type { Plugin } from './plugin.js';
 
 /**

@@ -3,7 +3,7 @@ import type { Addon, BufferHandle, ClientHandle, Placement } from './addon.js';
 import { ELEMENT_TYPES } from './element-types.js';
 
 /** A client's buffers. The addon itself waits for one that is still being filled. */
-export class PjrtBuffers extends AddonMemory<BufferHandle> {
+export class PjrtMemoryDriver extends AddonMemory<BufferHandle> {
   readonly narrowLayout = 'one-per-byte';
   readonly leaseAlignment = 64;
   readonly #addon: Addon;

@@ -1,19 +1,5 @@
 import { invalidArgument } from '@tensorport/core/backend';
 
-/**
- * What a plugin says of itself or a device. An integer too large for a number is a bigint.
- * @public
- */
-export type PjrtAttributes = Readonly<
-  Record<string, string | number | bigint | boolean | readonly (number | bigint)[]>
->;
-
-/**
- * The value of a plugin's option. A whole number is an integer, unless it is written `{ float: 1 }`.
- * @public
- */
-export type PjrtOptionValue = PjrtAttributes[string] | { readonly float: number };
-
 /** Options as the addon takes them: a bigint is an integer, and a number is a float. */
 export type NativeOptions = Readonly<Record<string, string | number | bigint | boolean | bigint[]>>;
 

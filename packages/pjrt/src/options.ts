@@ -1,32 +1,6 @@
-import type { ClientOptions } from '@tensorport/core';
 import { checkOptionNames, invalidArgument } from '@tensorport/core/backend';
-import type { PjrtOptionValue } from './named-values.js';
-import { type KeyValueStore, MAX_TIMEOUT_MS } from './store.js';
-
-/**
- * The options of a PJRT client.
- * @public
- */
-export interface PjrtClientOptions extends ClientOptions {
-  /**
-   * A PJRT plugin, which is trusted as code: a path, a file URL, or a name such as `cpu`, `cuda` or
-   * `tpu`. Default: `cuda` if it is installed and has a device, and otherwise `cpu`.
-   */
-  readonly plugin?: string | URL;
-  /**
-   * How many devices a CPU plugin shows. They share its threads, of which there are at least as
-   * many. Default: 1.
-   */
-  readonly cpuDevices?: number;
-  /** Which build of the fused CPU kernels to offer. Default: the best that this CPU can run. */
-  readonly kernels?: 'avx512' | 'avx2' | 'baseline' | 'none';
-  /** The plugin's own options, by its own names, such as `{ memory_fraction: 0.5 }`. */
-  readonly createOptions?: Readonly<Record<string, PjrtOptionValue | undefined>>;
-  /** Where the plugin meets the other processes of a job. */
-  readonly store?: KeyValueStore;
-  /** How long the store's `put` and `tryGet` may take. The plugin limits `get`. Default: 60,000. */
-  readonly storeTimeoutMs?: number;
-}
+import type { PjrtClientOptions } from './api.js';
+import { MAX_TIMEOUT_MS } from './store.js';
 
 const NAMES = Object.keys({
   plugin: 0,

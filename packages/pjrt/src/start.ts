@@ -1,9 +1,9 @@
 import { type ErrorCode, TensorportError } from '@tensorport/core';
 import { abortable, messageOf, signalOf } from '@tensorport/core/backend';
 import type { Addon, NativeClient, StoreHandle } from './addon.js';
+import type { PjrtClientOptions } from './api.js';
 import { createOptionsOf, refuseIgnored } from './create-options.js';
 import type { NativeOptions } from './named-values.js';
-import type { PjrtClientOptions } from './options.js';
 import { type Plugin, quietVariables } from './plugin.js';
 import { StoreBridge } from './store-bridge.js';
 

@@ -1,4 +1,4 @@
-// Engines and their runs. src/run/addon.ts describes the arguments and results.
+// Engines and their runs. src/addon.ts describes the arguments and results.
 
 #include <bit>
 #include <memory>

@@ -1,15 +1,14 @@
 import { loadAddon, type StagingAddon } from '@tensorport/core/backend';
-import type { BuildProgress, LogEntry, ShapeRange } from './build/api.js';
+import type { BuildProgress, Flavour, LogEntry, ShapeRange } from './api.js';
 
-/**
- * TensorRT-RTX, or TensorRT 11 with its lean runtime.
- * @public
- */
-export type Flavour = 'rtx' | 'enterprise';
+type Handle<Kind extends string> = number & { readonly kind: Kind };
 
-export type LibraryHandle = number & { readonly kind: 'library' };
-export type HostBufferHandle = number & { readonly kind: 'host buffer' };
-type WatchHandle = number & { readonly kind: 'watch' };
+export type LibraryHandle = Handle<'library'>;
+export type HostBufferHandle = Handle<'host buffer'>;
+type WatchHandle = Handle<'watch'>;
+export type EngineHandle = Handle<'engine'>;
+export type ContextHandle = Handle<'context'>;
+export type LoansHandle = Handle<'loans'>;
 
 export interface NamedRange extends ShapeRange {
   readonly name: string;
@@ -27,7 +26,34 @@ export interface BuildSettings {
   readonly computeCapabilities: readonly number[];
 }
 
-/** What each of the two addons has for libraries, building and host memory. */
+/** A size is -1 where it is not known yet. */
+export type Shape = readonly number[];
+
+export interface NativePort {
+  readonly name: string;
+  /** A value of TensorRT's `DataType`. */
+  readonly type: number;
+  readonly shape: Shape;
+  /** For an input, one for each profile. */
+  readonly ranges: readonly (readonly [min: Shape, opt: Shape, max: Shape])[];
+}
+
+export interface NativeEngine {
+  readonly handle: EngineHandle;
+  readonly inputs: readonly NativePort[];
+  readonly outputs: readonly NativePort[];
+  readonly profileCount: number;
+}
+
+/** What a call gives at once if it blocks, and otherwise later. */
+export type Outcome<Blocks extends boolean, T> = Blocks extends true ? T : Promise<T>;
+
+/** A step of a run. It is done with the stream and with all memory once it has its outcome. */
+type Step<Arguments extends unknown[]> = <Blocks extends boolean>(
+  ...step: [blocks: Blocks, LoansHandle, ContextHandle, stream: bigint, ...Arguments]
+) => Outcome<Blocks, Shape[]>;
+
+/** The surface of each of the two addons. */
 export interface Addon extends StagingAddon {
   /** Rejects with `UNSUPPORTED` if the version is not that of the addon's headers. */
   openLibrary(path: string): Promise<{ handle: LibraryHandle; version: string; canBuild: boolean }>;
@@ -48,12 +74,34 @@ export interface Addon extends StagingAddon {
   viewHostBuffer(buffer: HostBufferHandle): ArrayBuffer;
   detachHostView(view: ArrayBuffer): void;
   lendHostBuffer(buffer: HostBufferHandle): object;
+
+  /** Call it once the CUDA addon is loaded, so that a worker's end waits for its runs. */
+  guardLoans(): LoansHandle;
+  loadEngine(
+    library: LibraryHandle,
+    driver: string,
+    ordinal: number,
+    planStaging: number,
+    kernelsStaging: number,
+  ): Promise<NativeEngine>;
+  /** Empty if the library has no runtime cache. */
+  saveKernels(engine: EngineHandle): Promise<Uint8Array>;
+  createContext<Blocks extends boolean>(
+    blocks: Blocks,
+    engine: EngineHandle,
+  ): Outcome<Blocks, ContextHandle>;
+  /** Gives the outputs' shapes, as far as the inputs' shapes decide them. */
+  reshape: Step<[profile: number, inputs: readonly Shape[]]>;
+  /** Gives the outputs' actual shapes. An output of unknown size has the address 0. */
+  execute: Step<[inputs: bigint[], outputs: bigint[]]>;
+  /** Copies the outputs that had no address. The others have the length 0. */
+  collect: Step<[targets: bigint[], byteLengths: number[]]>;
 }
 
 const loaded: Partial<Record<Flavour, Addon>> = {};
 
 /** The flavours share names but not layouts, so each has an addon, which is loaded on first use. */
-export function addonFor(flavour: Flavour): Addon {
+export function openAddon(flavour: Flavour): Addon {
   loaded[flavour] ??= loadAddon<Addon>(new URL('..', import.meta.url), `tensorrt-${flavour}`);
   return loaded[flavour];
 }

@@ -3,22 +3,39 @@
  * @packageDocumentation
  */
 
-export type { Flavour } from './addon.js';
+import type { Backend } from '@tensorport/core';
+import type { TensorRtClient, TensorRtClientOptions } from './api.js';
+import { openClient } from './driver.js';
+import { checkOptions } from './options.js';
+
 export type {
   BuildPlanOptions,
   BuildProgress,
+  Flavour,
   HostBuffer,
+  LibraryOptions,
   LogEntry,
   ShapeProfile,
   ShapeRange,
-} from './build/api.js';
-export { buildPlan } from './build/index.js';
-export { default } from './client.js';
-export type { LibraryOptions } from './library.js';
-export type {
-  TensorRtClient,
-  TensorRtClientOptions,
   TensorRtCompileOptions,
   TensorRtExecutable,
   TensorRtProgram,
-} from './run/api.js';
+} from './api.js';
+export { buildPlan } from './compile/index.js';
+export type { TensorRtClient, TensorRtClientOptions };
+
+/**
+ * The TensorRT backend, for `createClient`.
+ * @public
+ */
+const tensorrt: Backend<TensorRtClient, TensorRtClientOptions> = {
+  name: 'tensorrt',
+
+  async connect(given: TensorRtClientOptions): Promise<TensorRtClient> {
+    const options = { ...given };
+    checkOptions(options);
+    return openClient(options);
+  },
+};
+
+export default tensorrt;

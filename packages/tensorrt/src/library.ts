@@ -2,18 +2,8 @@ import { basename } from 'node:path';
 import { TensorportError } from '@tensorport/core';
 import { invalidArgument, messageOf } from '@tensorport/core/backend';
 import { findLibrary } from '@tensorport/cuda/backend';
-import { type Addon, addonFor, type Flavour, type LibraryHandle } from './addon.js';
-
-/**
- * Which TensorRT to use.
- * @public
- */
-export interface LibraryOptions {
-  /** TensorRT's library, or its folder. Default: `TENSORPORT_TENSORRT`, or else it is looked for. */
-  readonly library?: string;
-  /** Looks only for this one. Default: the first that is found, TensorRT-RTX before TensorRT 11. */
-  readonly flavour?: Flavour;
-}
+import { type Addon, type LibraryHandle, openAddon } from './addon.js';
+import type { Flavour, LibraryOptions } from './api.js';
 
 /** A loaded TensorRT whose version matches its addon. It is never unloaded. */
 export interface Library {
@@ -64,7 +54,7 @@ async function open(chosen: string | undefined, flavours: readonly Flavour[]): P
   const { candidates, tried } = await search(chosen, flavours);
   const failures: string[] = [];
   for (const { path, flavour } of candidates) {
-    const addon = addonFor(flavour);
+    const addon = openAddon(flavour);
     try {
       return { addon, flavour, path, ...(await addon.openLibrary(path)) };
     } catch (error) {

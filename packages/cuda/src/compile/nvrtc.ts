@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
 import { loadAddon, messageOf } from '@tensorport/core/backend';
-import { findLibrary, firstFile, libraryFolders } from '../libraries.js';
+import { findLibrary, firstFile, libraryFolders } from '../library.js';
 
 const NAMES = ['libnvrtc.so.13', 'libnvrtc.so.12'];
 const WHEEL_FOLDERS = ['nvidia/cu13/lib', 'nvidia/cuda_nvrtc/lib'];

@@ -1,22 +1,7 @@
 import { invalidArgument } from '@tensorport/core/backend';
+import type { CompileTarget, IreeDriver } from '../api.js';
 
-const DRIVERS = ['local-task', 'local-sync', 'vulkan', 'cuda'] as const;
-
-/** The drivers of IREE's runtime that programs are compiled for. */
-export type CompileDriver = (typeof DRIVERS)[number];
-
-/**
- * The processor to compile for.
- * @public
- */
-export interface CompileTarget {
-  /** LLVM's name for a CPU, such as `x86-64-v3`, `znver4` or `neoverse-n1`. Default: this one. */
-  readonly cpu?: string;
-  /** An LLVM triple, such as `aarch64-linux-gnu`. With no `cpu`, it means a generic one. */
-  readonly triple?: string;
-  /** IREE's name for a GPU, such as `sm_90` on CUDA or `rdna3` on Vulkan. */
-  readonly gpu?: string;
-}
+const DRIVERS: readonly IreeDriver[] = ['local-task', 'local-sync', 'vulkan', 'cuda'];
 
 const DATA_TILING = '--iree-opt-data-tiling';
 const MODEST_FUSION = '--iree-dispatch-creation-enable-aggressive-fusion=false';
@@ -57,11 +42,11 @@ const VULKAN_64_BIT = `--iree-hal-target-device=#hal.device.target<"vulkan", [
         max_thread_count_per_workgroup = 128, max_workgroup_memory_bytes = 16384,
         max_workgroup_counts = [65535, 65535, 65535]>>}>]>`;
 
-function runsOnCpu(driver: CompileDriver): boolean {
+function runsOnCpu(driver: IreeDriver): boolean {
   return driver === 'local-task' || driver === 'local-sync';
 }
 
-export function flagsFor(driver: CompileDriver, target: CompileTarget = {}): string[] {
+export function flagsFor(driver: IreeDriver, target: CompileTarget = {}): string[] {
   if (runsOnCpu(driver)) return [...COMMON, ...CPU, ...cpuFlags(target)];
   if (driver === 'vulkan' && target.gpu === undefined) return [...COMMON, ...VULKAN_BASELINE];
   const gpu = target.gpu === undefined ? [] : [`--iree-${driver}-target=${target.gpu}`];
@@ -108,7 +93,7 @@ export function fallbackFlags(
 
 /** Checks what a caller chose, before any of it becomes a flag. */
 export function checkSettings(settings: {
-  readonly driver: CompileDriver;
+  readonly driver: IreeDriver;
   readonly target?: CompileTarget | undefined;
   readonly flags?: readonly string[] | undefined;
 }): void {

@@ -8,23 +8,15 @@ import {
   TensorportError,
   type TensorType,
 } from '@tensorport/core/backend';
+import type { CompileTarget, IreeDriver } from '../api.js';
 import { withEntryPoint } from './entry-point.js';
 import { featureMarker } from './features.js';
-import {
-  type CompileDriver,
-  type CompileTarget,
-  checkSettings,
-  fallbackFlags,
-  flagsFor,
-  linkerFlags,
-} from './flags.js';
+import { checkSettings, fallbackFlags, flagsFor, linkerFlags } from './flags.js';
 import { withGuards } from './guards.js';
 import { type Invocation, runCompiler } from './process.js';
 import { readProgram } from './read.js';
 import { findTools } from './tools.js';
 import { mayWriteInputs } from './writes.js';
-
-export type { CompileTarget };
 
 /**
  * How to compile a module.
@@ -32,7 +24,7 @@ export type { CompileTarget };
  */
 export interface CompileModuleOptions extends AbortOptions {
   /** The driver that will run it. Default: `local-task`, whose modules also suit `local-sync`. */
-  readonly driver?: 'local-task' | 'local-sync' | 'vulkan' | 'cuda';
+  readonly driver?: IreeDriver;
   /** The processor that will run it. Default: this machine's CPU, or any recent GPU. */
   readonly target?: CompileTarget | undefined;
   /** More flags for `iree-compile`. They override the backend's own. */
@@ -47,7 +39,7 @@ const OPTION_NAMES = Object.keys({
 } satisfies Record<keyof CompileModuleOptions, 0>);
 
 interface Request extends Omit<CompileModuleOptions, 'signal'> {
-  readonly driver: CompileDriver;
+  readonly driver: IreeDriver;
   readonly entryPoint: string;
   /** The types of the entry point's last parameters, which the module reads as IREE parameters. */
   readonly constants: readonly TensorType[];
@@ -66,7 +58,7 @@ interface Compiled {
 const REWRITES_VERSION = 3;
 
 /** What shapes a client's modules besides the program and the request, for the cache's key. */
-export function compilerSettings(driver: CompileDriver, target?: CompileTarget): string {
+export function compilerSettings(driver: IreeDriver, target?: CompileTarget): string {
   return [`rewrites=${REWRITES_VERSION}`, ...flagsFor(driver, target)].join(' ');
 }
 

@@ -1,5 +1,5 @@
 import { type BackendStatus, type Client, type ErrorCode, TensorportError } from '@tensorport/core';
-import type { PjrtClientOptions } from '../options.js';
+import type { PjrtClientOptions } from '../api.js';
 import { whyCudaHasNoDevice } from './nvidia-driver.js';
 
 /** These say that CUDA is unusable here. Any other is the caller's to see. */

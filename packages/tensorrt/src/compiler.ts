@@ -1,6 +1,6 @@
-import { isAbsolute } from 'node:path';
 import type { Program } from '@tensorport/core';
 import {
+  allocateBytes,
   type CompilerDriver,
   checkOptionNames,
   type DriverTensor,
@@ -12,12 +12,16 @@ import {
   TensorportError,
 } from '@tensorport/core/backend';
 import type { Allocation, Gpu } from '@tensorport/cuda/backend';
-import { buildPlan } from '../build/index.js';
 import type { TensorRtCompileOptions, TensorRtProgram } from './api.js';
+import { buildWith } from './compile/index.js';
+import { settingsOf } from './compile/settings.js';
 import { Engine, type LoadOptions, type Site } from './engine.js';
-import { PlanExecutable } from './executable.js';
+import { TensorRtDriverExecutable } from './executable.js';
 
-export type Settings = TensorRtCompileOptions & LoadOptions;
+/** Core keeps `cache` from a driver, but it also covers the runtime's own cache. */
+export const UNCACHED = Symbol('uncached');
+
+export type Settings = TensorRtCompileOptions & { readonly [UNCACHED]?: boolean };
 type Constants = readonly DriverTensor<Allocation>[];
 
 const LOAD_OPTIONS = ['entryPoint', 'donatable', 'signal'];
@@ -29,7 +33,7 @@ export function capabilityOf({ arch }: Gpu): string {
 }
 
 /** Builds plans and loads them. A saved executable is its plan. */
-export class PlanCompiler implements CompilerDriver<Allocation> {
+export class TensorRtCompilerDriver implements CompilerDriver<Allocation> {
   readonly formats: readonly string[];
   readonly cachedFormats = ['onnx'];
   readonly kernels = {};
@@ -53,11 +57,10 @@ export class PlanCompiler implements CompilerDriver<Allocation> {
     program: Program,
     constants: Constants,
     settings: Settings,
-  ): Promise<PlanExecutable> {
+  ): Promise<TensorRtDriverExecutable> {
     const { format, source } = program;
-    const { keepsKernels: _, ...given } = settings;
     const names = format === 'plan' ? LOAD_OPTIONS : BUILD_OPTIONS;
-    checkOptionNames(given, names, `compiling the format ${format}`);
+    checkOptionNames(settings, names, `compiling the format ${format}`);
     if (typeof source === 'string') {
       throw invalidArgument(`the source of the format ${format}`, "a file's bytes", source);
     }
@@ -66,17 +69,20 @@ export class PlanCompiler implements CompilerDriver<Allocation> {
     }
     const plan =
       format === 'plan' ? source : await this.#build(program as TensorRtProgram, settings);
-    return this.load(plan, constants, settings);
+    return this.load(plan, constants, {
+      signal: settings.signal,
+      keepsKernels: !settings[UNCACHED],
+    });
   }
 
   async load(
     plan: Uint8Array,
     constants: Constants,
     options?: LoadOptions,
-  ): Promise<PlanExecutable> {
+  ): Promise<TensorRtDriverExecutable> {
     const engine = await Engine.load(this.#site, plan, options);
     try {
-      return new PlanExecutable(engine, plan, constants);
+      return new TensorRtDriverExecutable(engine, plan, constants);
     } catch (error) {
       engine.release();
       throw error;
@@ -95,18 +101,16 @@ export class PlanCompiler implements CompilerDriver<Allocation> {
         },
       );
     }
-    using built = await buildPlan(source, {
-      library: isAbsolute(library.path) ? library.path : undefined,
-      flavour: library.flavour,
+    const checked = settingsOf({
       shapes,
       workspaceBytes,
       optimizationLevel,
       computeCapabilities: library.flavour === 'rtx' ? [capabilityOf(gpu)] : undefined,
       externalData: externalData?.folder,
-      signal,
     });
+    using built = await buildWith(library, source, checked, { signal });
     // Core may still read a saved executable after its release, so the plan is in ordinary memory.
-    const plan = new Uint8Array(built.size);
+    const plan = allocateBytes(built.size);
     const copy = (start: number, end: number): void =>
       plan.set(built.bytes.subarray(start, end), start);
     await paced(inSlices(plan.length, SLICE_BYTES, copy), signal);

@@ -1,7 +1,7 @@
 import { TensorportError } from '@tensorport/core';
 import { checkFitsArray, leaseOf, offerLoan } from '@tensorport/core/backend';
 import type { Addon, HostBufferHandle } from '../addon.js';
-import type { HostBuffer } from './api.js';
+import type { HostBuffer } from '../api.js';
 
 interface Hold {
   readonly addon: Addon;

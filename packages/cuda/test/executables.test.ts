@@ -1,7 +1,7 @@
 import { createClient, hostTensor } from '@tensorport/core';
 import { expect } from 'vitest';
 import cuda, { type CudaProgram, compileKernel } from '../src/index.js';
-import { failure, test } from './driver.js';
+import { failure, test } from './programs.js';
 
 const source = `
 extern "C" __global__ void twice(const int* x, int* y, int count) {

@@ -22,7 +22,7 @@ function* settled<T>(outcome: T | Promise<T>): Run<T> {
 }
 
 /** An engine with its plan and its bound constants. */
-export class PlanExecutable implements DriverExecutable<Allocation> {
+export class TensorRtDriverExecutable implements DriverExecutable<Allocation> {
   readonly parameters: readonly TensorSpec[];
   readonly outputs: readonly TensorSpec[];
   readonly #profiles: Profiles;

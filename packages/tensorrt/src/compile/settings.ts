@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { TensorportError } from '@tensorport/core';
 import { checkOptionNames, invalidArgument, isSize, quote } from '@tensorport/core/backend';
 import type { BuildSettings, NamedRange } from '../addon.js';
-import type { BuildPlanOptions, ShapeRange } from './api.js';
+import type { BuildPlanOptions, ShapeRange } from '../api.js';
 
 const OPTION_NAMES = [
   'shapes',
@@ -51,10 +51,17 @@ export function settingsOf(options: BuildPlanOptions): Omit<BuildSettings, 'pars
 
 /** An absolute path, so that a later change of directory does not matter. */
 export function pathOf(value: unknown, subject: string, expected = 'a path or a file URL'): string {
-  const isFileUrl = value instanceof URL && value.protocol === 'file:' && value.host === '';
-  const path = isFileUrl && !/%2f/i.test(value.pathname) ? fileURLToPath(value) : value;
+  const path = value instanceof URL ? fileOf(value) : value;
   if (typeof path === 'string' && path !== '' && !path.includes('\0')) return resolve(path);
   throw invalidArgument(subject, expected, value instanceof URL ? value.href : value);
+}
+
+function fileOf(url: URL): string | undefined {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    return undefined;
+  }
 }
 
 function rangesOf(profile: unknown): NamedRange[] {

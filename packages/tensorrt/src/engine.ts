@@ -1,21 +1,8 @@
-import {
-  type CachedBytes,
-  cachedBytes,
-  inSlices,
-  paced,
-  SLICE_BYTES,
-  TensorportError,
-} from '@tensorport/core/backend';
+import { type CachedBytes, cachedBytes, TensorportError } from '@tensorport/core/backend';
 import type { Gpu } from '@tensorport/cuda/backend';
-import type { Library } from '../library.js';
-import {
-  type ContextHandle,
-  type EngineAddon,
-  engineAddon,
-  type LoansHandle,
-  type NativeEngine,
-  type Shape,
-} from './addon.js';
+import type { Addon, ContextHandle, LoansHandle, NativeEngine, Shape } from './addon.js';
+import type { Library } from './library.js';
+import { stage } from './staging.js';
 
 /** Where a client's engines are loaded. */
 export interface Site {
@@ -39,9 +26,12 @@ export interface LoadOptions {
   readonly keepsKernels?: boolean | undefined;
 }
 
+/** This thread's guard of what runs borrow, for each addon. */
+const guards = new WeakMap<Addon, LoansHandle>();
+
 /** A plan on a GPU, with its idle contexts. Core bounds the runs, and so the contexts. */
 export class Engine {
-  readonly addon: EngineAddon;
+  readonly addon: Addon;
   readonly loans: LoansHandle;
   readonly #idle: Context[] = [];
   readonly #cache: CachedBytes | undefined;
@@ -50,7 +40,7 @@ export class Engine {
   static async load(site: Site, plan: Uint8Array, options: LoadOptions = {}): Promise<Engine> {
     if (plan.length === 0) throw new TensorportError('INCOMPATIBLE_ARTIFACT', 'the plan is empty.');
     const { library, driver, gpu } = site;
-    const { addon } = engineAddon(library);
+    const { addon } = library;
     const cache = await kernelCache(site, plan, options);
     const kernels = (await cache?.read()) ?? new Uint8Array();
     using stagedPlan = await stage(addon, plan, options.signal);
@@ -75,7 +65,9 @@ export class Engine {
     cache: CachedBytes | undefined,
     saved: Uint8Array,
   ) {
-    ({ addon: this.addon, loans: this.loans } = engineAddon(site.library));
+    this.addon = site.library.addon;
+    this.loans = guards.get(this.addon) ?? this.addon.guardLoans();
+    guards.set(this.addon, this.loans);
     this.#cache = cache;
     this.#saved = saved;
   }
@@ -118,22 +110,4 @@ async function kernelCache(
 ): Promise<CachedBytes | undefined> {
   if (library.flavour !== 'rtx' || !keepsKernels) return undefined;
   return cachedBytes('tensorrt-rtx runtime cache', plan, [library.version, gpu.kind], signal);
-}
-
-/** A copy that a native thread may read, even if this one ends. */
-async function stage(
-  addon: EngineAddon,
-  bytes: Uint8Array,
-  signal: AbortSignal | undefined,
-): Promise<Disposable & { readonly handle: number }> {
-  const handle = addon.createStaging(bytes.length);
-  const write = (start: number, end: number): void =>
-    addon.writeStaging(handle, start, bytes.subarray(start, end));
-  try {
-    await paced(inSlices(bytes.length, SLICE_BYTES, write), signal);
-  } catch (error) {
-    addon.release(handle);
-    throw error;
-  }
-  return { handle, [Symbol.dispose]: () => addon.release(handle) };
 }

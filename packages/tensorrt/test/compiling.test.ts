@@ -10,8 +10,8 @@ import { GraphBuilder } from '@tensorport/onnx-builder';
 import pjrt from '@tensorport/pjrt';
 import { fetchSdk, sdks } from '@tensorport/tooling';
 import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import type { BuildProgress, LogEntry } from '../src/build/api.js';
-import { buildPlan } from '../src/build/index.js';
+import type { BuildProgress, LogEntry } from '../src/api.js';
+import { buildPlan } from '../src/compile/index.js';
 import { openLibrary } from '../src/library.js';
 import { matrix, oneLayer } from './one-layer.js';
 

@@ -1,22 +1,18 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { createClient, TensorportError } from '@tensorport/core';
-import {
-  abortable,
-  inSlices,
-  isBytes,
-  paced,
-  SLICE_BYTES,
-  signalOf,
-} from '@tensorport/core/backend';
-import cuda from '@tensorport/cuda';
-import type { Addon, BuildSettings } from '../addon.js';
+import { TensorportError } from '@tensorport/core';
+import { abortable, isBytes, signalOf } from '@tensorport/core/backend';
+import { openGpus } from '@tensorport/cuda/backend';
+import type { BuildSettings } from '../addon.js';
+import type { BuildPlanOptions, HostBuffer } from '../api.js';
 import { type Library, openLibrary } from '../library.js';
-import type { BuildPlanOptions, HostBuffer } from './api.js';
+import { stage } from '../staging.js';
 import { NativeHostBuffer } from './host-buffer.js';
 import { pathOf, settingsOf } from './settings.js';
 
 const PARSERS = { rtx: 'libtensorrt_onnxparser_rtx.so.1', enterprise: 'libnvonnxparser.so.11' };
 const REPORT_MILLISECONDS = 20;
+
+type Watchers = Pick<BuildPlanOptions, 'signal' | 'onProgress' | 'onLog'>;
 
 /**
  * Builds a TensorRT plan from an ONNX file or its bytes, off the event loop. TensorRT-RTX needs no
@@ -25,23 +21,28 @@ const REPORT_MILLISECONDS = 20;
  */
 export async function buildPlan(
   onnx: string | URL | Uint8Array,
-  options: BuildPlanOptions = {},
+  given: BuildPlanOptions = {},
 ): Promise<HostBuffer> {
-  const signal = signalOf(options);
+  const signal = signalOf(given);
+  const options = { ...given, signal };
   const model = isBytes(onnx) ? onnx : pathOf(onnx, 'the model', 'a path, a file URL or bytes');
-  const given = settingsOf(options);
-  const library = await abortable(openBuilder(options), signal);
+  const settings = settingsOf(options);
+  return buildWith(await abortable(openBuilder(options), signal), model, settings, options);
+}
+
+/** Like `buildPlan`, for a library that can build here. A path is absolute. */
+export async function buildWith(
+  library: Library,
+  model: string | Uint8Array,
+  given: Omit<BuildSettings, 'parserPath'>,
+  watchers: Watchers,
+): Promise<HostBuffer> {
   const settings = { ...given, parserPath: parserOf(library) };
   if (typeof model === 'string') {
-    return build(library, model, { ...settings, folder: given.folder || dirname(model) }, options);
+    return build(library, model, { ...settings, folder: given.folder || dirname(model) }, watchers);
   }
-  const staging = library.addon.createStaging(model.length);
-  try {
-    await stage(library.addon, staging, model, signal);
-    return await build(library, staging, settings, options);
-  } finally {
-    library.addon.release(staging);
-  }
+  using staged = await stage(library.addon, model, watchers.signal);
+  return await build(library, staged.handle, settings, watchers);
 }
 
 async function openBuilder(options: BuildPlanOptions): Promise<Library> {
@@ -64,7 +65,7 @@ async function openBuilder(options: BuildPlanOptions): Promise<Library> {
     );
   }
   // With no GPU, TensorRT 11 returns bad pointers where the driver gives an error.
-  await (await createClient(cuda, { devices: [0] })).dispose();
+  await (await openGpus({ devices: [0] })).dispose();
   return library;
 }
 
@@ -73,30 +74,11 @@ function parserOf({ path, flavour }: Library): string {
   return isAbsolute(path) ? join(dirname(path), PARSERS[flavour]) : PARSERS[flavour];
 }
 
-function stage(
-  addon: Addon,
-  staging: number,
-  bytes: Uint8Array,
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  const { length } = bytes;
-  const write = (start: number, end: number): void => {
-    if (bytes.length < length) {
-      throw new TensorportError(
-        'INVALID_ARGUMENT',
-        "the model's bytes went away as they were read.",
-      );
-    }
-    addon.writeStaging(staging, start, bytes.subarray(start, end));
-  };
-  return paced(inSlices(length, SLICE_BYTES, write), signal);
-}
-
 async function build(
   { addon, handle }: Library,
   model: string | number,
   settings: BuildSettings,
-  { signal, onProgress, onLog }: BuildPlanOptions,
+  { signal, onProgress, onLog }: Watchers,
 ): Promise<HostBuffer> {
   signal?.throwIfAborted();
   const watch = addon.createWatch();

@@ -1,6 +1,6 @@
 import { Queue, quote, TensorportError } from '@tensorport/core/backend';
-import type { ShapeProfile } from '../build/api.js';
 import type { NativeEngine, NativePort, Shape } from './addon.js';
+import type { ShapeProfile } from './api.js';
 
 interface Slot {
   readonly index: number;

@@ -1,0 +1,11 @@
+import { checkOptionNames, invalidArgument, isSize } from '@tensorport/core/backend';
+import type { TensorRtClientOptions } from './api.js';
+
+const NAMES = ['library', 'flavour', 'device', 'driver', 'threads', 'signal'];
+
+/** Checks the options that neither core nor the loading of a library does. */
+export function checkOptions(options: TensorRtClientOptions): void {
+  checkOptionNames(options, NAMES, 'a TensorRT client');
+  const { device = 0 } = options;
+  if (!isSize(device)) throw invalidArgument('device', "a GPU's ordinal, such as 0", device);
+}
