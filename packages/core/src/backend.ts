@@ -52,6 +52,7 @@ export {
   checkNotTransferred,
   isBytes,
 } from './host/arrays.js';
+export { checkFitsMemory } from './host/memory-limit.js';
 export { MLIR_ELEMENTS, mlirType } from './mlir.js';
 export { type CacheFile, CompileCache } from './saved/cache.js';
 export { type CachedBytes, cachedBytes } from './saved/cached-bytes.js';

@@ -1,5 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  readdirSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { blocking } from '../src/async/steps.js';
@@ -78,6 +87,41 @@ test('entries are private, and one that others can write is a miss', async ({ sk
   expect(await load(cache, 1)).toBeUndefined();
 });
 
+test('a folder that others can write to is neither read nor written', async ({ skip }) => {
+  skip(process.platform === 'win32', 'Windows has no mode bits');
+  const cache = new CompileCache(scratchFolder(), 100);
+  await store(cache, 1, 10);
+  for (const mode of [0o770, 0o707, 0o1777]) {
+    chmodSync(cache.folder, mode);
+    await store(cache, 2, 10);
+    expect([await cache.isExposed(), await load(cache, 1)]).toEqual([true, undefined]);
+  }
+  chmodSync(cache.folder, 0o755);
+  expect(stored(cache)).toEqual([1]);
+  expect(await load(cache, 1)).toHaveLength(10);
+});
+
+test("another user's entry or folder is a miss", async ({ skip }) => {
+  skip(process.getuid?.() !== 0, 'only root can give a file away');
+  const cache = new CompileCache(scratchFolder(), 100);
+  await store(cache, 1, 10);
+  for (const path of [cache.folder, pathOf(cache, 1)]) {
+    chownSync(path, 12345, 0);
+    expect(await load(cache, 1)).toBeUndefined();
+    chownSync(path, 0, 0);
+    expect(await load(cache, 1)).toHaveLength(10);
+  }
+});
+
+test("a pipe in an entry's place is a miss, and not a hang", async ({ skip }) => {
+  skip(process.platform === 'win32', 'Windows has no mkfifo');
+  const cache = new CompileCache(scratchFolder(), 100);
+  execFileSync('mkfifo', ['-m', '600', pathOf(cache, 1)]);
+  expect(await load(cache, 1)).toBeUndefined();
+  await store(cache, 1, 10);
+  expect(await load(cache, 1)).toHaveLength(10);
+});
+
 test('a folder that cannot be made is a miss, and not a hang', async ({ skip }) => {
   skip(process.platform !== 'linux', 'only Linux has /proc');
   const cache = new CompileCache('/proc/tensorport/compile', 100);
@@ -125,6 +169,12 @@ describe('its key', () => {
       ...values.map((own) => ({ options: { own } })),
     ];
     expect(new Set(await Promise.all(variants.map(keyOf))).size).toBe(variants.length);
+  });
+
+  test('is refused with a code for options that contain themselves', async () => {
+    const options = { own: {} };
+    options.own = options;
+    await expect(keyOf({ options })).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
   });
 
   test('ignores the signal', async () => {

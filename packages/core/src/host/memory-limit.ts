@@ -7,6 +7,7 @@ const ALWAYS_FITS = 2 ** 25;
 /**
  * Throws `OUT_OF_MEMORY` if `subject` is larger than the machine's or the container's memory. An
  * allocator may well grant that much, and the system then kills the process as the pages are touched.
+ * @public
  */
 export function checkFitsMemory(byteLength: number, subject: string): void {
   if (byteLength <= ALWAYS_FITS) return;
