@@ -249,6 +249,8 @@ describeEachBuild((kernels) => {
       [{ attributes: { strides: [2] } }, 'must lie inside x'],
       [{ attributes: { strides: [0] } }, 'must be 1 or more'],
       [{ attributes: { sizes: [1, 1] } }, 'must have an axis for each'],
+      [{ attributes: { sizes: [2 ** 40], dilations: [2] } }, `weights must be [1, ${3 * 2 ** 40},`],
+      [{ attributes: { sizes: [2 ** 62] } }, 'too large'],
       [{ attributes: { activation: { int32: 3 } } }, 'activation must be'],
     ]);
     await expectRefusals(client, integerCase(denseInt8, matrix(2, 4, 5), codes).call, [

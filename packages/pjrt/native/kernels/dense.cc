@@ -159,9 +159,6 @@ class DensePlan {
 }  // namespace
 
 void dense(const DenseRoutine& routine, const DenseProduct& product, xla::ffi::ThreadPool& pool) {
-  if (product.rows.empty() || product.columnCount == 0) {
-    return;
-  }
   const double work = static_cast<double>(product.rows.size() + kWorkPerWeight) *
                       static_cast<double>(product.taps.size() * product.runLength) *
                       static_cast<double>(product.columnCount);

@@ -10,6 +10,7 @@
 namespace tensorport::kernels {
 
 /// Each of `rows` times the weights, over borrowed arrays. A row is a run of steps at each tap.
+/// There is at least one row, one tap and one column.
 struct DenseProduct {
   const std::byte* x;
   std::vector<Row> rows;

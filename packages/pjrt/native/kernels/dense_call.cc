@@ -31,11 +31,22 @@ ffi::DataType dataTypeOf(Element element) {
   return ffi::U8;
 }
 
+/// An attribute may be any number, and an empty operand any size.
+int64_t checkedProduct(int64_t left, int64_t right) {
+  int64_t result = 0;
+  require(!__builtin_mul_overflow(left, right, &result), "x or its windows are too large");
+  return result;
+}
+
 /// The windows over all the axes of x but the last. A plain product has windows of one element.
 class Windows {
  public:
   Windows(const DenseCall& call, int64_t stepCount)
-      : call_(call), rank_(call.x.dimensions().size() - 1), pitches_(rank_), places_(rank_) {
+      : call_(call),
+        rank_(call.x.dimensions().size() - 1),
+        pitches_(rank_),
+        places_(rank_),
+        stepCount_(stepCount) {
     require(call.sizes.size() == rank_ && call.strides.size() == rank_ &&
                 call.dilations.size() == rank_ && call.valid.dimensions().size() == rank_,
             "valid, sizes, strides and dilations must have an axis for each of x but the last");
@@ -49,8 +60,9 @@ class Windows {
           static_cast<double>(length - 1) -
           (static_cast<double>(call.sizes[axis] - 1) * static_cast<double>(call.dilations[axis]));
       places_[axis] = room < 0 ? 0 : (static_cast<int64_t>(room) / call.strides[axis]) + 1;
+      stepCount_ = checkedProduct(stepCount_, call.sizes[axis]);
       pitches_[axis] = pitch;
-      pitch *= length;
+      pitch = checkedProduct(pitch, length);
     }
     // Neighbours along the innermost axis lie side by side, and make one long run.
     isInnerJoined_ = call.dilations[rank_ - 1] == 1;
@@ -59,14 +71,17 @@ class Windows {
 
   [[nodiscard]] int64_t runLength() const { return runLength_; }
 
+  /// The steps in one window.
+  [[nodiscard]] int64_t stepCount() const { return stepCount_; }
+
+  /// Only if some window lies inside x, which bounds their number.
   [[nodiscard]] std::vector<int64_t> taps() const {
     std::vector<int64_t> taps = {0};
-    for (size_t axis = 0; axis < rank_ - (isInnerJoined_ ? 1 : 0); ++axis) {
+    for (size_t axis = 0; stepCount_ > 0 && axis < rank_ - (isInnerJoined_ ? 1 : 0); ++axis) {
       std::vector<int64_t> finer;
       for (const int64_t tap : taps) {
         for (int64_t at = 0; at < call_.sizes[axis]; ++at) {
-          finer.push_back(places_[axis] > 0 ? tap + (at * call_.dilations[axis] * pitches_[axis])
-                                            : 0);
+          finer.push_back(tap + (at * call_.dilations[axis] * pitches_[axis]));
         }
       }
       taps = std::move(finer);
@@ -107,6 +122,7 @@ class Windows {
   size_t rank_;
   Shape pitches_;  ///< The steps from one element to the next along each axis.
   Shape places_;   ///< How many windows fit along each axis.
+  int64_t stepCount_;
   bool isInnerJoined_;
   int64_t runLength_;
 };
@@ -143,28 +159,31 @@ void callDense(const DenseRoutine& routine, DenseCall call, ffi::ThreadPool& poo
   const int64_t depth = call.x.dimensions().back();
   require(depth % routine.depthPerStep == 0, "the last axis of x must hold whole steps");
   const Windows windows(call, depth / routine.depthPerStep);
-  std::vector<int64_t> taps = windows.taps();
 
   const int64_t columnCount = call.result->dimensions().back();
   const int64_t panelCount = divideRoundingUp(columnCount, routine.panelWidth);
-  const int64_t stepCount = std::ssize(taps) * windows.runLength();
   Shape resultShape = shapeOf(call.valid);
   resultShape.push_back(columnCount);
   requireShape("result", *call.result, resultShape);
   requireShape("weights", call.weights,
-               {panelCount, stepCount, routine.panelWidth, routine.depthPerStep});
+               {panelCount, windows.stepCount(), routine.panelWidth, routine.depthPerStep});
+  const Finish finish = finishOf(routine, call, panelCount * routine.panelWidth);
+  std::vector<Row> rows = windows.validRows();
+  if (rows.empty() || columnCount == 0) {
+    return;
+  }
 
   const auto weightBytes = static_cast<int64_t>(ffi::ByteWidth(call.weights.element_type()));
   const DenseProduct product = {
       .x = static_cast<const std::byte*>(call.x.untyped_data()),
-      .rows = windows.validRows(),
-      .taps = std::move(taps),
+      .rows = std::move(rows),
+      .taps = windows.taps(),
       .runLength = windows.runLength(),
       .weights = static_cast<const std::byte*>(call.weights.untyped_data()),
       .weightStepBytes = weightBytes * routine.panelWidth * routine.depthPerStep,
       .result = static_cast<float*>(call.result->untyped_data()),
       .columnCount = columnCount,
-      .finish = finishOf(routine, call, panelCount * routine.panelWidth),
+      .finish = finish,
   };
   dense(routine, product, pool);
 }
