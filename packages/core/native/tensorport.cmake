@@ -26,3 +26,9 @@ function(tensorport_add_addon name)
     target_link_options(${name} PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
   endif()
 endfunction()
+
+# Compiles the sources of each target as one unit, which is several times quicker, since most of a
+# source's time goes to its headers. Their private names must then differ.
+function(tensorport_compile_as_one)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

@@ -11,7 +11,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   tensorport::bindStaging(exports);
   tensorport::iree::bindClient(exports);
   tensorport::iree::bindMemory(exports);
-  tensorport::iree::bindModule(exports);
+  tensorport::iree::bindExecutable(exports);
   return exports;
 }
 

@@ -21,9 +21,6 @@
 
 namespace tensorport::iree {
 
-inline constexpr ErrorCode kIncompatibleArtifact{"INCOMPATIBLE_ARTIFACT"};
-inline constexpr ErrorCode kNoDevice{"NO_DEVICE"};
-
 struct Release {
   void operator()(iree_async_frontier_tracker_t* it) const {
     iree_async_frontier_tracker_release(it);

@@ -25,8 +25,6 @@ Napi::Value listDevices(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value describeClient(Napi::Env env, const std::shared_ptr<Client>& client) {
-  // Mostly the stacks of its threads. It makes V8 collect forgotten clients in good time.
-  constexpr size_t kClientBytes = size_t{4} << 20;
   auto result = Napi::Object::New(env);
   result.Set("deviceName", client->deviceName());
   result.Set("hasHostMemory", client->hasHostMemory());

@@ -8,6 +8,6 @@ namespace tensorport::iree {
 
 void bindClient(Napi::Object exports);
 void bindMemory(Napi::Object exports);
-void bindModule(Napi::Object exports);
+void bindExecutable(Napi::Object exports);
 
 }  // namespace tensorport::iree

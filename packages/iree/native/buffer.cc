@@ -1,7 +1,6 @@
 #include "buffer.h"
 
 #include <algorithm>
-#include <climits>
 #include <tuple>
 #include <utility>
 
@@ -56,14 +55,6 @@ void transfer(const Client& client, std::span<const std::byte> bytes, iree_hal_b
 }
 
 }  // namespace
-
-size_t ArrayType::byteLength() const {
-  size_t bits = iree_hal_element_bit_count(element);
-  for (const iree_hal_dim_t size : dimensions) {
-    bits *= size;
-  }
-  return (bits + CHAR_BIT - 1) / CHAR_BIT;
-}
 
 Buffer::Buffer(std::shared_ptr<Client> client, ArrayType type, Owned<iree_hal_buffer_t> memory,
                bool isExclusive)

@@ -5,22 +5,14 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "api.h"
+#include "array_type.h"
 #include "client.h"
 #include "tensorport/held_lease.h"
 #include "tensorport/host_memory.h"
 
 namespace tensorport::iree {
-
-struct ArrayType {
-  iree_hal_element_type_t element;
-  std::vector<iree_hal_dim_t> dimensions;
-
-  /// Elements narrower than a byte are packed.
-  [[nodiscard]] size_t byteLength() const;
-};
 
 /// A dense, row-major array on a client's device. Shared with runs in flight; the last owner frees
 /// it, on any thread. A method that uses its contents blocks until the device is done.

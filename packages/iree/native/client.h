@@ -40,7 +40,7 @@ class Client {
   /// Whether work is done by the thread that submits it.
   [[nodiscard]] bool isInline() const { return isInline_; }
 
-  [[nodiscard]] Lane& loads() { return loads_; }
+  [[nodiscard]] Lane& compiles() { return compiles_; }
   [[nodiscard]] Lane& runs() { return runs_; }
   [[nodiscard]] Lane& transfers() { return transfers_; }
 
@@ -52,7 +52,7 @@ class Client {
   std::string deviceName_;
   bool hasHostMemory_;
   bool isInline_;
-  Lane loads_;
+  Lane compiles_;
   Lane runs_;
   Lane transfers_;
 };

@@ -11,9 +11,30 @@
 #include <memory>
 
 #include "stack.h"
+#include "tensorport/memory_limit.h"
 
 namespace tensorport::iree {
 namespace {
+
+/// The system's allocator, but it refuses what is larger than memory. A device on the host takes
+/// a run's outputs and temporaries from it.
+iree_allocator_t limitedAllocator() {
+  const auto control = [](void* /*self*/, iree_allocator_command_t command, const void* parameters,
+                          void** block) noexcept {
+    if (command != IREE_ALLOCATOR_COMMAND_FREE) {
+      const size_t length =
+          static_cast<const iree_allocator_alloc_params_t*>(parameters)->byte_length;
+      if (!fitsInMemory(length)) {
+        return iree_make_status(IREE_STATUS_RESOURCE_EXHAUSTED,
+                                "an allocation needs %zu bytes, but this process can have %zu",
+                                length, memoryLimit.load());
+      }
+    }
+    const iree_allocator_t system = iree_allocator_system();
+    return system.ctl(system.self, command, parameters, block);
+  };
+  return {.self = nullptr, .ctl = control};
+}
 
 Owned<iree_task_executor_t> startWorkers(size_t threads) {
   iree_task_executor_options_t options;
@@ -30,7 +51,7 @@ Owned<iree_task_executor_t> startWorkers(size_t threads) {
 /// The registry's `local-task` takes its threads and their stacks from process-wide flags.
 Owned<iree_hal_driver_t> createTaskDriver(size_t threads) {
   constexpr size_t kMaxLoaders = 8;
-  const iree_allocator_t host = iree_allocator_system();
+  const iree_allocator_t host = limitedAllocator();
   std::array<iree_hal_executable_loader_t*, kMaxLoaders> loaders{};
   std::array<Owned<iree_hal_executable_loader_t>, kMaxLoaders> ownedLoaders;
   size_t count = 0;
@@ -57,7 +78,7 @@ Owned<iree_hal_driver_t> createRegisteredDriver(const std::string& name) {
   check(iree_hal_vulkan_driver_module_register(registry.get()));
   check(iree_hal_cuda_driver_module_register(registry.get()));
   return create<iree_hal_driver_t>(kNoDevice, iree_hal_driver_registry_try_create, registry.get(),
-                                   viewOf(name), iree_allocator_system());
+                                   viewOf(name), limitedAllocator());
 }
 
 }  // namespace
@@ -87,7 +108,7 @@ Owned<iree_hal_device_t> Driver::open(const Device& device) const {
   iree_hal_device_create_params_t parameters = iree_hal_device_create_params_default();
   parameters.proactor_pool = proactors.get();
   return create<iree_hal_device_t>(kNoDevice, iree_hal_driver_create_device_by_id, handle_.get(),
-                                   device.id, 0, nullptr, &parameters, iree_allocator_system());
+                                   device.id, 0, nullptr, &parameters, limitedAllocator());
 }
 
 }  // namespace tensorport::iree

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <new>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -20,15 +22,20 @@ namespace {
 class Promises {
  public:
   static Promises& instance() {
-    static auto* const promises = new Promises;
+    alignas(Promises) static std::byte storage[sizeof(Promises)];
+    static auto* const promises = new (storage) Promises;
     return *promises;
   }
 
-  void add(VkSemaphore semaphore, uint64_t value) {
-    const std::lock_guard lock(mutex_);
-    uint64_t& highest = values_[semaphore];
-    highest = std::max(highest, value);
-    changed_.notify_all();
+  /// IREE's C calls this, so it must not throw. A promise that is lost only delays its waiter.
+  void add(VkSemaphore semaphore, uint64_t value) noexcept {
+    try {
+      const std::lock_guard lock(mutex_);
+      uint64_t& highest = values_[semaphore];
+      highest = std::max(highest, value);
+      changed_.notify_all();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): see above.
+    }
   }
 
   void forget(VkSemaphore semaphore) {

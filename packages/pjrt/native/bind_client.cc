@@ -40,8 +40,6 @@ Napi::Value describePlugin(Napi::Env env, const std::shared_ptr<Plugin>& plugin)
 }
 
 Napi::Value describeClient(Napi::Env env, const std::shared_ptr<Client>& client) {
-  // Mostly the stacks of its threads. It makes V8 collect forgotten clients in good time.
-  constexpr size_t kClientBytes = size_t{4} << 20;
   auto result = describeHardware(env, *client);
   result.Set("platform", client->platform());
   result.Set("platformVersion", client->platformVersion());

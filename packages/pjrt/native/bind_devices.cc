@@ -26,10 +26,6 @@ void setIfKnown(Napi::Object object, const char* name, Read read) {
   }
 }
 
-int idOf(Api api, PJRT_Memory* memory) {
-  return api.call(&PJRT_Api::PJRT_Memory_Id, {.memory = memory}).id;
-}
-
 Napi::Object describe(Napi::Env env, Api api, PJRT_DeviceDescription* description) {
   const auto ask = [&](auto function) {
     return api.call(function, {.device_description = description});
@@ -57,7 +53,7 @@ Napi::Object describeAddressable(Napi::Env env, Api api, PJRT_Device* device) {
   setIfKnown(result, "localHardwareId",
              [&] { return ask(&PJRT_Api::PJRT_Device_LocalHardwareId).local_hardware_id; });
   setIfKnown(result, "defaultMemoryId",
-             [&] { return idOf(api, ask(&PJRT_Api::PJRT_Device_DefaultMemory).memory); });
+             [&] { return memoryIdOf(api, ask(&PJRT_Api::PJRT_Device_DefaultMemory).memory); });
   return result;
 }
 
@@ -65,7 +61,7 @@ Napi::Object describe(Napi::Env env, Api api, PJRT_Memory* memory) {
   const auto kind = api.call(&PJRT_Api::PJRT_Memory_Kind, {.memory = memory});
   const auto users = api.call(&PJRT_Api::PJRT_Memory_AddressableByDevices, {.memory = memory});
   auto result = Napi::Object::New(env);
-  result.Set("id", idOf(api, memory));
+  result.Set("id", memoryIdOf(api, memory));
   result.Set("kind", std::string(kind.kind, kind.kind_size));
   result.Set("deviceIds", toArray(env, std::span(users.devices, users.num_devices),
                                   [&](PJRT_Device* device) { return deviceIdOf(api, device); }));
@@ -82,10 +78,8 @@ Napi::Value serialize(Napi::Env env, Api api, PJRT_TopologyDescription* topology
       api.call(&PJRT_Api::PJRT_TopologyDescription_Serialize, {.topology = topology});
   const std::unique_ptr<PJRT_SerializedTopology, void (*)(PJRT_SerializedTopology*)> owner(
       saved.serialized_topology, saved.serialized_topology_deleter);
-  const auto bytes = std::as_bytes(std::span(saved.serialized_bytes, saved.serialized_bytes_size));
-  const auto copy = Napi::Uint8Array::New(env, bytes.size());
-  HostMemory::copyBytes(bytes, viewBytes(copy));
-  return copy;
+  return copyToUint8Array(
+      env, std::as_bytes(std::span(saved.serialized_bytes, saved.serialized_bytes_size)));
 }
 
 Napi::Object describe(Napi::Env env, Api api, PJRT_TopologyDescription* topology) {

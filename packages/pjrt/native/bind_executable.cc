@@ -48,8 +48,7 @@ Napi::Value describeLoaded(Napi::Env env, Loaded loaded) {
   result.Set("devices", toArray(env, loaded.devices, [env](size_t position) {
                return Napi::Value::From(env, position);
              }));
-  result.Set("fingerprint",
-             handOver(env, HostMemory::copyOf(std::as_bytes(std::span(loaded.fingerprint)))));
+  result.Set("fingerprint", copyToUint8Array(env, std::as_bytes(std::span(loaded.fingerprint))));
   result.Set("format", loaded.program.format);
   result.Set("program", handOver(env, std::move(loaded.program.code)));
   result.Set("handle", handlesOf(env).add(std::move(loaded.executable), byteLength));
@@ -112,13 +111,11 @@ Napi::Value runSync(const Napi::CallbackInfo& info) {
 
 Napi::Value runAcross(const Napi::CallbackInfo& info) {
   const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
-  const auto lists = info[1].As<Napi::Array>();
-  std::vector<RunRequest> requests;
-  for (uint32_t index = 0; index < lists.Length(); ++index) {
-    const auto fields = lists.Get(index).As<Napi::Array>();
-    requests.push_back(toRequest(fields.Get(0U), fields.Get(1), fields.Get(2)));
-  }
-  auto work = [executable, requests = std::move(requests)] {
+  const auto fromFields = [](Napi::Value list) {
+    const auto fields = list.As<Napi::Array>();
+    return toRequest(fields.Get(0U), fields.Get(1), fields.Get(2));
+  };
+  auto work = [executable, requests = toVector(info[1], fromFields)] {
     return executable->runAcross(requests);
   };
   const auto finish = [](Napi::Env env, const std::vector<Buffers>& results) {

@@ -49,17 +49,13 @@ Owned<PJRT_Buffer> tryUninitialized(const Client& client, size_t device, const A
   }
 }
 
-int idOf(Api api, PJRT_Memory* memory) {
-  return api.call(&PJRT_Api::PJRT_Memory_Id, {.memory = memory}).id;
-}
-
 PJRT_Memory* findMemory(const Client& client, int id) {
   const Api api = client.api();
   const auto listed =
       api.call(&PJRT_Api::PJRT_Client_AddressableMemories, {.client = client.handle()});
   for (PJRT_Memory* memory :
        std::span(listed.addressable_memories, listed.num_addressable_memories)) {
-    if (idOf(api, memory) == id) {
+    if (memoryIdOf(api, memory) == id) {
       return memory;
     }
   }
@@ -157,7 +153,7 @@ std::shared_ptr<Buffer> Buffer::adoptCopy(PJRT_Buffer* copy) const {
 
 int Buffer::memoryId() const {
   const Api api = client_->api();
-  return idOf(api, api.call(&PJRT_Api::PJRT_Buffer_Memory, {.buffer = handle()}).memory);
+  return memoryIdOf(api, api.call(&PJRT_Api::PJRT_Buffer_Memory, {.buffer = handle()}).memory);
 }
 
 std::optional<HeldLease> Buffer::lend() const {
@@ -169,6 +165,8 @@ std::optional<HeldLease> Buffer::lend() const {
 
 bool Buffer::isReadableInPlace() const { return client_->hasHostMemory() && !type_.isNarrow(); }
 
+/// PJRT keeps the address valid only under an external reference. None is taken, since it would
+/// forbid donation: host memory never moves, and core donates no buffer that is being read or lent.
 std::span<std::byte> Buffer::memory() const {
   const Api api = client_->api();
   if (fill_ == Fill::kPending) {

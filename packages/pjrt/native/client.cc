@@ -8,7 +8,7 @@
 namespace tensorport::pjrt {
 namespace {
 
-Owned<PJRT_Client> createClient(Api api, const NamedValues& options, Store* store) {
+Owned<PJRT_Client> openClient(Api api, const NamedValues& options, Store* store) {
   std::vector<PJRT_NamedValue> views;
   for (const auto& [name, value] : options) {
     views.push_back(viewNamedValue(name, value));
@@ -31,8 +31,12 @@ int deviceIdOf(Api api, PJRT_Device* device) {
   return api.call(&PJRT_Api::PJRT_DeviceDescription_Id, {.device_description = description}).id;
 }
 
+int memoryIdOf(Api api, PJRT_Memory* memory) {
+  return api.call(&PJRT_Api::PJRT_Memory_Id, {.memory = memory}).id;
+}
+
 Client::Client(Api api, const NamedValues& options, std::shared_ptr<Store> store)
-    : api_(api), store_(std::move(store)), handle_(createClient(api, options, store_.get())) {
+    : api_(api), store_(std::move(store)), handle_(openClient(api, options, store_.get())) {
   const auto name = api.call(&PJRT_Api::PJRT_Client_PlatformName, {.client = handle()});
   platform_.assign(name.platform_name, name.platform_name_size);
   hasHostMemory_ = platform_ == "cpu";

@@ -22,6 +22,7 @@ struct Device {
 
 PJRT_DeviceDescription* descriptionOf(Api api, PJRT_Device* device);
 int deviceIdOf(Api api, PJRT_Device* device);
+int memoryIdOf(Api api, PJRT_Memory* memory);
 
 /// A PJRT client and the threads that wait for it. Its buffers and executables share it, and any
 /// thread may use it. Making and destroying one both block, so use `makeDisposedLater` on a lane.

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "kernels/ordering.h"
+#include "tensorport/memory_limit.h"
+
 namespace tensorport::pjrt {
 namespace {
 
@@ -18,6 +21,19 @@ size_t outputCountOf(Api api, PJRT_Executable* program) {
   return api.call(&PJRT_Api::PJRT_Executable_NumOutputs, {.executable = program}).num_outputs;
 }
 
+/// What a run allocates on each device, or 0 if the plugin does not say.
+size_t bytesPerRunOf(Api api, PJRT_Executable* program) {
+  try {
+    const auto stats =
+        api.call(&PJRT_Api::PJRT_Executable_GetCompiledMemoryStats, {.executable = program});
+    const int64_t fresh = stats.output_size_in_bytes - stats.alias_size_in_bytes;
+    return static_cast<size_t>(std::max<int64_t>(fresh, 0)) +
+           static_cast<size_t>(stats.temp_size_in_bytes);
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 }  // namespace
 
 Executable::Executable(std::shared_ptr<Client> client, Owned<PJRT_LoadedExecutable> handle,
@@ -26,7 +42,9 @@ Executable::Executable(std::shared_ptr<Client> client, Owned<PJRT_LoadedExecutab
       constants_(std::move(constants)),
       handle_(std::move(handle)),
       program_(programOf(client_->api(), handle_.get())),
-      outputCount_(outputCountOf(client_->api(), program_.get())) {}
+      outputCount_(outputCountOf(client_->api(), program_.get())),
+      hostBytesPerRun_(client_->hasHostMemory() ? bytesPerRunOf(client_->api(), program_.get())
+                                                : 0) {}
 
 std::shared_ptr<Executable> Executable::compile(const std::shared_ptr<Client>& client,
                                                 std::span<std::byte> code,
@@ -142,13 +160,12 @@ Buffers Executable::run(const RunRequest& request) const {
   PJRT_Buffer* const* argumentList = arguments.data();
   PJRT_Buffer** outputList = outputs.data();
   PJRT_Event* done = nullptr;
+  OwnedBuffers owned = roomForOutputs();
   execute({&request, 1}, {.argument_lists = &argumentList,
                           .output_lists = &outputList,
                           .device_complete_events = &done,
                           .execute_device = client_->device(request.device)});
-  OwnedBuffers owned = ownAll(outputs);
-  client_->api().await(done);
-  return adopt(std::move(owned));
+  return finish(outputs, std::move(owned), done);
 }
 
 std::vector<Buffers> Executable::runAcross(std::span<const RunRequest> requests) const {
@@ -157,10 +174,12 @@ std::vector<Buffers> Executable::runAcross(std::span<const RunRequest> requests)
   std::vector<std::vector<PJRT_Buffer*>> outputs(count, std::vector<PJRT_Buffer*>(outputCount_));
   std::vector<PJRT_Buffer* const*> argumentLists(count);
   std::vector<PJRT_Buffer**> outputLists(count);
+  std::vector<OwnedBuffers> owned(count);
   for (size_t device = 0; device < count; ++device) {
     arguments[device] = argumentsFor(requests[device]);
     argumentLists[device] = arguments[device].data();
     outputLists[device] = outputs[device].data();
+    owned[device] = roomForOutputs();
   }
   std::vector<PJRT_Event*> done(count);
   execute(requests, {.argument_lists = argumentLists.data(),
@@ -172,9 +191,7 @@ std::vector<Buffers> Executable::runAcross(std::span<const RunRequest> requests)
   std::exception_ptr failure;
   for (size_t device = 0; device < count; ++device) {
     try {
-      OwnedBuffers owned = ownAll(outputs[device]);
-      client_->api().await(done[device]);
-      results.push_back(adopt(std::move(owned)));
+      results.push_back(finish(outputs[device], std::move(owned[device]), done[device]));
     } catch (...) {
       failure = failure ? failure : std::current_exception();
     }
@@ -188,6 +205,7 @@ std::vector<Buffers> Executable::runAcross(std::span<const RunRequest> requests)
 /// Fills in the rest of `args`, and starts the run.
 void Executable::execute(std::span<const RunRequest> requests,
                          PJRT_LoadedExecutable_Execute_Args args) const {
+  checkFitsInMemory("the run", hostBytesPerRun_ * requests.size());
   const std::vector<int64_t> protect = protectedPositions(requests);
   PJRT_ExecuteOptions options{.struct_size = sizeof(options),
                               .non_donatable_input_indices = protect.data(),
@@ -196,6 +214,7 @@ void Executable::execute(std::span<const RunRequest> requests,
   args.options = &options;
   args.num_devices = requests.size();
   args.num_args = requests.front().inputs.size() + constants_.size();
+  kernels::happensBefore(&kernels::kRunOrder);
   client_->api().call(&PJRT_Api::PJRT_LoadedExecutable_Execute, args);
 }
 
@@ -228,19 +247,24 @@ std::vector<int64_t> Executable::protectedPositions(std::span<const RunRequest> 
   return positions;
 }
 
-Executable::OwnedBuffers Executable::ownAll(std::span<PJRT_Buffer* const> outputs) const {
+/// Made before a run starts, so that no failure to allocate lets go of inputs that are in use.
+Executable::OwnedBuffers Executable::roomForOutputs() const {
   OwnedBuffers owned;
-  owned.reserve(outputs.size());
-  for (PJRT_Buffer* output : outputs) {
-    owned.push_back(own(client_->api(), output));
-  }
+  owned.reserve(outputCount_);
   return owned;
 }
 
-Buffers Executable::adopt(OwnedBuffers outputs) const {
+/// Waits for one device's part of a run, and frees its outputs if it fails.
+Buffers Executable::finish(std::span<PJRT_Buffer* const> outputs, OwnedBuffers owned,
+                           PJRT_Event* done) const {
+  for (PJRT_Buffer* output : outputs) {
+    owned.push_back(own(client_->api(), output));
+  }
+  client_->api().await(done);
+  kernels::happensAfter(&kernels::kRunOrder);
   Buffers buffers;
-  buffers.reserve(outputs.size());
-  for (Owned<PJRT_Buffer>& output : outputs) {
+  buffers.reserve(owned.size());
+  for (Owned<PJRT_Buffer>& output : owned) {
     buffers.push_back(std::make_shared<Buffer>(client_, std::move(output), Buffer::Fill::kDone));
   }
   return buffers;

@@ -75,14 +75,16 @@ class Executable {
   [[nodiscard]] std::vector<PJRT_Buffer*> argumentsFor(const RunRequest& request) const;
   [[nodiscard]] std::vector<int64_t> protectedPositions(std::span<const RunRequest> requests) const;
   void execute(std::span<const RunRequest> requests, PJRT_LoadedExecutable_Execute_Args args) const;
-  [[nodiscard]] OwnedBuffers ownAll(std::span<PJRT_Buffer* const> outputs) const;
-  [[nodiscard]] Buffers adopt(OwnedBuffers outputs) const;
+  [[nodiscard]] OwnedBuffers roomForOutputs() const;
+  [[nodiscard]] Buffers finish(std::span<PJRT_Buffer* const> outputs, OwnedBuffers owned,
+                               PJRT_Event* done) const;
 
   std::shared_ptr<Client> client_;  // Declared first, so that it outlives the rest.
   Buffers constants_;
   Owned<PJRT_LoadedExecutable> handle_;
   Owned<PJRT_Executable> program_;
   size_t outputCount_;
+  size_t hostBytesPerRun_;
 };
 
 }  // namespace tensorport::pjrt

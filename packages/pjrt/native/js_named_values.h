@@ -30,15 +30,10 @@ inline NamedValue toNamedValue(Napi::Value value) {
   if (value.IsNumber()) {
     return value.As<Napi::Number>().FloatValue();
   }
-  if (!value.IsArray()) {
-    return toInt64(value);
+  if (value.IsArray()) {
+    return toVector(value, toInt64);
   }
-  const auto array = value.As<Napi::Array>();
-  std::vector<int64_t> integers(array.Length());
-  for (uint32_t index = 0; index < integers.size(); ++index) {
-    integers[index] = toInt64(array.Get(index));
-  }
-  return integers;
+  return toInt64(value);
 }
 
 /// A number, unless only a bigint can hold it exactly.

@@ -16,9 +16,7 @@ namespace {
 constexpr std::chrono::seconds kPatience{2};
 
 Napi::Value toBytes(Napi::Env env, std::string_view text) {
-  const auto bytes = Napi::Uint8Array::New(env, text.size());
-  HostMemory::copyBytes(std::as_bytes(std::span(text)), viewBytes(bytes));
-  return bytes;
+  return copyToUint8Array(env, std::as_bytes(std::span(text)));
 }
 
 }  // namespace

@@ -93,13 +93,8 @@ Napi::Value openFile(const Napi::CallbackInfo& info) {
 /// Gives the system a hint about a range. That takes time in step with its length.
 template <auto kHint>
 Napi::Value advise(const Napi::CallbackInfo& info) {
-  auto work = [range = rangeIn(info)] {
-    kHint(range.bytes);
-    return true;
-  };
   static auto* const lane = new Lane;
-  return submit(info.Env(), *lane, std::move(work),
-                [](Napi::Env env, bool /*done*/) { return env.Undefined(); });
+  return submit(info.Env(), *lane, [range = rangeIn(info)] { kHint(range.bytes); });
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "tensorport/error.h"
 #include "tensorport/exit_gate.h"
 #include "tensorport/handles.h"
+#include "tensorport/memory_limit.h"
 
 namespace tensorport {
 
@@ -18,7 +19,8 @@ namespace tensorport {
 /// and only that environment's thread may touch it.
 class Environment {
  public:
-  /// Call first in an addon's initializer. It exports `useErrorFactory` and `release`.
+  /// Call first in an addon's initializer. It exports `useErrorFactory`, `limitMemory` and
+  /// `release`.
   static void install(Napi::Env env, Napi::Object exports) {
     ExitGate::guardThisThread();
     auto* environment = new Environment(env);
@@ -26,6 +28,7 @@ class Environment {
     // Hooks run newest first, so this one comes before that of the thread-safe function.
     env.AddCleanupHook([completions = environment->completions_] { completions->close(); });
     define<useErrorFactory>(exports, "useErrorFactory");
+    define<limitMemory>(exports, "limitMemory");
     define<release>(exports, "release");
   }
 
@@ -75,6 +78,11 @@ class Environment {
 
   static Napi::Value useErrorFactory(const Napi::CallbackInfo& info) {
     of(info.Env()).errorFactory_ = Napi::Persistent(info[0].As<Napi::Function>());
+    return {};
+  }
+
+  static Napi::Value limitMemory(const Napi::CallbackInfo& info) {
+    memoryLimit = static_cast<size_t>(info[0].As<Napi::Number>().Int64Value());
     return {};
   }
 

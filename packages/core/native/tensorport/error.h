@@ -17,8 +17,11 @@ inline constexpr ErrorCode kDisposed{"DISPOSED"};
 inline constexpr ErrorCode kNotFound{"NOT_FOUND"};
 inline constexpr ErrorCode kBadFile{"BAD_FILE"};
 inline constexpr ErrorCode kUnsupported{"UNSUPPORTED"};
+inline constexpr ErrorCode kCompileFailed{"COMPILE_FAILED"};
+inline constexpr ErrorCode kIncompatibleArtifact{"INCOMPATIBLE_ARTIFACT"};
 inline constexpr ErrorCode kOutOfMemory{"OUT_OF_MEMORY"};
 inline constexpr ErrorCode kRuntimeNotFound{"RUNTIME_NOT_FOUND"};
+inline constexpr ErrorCode kNoDevice{"NO_DEVICE"};
 inline constexpr ErrorCode kDeviceError{"DEVICE_ERROR"};
 inline constexpr ErrorCode kInternal{"INTERNAL"};
 

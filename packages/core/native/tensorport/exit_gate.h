@@ -27,6 +27,7 @@ class ExitGate {
       ~Guard() { addExitHandler(); }
     };
     thread_local const Guard guard;
+    instance();  // Here a failure to allocate it can be thrown, whereas on a lane it cannot.
   }
 
   /// Counts a job as running. Returns false, and the job must not start, if the process is exiting.

@@ -15,6 +15,10 @@
 
 namespace tensorport {
 
+/// The size to give for a client, which is mostly the stacks of its threads. It makes V8 collect
+/// forgotten clients in good time.
+inline constexpr size_t kClientBytes = size_t{4} << 20;
+
 /// The native objects that one environment's JavaScript holds, by number. A number costs far less
 /// than a wrapped object, and core already tracks each one's lifetime. A stale number or one of the
 /// wrong type is an error. Only the environment's thread may use the table.

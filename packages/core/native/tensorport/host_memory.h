@@ -17,6 +17,7 @@
 #include <string>
 
 #include "tensorport/error.h"
+#include "tensorport/memory_limit.h"
 
 namespace tensorport {
 
@@ -42,7 +43,9 @@ class HostMemory {
 
   /// It aligns by hand because only `calloc` leaves the zeroing of large blocks to the system,
   /// which does it as each page is first touched.
-  explicit HostMemory(size_t byteLength) : block_(std::calloc(byteLength + kAlignment, 1)) {
+  explicit HostMemory(size_t byteLength) {
+    checkFitsInMemory("an allocation", byteLength);
+    block_.reset(std::calloc(byteLength + kAlignment, 1));
     if (!block_ || byteLength > SIZE_MAX - kAlignment) {
       throw Error(kOutOfMemory, "no memory for " + std::to_string(byteLength) + " bytes.");
     }

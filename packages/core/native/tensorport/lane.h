@@ -6,9 +6,11 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 
+#include "tensorport/error.h"
 #include "tensorport/exit_gate.h"
 
 namespace tensorport {
@@ -23,10 +25,10 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
   ~Lane() { queue_->close(); }
 
-  /// Calls `work` on the lane and then destroys it there. `work` must not throw.
+  /// Calls `work` on the lane and then destroys it there. `work` must not throw. If no thread can
+  /// be started, this throws `OUT_OF_MEMORY`, and the next call tries again.
   template <typename Work>
   void post(Work work) {
-    std::call_once(started_, [this] { std::thread(serve, queue_).detach(); });
     queue_->push(std::make_unique<JobOf<Work>>(std::move(work)));
   }
 
@@ -47,11 +49,14 @@ class Lane {
   };
 
   /// Shared by the lane and its thread.
-  class Queue {
+  class Queue : public std::enable_shared_from_this<Queue> {
    public:
     void push(std::unique_ptr<Job> job) {
       {
         const std::lock_guard lock(mutex_);
+        if (!hasThread_) {
+          startThread();
+        }
         jobs_.push_back(std::move(job));
       }
       hasJobs_.store(true, std::memory_order_relaxed);
@@ -82,6 +87,16 @@ class Lane {
     /// Long enough for JavaScript to take one result and post the next job, which saves a wake-up.
     static constexpr std::chrono::microseconds kSpin{50};
 
+    void startThread() {
+      try {
+        std::thread(serve, shared_from_this()).detach();
+      } catch (const std::system_error& error) {
+        throw Error(kOutOfMemory, "no thread could be started: " + error.code().message() +
+                                      ". Dispose of clients, or raise the limit on threads.");
+      }
+      hasThread_ = true;
+    }
+
     void spin() const {
       const auto end = std::chrono::steady_clock::now() + kSpin;
       while (!hasJobs_.load(std::memory_order_relaxed) && std::chrono::steady_clock::now() < end) {
@@ -93,6 +108,7 @@ class Lane {
     std::condition_variable changed_;
     std::deque<std::unique_ptr<Job>> jobs_;
     std::atomic<bool> hasJobs_ = false;  ///< Only a hint that ends the spin.
+    bool hasThread_ = false;
     bool isClosed_ = false;
   };
 
@@ -115,7 +131,6 @@ class Lane {
   }
 
   std::shared_ptr<Queue> queue_ = std::make_shared<Queue>();
-  std::once_flag started_;
 };
 
 }  // namespace tensorport

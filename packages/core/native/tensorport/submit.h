@@ -72,12 +72,21 @@ Napi::Value submit(Napi::Env env, Lane& lane, Work work, Finish finish) {
   return {env, promise};
 }
 
+/// The same for `work` that returns nothing. The promise gives undefined.
+template <typename Work>
+Napi::Value submit(Napi::Env env, Lane& lane, Work work) {
+  auto withResult = [work = std::move(work)]() mutable {
+    work();
+    return true;
+  };
+  return submit(env, lane, std::move(withResult),
+                [](Napi::Env env, bool /*done*/) { return env.Undefined(); });
+}
+
 /// For an addon to export: a promise that all that was released before the call has been freed,
 /// unless a job or a lease still holds it.
 inline Napi::Value disposalsDone(const Napi::CallbackInfo& info) {
-  return submit(
-      info.Env(), disposalLane(), [] { return true; },
-      [](Napi::Env env, bool /*done*/) { return env.Undefined(); });
+  return submit(info.Env(), disposalLane(), [] {});
 }
 
 }  // namespace tensorport

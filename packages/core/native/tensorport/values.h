@@ -30,14 +30,24 @@ inline size_t toSize(Napi::Value value) {
 
 inline std::string toString(Napi::Value value) { return value.As<Napi::String>(); }
 
+/// `convert(item)` for each item of an array.
+template <typename Convert>
+auto toVector(Napi::Value value, Convert convert) {
+  const auto array = value.As<Napi::Array>();
+  const uint32_t length = array.Length();
+  std::vector<decltype(convert(value))> items;
+  items.reserve(length);
+  for (uint32_t index = 0; index < length; ++index) {
+    items.push_back(convert(array.Get(index)));
+  }
+  return items;
+}
+
 template <typename Integer = int64_t>
 std::vector<Integer> toIntegers(Napi::Value value) {
-  const auto array = value.As<Napi::Array>();
-  std::vector<Integer> integers(array.Length());
-  for (uint32_t index = 0; index < integers.size(); ++index) {
-    integers[index] = static_cast<Integer>(array.Get(index).As<Napi::Number>().Int64Value());
-  }
-  return integers;
+  return toVector(value, [](Napi::Value item) {
+    return static_cast<Integer>(item.As<Napi::Number>().Int64Value());
+  });
 }
 
 /// The memory of a Uint8Array. It is valid only until JavaScript next runs, and on this thread.
@@ -51,6 +61,12 @@ inline std::span<std::byte> viewBytes(Napi::Value value) {
     throw Error(kInvalidArgument, "bytes must come in a Uint8Array.");
   }
   return {static_cast<std::byte*>(data), length};
+}
+
+inline Napi::Uint8Array copyToUint8Array(Napi::Env env, std::span<const std::byte> bytes) {
+  const auto copy = Napi::Uint8Array::New(env, bytes.size());
+  HostMemory::copyBytes(bytes, viewBytes(copy));
+  return copy;
 }
 
 /// An array of `convert(item)` for each of `items`.
@@ -98,8 +114,7 @@ inline Napi::Value handOver(Napi::Env env, HostMemory memory) {
       return Napi::Uint8Array::New(env, length, Napi::ArrayBuffer(env, buffer), 0);
     }
   }
-  const auto copy = Napi::Uint8Array::New(env, length);
-  HostMemory::copyBytes(owned->bytes(), viewBytes(copy));
+  const auto copy = copyToUint8Array(env, owned->bytes());
   if (length >= kSlowFreeBytes) {
     disposeLater(std::move(owned));
   }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { type ErrorCode, messageOf, TensorportError } from '../errors.js';
 
@@ -8,6 +9,8 @@ const PLATFORM_FIX = 'Use Linux with glibc, such as Debian, on x64 or arm64.';
 /** What `tensorport::Environment` adds to every addon. */
 interface Addon {
   useErrorFactory(create: (code: ErrorCode, detail: string) => Error): void;
+  /** Has it refuse a larger allocation, where only native code knows the size. */
+  limitMemory(byteLength: number): void;
 }
 
 /**
@@ -28,6 +31,9 @@ export function loadAddon<T>(packageRoot: URL, name: string): T {
   try {
     const addon: T & Addon = createRequire(path)(path);
     addon.useErrorFactory((code, detail) => new TensorportError(code, detail));
+    addon.limitMemory(
+      Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
+    );
     return addon;
   } catch (cause) {
     const [reason, fix] = lacksGlibc()

@@ -22,6 +22,7 @@ function(tensorport_add_instruction_set name)
 endfunction()
 
 tensorport_configure_kernels(tensorport_kernels)
+tensorport_compile_as_one(tensorport_kernels)
 tensorport_add_instruction_set(baseline)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <exception>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -53,22 +52,6 @@ auto* extraOperand(const char* name, const xla::ffi::RemainingArgs& extras, size
   }
   requireShape(name, buffer.value(), shape);
   return buffer.value().typed_data();
-}
-
-/// Runs a call, and lets no exception out.
-template <typename Call>
-xla::ffi::Error guarded(const char* kernel, const Call& call) noexcept {
-  try {
-    try {
-      call();
-      return xla::ffi::Error::Success();
-    } catch (const std::invalid_argument& problem) {
-      return xla::ffi::Error::InvalidArgument(std::string(kernel) + ": " + problem.what());
-    }
-  } catch (const std::exception&) {
-    // Only allocation throws anything else, and a message this short needs none.
-    return {xla::ffi::ErrorCode::kResourceExhausted, "out of memory"};
-  }
 }
 
 constexpr int64_t divideRoundingUp(int64_t dividend, int64_t divisor) {

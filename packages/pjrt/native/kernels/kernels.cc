@@ -1,11 +1,13 @@
 #include "kernels.h"
 
 #include <cstdint>
+#include <exception>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "call.h"
 #include "calls.h"
+#include "ordering.h"
 #include "routines.h"
 #include "xla/ffi/api/c_api.h"
 #include "xla/ffi/api/ffi.h"
@@ -16,6 +18,29 @@ namespace tensorport::kernels {
 namespace {
 
 namespace ffi = xla::ffi;
+
+/// Runs a call, and lets no exception out.
+template <typename Call>
+ffi::Error guarded(const char* kernel, const Call& call) noexcept {
+  try {
+    try {
+      call();
+      return ffi::Error::Success();
+    } catch (const std::invalid_argument& problem) {
+      return ffi::Error::InvalidArgument(std::string(kernel) + ": " + problem.what());
+    }
+  } catch (const std::exception&) {
+    // Only allocation throws anything else, and a message this short needs none.
+    return {ffi::ErrorCode::kResourceExhausted, "out of memory"};
+  }
+}
+
+XLA_FFI_Error* callInOrder(const ffi::Ffi& handler, XLA_FFI_CallFrame* frame) {
+  happensAfter(&kRunOrder);
+  XLA_FFI_Error* error = handler.Call(frame);
+  happensBefore(&kRunOrder);
+  return error;
+}
 
 template <const DenseRoutine& kRoutine>
 XLA_FFI_Error* handleDense(XLA_FFI_CallFrame* frame) {
@@ -36,7 +61,7 @@ XLA_FFI_Error* handleDense(XLA_FFI_CallFrame* frame) {
             return guarded("dense", [&] { callDense(kRoutine, {parts...}, pool); });
           })
           .release();
-  return handler->Call(frame);
+  return callInOrder(*handler, frame);
 }
 
 template <void (*kAttend)(const AttentionBlock&)>
@@ -62,7 +87,7 @@ XLA_FFI_Error* handleAttention(XLA_FFI_CallFrame* frame) {
             return guarded("attention", [&] { callAttention(kAttend, {parts...}, pool); });
           })
           .release();
-  return handler->Call(frame);
+  return callInOrder(*handler, frame);
 }
 
 template <void (*kNormalize)(const NormalizationRow&)>
@@ -83,7 +108,7 @@ XLA_FFI_Error* handleNormalization(XLA_FFI_CallFrame* frame) {
                                            });
                                          })
                                          .release();
-  return handler->Call(frame);
+  return callInOrder(*handler, frame);
 }
 
 /// Collects the kernels of one instruction set. A target is named after the build behind it.

@@ -6,7 +6,9 @@
 #include <memory>
 #include <new>
 #include <thread>
+#include <utility>
 
+#include "ordering.h"
 #include "xla/ffi/api/ffi.h"
 
 namespace tensorport::kernels {
@@ -51,6 +53,27 @@ class TaskCounter {
   std::atomic<int64_t> finished_ = 0;
 };
 
+/// A task for XLA's pool. `Schedule` moves it to the heap, and then hands it to another thread.
+template <typename Body>
+class Helper {
+ public:
+  Helper(std::shared_ptr<TaskCounter> counter, const Body* body)
+      : counter_(std::move(counter)), body_(body) {}
+
+  Helper(Helper&& other) noexcept : Helper(std::move(other.counter_), other.body_) {
+    happensBefore(this);
+  }
+
+  void operator()() const noexcept {
+    happensAfter(this);
+    counter_->runTasks(body_);
+  }
+
+ private:
+  std::shared_ptr<TaskCounter> counter_;
+  const Body* body_;
+};
+
 /// How many of the pool's threads a job of this many multiplications is worth.
 inline int64_t usefulThreadCount(const xla::ffi::ThreadPool& pool, double work) {
   // About as many as take the time of waking a thread.
@@ -76,7 +99,7 @@ void parallelFor(xla::ffi::ThreadPool& pool, int64_t threadCount, int64_t taskCo
   const auto counter = std::make_shared<TaskCounter>(taskCount, threadCount);
   for (int64_t helper = 1; helper < threadCount; ++helper) {
     try {
-      pool.Schedule([counter, borrowed = &body] { counter->runTasks(borrowed); });
+      pool.Schedule(Helper<Body>(counter, &body));
     } catch (const std::bad_alloc&) {
       break;  // Unwinding would free `body` under the helpers that are already running.
     }

@@ -24,10 +24,10 @@ struct RunRequest {
 
 /// One of a module's functions. A run changes no input, and gives outputs that the module cannot
 /// change and that outlive it. Any thread may run it.
-class Function {
+class Executable {
  public:
-  Function(std::shared_ptr<Module> module, size_t ordinal,
-           std::vector<iree_hal_element_type_t> outputElements, bool writesInputs);
+  Executable(std::shared_ptr<Module> module, size_t ordinal,
+             std::vector<iree_hal_element_type_t> outputElements, bool writesInputs);
 
   [[nodiscard]] Module& module() const { return *module_; }
 

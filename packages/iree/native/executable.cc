@@ -1,4 +1,4 @@
-#include "function.h"
+#include "executable.h"
 
 #include <iree/modules/hal/types.h>
 
@@ -92,14 +92,14 @@ struct Result {
 
 }  // namespace
 
-Function::Function(std::shared_ptr<Module> module, size_t ordinal,
-                   std::vector<iree_hal_element_type_t> outputElements, bool writesInputs)
+Executable::Executable(std::shared_ptr<Module> module, size_t ordinal,
+                       std::vector<iree_hal_element_type_t> outputElements, bool writesInputs)
     : module_(std::move(module)),
       callee_(module_->exports().at(ordinal)),
       outputElements_(std::move(outputElements)),
       writesInputs_(writesInputs) {}
 
-Buffers Function::run(const RunRequest& request) const {
+Buffers Executable::run(const RunRequest& request) const {
   auto arguments = toArguments(request);
   auto results = createList(outputElements_.size());
   // The turn lasts until any state among the results has been copied.
@@ -109,7 +109,7 @@ Buffers Function::run(const RunRequest& request) const {
   return toOutputs(std::move(results));
 }
 
-Owned<iree_vm_list_t> Function::toArguments(const RunRequest& request) const {
+Owned<iree_vm_list_t> Executable::toArguments(const RunRequest& request) const {
   auto list = createList(request.inputs.size());
   for (size_t position = 0; position < request.inputs.size(); ++position) {
     const Buffer& input = *request.inputs[position];
@@ -123,7 +123,7 @@ Owned<iree_vm_list_t> Function::toArguments(const RunRequest& request) const {
   return list;
 }
 
-Owned<iree_hal_buffer_t> Function::memoryFor(const RunRequest& request, size_t position) const {
+Owned<iree_hal_buffer_t> Executable::memoryFor(const RunRequest& request, size_t position) const {
   Buffer& input = *request.inputs[position];
   const size_t room = request.rooms.empty() ? 0 : static_cast<size_t>(request.rooms.at(position));
   if (room > input.byteLength()) {
@@ -135,7 +135,7 @@ Owned<iree_hal_buffer_t> Function::memoryFor(const RunRequest& request, size_t p
   return writesInputs_ ? input.copy() : input.share();
 }
 
-Buffers Function::toOutputs(Owned<iree_vm_list_t> results) const {
+Buffers Executable::toOutputs(Owned<iree_vm_list_t> results) const {
   const std::shared_ptr<Client>& client = module_->client();
   Buffers outputs(outputElements_.size());
   std::vector<Result> tensors;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bindings.h"
-#include "function.h"
+#include "executable.h"
 #include "module.h"
 #include "tensorport/bind_reads.h"
 #include "tensorport/submit.h"
@@ -13,18 +13,6 @@
 
 namespace tensorport::iree {
 namespace {
-
-/// `convert(item)` for each item of an array.
-template <typename Convert>
-auto toVector(Napi::Value value, Convert convert) {
-  const auto array = value.As<Napi::Array>();
-  std::vector<decltype(convert(value))> items;
-  items.reserve(array.Length());
-  for (uint32_t index = 0; index < array.Length(); ++index) {
-    items.push_back(convert(array.Get(index)));
-  }
-  return items;
-}
 
 Napi::Value describeModule(Napi::Env env, const std::shared_ptr<Module>& module) {
   auto result = Napi::Object::New(env);
@@ -45,7 +33,7 @@ Napi::Value openModule(const Napi::CallbackInfo& info) {
   auto work = [client, vmfb = handles.get<HostMemory>(info[1])] {
     return makeDisposedLater<Module>(client, vmfb);
   };
-  return submit(info.Env(), client->loads(), std::move(work), describeModule);
+  return submit(info.Env(), client->compiles(), std::move(work), describeModule);
 }
 
 Scope toScope(Napi::Value value) {
@@ -57,29 +45,25 @@ Scope toScope(Napi::Value value) {
 
 Napi::Value startModule(const Napi::CallbackInfo& info) {
   const auto module = handlesOf(info.Env()).get<Module>(info[0]);
-  auto work = [module, scopes = toVector(info[1], toScope)] {
-    module->start(scopes);
-    return true;
-  };
-  return submit(info.Env(), module->client()->loads(), std::move(work),
-                [](Napi::Env env, bool /*done*/) { return env.Undefined(); });
+  auto work = [module, scopes = toVector(info[1], toScope)] { module->start(scopes); };
+  return submit(info.Env(), module->client()->compiles(), std::move(work));
 }
 
 Napi::Value openFunction(const Napi::CallbackInfo& info) {
   Handles& handles = handlesOf(info.Env());
   const auto module = handles.get<Module>(info[0]);
-  auto function = std::make_shared<Function>(module, toSize(info[1]),
-                                             toIntegers<iree_hal_element_type_t>(info[2]),
-                                             info[3].As<Napi::Boolean>().Value());
+  auto executable = std::make_shared<Executable>(module, toSize(info[1]),
+                                                 toIntegers<iree_hal_element_type_t>(info[2]),
+                                                 info[3].As<Napi::Boolean>().Value());
   // Its part of what the module holds, by which V8 collects forgotten ones in good time.
-  return handles.add(std::move(function),
+  return handles.add(std::move(executable),
                      kSlowFreeBytes + (module->vmfb().size() / module->exports().size()));
 }
 
 Napi::Value copyVmfb(const Napi::CallbackInfo& info) {
-  const auto function = handlesOf(info.Env()).get<Function>(info[0]);
-  auto work = [function] { return HostMemory::copyOf(function->module().vmfb()); };
-  return submit(info.Env(), function->module().client()->loads(), std::move(work), handOver);
+  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  auto work = [executable] { return HostMemory::copyOf(executable->module().vmfb()); };
+  return submit(info.Env(), executable->module().client()->compiles(), std::move(work), handOver);
 }
 
 RunRequest toRequest(const Napi::CallbackInfo& info) {
@@ -89,15 +73,15 @@ RunRequest toRequest(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value run(const Napi::CallbackInfo& info) {
-  const auto function = handlesOf(info.Env()).get<Function>(info[0]);
-  auto work = [function, request = toRequest(info)] { return function->run(request); };
-  return submit(info.Env(), function->module().client()->runs(), std::move(work),
+  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  auto work = [executable, request = toRequest(info)] { return executable->run(request); };
+  return submit(info.Env(), executable->module().client()->runs(), std::move(work),
                 shareBuffers<Buffer>);
 }
 
 Napi::Value runSync(const Napi::CallbackInfo& info) {
   return shareBuffers(info.Env(),
-                      handlesOf(info.Env()).get<Function>(info[0])->run(toRequest(info)));
+                      handlesOf(info.Env()).get<Executable>(info[0])->run(toRequest(info)));
 }
 
 Napi::Value shapeOf(const Napi::CallbackInfo& info) {
@@ -108,7 +92,7 @@ Napi::Value shapeOf(const Napi::CallbackInfo& info) {
 
 }  // namespace
 
-void bindModule(Napi::Object exports) {
+void bindExecutable(Napi::Object exports) {
   Environment::define<openModule>(exports, "openModule");
   Environment::define<startModule>(exports, "startModule");
   Environment::define<openFunction>(exports, "openFunction");

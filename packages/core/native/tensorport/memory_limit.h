@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "tensorport/error.h"
+
+namespace tensorport {
+
+/// How much host memory the process can have, which `loadAddon` sets. A system that overcommits,
+/// or a container, grants a larger block and then kills the process that fills it.
+inline std::atomic<size_t> memoryLimit = SIZE_MAX;
+
+inline bool fitsInMemory(size_t byteLength) {
+  return byteLength < memoryLimit.load(std::memory_order_relaxed);
+}
+
+/// Throws `OUT_OF_MEMORY` unless `byteLength` is within the limit. `subject` says what needs them.
+inline void checkFitsInMemory(const char* subject, size_t byteLength) {
+  if (!fitsInMemory(byteLength)) {
+    throw Error(kOutOfMemory, std::string(subject) + " needs " + std::to_string(byteLength) +
+                                  " bytes, but this process can have " +
+                                  std::to_string(memoryLimit) + ".");
+  }
+}
+
+}  // namespace tensorport
