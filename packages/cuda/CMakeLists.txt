@@ -10,3 +10,5 @@ target_include_directories(cuda SYSTEM PRIVATE "${TENSORPORT_SDK_CUDA_RUNTIME}/n
 
 tensorport_add_addon(nvrtc native/nvrtc/addon.cc native/nvrtc/compiler.cc)
 target_include_directories(nvrtc SYSTEM PRIVATE "${TENSORPORT_SDK_CUDA_NVRTC}/nvidia/cu13/include")
+
+tensorport_compile_as_one(cuda nvrtc)

@@ -6,6 +6,7 @@ include(cmake/runtime.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 tensorport_add_addon(iree ${sources})
+tensorport_compile_as_one(iree)
 target_link_libraries(iree PRIVATE tensorport_iree_runtime)
 
 # native/vulkan_idle.cc stands between IREE and these.

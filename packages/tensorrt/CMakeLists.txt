@@ -7,6 +7,7 @@ include("${TENSORPORT_NATIVE_DIR}/tensorport.cmake")
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 foreach(flavour rtx enterprise)
   tensorport_add_addon(tensorrt-${flavour} ${sources})
+  tensorport_compile_as_one(tensorrt-${flavour})
   target_include_directories(tensorrt-${flavour} SYSTEM PRIVATE
     "${TENSORPORT_SDK_TENSORRT_HEADERS}/${flavour}"
     "${TENSORPORT_SDK_CUDA_RUNTIME}/nvidia/cu13/include"

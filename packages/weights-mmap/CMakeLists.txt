@@ -9,3 +9,4 @@ tensorport_add_addon(weights-mmap
   native/bind_region.cc
   native/bind_view.cc
   $<IF:$<PLATFORM_ID:Windows>,native/file_windows.cc,native/file_posix.cc>)
+tensorport_compile_as_one(weights-mmap)

@@ -15,6 +15,8 @@ interface Unit {
   readonly database: string;
 }
 
+const UNITY_FILE = /\/Unity\/unity_\d+_cxx\.cxx$/;
+
 const tidyOptions = [
   '--quiet',
   // The commands may be GCC's, and compiler warnings are the build's to report.
@@ -55,7 +57,8 @@ async function prepareUnits(project: string, sources: ReadonlySet<string>): Prom
     throw new ToolingError(`${complete} does not exist. Run \`pnpm lint:tidy\`, which writes it.`);
   }
   const commands: { file: string }[] = JSON.parse(await readFile(complete, 'utf8'));
-  const own = commands.filter(({ file }) => sources.has(file));
+  // CMake writes a file that includes all the sources of a target which is compiled as one.
+  const own = commands.filter(({ file }) => sources.has(file) || UNITY_FILE.test(file));
   const byFile = new Map(own.map((command) => [command.file, command]));
   const database = join(project, 'build', 'tidy');
   await mkdir(database, { recursive: true });
