@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { ToolingError } from './errors.js';
 import { buildAddon, configureAddon } from './native/addon.js';
 import { formatCpp } from './native/format.js';
@@ -9,8 +9,16 @@ import { formatPython, lintPython, typeCheckPython } from './python/checks.js';
 import { lintTarballs } from './release/lint.js';
 import { packRelease } from './release/pack.js';
 import { buildRuntime, type SdkFile } from './runtime.js';
+import { type SanitizerName, sanitizerNames } from './sanitize/sanitizers.js';
+import { sanitizeWorkspace } from './sanitize/workspace.js';
 import { fetchSdk } from './sdk/cache.js';
 import { isSdkName, type SdkName, sdks } from './sdk/pins.js';
+
+interface BuildFlags {
+  readonly sdk?: SdkName[];
+  readonly sanitizer?: SanitizerName;
+  readonly configureOnly?: true;
+}
 
 function parseSdkName(name: string): SdkName {
   if (!isSdkName(name)) {
@@ -58,9 +66,22 @@ program
   .description("build a package's addons into prebuilds/")
   .option('--sdk <name>', 'give CMake an SDK as TENSORPORT_SDK_<NAME>', repeatable(parseSdkName))
   .option('--configure-only', 'stop once build/compile_commands.json is written')
-  .action(async ({ sdk = [], configureOnly }: { sdk?: SdkName[]; configureOnly?: true }) => {
-    await (configureOnly ? configureAddon : buildAddon)(process.cwd(), sdk);
+  .addOption(
+    new Option('--sanitizer <name>', 'build into build/<name> instead').choices(sanitizerNames),
+  )
+  .action(async ({ sdk = [], sanitizer, configureOnly }: BuildFlags) => {
+    await (configureOnly ? configureAddon : buildAddon)(process.cwd(), { sdks: sdk, sanitizer });
   });
+
+program
+  .command('sanitize')
+  .description("run the built workspace's tests of native code under a sanitizer")
+  .addArgument(new Argument('<sanitizer>').choices(sanitizerNames))
+  .argument('[packages...]', 'such as pjrt; all that have an addon by default')
+  .option('--short', 'take only the addons and tests that fit into CI', false)
+  .action((name: SanitizerName, only: string[], { short }: { short: boolean }) =>
+    sanitizeWorkspace(process.cwd(), name, { only, short }),
+  );
 
 program
   .command('build-runtime')

@@ -8,19 +8,28 @@ import { ToolingError } from '../errors.js';
 import { supportedArchitecture } from '../platform.js';
 import { requireTools } from '../prerequisites.js';
 import { replaceFile } from '../replace-file.js';
+import { type SanitizerName, sanitizers } from '../sanitize/sanitizers.js';
 import { fetchSdk } from '../sdk/cache.js';
 import { type SdkName, sdks } from '../sdk/pins.js';
 
 /** CMake reads these only when it first configures a build folder. */
 const compilerVariables = ['CC', 'CXX', 'CFLAGS', 'CXXFLAGS', 'LDFLAGS'];
 
+/** What to build, and how. */
+export interface AddonOptions {
+  readonly sdks: readonly SdkName[];
+  /** Builds in `build/<sanitizer>`, where the addons stay, so that none can be packed. */
+  readonly sanitizer?: SanitizerName | undefined;
+}
+
 /** Builds the addons of the package in `directory` into its `prebuilds/<platform>-<arch>`. */
-export async function buildAddon(directory: string, sdkNames: readonly SdkName[]): Promise<void> {
-  const options = await configureAddon(directory, sdkNames);
-  const output = join(directory, 'build', 'Release');
+export async function buildAddon(directory: string, given: AddonOptions): Promise<void> {
+  const options = await configureAddon(directory, given);
+  const output = join(directory, 'build', given.sanitizer ?? '', 'Release');
   // The output folder keeps the addon of a target that has since been renamed or removed.
   await removeAddons(output, await listAddons(output));
   await runCmakeJs(directory, 'build', [...options, `--parallel=${availableParallelism()}`]);
+  if (given.sanitizer) return;
   await installAddons(output, join(directory, 'prebuilds', `${process.platform}-${process.arch}`));
 }
 
@@ -30,7 +39,7 @@ export async function buildAddon(directory: string, sdkNames: readonly SdkName[]
  */
 export async function configureAddon(
   directory: string,
-  sdkNames: readonly SdkName[],
+  { sdks: sdkNames, sanitizer }: AddonOptions,
 ): Promise<string[]> {
   supportedArchitecture();
   await checkManifest(directory);
@@ -40,6 +49,7 @@ export async function configureAddon(
     fetchSdk(sdks.cmake),
     Promise.all(sdkNames.map(sdkDefinition)),
   ]);
+  const build = join(directory, 'build', sanitizer ?? '');
   const options = [
     `--directory=${directory}`,
     `--cmake-path=${join(cmake, 'bin', 'cmake')}`,
@@ -51,8 +61,9 @@ export async function configureAddon(
     '--CDCMAKE_CXX_SCAN_FOR_MODULES=OFF',
     `--CDTENSORPORT_NATIVE_DIR=${nativeDirectory}`,
     ...sdkDefinitions,
+    ...(sanitizer ? [`--out=${build}`, ...sanitizerDefinitions(sanitizer)] : []),
   ];
-  await discardIncompatibleBuild(join(directory, 'build'), options);
+  await discardIncompatibleBuild(build, options);
   await runCmakeJs(directory, 'configure', options);
   return options;
 }
@@ -90,13 +101,24 @@ async function sdkDefinition(name: SdkName): Promise<string> {
   return `--CD${variable}=${await fetchSdk(sdks[name])}`;
 }
 
+function sanitizerDefinitions(name: SanitizerName): string[] {
+  const { flags, cxxFlags, linkFlags } = sanitizers[name];
+  // Without NDEBUG, a runtime's own assertions check how it is called.
+  const shared = ['-O1', '-g1', '-fno-omit-frame-pointer', ...flags];
+  return [
+    `--CDCMAKE_C_FLAGS_RELEASE=${shared.join(' ')}`,
+    `--CDCMAKE_CXX_FLAGS_RELEASE=${[...shared, ...cxxFlags].join(' ')}`,
+    `--CDCMAKE_MODULE_LINKER_FLAGS=${linkFlags.map((flag) => `"${flag}"`).join(' ')}`,
+  ];
+}
+
 /** CMake refuses a build folder that has moved or has another generator, and keeps its compiler. */
 async function discardIncompatibleBuild(build: string, options: readonly string[]): Promise<void> {
   const record = join(build, 'tensorport-settings.json');
   const settings = JSON.stringify([options, compilerVariables.map((name) => process.env[name])]);
   if (!existsSync(record) || (await readFile(record, 'utf8')) !== settings) {
     await rm(build, { recursive: true, force: true });
-    await mkdir(build);
+    await mkdir(build, { recursive: true });
     await writeFile(record, settings);
   }
 }
