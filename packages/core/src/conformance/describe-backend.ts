@@ -16,6 +16,7 @@ import { garbage } from './checks/garbage.js';
 import { installation } from './checks/installation.js';
 import { memory } from './checks/memory.js';
 import { misuse } from './checks/misuse.js';
+import { oddities } from './checks/oddities.js';
 import { outOfMemory } from './checks/out-of-memory.js';
 import { runs } from './checks/runs.js';
 import { saved } from './checks/saved.js';
@@ -30,6 +31,7 @@ const GROUPS: Readonly<Record<string, Checks>> = {
   copies,
   transfers,
   arguments: argumentChecks,
+  oddities,
   runs,
   donation,
   constants,

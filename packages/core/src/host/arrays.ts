@@ -61,7 +61,11 @@ export function bytesOf(array: ArrayBufferView): Uint8Array {
   // An array that was transferred away is empty, and its buffer refuses new views.
   if (array.byteLength === 0) return new Uint8Array(0);
   checkFitsArray(array.byteLength);
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+  try {
+    return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+  } catch {
+    throw invalidArgument('an array', 'as long as its byteLength says', array);
+  }
 }
 
 /**
