@@ -72,5 +72,5 @@ test.each<[string, DType, RegExp]>([
 });
 
 test('refuses nesting that would overflow the stack', async () => {
-  await expect(read('['.repeat(100_000))).rejects.toThrow(/nests more than/);
+  await expect(read('['.repeat(100_000))).rejects.toThrow(/^LIMIT_EXCEEDED.*nests more than/);
 });

@@ -64,3 +64,11 @@ test('a model in bytes takes its external data through an option', async () => {
   await expectError(valuesIn(model), 'NOT_FOUND', '"data"', 'externalData');
   await expectError(valuesIn(model, { externalData: data }), 'INVALID_ARGUMENT', 'externalData');
 });
+
+test.each([
+  ['version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n', 'git lfs pull'],
+  ['<!DOCTYPE html><title>404</title>', 'web page'],
+])('external data that is %j is named, with that cause', (text, cause) => {
+  const folder = folderWith({ model: modelWith({ location: 'data' }), data: text });
+  return expectError(valuesIn(join(folder, 'model')), 'BAD_FILE', join(folder, 'data'), cause);
+});

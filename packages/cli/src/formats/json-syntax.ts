@@ -100,7 +100,8 @@ class Parser {
   }
 
   #members(close: string, depth: number, readOne: () => void): void {
-    if (depth >= MAX_DEPTH) throw refusal(this.source, `nests more than ${MAX_DEPTH} deep`);
+    if (depth >= MAX_DEPTH)
+      throw refusal(this.source, `nests more than ${MAX_DEPTH} deep`, { code: 'LIMIT_EXCEEDED' });
     if (++this.#containers > MAX_CONTAINERS) {
       throw refusal(this.source, `has more than ${MAX_CONTAINERS} arrays and objects`, USE_BINARY);
     }

@@ -2,7 +2,7 @@ import { TensorportError } from '@tensorport/core';
 import { checkShape, elementCount, quote, type Steps } from '@tensorport/core/backend';
 import type { WeightInfo } from '../api.js';
 import type { MappedFile } from '../mapped-file.js';
-import { badFile, type Contents, tooLarge } from './contents.js';
+import { badFile, type Contents, MAX_RANK, tooLarge } from './contents.js';
 import { Cursor, SIZE, UINT32 } from './gguf-cursor.js';
 import { MAX_NAME_BYTES, MetadataReader } from './gguf-metadata.js';
 import { GGML_TYPES, type GgmlType } from './gguf-types.js';
@@ -10,7 +10,6 @@ import { GGML_TYPES, type GgmlType } from './gguf-types.js';
 /** Over all the parts of a split file. */
 export const MAX_TENSORS = 1_000_000;
 const MAX_KEYS = 65_536;
-const MAX_RANK = 64;
 /** An empty name, a rank of zero, a type and an offset. */
 const LEAST_TENSOR_BYTES = 8 + 4 + 4 + 8;
 /** An empty key, a type and a one-byte value. */

@@ -5,6 +5,8 @@ import { badFile, tooLarge } from './contents.js';
 /** The limit of the format's own reader. */
 const MAX_BYTES = 100_000_000;
 const MAX_DEPTH = 16;
+/** In one member, which is parsed in one go. An index has one for each tensor. */
+const MAX_MEMBER_VALUES = 2_000_000;
 /** About a millisecond of parsing. */
 const PIECE_BYTES = 64 * 1024;
 /** Room for a short key and the white space around it. */
@@ -101,6 +103,7 @@ class Scanner {
   #depth = 0;
   #commas = 0;
   #nestedStart = 0;
+  #memberValues = 0;
 
   constructor(
     readonly file: MappedFile,
@@ -119,6 +122,7 @@ class Scanner {
         for (at++; at < json.length && json[at] !== QUOTE; at++) if (json[at] === BACKSLASH) at++;
       } else if (byte === COMMA) {
         if (this.#depth === 1) this.#passComma(at);
+        else this.#countValue();
       } else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
         this.#close(at);
       } else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
@@ -132,6 +136,7 @@ class Scanner {
 
   #open(at: number): void {
     if (++this.#depth === 2) this.#nestedStart = at;
+    this.#countValue();
     if (this.#depth > MAX_DEPTH) {
       throw tooLarge(this.file, `has a header that nests more than ${MAX_DEPTH} deep`);
     }
@@ -141,7 +146,13 @@ class Scanner {
     if (--this.#depth === 1) this.visitNested?.(this.#nestedStart, at + 1);
   }
 
+  #countValue(): void {
+    if (++this.#memberValues <= MAX_MEMBER_VALUES) return;
+    throw tooLarge(this.file, `has more than ${MAX_MEMBER_VALUES} values under one name`);
+  }
+
   #passComma(at: number): void {
+    this.#memberValues = 0;
     if (at - (this.pieces.at(-1)?.end ?? 0) > PIECE_BYTES) this.#cut(at);
     else this.#commas++;
   }

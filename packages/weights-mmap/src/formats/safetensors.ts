@@ -10,7 +10,14 @@ import {
 } from '@tensorport/core/backend';
 import type { MetadataValue } from '../api.js';
 import type { MappedFile } from '../mapped-file.js';
-import { badFile, type Contents, checkLayout, DOWNLOAD_AGAIN, type Entry } from './contents.js';
+import {
+  badFile,
+  type Contents,
+  checkLayout,
+  DOWNLOAD_AGAIN,
+  type Entry,
+  MAX_RANK,
+} from './contents.js';
 import { checkJsonLength, forEachMember, isObject } from './json.js';
 import { readPlainHeader, type Visit } from './plain-header.js';
 
@@ -121,7 +128,7 @@ function checkType(
   const count = elementCount(shape);
   const expected = Math.ceil((count * known.bits) / 8);
   if (byteLength !== expected) {
-    const problem = `is damaged: the tensor ${quote(name)} is ${type} [${shape.slice(0, 64).join(', ')}], which takes ${expected} bytes, but its offsets span ${byteLength}`;
+    const problem = `is damaged: the tensor ${quote(name)} is ${type} [${shape.slice(0, MAX_RANK).join(', ')}], which takes ${expected} bytes, but its offsets span ${byteLength}`;
     throw badFile(file, problem);
   }
   // Any other shape is bounded by the file's size, and most of an opening's time would go here.

@@ -5,7 +5,7 @@ import type { ExternalData } from '../../api.js';
 import type { Files } from '../../files.js';
 import type { MappedFile } from '../../mapped-file.js';
 import { pathOf } from '../../mapping-table.js';
-import { badFile, checkInside, type Entry } from '../contents.js';
+import { badFile, checkInside, type Entry, tooLarge } from '../contents.js';
 import { Message, malformed } from './protobuf.js';
 import type { StoredTensor } from './tensor.js';
 
@@ -44,8 +44,11 @@ export class ModelFile {
       if (!graph || !model.has(MODEL.irVersion)) throw malformed('it has no graph');
       return await paced(read(model, graph), this.#files.signal);
     } catch (error) {
-      if (!(error instanceof TensorportError) || error.code !== 'BAD_FILE') throw error;
-      const problem = `is not ${expected}, or is cut short: ${error.detail.slice(0, -1)}`;
+      if (!(error instanceof TensorportError)) throw error;
+      const reason = error.detail.slice(0, -1);
+      if (error.code === 'LIMIT_EXCEEDED') throw tooLarge(file, `passes a limit: ${reason}`);
+      if (error.code !== 'BAD_FILE') throw error;
+      const problem = `is not ${expected}, or is cut short: ${reason}`;
       throw badFile(file, problem, 'Download or export it again.');
     }
   }

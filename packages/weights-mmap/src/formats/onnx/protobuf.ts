@@ -2,7 +2,12 @@ import { TensorportError } from '@tensorport/core';
 import { PbfReader } from 'pbf';
 
 const WIRE = { varint: 0, fixed64: 1, delimited: 2, fixed32: 5 } as const;
-const text = new TextDecoder('utf-8', { ignoreBOM: true });
+/** Over a whole file. Two bytes make a field or a message, which then takes far more of the heap. */
+const MAX_FIELDS = 8_000_000;
+const MAX_MESSAGES = 2_000_000;
+/** Room for a tokenizer in a model's metadata. */
+const MAX_STRING_BYTES = 100_000_000;
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /**
  * An integer, which is a bigint only where a number would round it.
@@ -17,27 +22,35 @@ interface Span {
   readonly end: number;
 }
 
+/** What all the messages of one file share. */
+class Reader extends PbfReader {
+  fieldCount = 0;
+  messageCount = 0;
+}
+
 /**
  * A protobuf message, read by field number. pbf decodes the values and checks nothing, so this
  * checks every length and wire type first. Bytes and nested messages are views.
  * @public
  */
 export class Message {
-  readonly #reader: PbfReader;
+  readonly #reader: Reader;
   readonly #fields = new Map<number, Span[]>();
 
   static of(bytes: Uint8Array): Message {
-    return new Message(new PbfReader(bytes), [{ start: 0, end: bytes.length }]);
+    return new Message(new Reader(bytes), [{ start: 0, end: bytes.length }]);
   }
 
-  private constructor(reader: PbfReader, parts: readonly Omit<Span, 'wire'>[]) {
+  private constructor(reader: Reader, parts: readonly Omit<Span, 'wire'>[]) {
     this.#reader = reader;
+    if (++reader.messageCount > MAX_MESSAGES) throw excess(MAX_MESSAGES, 'protobuf messages');
     for (const { start, end } of parts) this.#index(start, end);
   }
 
   #index(start: number, end: number): void {
     const reader = this.#reader;
     for (reader.pos = start; reader.pos < end; ) {
+      if (++reader.fieldCount > MAX_FIELDS) throw excess(MAX_FIELDS, 'protobuf fields');
       const tag = Number(this.#varint(end));
       const field = Math.floor(tag / 8);
       if (field <= 0) throw malformed(`there is no protobuf field at byte ${reader.pos - 1}`);
@@ -53,7 +66,9 @@ export class Message {
   }
 
   integer(field: number): Integer {
-    return [...this.integers(field)].at(-1) ?? 0;
+    let last: Integer = 0;
+    for (const integer of this.integers(field)) last = integer;
+    return last;
   }
 
   /** A repeated integer, packed or not. */
@@ -83,11 +98,11 @@ export class Message {
   }
 
   string(field: number): string {
-    return text.decode(this.bytes(field));
+    return textOf(this.bytes(field));
   }
 
   strings(field: number): string[] {
-    return this.#spans(field).map((span) => text.decode(this.#view(span)));
+    return this.#spans(field).map((span) => textOf(this.#view(span)));
   }
 
   message(field: number): Message | undefined {
@@ -146,9 +161,18 @@ export class Message {
   }
 }
 
+function textOf(bytes: Uint8Array | undefined): string {
+  if (bytes && bytes.length > MAX_STRING_BYTES) throw excess(MAX_STRING_BYTES, 'bytes in a string');
+  return utf8.decode(bytes);
+}
+
 function exactly(varint: Uint8Array): bigint {
   const bits = varint.reduceRight((value, byte) => (value << 7n) | BigInt(byte & 0x7f), 0n);
   return BigInt.asIntN(64, bits);
+}
+
+function excess(limit: number, items: string): TensorportError {
+  return new TensorportError('LIMIT_EXCEEDED', `it has more than ${limit} ${items}.`);
 }
 
 /** An error that does not yet name its file. */

@@ -11,6 +11,7 @@ import {
   quote,
   type Steps,
 } from '@tensorport/core/backend';
+import { MAX_RANK } from '../contents.js';
 import { type Message, malformed } from './protobuf.js';
 
 /** The fields of TensorProto. */
@@ -101,9 +102,7 @@ export function* readTensor(tensor: Message): Steps<StoredTensor> {
   const subject = `the tensor ${quote(name)}`;
   const typeCode = Number(tensor.integer(TENSOR.dataType));
   if (typeCode === 0) throw malformed(`${subject} has no type`);
-  const sizes = [...tensor.integers(TENSOR.dims)].map(Number);
-  if (!sizes.every(isSize)) throw malformed(`${subject} has an impossible size in its shape`);
-  const shape = checkShape(sizes, subject);
+  const shape = readShape(tensor, subject);
   const dtype = dtypeOf(typeCode);
   if (!dtype) return { name, typeCode, dtype, shape, byteLength: 0, data: new Uint8Array(0) };
 
@@ -118,6 +117,16 @@ export function* readTensor(tensor: Message): Steps<StoredTensor> {
     throw malformed(`${subject} is ${type}, which takes ${byteLength} bytes, but has ${length}`);
   }
   return { name, typeCode, dtype, shape, byteLength, data };
+}
+
+function readShape(tensor: Message, subject: string): readonly number[] {
+  const sizes: number[] = [];
+  for (const integer of tensor.integers(TENSOR.dims)) {
+    const size = Number(integer);
+    if (!isSize(size)) throw malformed(`${subject} has an impossible size in its shape`);
+    if (sizes.push(size) > MAX_RANK) break;
+  }
+  return checkShape(sizes, subject);
 }
 
 /** A repeated field of keys and values. */
