@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createClient, hostTensor } from '@tensorport/core';
 import { expect, test } from 'vitest';
@@ -29,6 +30,34 @@ test('every flipped byte and every cut is refused', async () => {
     }
   }
 });
+
+/** The sample with other fields in its header, and a checksum that is right. */
+function resealed(changes, excess = 0) {
+  const end = 48 + FORMAT_1.readUInt32LE(44);
+  const header = { ...JSON.parse(FORMAT_1.toString('utf8', 48, end)), ...changes };
+  const json = Buffer.from(JSON.stringify(header));
+  const saved = Buffer.concat([FORMAT_1.subarray(0, 48), json]);
+  saved.writeUInt32LE(json.length + excess, 44);
+  createHash('sha256').update(saved.subarray(44)).digest().copy(saved, 12);
+  return saved;
+}
+
+test.each([
+  [resealed({ backend: { toString: 1 } }), 'cannot be read'],
+  [resealed({ features: [{ toString: 1 }] }), 'cannot be read'],
+  [resealed({ outputs: [{ name: 'y', dtype: 'bool', shape: [[]] }] }), 'cannot be read'],
+  [resealed({ parameters: [null] }), 'cannot be read'],
+  [resealed({}, 1), 'claims a header'],
+  [resealed({ runtime: ' '.repeat(16 << 20) }), 'claims a header'],
+])(
+  'a header of the wrong form is refused, though its checksum is right (%#)',
+  async (saved, text) => {
+    await using client = await connect({ features: ['carry'] });
+    await expect(client.loadExecutable(saved)).rejects.toThrow(
+      new RegExp(`^INCOMPATIBLE_ARTIFACT.*${text}`),
+    );
+  },
+);
 
 test('a mismatch names both sides and the fix', async () => {
   await using client = await connect({ runtime: 'heap 2' });

@@ -96,7 +96,7 @@ async function describeSaved(file: OnnxFile, signal?: AbortSignal): Promise<Save
     const largest = Object.fromEntries(parameters.map(({ name, largest }) => [name, largest]));
     shapes.set(JSON.stringify(largest), largest);
     if (!program) continue;
-    const code = container.interpret(() => container.view(program.executable));
+    const code = container.view(program.executable);
     programs.push((await readEnvelope(code, signal)).header);
   }
   const optional = new Set(signature.optional);

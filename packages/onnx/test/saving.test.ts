@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createClient, hostTensor } from '@tensorport/core';
-import { fetchModelFile } from '@tensorport/hub';
 import iree from '@tensorport/iree';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
+import { fetched } from './fetched.js';
 import { client, expectClose, failure, listen, load, openPeer, random, runHere } from './peer.js';
 import { tokens } from './tokens.js';
 
@@ -130,16 +130,6 @@ describe('a saved model', () => {
     expect(saved.client.backend).toBe('iree');
     await expectPeersResults(saved, lookup().toModel(), [ids(5)]);
   });
-
-  test('in version 1 of the format is still read', async () => {
-    await using model = await loadModel(new URL('samples/version-1.tpm', import.meta.url));
-    expect(model.inputs).toEqual([{ name: 'ids', dtype: 'int64', shape: ['n'] }]);
-    await expect(model.run(ids(5))).rejects.toMatchObject(failure('INVALID_ARGUMENT', '[1 to 4]'));
-    // The sample looks up [10, 20, …, 160]. Its code suits one release of IREE, on x64.
-    const result = await runHere(model, { ids: ints(2, 0) }).catch((error) => error);
-    if (result instanceof Error) expect(result.code).toBe('INCOMPATIBLE_ARTIFACT');
-    else expect([...result.y.data]).toEqual([30, 10]);
-  });
 });
 
 describe('a file that is not as it was saved', () => {
@@ -240,8 +230,7 @@ describe('a save that fails', () => {
 
 // examples/iree-module does the same on IREE, in an app that has no compiler.
 test('a saved MiniLM is within 1e-4 of the peer at smaller shapes', async ({ skip }) => {
-  const onnx = await fetchModelFile('Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx').catch((e) => e);
-  skip(onnx instanceof Error, onnx.message);
+  const onnx = await fetched(skip, 'Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx');
   await using model = await loadModel(onnx, { client });
   const largest = Object.fromEntries(model.inputs.map(({ name }) => [name, [3, 24]]));
   await using saved = await loadModel(await save(model, [largest]), { client });

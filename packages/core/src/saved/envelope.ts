@@ -2,14 +2,17 @@
 
 import type { TensorSpec } from '../api.js';
 import { inSlices, paced, SLICE_BYTES } from '../async/steps.js';
-import type { Driver, DriverExecutable } from '../driver.js';
+import type { Driver, DriverExecutable, Fingerprint } from '../driver.js';
 import { TensorportError } from '../errors.js';
 import { allocateBytes } from '../host/arrays.js';
+import { isSize } from '../shape.js';
 import { digest } from './digest.js';
 
 const MAGIC = Buffer.from('TPORTEXE');
 const VERSION = 1;
 const AT = { version: 8, checksum: 12, headerLength: 44, header: 48 } as const;
+/** The header is parsed in one go, on the event loop. */
+const MAX_HEADER_BYTES = 16 << 20;
 
 /**
  * What a saved executable says of itself.
@@ -55,13 +58,12 @@ export async function seal(
 
 /** Returns the driver's own bytes, once it is certain that they are whole and can run here. */
 export async function unseal(
-  origin: Origin,
+  { backend, compiler }: Origin,
   saved: Uint8Array,
   signal: AbortSignal | undefined,
 ): Promise<Uint8Array> {
-  const { header, payload } = await readEnvelope(saved, signal);
-  checkOrigin(header, origin);
-  return payload;
+  const host = { backend, fingerprint: compiler?.fingerprint };
+  return (await readEnvelope(saved, signal, host)).payload;
 }
 
 /**
@@ -73,12 +75,14 @@ export function isEnvelope(head: Uint8Array): boolean {
 }
 
 /**
- * Checks that a saved executable is whole, and takes it apart. No runtime sees it.
+ * Checks that a saved executable is whole, and takes it apart. No runtime sees it. With a `host`,
+ * such as a `DriverClient`, it also checks that the executable can run there.
  * @public
  */
 export async function readEnvelope(
   saved: Uint8Array,
   signal: AbortSignal | undefined,
+  host?: { readonly backend: string; readonly fingerprint: Fingerprint | undefined },
 ): Promise<{ header: EnvelopeHeader; payload: Uint8Array }> {
   const bytes = Buffer.from(saved.buffer, saved.byteOffset, saved.length);
   if (bytes.length < AT.header || !isEnvelope(bytes)) {
@@ -93,24 +97,42 @@ export async function readEnvelope(
   if (!checksum.equals(bytes.subarray(AT.checksum, AT.headerLength))) {
     throw incompatible('is damaged or cut short: its checksum does not match');
   }
-  const payloadAt = AT.header + bytes.readUInt32LE(AT.headerLength);
+  const headerLength = bytes.readUInt32LE(AT.headerLength);
+  const payloadAt = AT.header + headerLength;
+  if (headerLength > MAX_HEADER_BYTES || payloadAt > bytes.length) {
+    throw incompatible(`is damaged: it claims a header of ${headerLength} bytes`);
+  }
   const header = parseHeader(bytes.subarray(AT.header, payloadAt));
+  if (host) checkHost(header, host.backend, host.fingerprint);
   return { header, payload: saved.subarray(payloadAt) };
 }
 
 function parseHeader(json: Buffer): EnvelopeHeader {
   try {
     const header: EnvelopeHeader = JSON.parse(json.toString());
-    const shapes = [...header.parameters, ...header.outputs].map(({ shape }) => shape);
-    if ([header.features, ...shapes].every(Array.isArray)) return header;
+    if (hasForm(header)) return header;
   } catch {
     // Reported below, like a header of the wrong form.
   }
   throw incompatible('has a header that cannot be read');
 }
 
-function checkOrigin(header: EnvelopeHeader, { backend, compiler }: Origin): void {
-  const { runtime, features = [] } = compiler?.fingerprint ?? {};
+function hasForm({ backend, runtime, features, parameters, outputs }: EnvelopeHeader): boolean {
+  const isText = (value: unknown): boolean => typeof value === 'string';
+  const isSpec = ({ name, dtype, shape }: TensorSpec): boolean =>
+    isText(name) &&
+    isText(dtype) &&
+    Array.isArray(shape) &&
+    shape.every((size) => isSize(size) || isText(size));
+  return (
+    [features, parameters, outputs].every(Array.isArray) &&
+    [backend, runtime, ...features].every(isText) &&
+    [...parameters, ...outputs].every(isSpec)
+  );
+}
+
+function checkHost(header: EnvelopeHeader, backend: string, fingerprint?: Fingerprint): void {
+  const { runtime, features = [] } = fingerprint ?? {};
   if (header.backend !== backend) {
     throw incompatible(`is for the backend ${header.backend}, but the client is ${backend}`);
   }

@@ -115,6 +115,11 @@ export class Container {
     return this.#file.bytes({ byteOffset: this.#bodyAt + byteOffset, byteLength });
   }
 
+  /** The error for a header that does not describe its executables. */
+  disagreement(): TensorportError {
+    return damaged(this.#file, 'is damaged: its header and its code disagree');
+  }
+
   /** Runs `read`, and blames the file if the header turns out to have the wrong form. */
   interpret<T>(read: () => T): T {
     try {

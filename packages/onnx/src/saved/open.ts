@@ -1,7 +1,8 @@
-import { TensorportError } from '@tensorport/core';
+import { type Client, TensorportError } from '@tensorport/core';
+import { DriverClient, readEnvelope } from '@tensorport/core/backend';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions, Model } from '../api.js';
-import { quote } from '../errors.js';
+import { quote, within } from '../errors.js';
 import { defaultClient } from '../model/default-client.js';
 import { LoadedModel } from '../model/model.js';
 import { Signature } from '../model/signature.js';
@@ -34,6 +35,23 @@ export async function openSaved(file: OnnxFile, options: LoadModelOptions = {}):
     options.client ?? defaultClient(header.backend),
     container.verify(options.signal),
   ]);
+  await checkRunsOn(client, container, options.signal).catch((error: unknown) => {
+    throw error instanceof TensorportError ? within(file.name, error) : error;
+  });
   const runner = container.interpret(() => new Playback(container, client, options.seed));
   return new LoadedModel(client, signature, runner, file, options.queueLimit);
+}
+
+/**
+ * A model for another processor or runtime fails when a server starts, and not at its first request.
+ * One client compiled all the programs, so the first speaks for the rest.
+ */
+async function checkRunsOn(
+  client: Client,
+  container: Container,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const program = container.header.variants.find((variant) => variant.program)?.program;
+  if (!program || !(client instanceof DriverClient)) return;
+  await readEnvelope(container.view(program.executable), signal, client);
 }

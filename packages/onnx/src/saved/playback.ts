@@ -1,5 +1,11 @@
-import { type Client, type HostTensor, type Tensor, TensorportError } from '@tensorport/core';
-import { arrayOver } from '@tensorport/core/backend';
+import {
+  type Client,
+  type Executable,
+  type HostTensor,
+  type Tensor,
+  TensorportError,
+} from '@tensorport/core';
+import { arrayOver, formatType } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import { KEY, Keys } from '../model/keys.js';
 import { Memo } from '../model/memo.js';
@@ -40,9 +46,10 @@ export class Playback implements Runner {
     for (const [name, source] of renamed) frame.hold(name, frame.tensor(source).clone());
     if (!program) return;
     const inputs = program.inputs.map((name) => frame.tensor(name));
-    const outputs = await this.#use(offer, program, signal, (variant) =>
-      variant.run(inputs, sizes, signal),
-    );
+    const outputs = await this.#use(offer, program, signal, (variant) => {
+      if (!fitsIn(inputs, variant.executable)) throw this.#container.disagreement();
+      return variant.run(inputs, sizes, signal);
+    });
     for (const [at, name] of program.outputs.entries()) frame.hold(name, outputs[at] as Tensor);
     using status = outputs[program.outputs.length]?.as('int64');
     if (status) verifyStatus(offer.checks, await status.read(), sizes);
@@ -102,16 +109,19 @@ export class Playback implements Runner {
 
   #use<T>(
     offer: Offer,
-    { executable, constants: positions }: SavedProgram,
+    program: SavedProgram,
     signal: AbortSignal | undefined,
     work: (variant: Variant) => Promise<T>,
   ): Promise<T> {
+    const { executable, constants: positions } = program;
     const load = async (cancel: AbortSignal): Promise<Variant> => {
       const constants = await Promise.all(positions.map((position) => this.#weight(position)));
       cancel.throwIfAborted();
       const options = { constants, signal: cancel };
       const loaded = await this.#client.loadExecutable(this.#container.view(executable), options);
-      return offer.variantOf(loaded);
+      if (describes(program, loaded)) return offer.variantOf(loaded);
+      loaded.dispose();
+      throw this.#container.disagreement();
     };
     return this.#variants.use(`${executable.byteOffset}`, load, signal, work);
   }
@@ -123,4 +133,23 @@ export class Playback implements Runner {
       return this.#client.tensor({ dtype, shape, data } as HostTensor, { copy: 'if-needed' });
     });
   }
+}
+
+/** Whether the executable takes and gives as many tensors as the header says. */
+function describes(program: SavedProgram, { inputs, outputs }: Executable): boolean {
+  const { checks, runtimeSizes } = program;
+  const status = outputs.slice(program.outputs.length).map(formatType);
+  return (
+    inputs.length === program.inputs.length + runtimeSizes.length &&
+    outputs.length >= program.outputs.length &&
+    status.join() === (checks.length > 0 ? `int64 [${2 * checks.length}]` : '')
+  );
+}
+
+/** The header's guards promise this of every call that they admit. */
+function fitsIn(tensors: readonly Tensor[], { inputs }: Executable): boolean {
+  return tensors.every(({ shape }, position) => {
+    const room = inputs[position]?.shape;
+    return room?.length === shape.length && shape.every((size, axis) => size <= Number(room[axis]));
+  });
 }
