@@ -16,6 +16,9 @@ import { type ModelFile, readModel } from './read/model.js';
 import { inOrder } from './read/order.js';
 import { inOneScope, Names } from './read/scopes.js';
 
+/** How many of the things that a model lacks support for an error names. */
+const MAX_LISTED = 100;
+
 /** Opens a file that is ONNX. The model takes over `file`. */
 export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Promise<Model> {
   const contents = await readModel(file);
@@ -39,7 +42,8 @@ function* check(name: string, file: ModelFile): Steps<Graph> {
   const whole = yield* namingSteps(name, inlineFunctions(file.graph, file.functions));
   const missing = [...[...(yield* missingOperators(whole))].sort(), ...file.unsupported];
   if (missing.length > 0) {
-    const detail = `${name} uses what is not supported: ${missing.join(', ')}.`;
+    const more = missing.length > MAX_LISTED ? [`and ${missing.length - MAX_LISTED} more`] : [];
+    const detail = `${name} uses what is not supported: ${[...missing.slice(0, MAX_LISTED), ...more].join(', ')}.`;
     throw new TensorportError('UNSUPPORTED', detail);
   }
   return yield* namingSteps(name, arrange(whole));

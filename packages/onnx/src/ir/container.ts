@@ -18,6 +18,7 @@ export function sequence(dtype: DType, items: readonly Value[]): Value {
 }
 
 export function optional(content: Value | undefined): Value {
+  if (contentOf(content) !== content) throw badFile('an optional cannot hold an optional');
   const items = content ? [content] : [];
   return make({ kind: 'container', form: 'optional' }, items, content?.dtype ?? 'bool', []);
 }

@@ -1,6 +1,12 @@
 // Sizes that may differ from call to call, as polynomials in a normal form. Comparing two uses
 // their present values and records a guard, so a trace serves every call that passes its guards.
 
+import { tooMuch } from '../errors.js';
+
+/** Each product of sums can square the length of a polynomial, and double its degree. */
+const MAX_TERMS = 1024;
+const MAX_DEGREE = 64;
+
 /** A size, or an element of a small integer tensor. */
 export type Dim = number | Expression;
 
@@ -75,7 +81,13 @@ export function multiply(a: Dim, b: Dim): Dim {
   return scopeOf(a, b).intern(multiplyTerms(termsOf(a), termsOf(b)));
 }
 
+export function checkComplexity(termCount: number, degree: number): void {
+  if (termCount <= MAX_TERMS && degree <= MAX_DEGREE) return;
+  throw tooMuch(`a size can be a sum of ${MAX_TERMS} products, each of ${MAX_DEGREE} other sizes`);
+}
+
 export function multiplyTerms(left: readonly Term[], right: readonly Term[]): Term[] {
+  checkComplexity(left.length * right.length, 0);
   return left.flatMap((a) =>
     right.map((b) => ({
       coefficient: a.coefficient * b.coefficient,

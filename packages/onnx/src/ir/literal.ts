@@ -2,10 +2,19 @@
 // on shapes. Weights are never literals: they fold on the device.
 
 import { type DType, type HostTensor, toFloat32 } from '@tensorport/core';
-import { arrayOver, DTYPES, elementCount } from '@tensorport/core/backend';
+import { arrayOver, bytesOf, DTYPES, elementCount } from '@tensorport/core/backend';
 import type { Weight } from '../read/graph.js';
 import * as dims from './dim.js';
-import { type Element, is, isFloat, isInteger, make, operand, type Value } from './value.js';
+import {
+  checkAxisCount,
+  type Element,
+  is,
+  isFloat,
+  isInteger,
+  make,
+  operand,
+  type Value,
+} from './value.js';
 
 /** Enough for any list of sizes, axes or pads. */
 const MAX_INTEGERS = 128;
@@ -34,6 +43,17 @@ export function constant(weight: Weight): Value {
   const { dtype, shape } = weight;
   if (isSmall(dtype, shape)) return literal(dtype, shape, decode(weight));
   return make({ kind: 'weight', weight }, [], dtype, shape);
+}
+
+/** The numbers of an attribute as a tensor. A long list becomes a weight, and stays out of the text. */
+export function listed(
+  dtype: 'int64' | 'float32',
+  shape: readonly number[],
+  numbers: readonly (number | bigint)[],
+): Value {
+  const array =
+    dtype === 'int64' ? BigInt64Array.from(numbers, BigInt) : Float32Array.from(numbers, Number);
+  return constant({ dtype, shape, bytes: bytesOf(array) });
 }
 
 /** Each element's position along `axis`. */
@@ -74,6 +94,7 @@ export function tabulate(
   shape: readonly dims.Dim[],
   element: (index: readonly number[], flat: number) => Element | undefined,
 ): Value | undefined {
+  checkAxisCount(shape.length);
   if (!isSmall(dtype, shape)) return undefined;
   const elements: Element[] = [];
   for (let flat = 0; flat < elementCount(shape); flat++) {

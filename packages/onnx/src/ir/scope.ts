@@ -1,6 +1,8 @@
+import { tooMuch } from '../errors.js';
 import {
   type Algebra,
   type Atom,
+  checkComplexity,
   type Dim,
   type Expression,
   isNumber,
@@ -8,6 +10,9 @@ import {
   present,
   type Term,
 } from './dim.js';
+
+/** Quotients are worked out by recursion. */
+export const MAX_QUOTIENT_DEPTH = 256;
 
 /** A size of one of a call's inputs, or an element of one whose values the trace needs. */
 export type Fact = number | bigint;
@@ -44,6 +49,8 @@ export class Scope implements Algebra {
   readonly #expressions = new Map<string, Expression>();
   readonly #quotients = new Map<string, Dim>();
   readonly #merged = new Map<Atom, Term>();
+  /** How many quotients each one has within it, itself included. */
+  readonly #depths = new Map<Atom, number>();
   #factCount = 0;
   #atomCount = 0;
 
@@ -84,6 +91,7 @@ export class Scope implements Algebra {
       .sort(([a, x], [b, y]) => y.atoms.length - x.atoms.length || (a < b ? -1 : 1));
     const normal = entries.map(([, term]) => term);
     if (!normal[0]?.atoms.length) return normal[0]?.coefficient ?? 0;
+    checkComplexity(normal.length, normal[0].atoms.length);
 
     const key = entries.map(([atoms, term]) => `${term.coefficient}:${atoms}`).join();
     const expression = this.#expressions.get(key) ?? {
@@ -98,24 +106,25 @@ export class Scope implements Algebra {
 
   quotient(dividend: Dim, divisor: Dim): Dim {
     const key = [dividend, divisor].map((dim) => (isNumber(dim) ? dim : `#${dim.id}`)).join();
-    const value = Math.floor(present(dividend) / present(divisor));
     const quotient =
-      this.#quotients.get(key) ??
-      this.#polynomial([{ id: this.#atomCount++, value, dividend, divisor }], 0);
+      this.#quotients.get(key) ?? this.#polynomial([this.#divide(dividend, divisor)], 0);
     this.#quotients.set(key, quotient);
     return quotient;
   }
 
-  termsOf({ terms }: Expression): readonly Term[] {
-    if (!terms.some(({ atoms }) => atoms.some((atom) => this.#merged.has(atom)))) return terms;
-    const replaced = this.intern(
-      terms.flatMap(({ coefficient, atoms }) =>
-        atoms
-          .map((atom) => [this.#merged.get(atom) ?? { coefficient: 1, atoms: [atom] }])
-          .reduce(multiplyTerms, [{ coefficient, atoms: [] }]),
-      ),
-    );
-    return isNumber(replaced) ? [{ coefficient: replaced, atoms: [] }] : this.termsOf(replaced);
+  termsOf(expression: Expression): readonly Term[] {
+    let { terms } = expression;
+    while (terms.some(({ atoms }) => atoms.some((atom) => this.#merged.has(atom)))) {
+      const replaced = this.intern(
+        terms.flatMap(({ coefficient, atoms }) =>
+          atoms
+            .map((atom) => [this.#merged.get(atom) ?? { coefficient: 1, atoms: [atom] }])
+            .reduce(multiplyTerms, [{ coefficient, atoms: [] }]),
+        ),
+      );
+      terms = isNumber(replaced) ? [{ coefficient: replaced, atoms: [] }] : replaced.terms;
+    }
+    return terms;
   }
 
   hasSign(expression: Expression, sign: -1 | 0): boolean {
@@ -123,6 +132,19 @@ export class Scope implements Algebra {
     this.#guards.set(`${expression.id} ${sign}`, { expression, sign, holds });
     if (holds && sign === 0) this.#merge(expression.terms);
     return holds;
+  }
+
+  #divide(dividend: Dim, divisor: Dim): Atom {
+    const terms = [dividend, divisor].flatMap((dim) => (isNumber(dim) ? [] : dim.terms));
+    const parts = terms.flatMap(({ atoms }) => atoms);
+    const depth = 1 + parts.reduce((most, part) => Math.max(most, this.#depths.get(part) ?? 0), 0);
+    if (depth > MAX_QUOTIENT_DEPTH) {
+      throw tooMuch(`a size can come from ${MAX_QUOTIENT_DEPTH} divisions in a row`);
+    }
+    const value = Math.floor(present(dividend) / present(divisor));
+    const atom = { id: this.#atomCount++, value, dividend, divisor };
+    this.#depths.set(atom, depth);
+    return atom;
   }
 
   /** Learns from `a - b = 0` or `a - number = 0`. The older of two symbols stands for both. */

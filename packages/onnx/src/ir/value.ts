@@ -1,7 +1,8 @@
 import type { DType } from '@tensorport/core';
 import { DTYPES } from '@tensorport/core/backend';
+import { tooMuch } from '../errors.js';
 import type { Weight } from '../read/graph.js';
-import { type Dim, format, isExpression } from './dim.js';
+import { type Dim, format, isExpression, present } from './dim.js';
 import type { Elementwise } from './elementwise.js';
 
 /** An element that the tracer knows. It is a bigint only where a number would round it. */
@@ -91,12 +92,29 @@ export interface Value<K extends Kind = Kind> {
   readonly isFixed: boolean;
 }
 
+/** Those of any tensor. Within them, arithmetic on sizes is exact and work on shapes is short. */
+export const MAX_RANK = 64;
+const MAX_ELEMENTS = 2 ** 48;
+
+export function checkAxisCount(rank: number): void {
+  if (rank > MAX_RANK) throw tooMuch(`a tensor has at most ${MAX_RANK} axes, not ${rank}`);
+}
+
+function checkExtent(shape: readonly Dim[]): void {
+  checkAxisCount(shape.length);
+  let span = 1;
+  for (const size of shape) span *= Math.max(present(size), 1);
+  if (span <= MAX_ELEMENTS) return;
+  throw tooMuch(`a tensor has at most 2^48 elements, but one would be ${format(shape)}`);
+}
+
 export function make(
   operation: Operation,
   operands: readonly Value[],
   dtype: DType,
   shape: readonly Dim[],
 ): Value {
+  checkExtent(shape);
   const isFixed =
     operation.kind !== 'parameter' &&
     operands.every((operand) => operand.isFixed) &&

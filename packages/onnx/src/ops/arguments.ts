@@ -1,11 +1,15 @@
 // Inputs and attributes that say what an operator does, rather than what it does it to.
 
-import { badFile, invalid, quote } from '../errors.js';
+import { elementCount } from '@tensorport/core/backend';
+import { badFile, invalid, quote, tooMuch } from '../errors.js';
 import * as dims from '../ir/dim.js';
 import { decode, elementsOf } from '../ir/literal.js';
-import { type Element, is, isInteger, type Value } from '../ir/value.js';
+import { checkAxisCount, describe, type Element, is, isInteger, type Value } from '../ir/value.js';
 import type { Graph } from '../read/graph.js';
 import { type Attributes, saturate } from './attributes.js';
+
+/** As many as a stage reads of a value that it computes. */
+const MAX_KNOWN_ELEMENTS = 4096;
 
 /** Thrown to end a stage: the operator is tried again once `value` has been computed and read. */
 export class ValueNeeded {
@@ -14,10 +18,15 @@ export class ValueNeeded {
 
 /** The elements of a value that decides a shape. */
 function known(value: Value): readonly Element[] {
-  const elements = is(value, 'weight') ? decode(value.operation.weight) : elementsOf(value);
+  const elements = elementsOf(value);
   if (elements) return elements;
   if (value.shape.includes(0)) return [];
-  throw new ValueNeeded(value);
+  if (!is(value, 'weight')) throw new ValueNeeded(value);
+  const { weight } = value.operation;
+  if (elementCount(weight.shape) <= MAX_KNOWN_ELEMENTS) return decode(weight);
+  throw tooMuch(
+    `a weight that decides a shape can have ${MAX_KNOWN_ELEMENTS} elements, but is ${describe(value)}`,
+  );
 }
 
 /** Integers that may differ from call to call, such as a shape. */
@@ -85,6 +94,7 @@ export function axisIn(rank: number, axis: number): number {
 }
 
 export function axesIn(rank: number, axes: readonly number[]): number[] {
+  checkAxisCount(rank);
   const positions = axes.map((axis) => axisIn(rank, axis));
   if (new Set(positions).size === positions.length) return positions;
   throw invalid(`the axes [${axes.join(', ')}] name one twice`);

@@ -13,7 +13,7 @@ import {
   widened,
 } from '../ir/elementwise.js';
 import { broadcast, narrow, reshape } from '../ir/layout.js';
-import { constant, iota, literal, scalar } from '../ir/literal.js';
+import { constant, iota, listed, scalar } from '../ir/literal.js';
 import { describe, is, isFloat, isInteger, operand, sizeOf, type Value } from '../ir/value.js';
 import { axisIn, numberIn, shapeIn, sizeIn } from './arguments.js';
 import { onContainers, operator } from './operator.js';
@@ -30,9 +30,9 @@ export const Constant = operator(0, ({ attributes }) => {
   ] as const;
   for (const [name, kind, dtype] of forms) {
     const one = attributes.get(name, kind);
-    if (one?.length === 1) return literal(dtype, [], one);
+    if (one?.length === 1) return listed(dtype, [], one);
     const list = attributes.get(`${name}s`, kind);
-    if (list) return literal(dtype, [list.length], list);
+    if (list) return listed(dtype, [list.length], list);
   }
   attributes.checkAllRead();
   throw badFile('it has no value');

@@ -1,4 +1,4 @@
-import { badFile, invalid, quote } from '../errors.js';
+import { badFile, invalid, quote, tooMuch } from '../errors.js';
 import * as dims from '../ir/dim.js';
 import { equal, multiply, select } from '../ir/elementwise.js';
 import { broadcastShapes, reshape, transpose } from '../ir/layout.js';
@@ -7,6 +7,8 @@ import { dot, reduce } from '../ir/reduce.js';
 import { axesFrom, describe, sizeOf, type Value } from '../ir/value.js';
 import { allOf, operator } from './operator.js';
 
+/** Each is compared with all the others. */
+const MAX_OPERANDS = 64;
 const ELLIPSIS = '...';
 const SUBSCRIPTS = /^[a-z]*(\.\.\.[a-z]*)?$/i;
 
@@ -22,6 +24,9 @@ interface Term {
 export const Einsum = operator([1, Infinity], ({ inputs, attributes }) => {
   const equation = attributes.get('equation', 'strings')?.[0];
   if (equation === undefined) throw badFile('the attribute "equation" is missing');
+  if (inputs.length > MAX_OPERANDS) {
+    throw tooMuch(`it can have ${MAX_OPERANDS} inputs, not ${inputs.length}`);
+  }
   const { terms: given, output } = parse(equation, allOf(inputs));
   const terms = withoutRepeats(given.map(diagonal));
   const product = terms.reduce((a, b, at) =>

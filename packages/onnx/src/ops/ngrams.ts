@@ -11,7 +11,7 @@ import {
   multiply,
 } from '../ir/elementwise.js';
 import { broadcast, gather, reshape, scatter, transpose } from '../ir/layout.js';
-import { constant, iota, scalar } from '../ir/literal.js';
+import { iota, listed, scalar } from '../ir/literal.js';
 import { reduce } from '../ir/reduce.js';
 import { describe, sizeOf, type Value } from '../ir/value.js';
 import type { Attributes } from './attributes.js';
@@ -64,18 +64,13 @@ function poolsOf(attributes: Attributes, outputs: readonly number[]): Pool[] {
     }
     if (count > 0 && length >= shortest && length <= longest) {
       pools.push({
-        grams: integers(tokens.slice(start, end), [count, length]),
-        outputs: integers(outputs.slice(taken, taken + count), [count]),
+        grams: listed('int64', [count, length], tokens.slice(start, end)),
+        outputs: listed('int64', [count], outputs.slice(taken, taken + count)),
       });
     }
     taken += count;
   }
   return pools;
-}
-
-function integers(elements: readonly (number | bigint)[], shape: readonly number[]): Value {
-  const bytes = new Uint8Array(BigInt64Array.from(elements, BigInt).buffer);
-  return constant({ dtype: 'int64', shape, bytes });
 }
 
 /** How often each of `grams` is in each of `rows`, with up to `skips` tokens between its own. */
@@ -99,6 +94,5 @@ function weighted(frequencies: Value, width: number, attributes: Attributes): Va
   if (mode === 'TF' || !weights?.length) return terms;
   if (weights.length < width)
     throw badFile(`it has ${weights.length} weights for ${width} outputs`);
-  const bytes = new Uint8Array(Float32Array.from(weights.slice(0, width)).buffer);
-  return multiply(terms, constant({ dtype: 'float32', shape: [width], bytes }));
+  return multiply(terms, listed('float32', [width], weights.slice(0, width)));
 }

@@ -1,5 +1,5 @@
 import type { Steps } from '@tensorport/core/backend';
-import { badFile, quote, within } from '../errors.js';
+import { badFile, quote, tooMuch, within } from '../errors.js';
 import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import * as activation from './activation.js';
@@ -45,6 +45,9 @@ import * as warping from './warping.js';
 
 /** A later operator set may give an operator another meaning. */
 const NEWEST_OPSET = 27;
+
+/** No stage ends inside a node, and a compiler's time grows faster than its program. */
+const MAX_PORTS = 8192;
 
 /** Each family exports its operators under their names in the standard, and nothing else. */
 const STANDARD = tableOf([
@@ -137,6 +140,9 @@ export function* splitNodes(graph: Graph, names: Names): Steps<Graph> {
 export function checkNode(node: Node): void {
   const { leastInputs, mostInputs } = operatorOf(node) as Operator;
   if (node.opset < 1) throw badFile(`${describeNode(node)} is of no imported operator set`);
+  if (Math.max(node.inputs.length, node.outputs.length) > MAX_PORTS) {
+    throw tooMuch(`${describeNode(node)} has more than ${MAX_PORTS} inputs or outputs`);
+  }
   const absent = [...node.inputs, ''].indexOf('');
   if (absent < leastInputs) throw badFile(`${describeNode(node)} lacks input ${absent}`);
   const count = node.inputs.findLastIndex((name) => name !== '') + 1;

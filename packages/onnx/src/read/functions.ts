@@ -8,12 +8,17 @@ import {
   identity,
   mapSubgraphs,
   type Node,
+  subgraphsOf,
 } from './graph.js';
 
 /** Subgraphs and calls count alike, so this also ends a function that calls itself. */
 const MAX_NESTING = 32;
 /** A few functions that each call the next twice would otherwise fill the memory. */
 const MAX_INLINED_NODES = 500_000;
+/** So would a few nodes that are large. `bytesIn` counts them. */
+const MAX_INLINED_BYTES = 400_000_000;
+/** About what a name, an attribute or a port takes, apart from its text. */
+const ENTRY_BYTES = 32;
 
 /** An operator that a model defines for itself. */
 export interface LocalFunction {
@@ -37,6 +42,21 @@ export function* inlineFunctions(
   functions: ReadonlyMap<string, LocalFunction>,
 ): Steps<Graph> {
   let count = 0;
+  let bytes = 0;
+
+  function charge(node: Node): void {
+    bytes += bytesIn(node);
+    if (bytes <= MAX_INLINED_BYTES) return;
+    throw tooMuch(`its functions come to more than ${MAX_INLINED_BYTES} bytes of nodes`);
+  }
+
+  /** A call copies all of its function, even a subgraph that it hands to one that ignores it. */
+  function chargeAll(nodes: readonly Node[]): void {
+    for (const node of nodes) {
+      charge(node);
+      for (const subgraph of subgraphsOf(node)) chargeAll(subgraph.nodes);
+    }
+  }
 
   function* inGraph(inner: Graph, depth: number): Steps<Graph> {
     const nodes: Node[] = [];
@@ -50,14 +70,32 @@ export function* inlineFunctions(
       if (depth > 0 && ++count > MAX_INLINED_NODES) {
         throw tooMuch(`its functions come to more than ${MAX_INLINED_NODES} nodes`);
       }
+      charge(node);
       const called = functions.get(functionKey(node));
-      if (called) yield* append(bodyFor(node, called, `#${count++}/`), nodes, depth + 1);
-      else nodes.push(yield* mapSubgraphs(node, (inner) => inGraph(inner, depth + 1)));
+      if (called) {
+        bytes += called.inputs.length * ENTRY_BYTES;
+        chargeAll(called.nodes);
+        yield* append(bodyFor(node, called, `#${count++}/`), nodes, depth + 1);
+      } else nodes.push(yield* mapSubgraphs(node, (inner) => inGraph(inner, depth + 1)));
       yield;
     }
   }
 
   return functions.size > 0 ? yield* inGraph(graph, 0) : graph;
+}
+
+/** About what a copy of a node takes, without the nodes of its subgraphs. */
+function bytesIn(node: Node): number {
+  const { name, operator, domain, overload = '', inputs, outputs, attributes } = node;
+  const inner = subgraphsOf(node).flatMap((graph) => [
+    ...[...graph.inputs, ...graph.outputs].map((port) => port.name),
+    ...graph.weights.keys(),
+  ]);
+  const names = [name, operator + domain + overload, ...inputs, ...outputs, ...inner];
+  return names.reduce(
+    (sum, { length }) => sum + ENTRY_BYTES + length,
+    attributes.size * ENTRY_BYTES,
+  );
 }
 
 /** `prefix` sets the names in this call apart from all others. */

@@ -6,7 +6,20 @@ import {
   readTensor,
   type StoredTensor,
 } from '@tensorport/weights-mmap/onnx';
-import { badFile, quote } from '../errors.js';
+import { badFile, quote, tooMuch } from '../errors.js';
+import {
+  ATTRIBUTE,
+  DIMENSION,
+  FUNCTION,
+  GRAPH,
+  MODEL,
+  NODE,
+  OPSET,
+  SHAPE,
+  TENSOR_TYPE,
+  TYPE,
+  VALUE_INFO,
+} from './fields.js';
 import { checkNesting, functionKey, type LocalFunction } from './functions.js';
 import {
   type Attribute,
@@ -17,50 +30,11 @@ import {
   type Weight,
 } from './graph.js';
 
-// Field numbers of the messages in onnx.proto.
-const MODEL = { opsetImport: 8, functions: 25 } as const;
-const FUNCTION = {
-  name: 1,
-  input: 4,
-  output: 5,
-  node: 7,
-  opsetImport: 9,
-  domain: 10,
-  defaults: 11,
-  overload: 13,
-} as const;
-const OPSET = { domain: 1, version: 2 } as const;
-const GRAPH = { node: 1, initializer: 5, input: 11, output: 12, sparseInitializer: 15 } as const;
-const NODE = {
-  input: 1,
-  output: 2,
-  name: 3,
-  opType: 4,
-  attribute: 5,
-  domain: 7,
-  overload: 8,
-} as const;
-const ATTRIBUTE = {
-  name: 1,
-  f: 2,
-  i: 3,
-  s: 4,
-  t: 5,
-  g: 6,
-  floats: 7,
-  ints: 8,
-  strings: 9,
-  type: 20,
-  reference: 21,
-};
-const VALUE_INFO = { name: 1, type: 2 } as const;
-const TYPE = { tensor: 1, sequence: 4, map: 5, sparse: 8, optional: 9 } as const;
-const TENSOR_TYPE = { elementType: 1, shape: 2 } as const;
-const SHAPE = { dim: 1 } as const;
-const DIMENSION = { value: 1, name: 2 } as const;
-
 /** The field that holds an attribute's value, by the code in its `type`. */
 const VALUE_FIELDS = [undefined, 'f', 'i', 's', 't', 'g', 'floats', 'ints', 'strings'] as const;
+
+/** Unlike a tensor's elements, these are copied to the heap. */
+const MAX_LISTED_NUMBERS = 8_000_000;
 
 const CONTAINER_TYPES = ['sequence', 'optional'] as const;
 const FOREIGN_TYPES = ['map', 'sparse'] as const;
@@ -75,18 +49,27 @@ export interface ModelFile {
 }
 
 interface Context {
-  readonly opsets: ReadonlyMap<string, number>;
+  /** Those of a function, if the place is in one, and then the model's. */
+  readonly opsets: readonly ReadonlyMap<string, number>[];
   readonly unsupported: Set<string>;
   /** Weights whose bytes are still to be found in another file. */
   readonly external: Map<StoredTensor, { bytes: Uint8Array }>;
+  /** How many numbers the file's attributes have listed so far. */
+  readonly listed: { count: number };
   readonly depth: number;
 }
 
 export async function readModel(file: OnnxFile): Promise<ModelFile> {
-  const found: Omit<Context, 'opsets'> = { unsupported: new Set(), external: new Map(), depth: 0 };
+  const found: Omit<Context, 'opsets'> = {
+    unsupported: new Set(),
+    external: new Map(),
+    listed: { count: 0 },
+    depth: 0,
+  };
   const contents = await file.parse(function* (model, main) {
-    const context = { ...found, opsets: readOpsets(model.messages(MODEL.opsetImport)) };
-    if (context.opsets.size === 0) throw badFile('it names no operator set');
+    const opsets = readOpsets(model.messages(MODEL.opsetImport));
+    if (opsets.size === 0) throw badFile('it names no operator set');
+    const context = { ...found, opsets: [opsets] };
     const graph = yield* readGraph(main, context);
     return { graph, functions: yield* readFunctions(model, context) };
   });
@@ -109,7 +92,7 @@ function* readFunctions(model: Message, outer: Context): Steps<Map<string, Local
   const functions = new Map<string, LocalFunction>();
   for (const message of model.messages(MODEL.functions)) {
     const own = readOpsets(message.messages(FUNCTION.opsetImport));
-    const context = { ...outer, opsets: new Map([...outer.opsets, ...own]) };
+    const context = { ...outer, opsets: [own, ...outer.opsets] };
     const key = functionKey({
       domain: domainOf(message.string(FUNCTION.domain)),
       operator: message.string(FUNCTION.name),
@@ -121,6 +104,7 @@ function* readFunctions(model: Message, outer: Context): Steps<Map<string, Local
       defaults: yield* readAttributes(message.messages(FUNCTION.defaults), context),
       nodes: yield* readNodes(message.messages(FUNCTION.node), context),
     });
+    yield;
   }
   return functions;
 }
@@ -173,7 +157,7 @@ function* readNode(node: Message, context: Context): Steps<Node> {
     operator: node.string(NODE.opType),
     domain,
     overload: node.string(NODE.overload),
-    opset: context.opsets.get(domain) ?? 0,
+    opset: context.opsets.find((opsets) => opsets.has(domain))?.get(domain) ?? 0,
     inputs: node.strings(NODE.input),
     outputs: node.strings(NODE.output),
     attributes: yield* readAttributes(node.messages(NODE.attribute), context),
@@ -199,14 +183,13 @@ function* readAttribute(attribute: Message, context: Context): Steps<Attribute> 
   const field = attribute.has(ATTRIBUTE.type)
     ? VALUE_FIELDS[Number(attribute.integer(ATTRIBUTE.type))]
     : VALUE_FIELDS.find((name) => name && attribute.has(ATTRIBUTE[name]));
-  const floats = (number: number): number[] => [
-    ...arrayOver('float32', attribute.fixed(number, 4)),
-  ];
+  const floats = (number: number): number[] =>
+    listOf(arrayOver('float32', attribute.fixed(number, 4)), context);
   switch (field) {
     case 'i':
       return { kind: 'integers', value: [attribute.integer(ATTRIBUTE.i)] };
     case 'ints':
-      return { kind: 'integers', value: [...attribute.integers(ATTRIBUTE.ints)] };
+      return { kind: 'integers', value: listOf(attribute.integers(ATTRIBUTE.ints), context) };
     case 'f':
       return { kind: 'floats', value: [floats(ATTRIBUTE.f).at(-1) ?? 0] };
     case 'floats':
@@ -228,6 +211,13 @@ function* readAttribute(attribute: Message, context: Context): Steps<Attribute> 
     default:
       return { kind: 'other', value: undefined };
   }
+}
+
+function listOf<T>(numbers: Iterable<T>, { listed }: Context): T[] {
+  return Array.from(numbers, (number) => {
+    if (++listed.count <= MAX_LISTED_NUMBERS) return number;
+    throw tooMuch(`its attributes list more than ${MAX_LISTED_NUMBERS} numbers`);
+  });
 }
 
 function* readPorts(infos: Iterable<Message>, context: Context): Steps<Port[]> {

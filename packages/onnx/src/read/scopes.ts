@@ -7,6 +7,8 @@ type Lookup = (name: string) => string;
 /** Hands out names that no other value in a model has. */
 export class Names {
   readonly #taken: Set<string>;
+  /** It never goes back, so no suffix is tried twice. */
+  #suffix = 0;
 
   constructor(graph: Graph) {
     this.#taken = new Set(namesDefinedIn(graph));
@@ -15,7 +17,7 @@ export class Names {
   /** `wanted` itself if it is free, so that errors use the file's spelling. */
   fresh(wanted: string): string {
     let name = wanted;
-    for (let n = this.#taken.size; this.#taken.has(name); n++) name = `${wanted}#${n}`;
+    while (this.#taken.has(name)) name = `${wanted}#${this.#suffix++}`;
     this.#taken.add(name);
     return name;
   }

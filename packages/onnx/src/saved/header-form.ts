@@ -2,14 +2,13 @@
 
 import type { DType } from '@tensorport/core';
 import { byteLengthOf, DTYPES, elementCount, isSize } from '@tensorport/core/backend';
+import { MAX_QUOTIENT_DEPTH } from '../ir/scope.js';
+import { MAX_RANK } from '../ir/value.js';
 import { KEY } from '../model/keys.js';
 import type { Extent, Header, SavedProgram, SavedVariant, SavedWeight } from './header.js';
 
 /** Each flag doubles the calls that a set of shapes stands for. */
 export const MAX_FLAGS = 4;
-const MAX_RANK = 64;
-/** Quotients are worked out by recursion. */
-const MAX_DEPTH = 256;
 
 type Test = (value: unknown) => boolean;
 
@@ -118,7 +117,7 @@ function areFactors(factors: SavedVariant['factors']): boolean {
       }
     }
     depths.push(depth);
-    return 'fact' in factor ? isSize(factor.fact) : depth <= MAX_DEPTH;
+    return 'fact' in factor ? isSize(factor.fact) : depth <= MAX_QUOTIENT_DEPTH;
   });
 }
 
