@@ -6,5 +6,7 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 60_000,
     unstubEnvs: true,
     env: { TENSORPORT_COMPILE_CACHE: 'off' },
+    // Node loads the workspace's built packages faster than Vite does, and their code then runs faster.
+    server: { deps: { external: [/\/dist\//] } },
   },
 }));

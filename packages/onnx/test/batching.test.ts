@@ -36,7 +36,7 @@ test.for(seedsUpTo(1))(
     const { layout, merged } = await batch(program, largest);
     const [variants, weights] = [new Variants(client), new DeviceWeights(client)];
     const source = await paced(emit(merged.inputs, merged.outputs, largest.of));
-    const constants = await weights.materialize(program.constants);
+    const { tensors: constants } = await weights.materialize(program.constants);
     const executable = await client.compile({ format: 'stablehlo', source }, { constants });
     const shapes = program.outputs.map(({ shape }) => shape);
     using together = new Variant(executable, merged.runtimeSizes, shapes);

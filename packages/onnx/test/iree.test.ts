@@ -1,9 +1,9 @@
 import { createClient, hostTensor } from '@tensorport/core';
-import { fetchModelFile } from '@tensorport/hub';
 import iree from '@tensorport/iree';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
 import { afterAll, describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
+import { fetched } from './fetched.js';
 import { expectClose, failure, listen, openPeer, random, runHere } from './peer.js';
 import { tokens } from './tokens.js';
 
@@ -28,8 +28,7 @@ function sampleOf(feeds, nodes) {
 }
 
 test('MiniLM is within 1e-4 of the peer', async ({ skip }) => {
-  const path = await fetchModelFile('Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx').catch((e) => e);
-  skip(path instanceof Error, path.message);
+  const path = await fetched(skip, 'Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx');
   await expectPeersResult(cpu, path, tokens(2, 24), { absolute: 1e-4, relative: 0 });
 });
 

@@ -3,7 +3,16 @@ import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { loadModel, type Model } from '../src/index.js';
 import { Variant } from '../src/model/variant.js';
-import { client, expectClose, failure, listen, openPeer, random, runHere } from './peer.js';
+import {
+  bytesInUse,
+  client,
+  expectClose,
+  failure,
+  listen,
+  openPeer,
+  random,
+  runHere,
+} from './peer.js';
 
 const [WORDS, WIDTH] = [2 ** 13, 32];
 
@@ -34,7 +43,6 @@ beforeAll(async () => {
   for (const feeds of CALLS) expected.push(await peer.run(feeds));
 });
 
-const inUse = () => client.devices[0].memoryStats().bytesInUse;
 const burst = (model) => CALLS.map((feeds) => runHere(model, feeds));
 
 /** All the runs but the one at `exception` must give what the peer gives for each alone. */
@@ -105,7 +113,7 @@ describe('once a merged variant is ready', () => {
     ['runs', 2],
     ['waits', 10],
   ])('an abort while a request %s touches no other, and leaks nothing', async ([, aborted]) => {
-    const held = inUse();
+    const held = bytesInUse();
     const [controller, reason] = [new AbortController(), new Error('too late')];
     const { runMerged } = Variant.prototype;
     using _ = spyOnMerged().mockImplementation(function (requests) {
@@ -120,7 +128,7 @@ describe('once a merged variant is ready', () => {
       expectResults(runs.slice(8), aborted - 8),
     ]);
     await expect(runs[aborted]).rejects.toBe(reason);
-    await vi.waitFor(() => expect(inUse()).toBe(held), 10_000);
+    await vi.waitFor(() => expect(bytesInUse()).toBe(held), 10_000);
   });
 
   test('after a merged run fails, each of its requests runs alone', async () => {
@@ -130,7 +138,7 @@ describe('once a merged variant is ready', () => {
   });
 
   test('a result outlives those that it was merged with, and then leaves no memory', async () => {
-    const held = inUse();
+    const held = bytesInUse();
     const outputs = await Promise.all(CALLS.map((feeds) => model.run(feeds)));
     for (const others of outputs.toSpliced(5, 1)) others[Symbol.dispose]();
     await expectResults(burst(model));
@@ -138,7 +146,7 @@ describe('once a merged variant is ready', () => {
     const y = { dtype, shape, data: await outputs[5].y.read() };
     expectClose({ y }, { y: expected[5].y }, { absolute: 1e-4 });
     outputs[5][Symbol.dispose]();
-    await vi.waitFor(() => expect(inUse()).toBe(held), 10_000);
+    await vi.waitFor(() => expect(bytesInUse()).toBe(held), 10_000);
   });
 });
 
@@ -152,12 +160,12 @@ test('a merged variant that does not compile fails no request', async () => {
 });
 
 test('dispose finishes the requests that wait, and frees everything', async () => {
-  const held = inUse();
+  const held = bytesInUse();
   const model = await loadModel(bytes, { client });
   await sendUntilCompiled(model);
   const [first, second] = [burst(model), burst(model)];
   await Promise.all([model.dispose(), expectResults(first), expectResults(second)]);
-  await vi.waitFor(() => expect(inUse()).toBe(held), 10_000);
+  await vi.waitFor(() => expect(bytesInUse()).toBe(held), 10_000);
 });
 
 test('queueLimit refuses the runs past it, and takes more once there is room', async () => {

@@ -1,24 +1,25 @@
-import { fetchModelFile } from '@tensorport/hub';
-import { afterAll, expect, test } from 'vitest';
-import { loadModel } from '../src/index.js';
-import { client, expectClose, failure, listen, openPeer, runHere } from './peer.js';
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import { loadModel, type Model } from '../src/index.js';
+import { fetched } from './fetched.js';
+import { bytesInUse, client, expectClose, failure, listen, openPeer, runHere } from './peer.js';
 import { tokens } from './tokens.js';
 
-const path = await fetchModelFile('Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx').catch((e) => e);
-const isAbsent = path instanceof Error;
-const model = isAbsent ? undefined : await loadModel(path, { client });
-const peer = isAbsent ? undefined : await openPeer(path);
-afterAll(() => peer?.[Symbol.asyncDispose]());
+let model: Model;
+let peer: Awaited<ReturnType<typeof openPeer>>;
 
-const withModel = (name, body) =>
-  test(name, ({ skip }) => (isAbsent ? skip(path.message) : body()));
+beforeEach(async ({ skip }) => {
+  if (model) return;
+  const path = await fetched(skip, 'Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx');
+  [model, peer] = await Promise.all([loadModel(path, { client }), openPeer(path)]);
+}, 300_000);
+afterAll(() => Promise.all([model?.dispose(), peer?.[Symbol.asyncDispose]()]));
 
 async function expectPeersResult(batch, length) {
   const feeds = tokens(batch, length);
   expectClose(await runHere(model, feeds), await peer.run(feeds), { absolute: 1e-4, relative: 0 });
 }
 
-withModel('one trace serves every length from 2 to 512', async () => {
+test('one trace serves every length from 2 to 512', async () => {
   using traces = listen('tensorport:trace');
   for (const length of [512, 2, 12, 32, 77, 384]) await expectPeersResult(1, length);
   expect(traces.messages).toHaveLength(1);
@@ -32,19 +33,19 @@ withModel('one trace serves every length from 2 to 512', async () => {
   expect(traces.messages).toHaveLength(2);
 });
 
-withModel('a length of 1 agrees with the peer', async () => {
+test('a length of 1 agrees with the peer', async () => {
   await expectPeersResult(1, 1);
   await expectPeersResult(5, 1);
 });
 
-withModel('the weights are on the device once, whatever has been compiled', async () => {
+test('the weights are on the device once, whatever has been compiled', async () => {
   await expectPeersResult(1, 12);
   await expectPeersResult(3, 3);
   const parameters = 22_565_376;
-  expect(client.devices[0].memoryStats().bytesInUse / (4 * parameters)).toBeCloseTo(1, 1);
+  expect(bytesInUse() / (4 * parameters)).toBeCloseTo(1, 1);
 });
 
-withModel('a token past the vocabulary is an error that names the node', async () => {
+test('a token past the vocabulary is an error that names the node', async () => {
   const feeds = tokens(1, 12);
   feeds.input_ids.data[5] = 30522n;
   await expect(model.run(feeds)).rejects.toMatchObject(
@@ -53,7 +54,7 @@ withModel('a token past the vocabulary is an error that names the node', async (
   await expectPeersResult(1, 12);
 });
 
-withModel('an input that is too long, or unlike the others, gives both sizes', async () => {
+test('an input that is too long, or unlike the others, gives both sizes', async () => {
   await expect(model.run(tokens(1, 513))).rejects.toMatchObject(
     failure('INVALID_ARGUMENT', '(Add)', '513', '512'),
   );

@@ -1,11 +1,10 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { client, failure, listen, load, random, runHere } from './peer.js';
+import { failure, listen, load, random, runHere } from './peer.js';
 
 const floats = (...values) => hostTensor('float32', [values.length], values);
-const inUse = () => client.devices[0].memoryStats().bytesInUse;
 
 function twoOutputs() {
   const graph = new GraphBuilder();
@@ -86,6 +85,21 @@ describe('running', () => {
     );
   });
 
+  test('warmUp goes on through the stages that a long graph is cut into', async () => {
+    const graph = new GraphBuilder();
+    const size = graph.apply('Shape', [graph.input('x', 'int32', ['n'])]);
+    let total = 'x';
+    for (let node = 0; node < 2000; node++) total = graph.apply('Add', [total, 'x']);
+    graph.node('Reshape', [graph.apply('Neg', [total]), size], ['y']);
+    graph.output('y', 'int32');
+    await using model = await load(graph);
+    using variants = listen('tensorport:variant');
+    await model.warmUp([{ x: [2] }]);
+    const { y } = await runHere(model, { x: hostTensor('int32', [2], [1, -2]) });
+    expect([...y.data]).toEqual([-2001, 4002]);
+    expect(variants.messages.map(({ reason }) => reason)).toEqual(['warm-up', 'warm-up']);
+  });
+
   test('models without a client share one, which is replaced if it is disposed', async () => {
     const open = () => loadModel(twoOutputs().toModel());
     const [first, second] = await Promise.all([open(), open()]);
@@ -148,57 +162,5 @@ describe('bad input', () => {
     await expect(model.run({ shape: ints(2 ** 40, 2 ** 40) })).rejects.toMatchObject({
       code: 'LIMIT_EXCEEDED',
     });
-  });
-});
-
-describe('lifetime', () => {
-  function withWeights() {
-    const graph = new GraphBuilder();
-    const x = graph.input('x', 'float32', ['n', 64]);
-    graph.output(graph.apply('MatMul', [x, random([64, 100])]), 'float32');
-    return graph;
-  }
-
-  test('disposal finishes accepted runs, refuses new ones, and leaves only the outputs', async () => {
-    const before = inUse();
-    const model = await load(withWeights());
-    const pending = model.run({ x: random([2, 64]) });
-    const disposal = model.dispose();
-    await expect(model.run({ x: random([2, 64]) })).rejects.toMatchObject({ code: 'DISPOSED' });
-    await disposal;
-    const outputs = await pending;
-    expect(await outputs.v0.read()).toHaveLength(200);
-    outputs[Symbol.dispose]();
-    expect(inUse()).toBe(before);
-  });
-
-  test('an abort at any moment rejects with its reason, and disturbs no other run', async () => {
-    const before = inUse();
-    const model = await load(withWeights());
-    for (const [rows, delay] of [0, 1, 3, 10, 20].entries()) {
-      const controller = new AbortController();
-      const feeds = { x: random([rows + 1, 64]) };
-      const aborted = runHere(model, feeds, { signal: controller.signal }).catch((error) => error);
-      const other = rows % 2 ? runHere(model, feeds) : undefined;
-      if (delay > 0) await new Promise((resolve) => setTimeout(resolve, delay));
-      controller.abort('stop');
-      const result = await (other ?? runHere(model, feeds));
-      expect(result.v0.shape).toEqual([rows + 1, 100]);
-      expect(delay > 0 ? ['stop', result] : ['stop']).toContainEqual(await aborted);
-    }
-    await model.dispose();
-    expect(inUse()).toBe(before);
-  });
-
-  test('old variants make way for new ones, and come back when they are needed', async () => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', 'none');
-    await using model = await load(twoOutputs());
-    const run = (n) => runHere(model, { a: random([n]), b: random([n]) });
-    await Promise.all(Array.from({ length: 70 }, (_, n) => run(n + 2)));
-    using compiles = listen('tensorport:compile');
-    await run(71);
-    expect(compiles.messages).toHaveLength(0);
-    await expectWorking(model);
-    expect(compiles.messages).toHaveLength(1);
   });
 });

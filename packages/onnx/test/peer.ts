@@ -13,6 +13,8 @@ import { loadModel } from '../src/index.js';
 export const client = await createClient(pjrt);
 afterAll(() => client.dispose());
 
+export const bytesInUse = (owner = client) => owner.devices[0].memoryStats().bytesInUse;
+
 export const load = (graph, opset?) => loadModel(graph.toModel(opset), { client });
 
 /** Values from -2 to 2 that are the same in every run. */

@@ -4,7 +4,7 @@ import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
 import { describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 import {
-  client,
+  bytesInUse,
   expectAgreement,
   expectClose,
   failure,
@@ -63,12 +63,12 @@ describe('a size that comes from float data', () => {
   test('may not fit, which is an error that leaks nothing', async () => {
     await using model = await load(sizedByData(builders.Reshape));
     const expected = await runHere(model, sized(3));
-    const before = client.devices[0].memoryStats().bytesInUse;
+    const before = bytesInUse();
     await expect(model.run(sized(5))).rejects.toMatchObject(
       failure('INVALID_ARGUMENT', '(Reshape)'),
     );
     expect(await runHere(model, sized(3))).toEqual(expected);
-    await expect.poll(() => client.devices[0].memoryStats().bytesInUse).toBe(before);
+    await expect.poll(bytesInUse).toBe(before);
   });
 
   test('is refused if it has too many elements to be a shape', async () => {

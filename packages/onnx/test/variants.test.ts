@@ -5,9 +5,8 @@ import { GraphBuilder } from '@tensorport/onnx-builder';
 import pjrt from '@tensorport/pjrt';
 import { expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { client, listen, load, random, runHere, useEmptyCache } from './peer.js';
+import { bytesInUse, client, listen, load, random, runHere, useEmptyCache } from './peer.js';
 
-const inUse = () => client.devices[0].memoryStats().bytesInUse;
 const ones = (...shape) =>
   hostTensor('float32', shape, new Float32Array(shape.reduce((a, b) => a * b)).fill(1));
 
@@ -105,6 +104,24 @@ test('a background compile that fails is reported once, and fails no request', a
   expect(variants.messages).toMatchObject([{ reason: 'better-fit', error }]);
 });
 
+test.for(['compile', 'run'])(
+  'a large variant that fails to %s fails no smaller request',
+  async (step) => {
+    await using model = await load(mean());
+    const error = new Error('no room');
+    const compile = client.compile.bind(client);
+    using _ = vi.spyOn(client, 'compile').mockImplementationOnce(async (...given) => {
+      const executable = await compile(...given);
+      if (step === 'run') return Object.assign(executable, { run: () => Promise.reject(error) });
+      executable.dispose();
+      throw error;
+    });
+    const outcomes = await Promise.allSettled([500, 20].map((n) => expectMean(model, n)));
+    expect(outcomes.map(({ reason }) => reason)).toEqual([error, undefined]);
+    await expectMean(model, 40);
+  },
+);
+
 test('another client finds warmed variants in the disk cache', async () => {
   await useEmptyCache();
   using compiles = listen('tensorport:compile');
@@ -147,16 +164,16 @@ function layer(width) {
 }
 
 test('the weights are held once, however many variants there are', async () => {
-  const before = inUse();
+  const before = bytesInUse();
   await using model = await load(layer(512));
   await model.warmUp([1, 2, 5, 20, 40, 100].map((length) => ({ x: [1, length, 512] })));
-  expect((inUse() - before) / (512 * 512 * 4)).toBeCloseTo(1, 1);
+  expect((bytesInUse() - before) / (512 * 512 * 4)).toBeCloseTo(1, 1);
 });
 
 test('5,000 random shapes take a few variants, and leave no memory behind', async () => {
   await using model = await load(layer(4));
   await model.warmUp([{ x: [4, 400, 4] }]);
-  const held = inUse();
+  const held = bytesInUse();
   using variants = listen('tensorport:variant');
   using traces = listen('tensorport:trace');
   const draws = random([10_000]).data.map((value) => (value + 2) / 4);
@@ -165,7 +182,7 @@ test('5,000 random shapes take a few variants, and leave no memory behind', asyn
     using outputs = await model.run({ x: ones(...shape, 4) });
     expect(outputs.y.shape).toEqual([...shape, 4]);
   }
-  await vi.waitFor(() => expect(inUse()).toBe(held));
+  await vi.waitFor(() => expect(bytesInUse()).toBe(held));
   expect(variants.messages.length).toBeLessThanOrEqual(64);
   expect(traces.messages.length).toBeLessThanOrEqual(4);
 });

@@ -3,16 +3,17 @@ import type { Lowered } from '../passes/lower.js';
 import { fits, type Layout } from '../passes/pad/layout.js';
 import type { Sizing } from '../passes/pad/sizing.js';
 import { StoredSizes } from './stored-sizes.js';
+import { Streak } from './streak.js';
 
 /** What is known of one program's variants. */
 export class Family {
   readonly storedSizes: StoredSizes;
+  /** Of calls with the same sizes. */
+  readonly streak = new Streak();
   /** Those that may be on the shelf, by their own keys. */
   readonly #layouts = new Map<string, Layout>();
   readonly #id: number;
   readonly #stateOf: (key: string) => 'ready' | 'compiling' | undefined;
-  #lastCall = '';
-  #repeats = 0;
 
   /** `id` sets its keys apart from other families'. `stateOf` looks one up on the shelf. */
   constructor(
@@ -35,14 +36,18 @@ export class Family {
   }
 
   add(layout: Layout): void {
+    this.#forgetEvicted();
     this.#layouts.set(layout.key, layout);
+  }
+
+  /** Stops offering a layout to calls that merely fit in it. */
+  withdraw({ key }: Layout): void {
+    this.#layouts.delete(key);
   }
 
   /** Those that are compiled, or are being compiled. */
   layouts(): Layout[] {
-    for (const [key, layout] of this.#layouts) {
-      if (!this.#stateOf(this.keyOf(layout))) this.#layouts.delete(key);
-    }
+    this.#forgetEvicted();
     return [...this.#layouts.values()];
   }
 
@@ -55,10 +60,9 @@ export class Family {
     return (fitting.find(({ layout }) => this.isReady(layout)) ?? fitting[0])?.layout;
   }
 
-  /** Counts a call, and says how many in a row have had its sizes. */
-  countCall(exact: Layout): number {
-    this.#repeats = this.#lastCall === exact.key ? this.#repeats + 1 : 1;
-    this.#lastCall = exact.key;
-    return this.#repeats;
+  #forgetEvicted(): void {
+    for (const [key, layout] of this.#layouts) {
+      if (!this.#stateOf(this.keyOf(layout))) this.#layouts.delete(key);
+    }
   }
 }

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Client, type Executable, type Tensor, TensorportError } from '@tensorport/core';
+import { fileError } from '@tensorport/core/backend';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { ShapeRanges } from '../api.js';
 import { quote, unsupported } from '../errors.js';
@@ -97,7 +98,9 @@ async function externalFilesOf(file: OnnxFile, client: Client): Promise<External
         { fix: 'Put the files in one folder, and pass that as externalData.' },
       );
     }
-    const { size, mtimeMs } = await stat(path);
+    const { size, mtimeMs } = await stat(path).catch((error: unknown) => {
+      throw fileError(`${path} cannot be read`, error);
+    });
     files.push({ path, size, modified: mtimeMs });
   }
   return folder === undefined ? undefined : { folder, files };

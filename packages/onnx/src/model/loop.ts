@@ -1,11 +1,23 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Client, hostTensor } from '@tensorport/core';
+import { type Client, hostTensor, TensorportError } from '@tensorport/core';
 import { badFile, quote, within } from '../errors.js';
 import { checkOneNumber } from '../ops/arguments.js';
 import type { Port } from '../read/graph.js';
 import { Frame } from './frame.js';
 import { Stack } from './stack.js';
 import type { LoopPlan } from './trace.js';
+
+/** Exporters write a `while` with a greater trip count than this, or with none. It may never end. */
+const MAX_SURE_ITERATIONS = 2 ** 24;
+/** What such a loop may still do once its model's disposal has started. */
+const MAX_LATE_ITERATIONS = 10_000;
+
+/** What a loop needs of its model. */
+interface Owner {
+  readonly client: Client;
+  /** Aborts when the model's disposal starts. */
+  readonly closing: AbortSignal;
+}
 
 /** Runs a route's stages on a frame. */
 type Body = (frame: Frame, signal: AbortSignal | undefined) => Promise<void>;
@@ -14,15 +26,17 @@ type Body = (frame: Frame, signal: AbortSignal | undefined) => Promise<void>;
 export class Loop {
   readonly #plan: LoopPlan;
   readonly #client: Client;
+  readonly #closing: AbortSignal;
   readonly #body: Body;
   /** The body's outputs: whether to go on, the carried values, and those that are stacked. */
   readonly #going: Port;
   readonly #updates: readonly Port[];
   readonly #scanned: readonly Port[];
 
-  constructor(plan: LoopPlan, client: Client, body: Body) {
+  constructor(plan: LoopPlan, { client, closing }: Owner, body: Body) {
     this.#plan = plan;
     this.#client = client;
+    this.#closing = closing;
     this.#body = body;
     this.#going = plan.bodyOutputs[0] as Port;
     this.#updates = plan.bodyOutputs.slice(1, 1 + plan.carried.length);
@@ -35,9 +49,11 @@ export class Loop {
     const stacks = this.#scanned.map((port) => new Stack(port, label));
     const count = limit ? await this.#numberIn(frame, limit, signal) : Infinity;
     let isGoing = !condition || (await this.#numberIn(frame, condition, signal)) !== 0;
+    let grace = count > MAX_SURE_ITERATIONS ? MAX_LATE_ITERATIONS : Infinity;
     for (let iteration = 0; isGoing && iteration < count; iteration++) {
       await setImmediate();
       signal?.throwIfAborted();
+      if (this.#closing.aborted && grace-- === 0) throw cutShort(label);
       isGoing = await this.#iterate(iteration, frame, stacks, signal);
     }
     for (const [at, name] of outputs.entries()) {
@@ -89,4 +105,9 @@ export class Loop {
     await frame.read(name, signal);
     return Number(frame.get(name).elements?.[0]);
   }
+}
+
+function cutShort(label: string): TensorportError {
+  const detail = `${label} did not end within ${MAX_LATE_ITERATIONS} iterations of the model's disposal.`;
+  return new TensorportError('DISPOSED', detail, { fix: 'Await the run first.' });
 }

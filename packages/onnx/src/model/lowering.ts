@@ -1,5 +1,5 @@
 import type { Client, Kernels } from '@tensorport/core';
-import { paced } from '@tensorport/core/backend';
+import { paced, type Steps } from '@tensorport/core/backend';
 import type { LoadModelOptions } from '../api.js';
 import { type Graph, readsOf } from '../read/graph.js';
 import { nodesFor } from '../read/order.js';
@@ -12,6 +12,8 @@ import { Variants } from './variants.js';
 
 /** A compiler's time grows faster than its program, and it recurses along a chain. */
 const LONGEST_STAGE = 2000;
+/** A caller may choose any subset of the outputs, and of the inputs that are optional. */
+const MAX_ROUTES = 64;
 
 /** Runs a graph by lowering it to StableHLO. */
 export class Lowering implements Runner {
@@ -21,7 +23,8 @@ export class Lowering implements Runner {
   readonly #variants: Variants;
   /** Absent if no node draws random numbers. */
   readonly #keys: Keys | undefined;
-  /** By the inputs that a call gives and the outputs that it wants. */
+  readonly #closing = new AbortController();
+  /** By the inputs that a call gives and the outputs that it wants, in order of last use. */
   readonly #firstStages = new Map<string, Promise<Stage>>();
 
   constructor(graph: Graph, client: Client, { seed, precision }: LoadModelOptions = {}) {
@@ -54,36 +57,47 @@ export class Lowering implements Runner {
     });
   }
 
+  windDown(): void {
+    this.#closing.abort();
+  }
+
   dispose(): Promise<void> {
     this.#firstStages.clear();
     return this.#variants.dispose();
   }
 
-  #firstStage({ inputs, outputs }: Call): Promise<Stage> {
-    const names = outputs.map(({ name }) => name);
-    const key = JSON.stringify([inputs.map(({ name, shape }) => [name, shape.length]), names]);
-    const stage =
-      this.#firstStages.get(key) ??
-      paced(nodesFor(this.#graph.nodes, names)).then((nodes) => {
-        const route = { weights: this.#graph.weights, outputs, longestStage: LONGEST_STAGE };
-        const parameters = inputs.map(({ name, shape }) => ({
-          name,
-          shape: shape.map((size) =>
-            typeof size === 'number' && !isPaddingForced() ? size : undefined,
-          ),
-        }));
-        if (this.#keys) parameters.push({ name: KEY.name, shape: [...KEY.shape] });
-        const surroundings = {
-          route,
-          client: this.#client,
-          kernels: this.#kernels,
-          variants: this.#variants,
-        };
-        const { inputs: ports, weights } = this.#graph;
-        const isAsDeclared = ports.every(({ name, shape }) => shape && !weights.has(name));
-        return new Stage(surroundings, { nodes, parameters, fixed: new Map(), isAsDeclared });
-      });
-    this.#firstStages.set(key, stage);
+  #firstStage(call: Call): Promise<Stage> {
+    const key = JSON.stringify([
+      call.inputs.map(({ name, shape }) => [name, shape.length]),
+      call.outputs.map(({ name }) => name),
+    ]);
+    const stages = this.#firstStages;
+    const stage = stages.get(key) ?? paced(this.#startRoute(call));
+    stages.delete(key);
+    stages.set(key, stage);
+    if (stages.size > MAX_ROUTES) stages.delete(stages.keys().next().value as string);
     return stage;
+  }
+
+  *#startRoute({ inputs, outputs }: Call): Steps<Stage> {
+    const { inputs: ports, weights } = this.#graph;
+    const names = outputs.map(({ name }) => name);
+    const nodes = yield* nodesFor(this.#graph.nodes, names);
+    const parameters = inputs.map(({ name, shape }) => ({
+      name,
+      shape: shape.map((size) =>
+        typeof size === 'number' && !isPaddingForced() ? size : undefined,
+      ),
+    }));
+    if (this.#keys) parameters.push({ name: KEY.name, shape: [...KEY.shape] });
+    const surroundings = {
+      route: { weights, outputs, longestStage: LONGEST_STAGE },
+      client: this.#client,
+      kernels: this.#kernels,
+      variants: this.#variants,
+      closing: this.#closing.signal,
+    };
+    const isAsDeclared = ports.every(({ name, shape }) => shape && !weights.has(name));
+    return new Stage(surroundings, { nodes, parameters, fixed: new Map(), isAsDeclared });
   }
 }

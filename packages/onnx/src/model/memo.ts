@@ -7,12 +7,25 @@ export class Memo<K, V extends Disposable> {
     if (existing) return existing;
     const made = make();
     this.#entries.set(key, made);
-    made.catch(() => this.#entries.delete(key));
+    made.catch(() => this.#entries.get(key) === made && this.#entries.delete(key));
     return made;
   }
 
   find(key: K): Promise<V> | undefined {
     return this.#entries.get(key);
+  }
+
+  /** Disposes a resource, once it is made. */
+  delete(key: K): void {
+    this.#entries.get(key)?.then(
+      (resource) => resource[Symbol.dispose](),
+      () => {},
+    );
+    this.#entries.delete(key);
+  }
+
+  keys(): Iterable<K> {
+    return this.#entries.keys();
   }
 
   /** Waits for what is still being made, and disposes everything. */

@@ -59,7 +59,7 @@ export class LoadedModel implements Model {
     options?: ModelRunOptions,
   ): Promise<Record<string, Tensor> & Disposable> {
     const result = this.#activity.perform(options, async (signal) => {
-      const specs = this.#signature.specsFor(feeds, 'feeds', (feed) => feed?.shape?.length);
+      const specs = this.#signature.specsFor(feeds, 'feeds', (feed) => feed?.shape);
       const outputs = this.#signature.select(options?.outputs);
       const values = specs.map(({ name }) => feeds[name]);
       checkDonation(options, values);
@@ -110,6 +110,7 @@ export class LoadedModel implements Model {
   }
 
   dispose(): Promise<void> {
+    this.#runner.windDown?.();
     return this.#activity.close(async () => {
       await this.#runner.dispose();
       this.#file[Symbol.dispose]();
@@ -122,20 +123,17 @@ export class LoadedModel implements Model {
 
   #takePlace(): Disposable {
     if (this.#unfinished >= this.#queueLimit) {
-      throw new TensorportError(
-        'LIMIT_EXCEEDED',
-        `the model has ${this.#unfinished} unfinished runs.`,
-        {
-          fix: 'Send fewer at once, or raise queueLimit.',
-        },
-      );
+      const detail = `the model has ${this.#unfinished} unfinished runs.`;
+      throw new TensorportError('LIMIT_EXCEEDED', detail, {
+        fix: 'Send fewer at once, or raise queueLimit.',
+      });
     }
     this.#unfinished++;
     return { [Symbol.dispose]: () => void this.#unfinished-- };
   }
 
   #describeCall(shapes: Shapes, signal: AbortSignal | undefined): Call {
-    const specs = this.#signature.specsFor(shapes, 'each of shapes', (shape) => shape?.length);
+    const specs = this.#signature.specsFor(shapes, 'each of shapes', (shape) => shape);
     const frame = new Frame();
     for (const spec of specs) {
       const shape = checkShape(shapes[spec.name], `input ${quote(spec.name)}`);

@@ -38,6 +38,8 @@ export interface Runner {
   /** Compiles for a call whose frame has shapes alone. */
   prepare(call: Call): Promise<void>;
   save(request: SaveRequest): Promise<void>;
+  /** Called as disposal starts, for a runner whose calls may never end by themselves. */
+  windDown?(): void;
   /** Called once, when no other call is under way. */
   dispose(): Promise<void>;
 }

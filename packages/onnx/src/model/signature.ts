@@ -36,13 +36,13 @@ export class Signature {
     this.outputs = freezeSpecs(graph.outputs.map(specOf));
   }
 
-  /** What each of `feeds` must be, in the graph's order. `rankOf` serves inputs of no stated rank. */
+  /** What each of `feeds` must be, in the graph's order. `shapeOf` serves inputs of no stated rank. */
   specsFor<T>(
     feeds: Readonly<Record<string, T>>,
     subject: string,
-    rankOf: (feed: T) => number | undefined,
+    shapeOf: (feed: T) => unknown,
   ): TensorSpec[] {
-    if (typeof feeds !== 'object' || feeds === null || Array.isArray(feeds)) {
+    if (!isRecord(feeds)) {
       throw invalidArgument(subject, `an object with the keys ${namesOf(this.inputs)}`, feeds);
     }
     const unknown = Object.keys(feeds).find((name) => !this.#inputNames.has(name));
@@ -54,7 +54,7 @@ export class Signature {
         if (!this.#isRequired(port)) return [];
         throw wrongName(`the input ${quote(name)} is missing`, this.inputs);
       }
-      const shape = port.shape ?? Array.from({ length: rankOf(feed) ?? 0 }, () => '?');
+      const shape = port.shape ?? openLike(shapeOf(feed), name);
       return specOf({ name, dtype: this.#dtypeOf(port), shape });
     });
   }
@@ -63,7 +63,7 @@ export class Signature {
   select(names: readonly string[] | undefined): readonly Port[] {
     const { outputs } = this.#graph;
     if (names === undefined) return outputs;
-    if (!Array.isArray(names) || !names.every((name) => typeof name === 'string')) {
+    if (!Array.isArray(names) || names.findIndex((name) => typeof name !== 'string') >= 0) {
       throw invalidArgument('outputs', 'an array of names', names);
     }
     const unknown = names.find((name) => !outputs.some((port) => port.name === name));
@@ -73,7 +73,7 @@ export class Signature {
 
   /** A checked copy of the ranges that a caller gave for some of the inputs. */
   checkRanges(ranges: ShapeRanges = {}): ShapeRanges {
-    if (typeof ranges !== 'object' || ranges === null || Array.isArray(ranges)) {
+    if (!isRecord(ranges)) {
       throw invalidArgument('shapes', 'an object with a range for each input that varies', ranges);
     }
     const entries = Object.entries(ranges).map(([name, range]) => {
@@ -113,6 +113,17 @@ export class Signature {
   #isRequired({ name }: Port): boolean {
     return !this.#graph.weights.has(name);
   }
+}
+
+/** To list the keys of a large array, of bytes or of text would exhaust the heap. */
+function isRecord(value: unknown): boolean {
+  const isIndexed = Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof String;
+  return typeof value === 'object' && value !== null && !isIndexed;
+}
+
+/** As many open sizes as `shape` has axes. If it is no array, the check of its input says so. */
+function openLike(shape: unknown, name: string): string[] {
+  return Array.isArray(shape) ? checkShape(shape, `input ${quote(name)}`).map(() => '?') : [];
 }
 
 function specOf({ name, dtype, shape = [] }: Port): TensorSpec {

@@ -1,15 +1,24 @@
 import type { Client, DType, HostTensor, Tensor } from '@tensorport/core';
 import {
+  allocateBytes,
   arrayOver,
-  bytesOf,
+  byteLengthOf,
   DTYPES,
+  elementCount,
+  formatType,
   inSlices,
   paced,
   SLICE_BYTES,
   type Steps,
+  type TensorType,
 } from '@tensorport/core/backend';
-import { invalid, quote, unsupported, within } from '../errors.js';
+import { invalid, quote, tooMuch, unsupported, within } from '../errors.js';
 import type { Port } from '../read/graph.js';
+
+/** A loop that never ends would otherwise fill the memory. */
+const MAX_STACKED_BYTES = 2 ** 31;
+/** Small rows share a block, since an array for each would fill V8's heap before the limit. */
+const BLOCK_BYTES = 2 ** 16;
 
 /**
  * What a loop's body gives for one scan output, iteration by iteration. The rows are joined on the
@@ -18,54 +27,69 @@ import type { Port } from '../read/graph.js';
 export class Stack {
   readonly name: string;
   readonly #label: string;
-  readonly #rows: Uint8Array[] = [];
-  #dtype: DType | undefined;
-  #shape: readonly number[];
+  /** Equally long, and full but for the last. */
+  readonly #blocks: Uint8Array[] = [];
+  #rows = 0;
+  #type: TensorType | undefined;
 
   /** With no rows the declared type counts, in which a size that is left open is 0. */
   constructor({ name, dtype, shape = [] }: Port, label: string) {
     this.name = name;
     this.#label = label;
-    this.#dtype = dtype;
-    this.#shape = shape.map((size) => (typeof size === 'number' ? size : 0));
+    this.#type = dtype && {
+      dtype,
+      shape: shape.map((size) => (typeof size === 'number' ? size : 0)),
+    };
   }
 
   async push(row: Tensor, signal: AbortSignal | undefined): Promise<void> {
-    const [expected, found] = [describe(this.#dtype, this.#shape), describe(row.dtype, row.shape)];
-    if (this.#rows.length > 0 && found !== expected) {
-      const problem = `the scan output ${quote(this.name)} is ${expected} at first, but ${found} in iteration ${this.#rows.length}`;
-      throw within(this.#label, invalid(problem));
-    }
-    if (DTYPES[row.dtype].bits < 8) {
-      throw within(this.#label, unsupported(`a scan output of ${row.dtype}`));
-    }
-    this.#dtype = row.dtype;
-    this.#shape = row.shape;
-    this.#rows.push(bytesOf(await row.read({ signal })));
+    const { dtype, shape } = row;
+    const length = byteLengthOf(dtype, elementCount(shape));
+    const problem = this.#problemWith(row, length);
+    if (problem) throw within(this.#label, problem);
+    this.#type = { dtype, shape };
+    const rowsPerBlock = Math.ceil(BLOCK_BYTES / length);
+    const start = (this.#rows++ % rowsPerBlock) * length;
+    if (length === 0) return;
+    if (start === 0) this.#blocks.push(allocateBytes(rowsPerBlock * length));
+    const place = (this.#blocks.at(-1) as Uint8Array).subarray(start, start + length);
+    await row.read({ into: arrayOver<DType>(dtype, place), signal });
   }
 
   async toTensor(client: Client, signal: AbortSignal | undefined): Promise<Tensor> {
-    const dtype = this.#dtype;
-    if (!dtype) {
+    if (!this.#type) {
       const what = `the scan output ${quote(this.name)}, with no iteration and no declared type,`;
       throw within(this.#label, unsupported(what));
     }
-    const data = arrayOver(dtype, await paced(join(this.#rows), signal));
-    const shape = [this.#rows.length, ...this.#shape];
-    return client.tensor({ dtype, shape, data } as HostTensor, { copy: 'if-needed' });
+    const { dtype } = this.#type;
+    const shape = [this.#rows, ...this.#type.shape];
+    const bytes = await paced(join(this.#blocks, byteLengthOf(dtype, elementCount(shape))), signal);
+    const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
+    return client.tensor(host, { copy: 'if-needed', signal });
+  }
+
+  #problemWith(row: TensorType, length: number): Error | undefined {
+    const subject = `the scan output ${quote(this.name)}`;
+    const found = formatType(row);
+    const expected = this.#type && this.#rows > 0 ? formatType(this.#type) : found;
+    if (found !== expected) {
+      return invalid(`${subject} is ${expected} at first, but ${found} in iteration ${this.#rows}`);
+    }
+    if (DTYPES[row.dtype].bits < 8) return unsupported(`a scan output of ${row.dtype}`);
+    if ((this.#rows + 1) * length <= MAX_STACKED_BYTES) return undefined;
+    return tooMuch(
+      `${subject} can have ${MAX_STACKED_BYTES} bytes, but has more in iteration ${this.#rows}`,
+    );
   }
 }
 
-function describe(dtype: DType | undefined, shape: readonly number[]): string {
-  return `${dtype} [${shape.join(', ')}]`;
-}
-
-function* join(rows: readonly Uint8Array[]): Steps<Uint8Array> {
-  const length = rows[0]?.length ?? 0;
-  const joined = new Uint8Array(rows.length * length);
-  for (const [at, row] of rows.entries()) {
-    yield* inSlices(length, SLICE_BYTES, (start, end) =>
-      joined.set(row.subarray(start, end), at * length + start),
+/** The first `length` bytes of the blocks. */
+function* join(blocks: readonly Uint8Array[], length: number): Steps<Uint8Array> {
+  const joined = allocateBytes(length);
+  for (const [at, block] of blocks.entries()) {
+    const offset = at * block.length;
+    yield* inSlices(Math.min(block.length, length - offset), SLICE_BYTES, (start, end) =>
+      joined.set(block.subarray(start, end), offset + start),
     );
   }
   return joined;

@@ -2,6 +2,7 @@ import { channel } from 'node:diagnostics_channel';
 import type { Client, Kernels, Tensor } from '@tensorport/core';
 import { paced, Queue } from '@tensorport/core/backend';
 import { Sizes } from '../ir/scope.js';
+import type { Value } from '../ir/value.js';
 import { verifyStatus } from '../passes/collect-checks.js';
 import { assignBlame } from './conflicts.js';
 import type { Frame } from './frame.js';
@@ -20,6 +21,8 @@ export interface Surroundings {
   readonly client: Client;
   readonly kernels: Kernels;
   readonly variants: Variants;
+  /** Aborts when the model's disposal starts. */
+  readonly closing: AbortSignal;
 }
 
 /** A trace, with what comes after it. */
@@ -63,21 +66,33 @@ export class Stage {
     const { trace, loop, next, sizes } = await this.#match(frame, signal);
     if (trace.computed.length > 0) await this.#compute(trace, sizes, frame, signal);
     for (const [name, source] of trace.renamed) frame.hold(name, frame.tensor(source).clone());
-    for (const [name, { dtype, shape, operation }] of trace.derived) {
-      const elements = operation.elements.map((x) => (typeof x === 'object' ? sizes.of(x) : x));
-      frame.set(name, { dtype, shape: shape.map(sizes.of), elements });
-    }
+    derive(trace, sizes, frame);
     await loop?.run(frame, signal);
     return next;
   }
 
-  /** Compiles for a frame that has shapes alone, unless the stage needs to read values. */
+  /** Compiles for a frame that has shapes alone, up to the first stage that needs a value. */
   async prepare(frame: Frame, signal: AbortSignal | undefined): Promise<void> {
+    let stage: Stage | undefined = this;
+    while (stage) stage = await stage.#prepareStep(frame, signal);
+  }
+
+  /** Like `#step`, with shapes in the place of tensors. Only a run shows those that a loop leaves. */
+  async #prepareStep(frame: Frame, signal: AbortSignal | undefined): Promise<Stage | undefined> {
     const match = await this.#tracing.run(signal, async () =>
-      this.#needsValues() ? undefined : (this.#find(frame) ?? this.#trace(frame, signal)),
+      this.#lacksValues(frame) ? undefined : (this.#find(frame) ?? this.#trace(frame, signal)),
     );
-    if (!match?.trace.computed.length) return;
-    await this.#surroundings.variants.prepare(match.trace.program, match.sizes, signal);
+    if (!match) return undefined;
+    const { trace, loop, next, sizes } = match;
+    const { program, computed } = trace;
+    if (computed.length > 0) await this.#surroundings.variants.prepare(program, sizes, signal);
+    for (const [position, name] of computed.entries()) {
+      const { dtype, shape } = program.outputs[position] as Value;
+      frame.set(name, { dtype, shape: shape.map(sizes.of) });
+    }
+    for (const [name, source] of trace.renamed) frame.share(name, frame.get(source));
+    derive(trace, sizes, frame);
+    return loop ? undefined : next;
   }
 
   async #compute(
@@ -111,8 +126,9 @@ export class Stage {
     }
   }
 
-  #needsValues(): boolean {
-    return this.#entry.parameters.some(({ elements }) => elements);
+  #lacksValues(frame: Frame): boolean {
+    const { parameters } = this.#entry;
+    return parameters.some(({ name, elements }) => elements && !frame.get(name).elements);
   }
 
   #find(frame: Frame): Match | undefined {
@@ -169,6 +185,14 @@ export class Stage {
   #loop(plan: LoopPlan): Loop {
     const route = { ...this.#surroundings.route, outputs: plan.bodyOutputs };
     const body = new Stage({ ...this.#surroundings, route }, plan.body);
-    return new Loop(plan, this.#surroundings.client, (frame, signal) => body.run(frame, signal));
+    return new Loop(plan, this.#surroundings, (frame, signal) => body.run(frame, signal));
+  }
+}
+
+/** Puts the results that follow from sizes alone in `frame`. */
+function derive({ derived }: Trace, sizes: Sizes, frame: Frame): void {
+  for (const [name, { dtype, shape, operation }] of derived) {
+    const elements = operation.elements.map((x) => (typeof x === 'object' ? sizes.of(x) : x));
+    frame.set(name, { dtype, shape: shape.map(sizes.of), elements });
   }
 }

@@ -3,9 +3,7 @@ import { byteLengthOf, elementCount, viewOf } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import type { Lowered } from '../passes/lower.js';
 import { canonical, factsBehind } from '../passes/pad/layout.js';
-
-/** So many calls in a row with the same size earn it a variant. */
-export const STEADY_CALLS = 8;
+import { STEADY_CALLS, Streak } from './streak.js';
 
 /** A smaller input is copied in about the time that a run takes to start. */
 const LARGE_BYTES = 256 * 1024;
@@ -18,7 +16,7 @@ const LARGE_BYTES = 256 * 1024;
 export class StoredSizes {
   /** For each axis of each input, the position of the fact behind its size, if there is just one. */
   readonly #positions: readonly (readonly (number | undefined)[])[];
-  #streaks = new Map<number, { size: number; stored: number; calls: number }>();
+  #streaks = new Map<number, Streak>();
 
   constructor({ parameters }: Lowered) {
     this.#positions = parameters.map(({ shape }) =>
@@ -35,9 +33,9 @@ export class StoredSizes {
     this.#streaks = new Map();
     const steady = new Map<number, number>();
     for (const [position, stored] of this.#lengthsOf(inputs, sizes)) {
-      const [size, last] = [sizes.facts[position] as number, earlier.get(position)];
-      const calls = last?.size === size && last.stored === stored ? last.calls + 1 : 1;
-      this.#streaks.set(position, { size, stored, calls });
+      const streak = earlier.get(position) ?? new Streak();
+      this.#streaks.set(position, streak);
+      const calls = streak.count(`${sizes.facts[position]} in ${stored}`);
       if (calls >= STEADY_CALLS) steady.set(position, stored);
     }
     return steady;

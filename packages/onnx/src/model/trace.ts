@@ -1,6 +1,6 @@
-import { type DType, type Kernels, TensorportError } from '@tensorport/core';
+import type { DType, Kernels } from '@tensorport/core';
 import { elementCount, type Steps } from '@tensorport/core/backend';
-import { badFile, quote, unsupported } from '../errors.js';
+import { badFile, quote, tooMuch, unsupported } from '../errors.js';
 import { present } from '../ir/dim.js';
 import { Scope } from '../ir/scope.js';
 import { describe, is, isFloat, operand, type Value } from '../ir/value.js';
@@ -123,9 +123,8 @@ function checkOutput(name: string, dtype: DType | undefined, value: Value): void
 function* parametersBehind(name: string, value: Value): Steps<string[]> {
   const count = ({ shape }: Value): number => elementCount(shape.map(present));
   if (count(value) > MAX_READ_ELEMENTS) {
-    throw new TensorportError(
-      'LIMIT_EXCEEDED',
-      `${quote(name)} decides a shape, so it can have at most ${MAX_READ_ELEMENTS} elements, but is ${describe(value)}.`,
+    throw tooMuch(
+      `${quote(name)} decides a shape, so it can have at most ${MAX_READ_ELEMENTS} elements, but is ${describe(value)}`,
     );
   }
   if (is(value, 'parameter')) return [value.operation.name];

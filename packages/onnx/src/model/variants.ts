@@ -1,21 +1,16 @@
-import { channel } from 'node:diagnostics_channel';
 import type { Client, CompileOptions, Tensor } from '@tensorport/core';
-import { paced, Queue, type Steps } from '@tensorport/core/backend';
-import { emit } from '../emit/program.js';
-import { unsupported } from '../errors.js';
+import { paced } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
-import { batchProgram } from '../passes/batch.js';
 import type { Lowered } from '../passes/lower.js';
 import type { Layout } from '../passes/pad/layout.js';
-import { type Padded, padProgram } from '../passes/pad/program.js';
 import { type Room, Sizing } from '../passes/pad/sizing.js';
+import { Builder, type Built, type Reason } from './builder.js';
 import { Family } from './family.js';
 import { Merger } from './merger.js';
 import { paddingMode } from './padding-mode.js';
 import { Shelf } from './shelf.js';
-import { STEADY_CALLS } from './stored-sizes.js';
-import { type Request, Variant } from './variant.js';
-import { DeviceWeights } from './weights.js';
+import { STEADY_CALLS } from './streak.js';
+import type { Request, Variant } from './variant.js';
 import { Wishes } from './wishes.js';
 
 /** The others come back quickly from the disk cache. */
@@ -26,18 +21,15 @@ const WORTHWHILE_SHARE = 0.8;
 
 const ROOMS = { auto: 'bucket', none: 'exact', high: 'forced', low: 'forced' } as const;
 
-const variants = channel('tensorport:variant');
+/** The layouts that suit a call: with no padding, with none of its inputs copied, and its bucket's. */
+type Suited = Readonly<Record<'exact' | 'copyless' | 'wanted', Layout>>;
 
-type Reason = 'request' | 'warm-up' | 'better-fit' | 'steady' | 'merge' | 'save';
-
-/** A model's programs, each compiled for a few layouts. */
+/** Decides which variant of a program serves each call, and which are worth compiling. */
 export class Variants {
-  readonly #client: Client;
-  readonly #weights: DeviceWeights;
+  readonly #builder: Builder;
   readonly #room: Room = ROOMS[paddingMode()];
-  readonly #builds = new Queue(1);
   readonly #families = new WeakMap<Lowered, Promise<Family>>();
-  readonly #shelf = new Shelf<Variant>(MAX_VARIANTS);
+  readonly #shelf = new Shelf<Built & Disposable>(MAX_VARIANTS);
   readonly #wishes = new Wishes((isIdle) => this.#worthCompiling(isIdle));
   readonly #merger = new Merger({
     run: (family, layout, requests) =>
@@ -47,11 +39,9 @@ export class Variants {
     wish: ({ family, sizes }, layout, gain) => this.#wish(family, layout, sizes, 'merge', gain),
   });
   #familyCount = 0;
-  #compileMilliseconds = 0;
 
   constructor(client: Client) {
-    this.#client = client;
-    this.#weights = new DeviceWeights(client);
+    this.#builder = new Builder(client);
   }
 
   /** Runs at once on the smallest variant that fits, and compiles first only if none does. */
@@ -61,32 +51,9 @@ export class Variants {
     inputs: readonly Tensor[],
     signal?: AbortSignal,
   ): Promise<Tensor[]> {
-    const run = async (): Promise<Tensor[]> => {
-      const family = await this.#familyOf(program);
-      const isAdaptive = this.#room === 'bucket';
-      const stored = isAdaptive ? family.storedSizes.count(inputs, sizes) : undefined;
-      const exact = family.sizing.layoutFor(sizes, 'exact', stored);
-      const wanted = family.sizing.layoutFor(sizes, this.#room);
-      const copyless = stored?.size ? family.sizing.layoutFor(sizes, this.#room, stored) : wanted;
-      const ready = [exact, copyless, wanted].find((layout) => family.isReady(layout));
-      const layout = ready ?? (isAdaptive ? family.bestFit(sizes) : undefined) ?? wanted;
-      return this.#use(family, layout, sizes, 'request', signal, (variant) => {
-        if (!isAdaptive) return variant.run(inputs, sizes, signal);
-        const runAlone = async (): Promise<Tensor[]> => {
-          const start = performance.now();
-          const outputs = await variant.run(inputs, sizes, signal);
-          this.#learn(
-            family,
-            sizes,
-            { used: layout, wanted, copyless, exact },
-            performance.now() - start,
-          );
-          return outputs;
-        };
-        return this.#merger.run({ family, wanted, inputs, sizes, signal, runAlone });
-      });
-    };
-    return this.#wishes.during(run());
+    return this.#wishes.during(
+      this.#familyOf(program).then((family) => this.#run(family, { inputs, sizes }, signal)),
+    );
   }
 
   /** Compiles the variant that suits these sizes best, and so serves their whole bucket. */
@@ -96,21 +63,25 @@ export class Variants {
     await this.#use(family, layout, sizes, 'warm-up', signal, async () => {});
   }
 
-  /** A variant for these sizes and all smaller ones, which the caller owns. The constants stay ours. */
+  /**
+   * A variant for these sizes and all smaller ones, which the caller owns. The constants last until
+   * `dispose`.
+   */
   async compileLargest(
     program: Lowered,
     sizes: Sizes,
     options: CompileOptions,
   ): Promise<{ variant: Variant; layout: Layout; constants: readonly Tensor[] }> {
     const layout = (await this.#familyOf(program)).sizing.layoutFor(sizes, 'tight');
-    return { layout, ...(await this.#compile(program, layout, sizes, 'save', options)) };
+    const built = await this.#builder.build({ program, layout, sizes, reason: 'save' }, options);
+    return { variant: built.variant, layout, constants: built.constants.tensors };
   }
 
   /** Call it once no other call is under way. */
   async dispose(): Promise<void> {
     await this.#wishes.dispose();
     this.#shelf.clear();
-    await this.#builds.run(undefined, () => this.#weights.dispose());
+    await this.#builder.dispose();
   }
 
   #familyOf(program: Lowered): Promise<Family> {
@@ -124,15 +95,47 @@ export class Variants {
     return family;
   }
 
+  #run(family: Family, request: Request, signal: AbortSignal | undefined): Promise<Tensor[]> {
+    const { inputs, sizes } = request;
+    const wanted = family.sizing.layoutFor(sizes, this.#room);
+    if (this.#room !== 'bucket') {
+      return this.#use(family, wanted, sizes, 'request', signal, (variant) =>
+        variant.run(inputs, sizes, signal),
+      );
+    }
+    const stored = family.storedSizes.count(inputs, sizes);
+    const exact = family.sizing.layoutFor(sizes, 'exact', stored);
+    const copyless = stored.size > 0 ? family.sizing.layoutFor(sizes, 'bucket', stored) : wanted;
+    const ready = [exact, copyless, wanted].find((layout) => family.isReady(layout));
+    const used = ready ?? family.bestFit(sizes) ?? wanted;
+    const outputs = this.#use(family, used, sizes, 'request', signal, (variant) => {
+      const runAlone = async (): Promise<Tensor[]> => {
+        const start = performance.now();
+        const outputs = await variant.run(inputs, sizes, signal);
+        this.#learn(family, sizes, used, { exact, copyless, wanted }, performance.now() - start);
+        return outputs;
+      };
+      return this.#merger.run({ family, wanted, inputs, sizes, signal, runAlone });
+    });
+    if (ready || used.key === wanted.key) return outputs;
+    // A variant for another call's sizes may be too large for memory, which is no fault of this call.
+    return outputs.catch((error: unknown) => {
+      if (signal?.aborted) throw error;
+      family.withdraw(used);
+      return this.#run(family, request, signal);
+    });
+  }
+
   /** Notes what a run would have saved on a variant that fits it better. */
   #learn(
     family: Family,
     sizes: Sizes,
-    { used, wanted, copyless, exact }: Record<'used' | 'wanted' | 'copyless' | 'exact', Layout>,
+    used: Layout,
+    { exact, copyless, wanted }: Suited,
     milliseconds: number,
   ): void {
     if (used.key === exact.key) return;
-    const repeats = family.countCall(exact);
+    const repeats = family.streak.count(exact.key);
     if (repeats === STEADY_CALLS) this.#wish(family, exact, sizes, 'steady', Infinity);
     if (used.key === copyless.key) return;
     if (copyless.key !== wanted.key) {
@@ -152,8 +155,9 @@ export class Variants {
 
   /** The time that a wish must have cost. Once the shelf is full, granting it evicts another. */
   #worthCompiling(isIdle: boolean): number {
-    if (this.#shelf.isFull) return 2 * this.#compileMilliseconds;
-    return isIdle ? 0 : this.#compileMilliseconds / 2;
+    const { lastMilliseconds } = this.#builder;
+    if (this.#shelf.isFull) return 2 * lastMilliseconds;
+    return isIdle ? 0 : lastMilliseconds / 2;
   }
 
   #use<T>(
@@ -164,65 +168,19 @@ export class Variants {
     signal: AbortSignal | undefined,
     work: (variant: Variant) => Promise<T>,
   ): Promise<T> {
-    const compile = async (cancel: AbortSignal): Promise<Variant> => {
-      if (this.#room === 'bucket') family.add(layout);
-      return (await this.#compile(family.program, layout, sizes, reason, { signal: cancel }))
-        .variant;
+    const compile = async (cancel: AbortSignal): Promise<Built & Disposable> => {
+      family.add(layout);
+      const order = { program: family.program, layout, sizes, reason };
+      return shelved(await this.#builder.build(order, { signal: cancel }));
     };
-    return this.#shelf.use(family.keyOf(layout), compile, signal, work);
-  }
-
-  #compile(
-    program: Lowered,
-    layout: Layout,
-    sizes: Sizes,
-    reason: Reason,
-    options: CompileOptions,
-  ): Promise<{ variant: Variant; constants: readonly Tensor[] }> {
-    const { signal } = options;
-    return this.#builds.run(signal, async () => {
-      // The text is written while other threads copy and pack the weights.
-      const writing = paced(sourceFor(program, layout, sizes), signal);
-      writing.catch(() => {});
-      const constants = await this.#weights.materialize(program.constants);
-      const start = performance.now();
-      const { inputs, runtimeSizes, source } = await writing;
-      const report = (error?: unknown): void => {
-        const shapes = program.parameters.map(({ operation }, at) => [
-          operation.name,
-          inputs[at]?.shape.map(sizes.of),
-        ]);
-        const milliseconds = performance.now() - start;
-        variants.publish({ reason, shapes: Object.fromEntries(shapes), milliseconds, error });
-      };
-      const executable = await this.#client
-        .compile({ format: 'stablehlo', source }, { ...options, constants })
-        .catch((error: unknown) => {
-          if (!signal?.aborted) report(error);
-          throw error;
-        });
-      this.#compileMilliseconds = performance.now() - start;
-      report();
-      const shapes = program.outputs.map(({ shape }) => shape);
-      return { variant: new Variant(executable, runtimeSizes, shapes), constants };
-    });
+    return this.#shelf.use(family.keyOf(layout), compile, signal, ({ variant }) => work(variant));
   }
 }
 
-function* sourceFor(
-  program: Lowered,
-  layout: Layout,
-  sizes: Sizes,
-): Steps<Padded & { readonly source: string }> {
-  const padded = yield* programFor(program, layout, sizes);
-  return { ...padded, source: yield* emit(padded.inputs, padded.outputs, sizes.of) };
-}
-
-/** The program as it is compiled for a layout. */
-function* programFor(program: Lowered, layout: Layout, sizes: Sizes): Steps<Padded> {
-  const padded = yield* padProgram(program, layout, sizes);
-  if (!layout.requests) return padded;
-  const merged = yield* batchProgram(padded, program.constants.length, layout.requests);
-  if (!merged) throw unsupported('merging the requests of this program');
-  return merged;
+function shelved({ variant, constants }: Built): Built & Disposable {
+  const dispose = (): void => {
+    variant[Symbol.dispose]();
+    constants.release();
+  };
+  return { variant, constants, [Symbol.dispose]: dispose };
 }

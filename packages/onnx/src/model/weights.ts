@@ -7,6 +7,7 @@ import { is, type Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
 import type { Weight } from '../read/graph.js';
 import { Memo } from './memo.js';
+import { checkRoom } from './room.js';
 
 /** How to make constants: a program, and the weights that it takes. */
 interface Recipe {
@@ -20,51 +21,81 @@ interface Derivation extends Recipe {
   readonly value: Value;
 }
 
+interface Entry {
+  readonly key: string;
+  readonly tensor: Promise<Tensor>;
+}
+
+/** A program's constants. They last at least until `release`, or until the weights are disposed. */
+export interface Constants {
+  readonly tensors: readonly Tensor[];
+  release(): void;
+}
+
 /** The most weights that one run takes, unless a single constant needs more. */
 const BATCH_BYTES = 32 << 20;
 
-/** A model's constants on the device. Each is made once, however many traces and variants use it. */
+/**
+ * A model's constants on the device. Each is made once, however many traces and variants use it. One may
+ * depend on a call's values, so those that nothing uses any more must go.
+ */
 export class DeviceWeights {
   readonly #client: Client;
-  readonly #ids = new Map<Weight, number>();
+  readonly #ids = new WeakMap<Weight, number>();
   readonly #tensors = new Memo<string, Tensor>();
+  /** The keys of the constants of each program that has not released them. */
+  readonly #claims = new Set<readonly string[]>();
+  #idCount = 0;
 
   constructor(client: Client) {
     this.#client = client;
   }
 
-  /**
-   * The tensors for values that depend on weights alone. They last until `dispose`. Calls must not
-   * overlap.
-   */
-  async materialize(values: readonly Value[]): Promise<Tensor[]> {
+  /** The tensors for values that depend on weights alone. Calls must not overlap. */
+  async materialize(values: readonly Value[]): Promise<Constants> {
     // These are copied on another thread while the others' programs are written and loaded.
-    await paced(this.#startPlacing(values));
+    const placed = await paced(this.#startPlacing(values));
     const derived = await this.#derive(values.filter((value) => !is(value, 'weight')));
+    const keys: string[] = [];
     const tensors: Tensor[] = [];
     for (const value of values) {
-      const tensor = is(value, 'weight') ? this.#place(value.operation.weight) : derived.get(value);
-      tensors.push((await tensor) as Tensor);
+      const { key, tensor } = (placed.get(value) ?? derived.get(value)) as Entry;
+      keys.push(key);
+      tensors.push(await tensor);
     }
-    return tensors;
+    this.#claims.add(keys);
+    // Not at a release: the compile after one that was aborted wants the same constants.
+    await paced(this.#freeUnclaimed());
+    return { tensors, release: () => void this.#claims.delete(keys) };
   }
 
   dispose(): Promise<void> {
     return this.#tensors.dispose();
   }
 
-  *#startPlacing(values: readonly Value[]): Steps {
-    for (const value of values) {
-      if (is(value, 'weight')) void this.#place(value.operation.weight);
+  *#freeUnclaimed(): Steps {
+    const unclaimed = new Set(this.#tensors.keys());
+    for (const keys of this.#claims) {
+      for (const key of keys) unclaimed.delete(key);
+      if (unclaimed.size === 0) return;
       yield;
     }
+    for (const key of unclaimed) this.#tensors.delete(key);
   }
 
-  #place(weight: Weight): Promise<Tensor> {
-    return this.#tensors.get(this.#keyOf([weight]), () => this.#upload(weight));
+  *#startPlacing(values: readonly Value[]): Steps<Map<Value, Entry>> {
+    const entries = new Map<Value, Entry>();
+    for (const value of values) {
+      if (!is(value, 'weight')) continue;
+      const { weight } = value.operation;
+      const key = this.#keyOf([weight]);
+      entries.set(value, { key, tensor: this.#tensors.get(key, () => this.#upload(weight)) });
+      yield;
+    }
+    return entries;
   }
 
-  async #derive(values: readonly Value[]): Promise<Map<Value, Promise<Tensor> | undefined>> {
+  async #derive(values: readonly Value[]): Promise<Map<Value, Entry>> {
     const keys = new Map<Value, string>();
     const missing = new Map<string, Derivation>();
     for (const value of values) {
@@ -79,11 +110,17 @@ export class DeviceWeights {
     } finally {
       await programs.dispose();
     }
-    return new Map([...keys].map(([value, key]) => [value, this.#tensors.find(key)]));
+    const entryOf = (key: string): Entry => ({
+      key,
+      tensor: this.#tensors.find(key) as Promise<Tensor>,
+    });
+    return new Map([...keys].map(([value, key]) => [value, entryOf(key)]));
   }
 
   async #make(batch: readonly Derivation[], programs: Memo<string, Executable>): Promise<void> {
-    const { source, weights } = await paced(recipeFor(batch.map(({ value }) => value)));
+    const values = batch.map(({ value }) => value);
+    const { source, weights } = await paced(recipeFor(values));
+    await paced(checkRoom(this.#client, values, present));
     const originals = new Memo<Weight, Tensor>();
     try {
       const [program, ...inputs] = await Promise.all([
@@ -100,7 +137,8 @@ export class DeviceWeights {
   }
 
   #keyOf(weights: readonly Weight[]): string {
-    for (const weight of weights) if (!this.#ids.has(weight)) this.#ids.set(weight, this.#ids.size);
+    for (const weight of weights)
+      if (!this.#ids.has(weight)) this.#ids.set(weight, this.#idCount++);
     return weights.map((weight) => this.#ids.get(weight)).join();
   }
 

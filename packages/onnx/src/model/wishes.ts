@@ -14,7 +14,7 @@ interface Wish {
  */
 export class Wishes {
   readonly #wishes = new Map<string, Wish>();
-  /** These would fail again. */
+  /** These would fail again. The oldest first. */
   readonly #failed = new Set<string>();
   readonly #stop = new AbortController();
   readonly #threshold: (isIdle: boolean) => number;
@@ -28,11 +28,11 @@ export class Wishes {
   }
 
   add(key: string, gain: number, grant: Wish['grant']): void {
-    if (this.#failed.has(key)) return;
+    if (this.#failed.has(key) || this.#stop.signal.aborted) return;
     const wish = this.#wishes.get(key) ?? { grant, gain: 0 };
     wish.gain += gain;
     this.#wishes.set(key, wish);
-    if (this.#wishes.size > MAX_WISHES) this.#wishes.delete(this.#ranked().at(-1)?.[0] as string);
+    if (this.#wishes.size > MAX_WISHES) this.#wishes.delete(this.#extreme(-1)[0]);
   }
 
   /** Counts `run` as load until it settles. */
@@ -55,7 +55,7 @@ export class Wishes {
 
   #consider(isIdle: boolean): void {
     if (this.#granting || this.#wishes.size === 0) return;
-    const [key, { gain, grant }] = this.#ranked()[0] as [string, Wish];
+    const [key, { gain, grant }] = this.#extreme(1);
     clearTimeout(this.#timer);
     if (gain < this.#threshold(isIdle)) {
       if (isIdle || this.#runs > 0) return;
@@ -64,7 +64,7 @@ export class Wishes {
       return;
     }
     this.#granting = grant(this.#stop.signal)
-      .catch(() => void this.#failed.add(key))
+      .catch(() => this.#noteFailure(key))
       .then(() => {
         this.#wishes.delete(key);
         this.#granting = undefined;
@@ -72,7 +72,13 @@ export class Wishes {
       });
   }
 
-  #ranked(): [string, Wish][] {
-    return [...this.#wishes].sort(([, a], [, b]) => b.gain - a.gain || 0);
+  #noteFailure(key: string): void {
+    const [oldest] = this.#failed.add(key);
+    if (this.#failed.size > MAX_WISHES) this.#failed.delete(oldest as string);
+  }
+
+  /** The oldest of the wishes with the most gain, or with -1 of those with the least. */
+  #extreme(sign: 1 | -1): [string, Wish] {
+    return [...this.#wishes].reduce((a, b) => (sign * b[1].gain > sign * a[1].gain ? b : a));
   }
 }
