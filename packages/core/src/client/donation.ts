@@ -27,5 +27,6 @@ export function checkDonation(options: RunOptions | undefined, inputs: readonly 
  */
 export function disposeDonation(options: RunOptions | undefined): void {
   if (!Array.isArray(options?.donate)) return;
-  for (const tensor of options.donate) if (DeviceTensor.is(tensor)) tensor.dispose();
+  // Unlike iteration, this passes over the holes of a sparse array.
+  for (const tensor of Object.values(options.donate)) if (DeviceTensor.is(tensor)) tensor.dispose();
 }

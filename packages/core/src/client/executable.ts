@@ -117,7 +117,7 @@ function acceptEach(
   if (!Array.isArray(lists) || lists.length !== count) {
     throw invalidArgument('inputs', `an array of ${count} lists, one for each device`, lists);
   }
-  checkDonation(options, lists.flat());
+  checkDonation(options, lists.filter(Array.isArray).flatMap(Object.values));
   const accepted: Inputs[] = [];
   try {
     for (const values of lists) accepted.push(program.accept(values, accepted.length));

@@ -30,7 +30,15 @@ async function oddValues(client: Client): Promise<unknown[]> {
   disposed.dispose();
   const plain = [undefined, null, true, '', 'a\0b', Symbol('odd'), 1n, () => {}, {}, circular()];
   const numbers = [-1, -0, 0.5, 2 ** 53, Number.NaN, Number.POSITIVE_INFINITY];
-  const lists = [[], [[]], [null], [Symbol('odd')], [2 ** 40], new Array(3), new Set([A, B])];
+  const lists = [
+    [],
+    [[]],
+    [null],
+    [Symbol('odd')],
+    [2 ** 40],
+    new Array(2 ** 32 - 1),
+    new Set([A, B]),
+  ];
   const arrays = [
     new ArrayBuffer(16),
     new DataView(new ArrayBuffer(16)),
