@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -9,7 +10,8 @@
 namespace cuda_double {
 namespace {
 
-constexpr size_t kArenaSize = size_t{1} << 42;
+/// ThreadSanitizer leaves a process about a terabyte of addresses.
+const size_t kArenaSize = size_t{1} << (dlsym(RTLD_DEFAULT, "__tsan_acquire") ? 36 : 42);
 /// A multiple of every page size. At least this much lies between two allocations.
 constexpr size_t kGap = size_t{64} << 10;
 constexpr size_t kPinnedLimit = size_t{4} << 30;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <setjmp.h>
 #include <ucontext.h>
 
 #include <cstddef>
@@ -9,7 +8,8 @@
 namespace cuda_double {
 
 /// A stack on which `body` runs again and again. Only the device's thread touches it.
-/// It switches with `_longjmp`, since `swapcontext` makes a system call each time.
+/// It switches with the compiler's own jumps, since `swapcontext` makes a system call each time,
+/// and a sanitizer takes over `longjmp` and expects one stack.
 class Fiber {
  public:
   static constexpr size_t kStackSize = size_t{256} << 10;
@@ -17,8 +17,8 @@ class Fiber {
   /// Runs `body` from its start, until it returns or suspends. What was suspended is abandoned.
   void start(void (*body)()) {
     body_ = body;
-    if (_setjmp(caller_)) return;
-    if (entered_) _longjmp(top_, 1);
+    if (__builtin_setjmp(caller_)) return;
+    if (entered_) jump(top_);
     entered_ = true;
     entering = this;
     ucontext_t context;
@@ -29,28 +29,33 @@ class Fiber {
   }
 
   void resume() {
-    if (!_setjmp(caller_)) _longjmp(suspended_, 1);
+    if (!__builtin_setjmp(caller_)) jump(suspended_);
   }
 
   void suspend() {
-    if (!_setjmp(suspended_)) _longjmp(caller_, 1);
+    if (!__builtin_setjmp(suspended_)) jump(caller_);
   }
 
   const std::byte* stack() const { return stack_.get(); }
 
  private:
+  using Place = void* [5];
+
+  /// The jump may not be in the function that saved the place.
+  [[noreturn, gnu::noinline]] static void jump(Place place) { __builtin_longjmp(place, 1); }
+
   static void enter() {
     Fiber* volatile fiber = entering;
-    _setjmp(fiber->top_);
+    __builtin_setjmp(fiber->top_);
     fiber->body_();
-    _longjmp(fiber->caller_, 1);
+    jump(fiber->caller_);
   }
 
   static inline Fiber* entering = nullptr;
   std::unique_ptr<std::byte[]> stack_ = std::make_unique_for_overwrite<std::byte[]>(kStackSize);
   void (*body_)() = nullptr;
   bool entered_ = false;
-  jmp_buf caller_, top_, suspended_;
+  Place caller_, top_, suspended_;
 };
 
 }  // namespace cuda_double
