@@ -58,7 +58,7 @@ interface Addon extends StagingAddon {
   /** A region takes this in place of `release`. */
   free(region: RegionHandle): void;
   pointer(region: RegionHandle): bigint;
-  use(stream: StreamHandle, reads: RegionHandle[], writes: RegionHandle[]): void;
+  use(stream: StreamHandle, reads: RegionHandle[]): void;
   zero(stream: StreamHandle, region: RegionHandle): void;
   copy: Copy<RegionHandle, RegionHandle>;
   upload(stream: StreamHandle, to: RegionHandle, at: number, bytes: Uint8Array): void;

@@ -6,6 +6,5 @@
 
 export type { Gpu } from './gpu.js';
 export { findLibrary, type LibrarySearch } from './library.js';
-export type { CudaMemoryDriver } from './memory.js';
 export { type OpenGpus, openGpus } from './open.js';
 export type { Allocation, Stream } from './stream.js';

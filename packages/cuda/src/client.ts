@@ -16,6 +16,7 @@ import type {
   ScopeOptions,
 } from './api.js';
 import type { Belongings } from './belongings.js';
+import { CACHES_KERNEL, type Settings } from './compiler.js';
 import { declarationOf } from './declaration.js';
 import type { Gpu } from './gpu.js';
 import { loadModule } from './module.js';
@@ -66,9 +67,14 @@ export class CudaDriverClient extends DriverClient implements CudaClient {
     const { format, source } = program;
     if (typeof source !== 'string' && !isBytes(source)) return super.compile(program, options);
     const declared = { format, source, ...declarationOf(program as CudaProgram) };
+    if (typeof declared.grid !== 'function') return super.compile(declared, options);
     // Two closures can have the same text, so no key could tell them apart.
-    const isCacheable = typeof declared.grid !== 'function';
-    return super.compile(declared, isCacheable ? options : { ...options, cache: false });
+    const settings: Settings = {
+      ...options,
+      cache: false,
+      [CACHES_KERNEL]: options?.cache !== false,
+    };
+    return super.compile(declared, settings);
   }
 
   #site({ device = this.devices[0] }: ScopeOptions = {}): Site {

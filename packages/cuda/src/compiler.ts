@@ -1,18 +1,28 @@
 import type { CompileOptions, Program } from '@tensorport/core';
 import {
   type CompilerDriver,
+  checkOptionNames,
   type DriverTensor,
   type Fingerprint,
   invalidArgument,
   TensorportError,
 } from '@tensorport/core/backend';
 import { compileKernel } from './compile/index.js';
+import { openNvrtc } from './compile/nvrtc.js';
 import type { Declaration } from './declaration.js';
 import { CudaDriverExecutable } from './executable.js';
 import type { Gpu } from './gpu.js';
 import { Code } from './module.js';
-import { decodePayload } from './payload.js';
+import { readPayload } from './payload.js';
+import { checkImageSize } from './signature.js';
 import type { Allocation } from './stream.js';
+
+/** Set where core cannot cache the executable, so that NVRTC's result is cached in its place. */
+export const CACHES_KERNEL = Symbol('caches kernel');
+
+export type Settings = CompileOptions & { readonly [CACHES_KERNEL]?: boolean };
+
+const OPTION_NAMES = ['entryPoint', 'donatable', 'constants', 'cache', 'signal'];
 
 type Constants = readonly DriverTensor<Allocation>[];
 
@@ -34,28 +44,34 @@ export class CudaCompilerDriver implements CompilerDriver<Allocation> {
   async compile(
     program: Program,
     constants: Constants,
-    { entryPoint = 'main', signal }: CompileOptions,
+    settings: Settings,
   ): Promise<CudaDriverExecutable> {
-    const code = await this.#build(program, signal);
+    checkOptionNames(settings, OPTION_NAMES, 'compile on a CUDA client');
+    const { entryPoint = 'main' } = settings;
+    const code = await this.#build(program, settings);
     return this.#wrap(code, entryPoint, program as Program & Declaration, constants);
   }
 
   async load(payload: Uint8Array, constants: Constants): Promise<CudaDriverExecutable> {
-    const { name, declaration, image } = decodePayload(payload);
+    const { name, declaration, image } = readPayload(payload);
     return this.#wrap(await Code.load(this.#gpus, image), name, declaration, constants);
   }
 
-  async #build({ format, source }: Program, signal: AbortSignal | undefined): Promise<Code> {
+  async #build({ format, source }: Program, settings: Settings): Promise<Code> {
+    checkImageSize(source.length);
     if (format === 'cubin') {
       if (typeof source !== 'string') return Code.load(this.#gpus, source);
       throw invalidArgument('the source of a cubin', 'a Uint8Array', source);
     }
     const text = typeof source === 'string' ? source : new TextDecoder().decode(source);
     if (format === 'ptx') return Code.load(this.#gpus, text);
-    // GPUs of different kinds share the PTX for the oldest.
-    const { features } = this.fingerprint;
-    const arch = features.length === 1 ? features[0] : undefined;
-    const { ptx, cubin } = await compileKernel(text, { arch, signal });
+    // GPUs of different kinds, and one that is newer than NVRTC, take the PTX for the oldest.
+    const [first, ...others] = this.fingerprint.features;
+    const { architectures } = await openNvrtc();
+    const isKnown = architectures.some((number) => `sm_${number}` === first);
+    const arch = isKnown && others.length === 0 ? first : undefined;
+    const cache = settings[CACHES_KERNEL] ?? false;
+    const { ptx, cubin } = await compileKernel(text, { arch, cache, signal: settings.signal });
     return Code.loadBest(this.#gpus, ptx, cubin);
   }
 

@@ -7,7 +7,7 @@ import {
   isSize,
 } from '@tensorport/core/backend';
 import type { CudaProgram, Dimensions, Extent, Geometry, Scalar } from './api.js';
-import { isScalar } from './scalars.js';
+import { scalarOf } from './scalars.js';
 
 /** What a program says about its kernel. It is plain data, unless the grid is a function. */
 export type Declaration = Required<Omit<CudaProgram, 'format' | 'source'>>;
@@ -38,24 +38,29 @@ export function declarationOf(program: Partial<Declaration>): Declaration {
 }
 
 function checkSpecs(specs: unknown, subject: string): readonly TensorSpec[] {
-  const isSpec = (spec: Partial<TensorSpec> | undefined): boolean =>
-    typeof spec?.name === 'string' &&
-    Array.isArray(spec.shape) &&
-    [...spec.shape].every((size) => isSize(size) || typeof size === 'string');
-  if (!Array.isArray(specs) || ![...specs].every(isSpec)) {
-    throw invalidArgument(`the program's ${subject}`, 'a list of { name, dtype, shape }', specs);
-  }
-  for (const { name, dtype } of specs) checkDType(dtype, name);
-  return freezeSpecs(specs);
+  const refusal = () =>
+    invalidArgument(`the program's ${subject}`, 'a list of { name, dtype, shape }', specs);
+  if (!Array.isArray(specs)) throw refusal();
+  const copies = Array.from(specs, (spec) => {
+    const { name, dtype, shape } = spec ?? {};
+    const sizes = Array.isArray(shape) ? [...shape] : undefined;
+    const isShape = sizes?.every((size) => isSize(size) || typeof size === 'string');
+    if (typeof name !== 'string' || !sizes || !isShape) throw refusal();
+    return { name, dtype: checkDType(dtype, name), shape: sizes };
+  });
+  return freezeSpecs(copies);
 }
 
 function checkScalars(scalars: unknown, names: readonly string[]): Scalar<Extent>[] {
-  if (!Array.isArray(scalars) || ![...scalars].every(isScalar)) {
+  const copies = Array.isArray(scalars) ? Array.from(scalars, scalarOf) : undefined;
+  if (!copies?.every((scalar) => scalar !== undefined)) {
     throw invalidArgument("the program's scalars", 'a list of { dtype, value }', scalars);
   }
-  return scalars.map(({ dtype, value }) => ({
+  return copies.map(({ dtype, value }) => ({
     dtype,
-    value: Number.isFinite(value) ? value : checkExtent(value, names, "a scalar's value"),
+    value: Number.isFinite(value)
+      ? (value as number)
+      : checkExtent(value, names, "a scalar's value"),
   }));
 }
 

@@ -74,6 +74,10 @@ export class Vector<D extends DType> implements DeviceBuffer<D> {
     owner.own(this);
   }
 
+  static is(value: unknown): value is Vector<DType> {
+    return typeof value === 'object' && value !== null && #owner in value;
+  }
+
   /** Its memory, or a `DISPOSED` error. */
   static open(vector: Vector<DType>): Allocation {
     if (!vector.#holder) {
@@ -116,10 +120,9 @@ export class Vector<D extends DType> implements DeviceBuffer<D> {
 
   extend(source: ArrayOf<D> | DeviceBuffer<D>, start?: number, end?: number): void {
     const target = Vector.open(this);
-    this.#length +=
-      source instanceof Vector
-        ? this.#appendSlice(target, source, start, end)
-        : this.#appendArray(target, source);
+    this.#length += Vector.is(source)
+      ? this.#appendSlice(target, source, start, end)
+      : this.#appendArray(target, source);
   }
 
   splitOff(at: number): DeviceBuffer<D> {

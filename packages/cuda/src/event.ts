@@ -18,7 +18,7 @@ export class RecordedEvent implements CudaEvent {
   }
 
   static open(event: unknown, subject: string): EventHandle {
-    if (!(event instanceof RecordedEvent)) {
+    if (typeof event !== 'object' || event === null || !(#handle in event)) {
       throw invalidArgument(subject, 'an event from scope.record()', event);
     }
     event.#claim.check();
@@ -37,7 +37,8 @@ export class RecordedEvent implements CudaEvent {
     if ((start as RecordedEvent).#site.gpu.addressSpace !== gpu.addressSpace) {
       throw invalidArgument('start', `an event of the same GPU, ${gpu.id}`, start);
     }
-    const timing = gpu.withStream((stream) => openAddon().timeEvents(stream.handle, from, to));
+    // Either event may be disposed once this returns.
+    const timing = gpu.withStreamNow((stream) => openAddon().timeEvents(stream.handle, from, to));
     return abortable(timing, signal);
   }
 

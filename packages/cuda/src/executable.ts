@@ -11,7 +11,7 @@ import { type Declaration, planRun } from './declaration.js';
 import type { Gpu } from './gpu.js';
 import { launch, Pointer, writeArguments } from './launch.js';
 import type { Code, Entry } from './module.js';
-import { encodePayload } from './payload.js';
+import { writePayload } from './payload.js';
 import type { Allocation, Stream } from './stream.js';
 
 type Tensors = DriverTensor<Allocation>[];
@@ -77,7 +77,7 @@ export class CudaDriverExecutable implements DriverExecutable<Allocation> {
   async serialize(): Promise<Uint8Array> {
     const { name, declaration, code } = this;
     if (typeof declaration.grid !== 'function') {
-      return encodePayload({ name, declaration, image: code.image });
+      return writePayload({ name, declaration, image: code.image });
     }
     throw new TensorportError('UNSUPPORTED', 'a grid that is a function cannot be saved.', {
       fix: "Declare it over the named sizes, such as grid: { product: ['rows'], per: 256 }.",

@@ -57,14 +57,14 @@ export class Gpu implements DriverDevice {
     return this.#unscoped;
   }
 
-  /** An idle stream, which is the caller's until `giveBack` or the client's end. */
+  /** An idle stream, which is the caller's until `giveBack` or the client's end. @internal */
   takeStream(): Stream {
     const stream = this.#idle.pop() ?? new Stream(this.native.handle, this.addressSpace);
     this.#streams.add(stream);
     return stream;
   }
 
-  /** Takes back a stream whose work has finished. */
+  /** Takes back a stream whose work has finished. @internal */
   giveBack(stream: Stream): void {
     if (this.#idle.length < MAX_STREAMS) this.#idle.push(stream);
     else if (this.#streams.delete(stream)) openAddon().release(stream.handle);
@@ -73,15 +73,22 @@ export class Gpu implements DriverDevice {
   /** Lends a stream until `work` settles, by when it must have finished what it queued. */
   withStream<T>(work: (stream: Stream) => Promise<T>): Promise<T> {
     return this.#activity.perform(undefined, () =>
-      this.#loans.run(undefined, async () => {
-        const stream = this.takeStream();
-        try {
-          return await work(stream);
-        } finally {
-          this.giveBack(stream);
-        }
-      }),
+      this.#loans.run(undefined, () => this.#lend(work)),
     );
+  }
+
+  /** Like `withStream`, for work that must take hold of something before this returns. @internal */
+  withStreamNow<T>(work: (stream: Stream) => Promise<T>): Promise<T> {
+    return this.#activity.perform(undefined, () => this.#lend(work));
+  }
+
+  async #lend<T>(work: (stream: Stream) => Promise<T>): Promise<T> {
+    const stream = this.takeStream();
+    try {
+      return await work(stream);
+    } finally {
+      this.giveBack(stream);
+    }
   }
 
   /** Like `withStream`, for work that blocks. */

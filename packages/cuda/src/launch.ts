@@ -1,4 +1,5 @@
 import {
+  bytesOf,
   DTYPES,
   invalidArgument,
   isBytes,
@@ -9,7 +10,7 @@ import { openAddon, type Triple } from './addon.js';
 import type { Geometry } from './api.js';
 import type { Gpu } from './gpu.js';
 import type { Entry } from './module.js';
-import { badScalar, isScalar, writeScalar } from './scalars.js';
+import { badScalar, scalarOf, writeScalar } from './scalars.js';
 import type { KernelParameter } from './signature.js';
 import type { Allocation, Stream } from './stream.js';
 
@@ -29,12 +30,15 @@ const SLOT_COUNT = 7;
 const SLOTS = 8;
 const SLOT_WORDS = 3;
 
-/** CUDA allows 32 KiB of parameters, and each takes a slot and up to 15 bytes of padding here. */
+/** A kernel has at most 32 KiB of parameters, and each takes a slot and up to 15 bytes of padding here. */
 const PACKET_BYTES = 2 ** 20;
 const VALUE_ALIGNMENT = 16;
 
 /** Every launch is written into one array, so that it allocates little and crosses in one call. */
 let packet: { bytes: Uint8Array; words: Uint32Array; view: DataView } | undefined;
+
+/** The driver would take the arguments of a launch that is mixed with another for addresses. */
+let isWriting = false;
 
 function openPacket(): NonNullable<typeof packet> {
   if (packet) return packet;
@@ -51,9 +55,21 @@ export function launch(
   geometry: Geometry,
   args: readonly unknown[],
 ): void {
-  const blocks = writeGeometry(gpu, entry, geometry);
-  writeArguments(entry, args);
-  if (blocks > 0) openAddon().launch(stream.handle, entry.module, entry.index, openPacket().bytes);
+  if (isWriting) {
+    throw new TensorportError(
+      'INVALID_ARGUMENT',
+      "a getter of one launch's arguments began another.",
+    );
+  }
+  isWriting = true;
+  try {
+    const blocks = writeGeometry(gpu, entry, geometry);
+    writeArguments(entry, args);
+    if (blocks > 0)
+      openAddon().launch(stream.handle, entry.module, entry.index, openPacket().bytes);
+  } finally {
+    isWriting = false;
+  }
 }
 
 /** Throws unless `args` suit the kernel's parameters. */
@@ -86,15 +102,16 @@ function writeValue(entry: Entry, position: number, argument: unknown, at: numbe
     view.setBigUint64(at, 0n);
     return checkParameter(entry, position, 8, 'integer', 'a pointer');
   }
-  if (isScalar(argument)) {
-    const { kind, bits } = DTYPES[argument.dtype];
-    checkParameter(entry, position, bits / 8, kind === 'float' ? kind : 'integer', argument.dtype);
-    if (writeScalar(view, at, argument)) return bits / 8;
-    throw badScalar(argumentName(entry, position), argument);
+  const scalar = scalarOf(argument);
+  if (scalar) {
+    const { kind, bits } = DTYPES[scalar.dtype];
+    checkParameter(entry, position, bits / 8, kind === 'float' ? kind : 'integer', scalar.dtype);
+    if (writeScalar(view, at, scalar)) return bits / 8;
+    throw badScalar(argumentName(entry, position), scalar);
   }
   if (isBytes(argument)) {
     checkParameter(entry, position, argument.length, 'opaque', `${argument.length} bytes`);
-    bytes.set(argument, at);
+    bytes.set(bytesOf(argument), at);
     return argument.length;
   }
   const expected = "a DeviceBuffer, a Tensor or a scalar such as { dtype: 'int32', value: 4 }";

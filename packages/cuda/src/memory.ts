@@ -22,15 +22,11 @@ function sizeOf({ dtype, shape }: TensorType): number {
   return byteLengthOf(dtype, elementCount(shape));
 }
 
-/**
- * The tensors and buffers of a client's GPUs.
- * @public
- */
+/** The tensors and buffers of a client's GPUs. */
 export class CudaMemoryDriver implements MemoryDriver<Allocation> {
   readonly narrowLayout = 'packed';
   readonly #gpus: readonly Gpu[];
 
-  /** @internal */
   constructor(gpus: readonly Gpu[]) {
     this.#gpus = gpus;
   }
@@ -113,8 +109,7 @@ export class CudaMemoryDriver implements MemoryDriver<Allocation> {
     if (!openAddon().isHostLease(lease.handle)) return undefined;
     // The lease ends when this returns, so the copy cannot wait its turn for a stream.
     const gpu = this.#at(device);
-    const stream = gpu.takeStream();
-    return copyFromHost(gpu, stream, lease, at, sizeOf(type)).finally(() => gpu.giveBack(stream));
+    return gpu.withStreamNow((stream) => copyFromHost(gpu, stream, lease, at, sizeOf(type)));
   }
 
   #at(device: number): Gpu {

@@ -1,9 +1,15 @@
-import { invalidArgument, isBytes, quote, TensorportError } from '@tensorport/core/backend';
+import {
+  bytesOf,
+  invalidArgument,
+  isBytes,
+  quote,
+  TensorportError,
+} from '@tensorport/core/backend';
 import { type KernelLimits, type ModuleHandle, type NativeModule, openAddon } from './addon.js';
 import type { CudaModule, Kernel } from './api.js';
 import type { Claim } from './belongings.js';
 import type { Gpu } from './gpu.js';
-import { type KernelParameter, kernelsIn } from './signature.js';
+import { checkImageSize, type KernelParameter, kernelsIn } from './signature.js';
 import type { Site } from './site.js';
 
 /** PTX or a cubin. */
@@ -64,7 +70,7 @@ export class Code {
     if (!parameters) {
       throw new TensorportError(
         'NOT_FOUND',
-        `there is no kernel ${quote(String(name))} among [${this.names.join(', ')}].`,
+        `there is no kernel ${quote(name)} among [${this.names.join(', ')}].`,
         { fix: 'Declare it extern "C" __global__, so that C++ leaves its name alone.' },
       );
     }
@@ -88,12 +94,18 @@ export async function loadModule(
   image: unknown,
 ): Promise<CudaModule> {
   if (typeof image === 'string') return new LoadedModule(home, await Code.load(gpus, image));
-  if (isBytes(image)) return new LoadedModule(home, await Code.load(gpus, new Uint8Array(image)));
+  if (isBytes(image)) return new LoadedModule(home, await Code.load(gpus, copyOf(image)));
   const { ptx, cubin } = (image ?? {}) as Record<string, unknown>;
   if (typeof ptx !== 'string' || !(cubin === undefined || isBytes(cubin))) {
     throw invalidArgument('the image', 'PTX, a cubin, or what compileKernel gave', image);
   }
-  return new LoadedModule(home, await Code.loadBest(gpus, ptx, cubin && new Uint8Array(cubin)));
+  return new LoadedModule(home, await Code.loadBest(gpus, ptx, cubin && copyOf(cubin)));
+}
+
+/** The driver must get the bytes that were read, whatever the caller does with them meanwhile. */
+function copyOf(image: Uint8Array): Uint8Array {
+  checkImageSize(image.length);
+  return bytesOf(image).slice();
 }
 
 class LoadedModule implements CudaModule {
@@ -110,6 +122,7 @@ class LoadedModule implements CudaModule {
 
   kernel(name: string): Kernel {
     this.#hold.claim.check();
+    if (typeof name !== 'string') throw invalidArgument("the kernel's name", 'a string', name);
     return new ModuleKernel(name, this.#hold, this.#code.entries(name));
   }
 
@@ -142,7 +155,7 @@ export class ModuleKernel implements Kernel {
   }
 
   static open(kernel: unknown, gpu: Gpu): Entry {
-    if (!(kernel instanceof ModuleKernel)) {
+    if (typeof kernel !== 'object' || kernel === null || !(#hold in kernel)) {
       throw invalidArgument('the kernel', 'what module.kernel(name) gives', kernel);
     }
     kernel.#hold.claim.check();

@@ -1,8 +1,13 @@
-import { invalidArgument, isSize, TensorportError } from '@tensorport/core/backend';
+import {
+  invalidArgument,
+  isSize,
+  type MemoryDriver,
+  TensorportError,
+} from '@tensorport/core/backend';
 import { openAddon } from './addon.js';
-import type { CudaClientOptions } from './api.js';
 import { Gpu } from './gpu.js';
 import { CudaMemoryDriver } from './memory.js';
+import type { Allocation } from './stream.js';
 
 /**
  * The memory half of a `Driver`. Its tensors are ones that every client on those GPUs takes.
@@ -12,7 +17,7 @@ export interface OpenGpus {
   /** The driver's library, as it was given to the loader. */
   readonly driver: string;
   readonly devices: readonly Gpu[];
-  readonly memory: CudaMemoryDriver;
+  readonly memory: MemoryDriver<Allocation>;
   dispose(): Promise<void>;
 }
 
@@ -21,8 +26,11 @@ export interface OpenGpus {
  * @public
  */
 export async function openGpus(
-  options: Pick<CudaClientOptions, 'driver' | 'devices'> = {},
+  options: { readonly driver?: string; readonly devices?: readonly number[] } = {},
 ): Promise<OpenGpus> {
+  if (typeof options !== 'object' || options === null) {
+    throw invalidArgument('options', 'an object', options);
+  }
   const { driver = process.env.TENSORPORT_CUDA_DRIVER || 'libcuda.so.1' } = options;
   if (typeof driver !== 'string' || driver === '' || driver.includes('\0')) {
     throw invalidArgument('driver', "the path of the CUDA driver's library", driver);

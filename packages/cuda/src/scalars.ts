@@ -5,8 +5,10 @@ const SCALAR_DTYPES: ReadonlySet<unknown> = new Set(
   Object.keys(DTYPES).filter((dtype) => /^(bool|u?int(8|16|32|64)|float(32|64))$/.test(dtype)),
 );
 
-export function isScalar(value: unknown): value is Scalar<unknown> {
-  return SCALAR_DTYPES.has((value as Scalar | undefined)?.dtype) && 'value' in (value as object);
+/** A copy of a scalar, whose value is still to be checked. Undefined for anything else. */
+export function scalarOf(given: unknown): Scalar<unknown> | undefined {
+  const { dtype, value } = (given ?? {}) as Scalar<unknown>;
+  return SCALAR_DTYPES.has(dtype) && value !== undefined ? { dtype, value } : undefined;
 }
 
 /** Writes a scalar at `at`, where there are 8 bytes of room. It never wraps or truncates one. */

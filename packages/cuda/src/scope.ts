@@ -195,12 +195,12 @@ class TaskScope implements Scope {
   }
 
   #resolve(argument: unknown, entry: Entry, position: number): unknown {
-    if (argument instanceof Vector) {
+    if (Vector.is(argument)) {
       const allocation = Vector.open(argument);
       if (this.#isHere(allocation)) return new Pointer(allocation, true);
       throw this.#elsewhere(argumentName(entry, position));
     }
-    if ((argument as Tensor | undefined)?.device === undefined) return argument;
+    if (typeof argument !== 'object' || !argument || !('device' in argument)) return argument;
     const held = this.#allocationUnder(argument, argumentName(entry, position));
     return held ? new Pointer(held, false) : argument;
   }

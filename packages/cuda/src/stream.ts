@@ -22,7 +22,7 @@ export class Allocation {
     return openAddon().pointer(this.handle);
   }
 
-  /** Another allocation over some of the same memory, which is freed on its own. */
+  /** Another allocation over some of the same memory, which is freed on its own. @internal */
   slice(byteOffset: number, byteLength: number): Allocation {
     const handle = openAddon().slice(this.handle, byteOffset, byteLength);
     return new Allocation(handle, this.addressSpace, byteLength);
@@ -33,7 +33,7 @@ export class Allocation {
     openAddon().free(this.handle);
   }
 
-  /** Frees it if `fill` throws, and otherwise returns it. */
+  /** Frees it if `fill` throws, and otherwise returns it. @internal */
   filledBy(fill: (allocation: Allocation) => void): Allocation {
     try {
       fill(this);
@@ -74,27 +74,26 @@ export class Stream {
     return new Allocation(handle, this.addressSpace, byteLength);
   }
 
-  /** A new allocation that starts with a copy of part of `source`. */
+  /** A new allocation that starts with a copy of part of `source`. @internal */
   copyOf(source: Allocation, byteOffset: number, byteLength: number): Allocation {
     return this.allocate(byteLength).filledBy(({ handle }) =>
       openAddon().copy(this.handle, source.handle, byteOffset, handle, 0, byteLength),
     );
   }
 
-  /** A new allocation of zeros. */
+  /** A new allocation of zeros. @internal */
   zeros(byteLength: number): Allocation {
     return this.allocate(byteLength).filledBy(({ handle }) =>
       openAddon().zero(this.handle, handle),
     );
   }
 
-  /**
-   * For work queued through `pointer`: orders the stream after the other uses of these allocations,
-   * and counts it as one. If that work is queued in a later turn, call this again afterwards.
-   */
-  use(reads: readonly Allocation[], writes: readonly Allocation[] = []): void {
-    const handles = (list: readonly Allocation[]): RegionHandle[] => list.map((one) => one.handle);
-    openAddon().use(this.handle, handles(reads), handles(writes));
+  /** For work queued through `pointer`: orders the stream after the writes to what it reads. */
+  use(reads: readonly Allocation[]): void {
+    openAddon().use(
+      this.handle,
+      reads.map(({ handle }) => handle),
+    );
   }
 
   /** Resolves when the work queued so far is done, and rejects if the device has faulted. */

@@ -1,17 +1,10 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import {
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  truncateSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { compileKernel } from '../src/compile/index.js';
 import { kernelsIn } from '../src/signature.js';
+import { scratchFolder } from './scratch.js';
 
 const SOURCE = `
   #include <cuda_fp16.h>
@@ -32,12 +25,6 @@ const SOURCE = `
 const EMPTY = 'extern "C" __global__ void nothing() {}';
 
 const refusal = (code, text) => ({ code, message: expect.stringContaining(text) });
-
-function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'tensorport-nvrtc-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 test('with no architecture, a kernel compiles to PTX alone', async () => {
   const compiled = await compileKernel(`\ufeff${EMPTY}\r\n`);

@@ -1,23 +1,13 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { createClient, hostTensor } from '@tensorport/core';
-import { expect } from 'vitest';
-import cuda, { type CudaProgram, compileKernel } from '../src/index.js';
-import { failure, test } from './programs.js';
+import { expect, onTestFinished, vi } from 'vitest';
+import { openNvrtc } from '../src/compile/nvrtc.js';
+import cuda, { compileKernel } from '../src/index.js';
+import { readPayload } from '../src/payload.js';
+import { failure, TWICE, test } from './programs.js';
+import { scratchFolder } from './scratch.js';
 
-const source = `
-extern "C" __global__ void twice(const int* x, int* y, int count) {
-  int at = blockIdx.x * blockDim.x + threadIdx.x;
-  if (at < count) y[at] = 2 * x[at];
-}`;
-
-const TWICE: CudaProgram = {
-  format: 'cuda',
-  source,
-  inputs: [{ name: 'x', dtype: 'int32', shape: ['n'] }],
-  outputs: [{ name: 'y', dtype: 'int32', shape: ['n'] }],
-  scalars: [{ dtype: 'int32', value: 'n' }],
-  grid: { product: ['n'], per: 2 },
-  block: 2,
-};
+const source = TWICE.source as string;
 const X = hostTensor('int32', [3], [1, 2, 3]);
 
 test('each format saves and loads with its named sizes', async ({ client: _ }) => {
@@ -56,4 +46,35 @@ test("clients take each other's tensors with no copy", async ({ double, client }
   const [y] = await run;
   expect([double.count('cuMemcpyDtoDAsync'), double.count('cuMemcpyDtoHAsync')]).toEqual([0, 0]);
   expect(await y?.read()).toEqual(Int32Array.of(2, 4, 6));
+});
+
+test('version 1 of the payload still loads, and no other is read', async ({ client }) => {
+  // This tells the double of the source behind the sample's PTX.
+  await compileKernel(source);
+  const saved = readFileSync(new URL('samples/version-1.bin', import.meta.url));
+  const [y] = await (await client.loadExecutable(saved)).run([X]);
+  expect(await y?.read()).toEqual(Int32Array.of(2, 4, 6));
+  expect(() => readPayload(Buffer.from('{"version":2}\n'))).toThrow(
+    failure('INCOMPATIBLE_ARTIFACT', /version must be 1, but is 2/),
+  );
+});
+
+test('a compile makes one entry in the cache, and none with cache: false', async ({ client }) => {
+  for (const program of [TWICE, { ...TWICE, grid: () => 1 }]) {
+    const folder = scratchFolder();
+    vi.stubEnv('TENSORPORT_COMPILE_CACHE', folder);
+    await client.compile(program, { cache: false });
+    expect(readdirSync(folder)).toEqual([]);
+    await client.compile(program);
+    expect(readdirSync(folder)).toHaveLength(1);
+  }
+});
+
+test('a GPU that NVRTC does not know gets PTX', async ({ client: _ }) => {
+  const { architectures } = await openNvrtc();
+  const some = vi.spyOn(architectures, 'some').mockReturnValue(false);
+  onTestFinished(() => some.mockRestore());
+  await using client = await createClient(cuda, { devices: [0] });
+  const saved = Buffer.from(await (await client.compile(TWICE)).serialize());
+  expect(saved.includes(`.target sm_${architectures[0]}`)).toBe(true);
 });

@@ -2,7 +2,12 @@ import { createClient } from '@tensorport/core';
 import { type Double, useDouble } from '@tensorport/cuda-double';
 import { whyNoGpu } from '@tensorport/tooling';
 import { afterEach, test as base, beforeEach, expect } from 'vitest';
-import cuda, { type CudaClient, type CudaModule, compileKernel } from '../src/index.js';
+import cuda, {
+  type CudaClient,
+  type CudaModule,
+  type CudaProgram,
+  compileKernel,
+} from '../src/index.js';
 
 const isOnHardware = process.env.MODE === 'gpu';
 const obstacle = isOnHardware ? await whyNoGpu() : undefined;
@@ -52,3 +57,19 @@ export const int32 = (value: number) => ({ dtype: 'int32', value }) as const;
 export function failure(code: string, message = /./): unknown {
   return expect.objectContaining({ code, message: expect.stringMatching(message) });
 }
+
+const TWICE_SOURCE = `
+extern "C" __global__ void twice(const int* x, int* y, int count) {
+  int at = blockIdx.x * blockDim.x + threadIdx.x;
+  if (at < count) y[at] = 2 * x[at];
+}`;
+
+export const TWICE: CudaProgram = {
+  format: 'cuda',
+  source: TWICE_SOURCE,
+  inputs: [{ name: 'x', dtype: 'int32', shape: ['n'] }],
+  outputs: [{ name: 'y', dtype: 'int32', shape: ['n'] }],
+  scalars: [{ dtype: 'int32', value: 'n' }],
+  grid: { product: ['n'], per: 2 },
+  block: 2,
+};

@@ -68,6 +68,14 @@ test('events order scopes and time their work', ({ client, kernels }) =>
     });
   }));
 
+test('an event may be disposed while many wait for it', ({ client }) =>
+  client.scope(async (scope) => {
+    const event = scope.record();
+    const waits = Array.from({ length: 40 }, () => event.millisecondsSince(event));
+    event.dispose();
+    expect(await Promise.all(waits)).toEqual(Array(40).fill(0));
+  }));
+
 test('disposing a client finishes its scopes', async ({ client }) => {
   const result = client.scope(async (scope) => {
     await scope.synchronize();

@@ -29,7 +29,8 @@ Lane& buildLane() {
   return *lane;
 }
 
-ShapeRanges toRanges(Napi::Array list) {
+ShapeRanges toRanges(Napi::Value value) {
+  const auto list = value.As<Napi::Array>();
   ShapeRanges ranges;
   for (uint32_t index = 0; index < list.Length(); ++index) {
     const auto range = list.Get(index).As<Napi::Object>();
@@ -45,11 +46,8 @@ BuildRequest toRequest(Napi::Value model, Napi::Object settings) {
       .bytes = model.IsString() ? nullptr : handlesOf(model.Env()).get<HostMemory>(model),
       .path = model.IsString() ? toString(model) : "",
       .folder = toString(settings.Get("folder")),
+      .profiles = toVector(settings.Get("profiles"), toRanges),
       .computeCapabilities = toIntegers<int32_t>(settings.Get("computeCapabilities"))};
-  const auto profiles = settings.Get("profiles").As<Napi::Array>();
-  for (uint32_t index = 0; index < profiles.Length(); ++index) {
-    request.profiles.push_back(toRanges(profiles.Get(index).As<Napi::Array>()));
-  }
   if (const Napi::Value bytes = settings.Get("workspaceBytes"); bytes.IsNumber()) {
     request.workspaceBytes = toSize(bytes);
   }

@@ -51,17 +51,6 @@ void* toAddress(Napi::Value value) {
   return std::bit_cast<void*>(value.As<Napi::BigInt>().Uint64Value(&isLossless));
 }
 
-template <typename Convert>
-auto toVector(Napi::Value value, Convert convert) {
-  const auto array = value.As<Napi::Array>();
-  std::vector<decltype(convert(value))> items;
-  items.reserve(array.Length());
-  for (uint32_t index = 0; index < array.Length(); ++index) {
-    items.push_back(convert(array.Get(index)));
-  }
-  return items;
-}
-
 Napi::Value fromShape(Napi::Env env, const Shape& shape) {
   return toArray(env, shape,
                  [env](int64_t size) { return Napi::Number::New(env, static_cast<double>(size)); });
@@ -127,7 +116,8 @@ Napi::Value createContext(const Napi::CallbackInfo& info) {
 /// A step of a run, whose arguments start with `isBlocking`, the loans, a context and a stream.
 template <typename Step>
 Napi::Value performStep(const Napi::CallbackInfo& info, Step step) {
-  const auto context = argument<ExecutionContext>(info, 2);
+  // Not const, so that the job's hold on it moves, and ends before JavaScript hears of the result.
+  auto context = argument<ExecutionContext>(info, 2);
   auto work = [loans = argument<Loans>(info, 1), context,
                stream = static_cast<CUstream>(toAddress(info[3])), step = std::move(step)] {
     return loans->whileOpen([&] { return step(*context, stream); });

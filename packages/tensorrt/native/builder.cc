@@ -12,10 +12,7 @@ namespace {
 
 template <typename T>
 std::unique_ptr<T> own(void* object, const char* what, const LogCapture& log) {
-  if (object == nullptr) {
-    throw Error(kCompileFailed,
-                std::string("TensorRT cannot make ") + what + ": " + log.firstError());
-  }
+  require(object != nullptr, log, kCompileFailed, std::string("TensorRT cannot make ") + what);
   return std::unique_ptr<T>(static_cast<T*>(object));
 }
 

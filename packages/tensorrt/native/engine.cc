@@ -11,16 +11,6 @@ Shape toShape(const nvinfer1::Dims& dims) { return {dims.d, dims.d + std::max(di
 
 bool Port::isDynamic() const { return std::ranges::count(shape, -1) > 0; }
 
-void require(bool isDone, const LogCapture& log, ErrorCode code, const char* what) {
-  if (isDone) {
-    return;
-  }
-  const std::string reason = log.firstError();
-  const bool isFull = reason.find("OutOfMemory") != std::string::npos ||
-                      reason.find("out of memory") != std::string::npos;
-  throw Error(isFull ? kOutOfMemory : code, what + (reason.empty() ? "." : ": " + reason));
-}
-
 Engine::Engine(const Library& library, const std::string& driver, int ordinal,
                std::span<const std::byte> plan, std::span<const std::byte> kernels)
     : gpu_(driver, ordinal) {

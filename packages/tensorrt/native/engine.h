@@ -80,7 +80,4 @@ class Engine {
   int profileCount_ = 0;
 };
 
-/// Throws unless `isDone`. `what` starts the message, and TensorRT's own reason ends it.
-void require(bool isDone, const LogCapture& log, ErrorCode code, const char* what);
-
 }  // namespace tensorport::tensorrt

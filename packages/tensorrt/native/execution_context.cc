@@ -1,6 +1,7 @@
 #include "execution_context.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 namespace tensorport::tensorrt {
@@ -27,9 +28,13 @@ void* OutputSink::begin(void* target, const Shape& expected) {
 }
 
 void* OutputSink::reallocateOutputAsync(const char* /*name*/, void* /*current*/, uint64_t size,
-                                        uint64_t /*alignment*/, cudaStream_t /*stream*/) noexcept {
+                                        uint64_t alignment, cudaStream_t /*stream*/) noexcept {
   try {
-    address_ = scratch_.reserve(size);
+    // CUDA promises only 256 bytes of alignment, and TensorRT may ask for more.
+    alignment = std::max<uint64_t>(alignment, 1);
+    size_t space = size + alignment - 1;
+    void* start = scratch_.reserve(space);
+    address_ = std::align(alignment, size, start, space);
     return address_;
   } catch (...) {
     thrown_ = std::current_exception();

@@ -13,10 +13,6 @@
 
 namespace tensorport::tensorrt {
 
-inline constexpr ErrorCode kNoDevice{"NO_DEVICE"};
-inline constexpr ErrorCode kCompileFailed{"COMPILE_FAILED"};
-inline constexpr ErrorCode kIncompatibleArtifact{"INCOMPATIBLE_ARTIFACT"};
-
 /// A loaded file. It is never unloaded, and any thread may use it.
 class SharedObject {
  public:

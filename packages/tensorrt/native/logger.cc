@@ -56,4 +56,14 @@ void LogCapture::take(Severity severity, std::string_view message) {
   }
 }
 
+void require(bool isDone, const LogCapture& log, ErrorCode code, std::string_view what) {
+  if (isDone) {
+    return;
+  }
+  const std::string reason = log.firstError();
+  const bool isFull = reason.find("OutOfMemory") != std::string::npos ||
+                      reason.find("out of memory") != std::string::npos;
+  throw Error(isFull ? kOutOfMemory : code, std::string(what) + ": " + reason);
+}
+
 }  // namespace tensorport::tensorrt

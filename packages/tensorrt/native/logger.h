@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "tensorport/error.h"
+
 namespace tensorport::tensorrt {
 
 /// TensorRT keeps the first logger that it is given for the whole process, so every call passes
@@ -37,5 +39,8 @@ class LogCapture {
   std::string error_;
   std::string driverError_;
 };
+
+/// Throws unless `isDone`. `what` starts the message, and TensorRT's own reason ends it.
+void require(bool isDone, const LogCapture& log, ErrorCode code, std::string_view what);
 
 }  // namespace tensorport::tensorrt

@@ -86,7 +86,7 @@ export class Engine {
   release(): void {
     const { addon, site } = this;
     for (const { handle } of this.#idle.splice(0)) addon.release(handle);
-    const closing: Promise<void> = this.#saveKernels().then(() => {
+    const closing: Promise<void> = this.#saveKernels(true).then(() => {
       addon.release(this.native.handle);
       site.closing.delete(closing);
     });
@@ -94,12 +94,16 @@ export class Engine {
   }
 
   /** A cache that does not work costs only a compile, so this never fails. */
-  async #saveKernels(): Promise<void> {
+  async #saveKernels(isClosing = false): Promise<void> {
     if (!this.#cache) return;
-    const kernels = await this.addon.saveKernels(this.native.handle).catch(() => undefined);
-    if (!kernels?.length || Buffer.compare(kernels, this.#saved) === 0) return;
-    this.#saved = kernels;
-    await this.#cache.write(kernels);
+    try {
+      // Nothing says that a cache may be read while the contexts that fill it are being destroyed.
+      if (isClosing) await this.addon.disposalsDone();
+      const kernels = await this.addon.saveKernels(this.native.handle);
+      if (kernels.length === 0 || Buffer.compare(kernels, this.#saved) === 0) return;
+      this.#saved = kernels;
+      await this.#cache.write(kernels);
+    } catch {}
   }
 }
 

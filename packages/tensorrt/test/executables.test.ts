@@ -194,6 +194,26 @@ describe.each(['rtx', 'enterprise'] as const)('on the double of %s', async (flav
     expect(client.devices[0]?.memoryStats().bytesInUse).toBe(0);
   });
 
+  test('a client builds with its own driver, whatever the default is', async () => {
+    vi.stubEnv('TENSORPORT_CUDA_DRIVER', join(tmpdir(), 'absent', 'libcuda.so.1'));
+    const options = { library: double.library, driver: double.cuda.library, device };
+    await using own = await createClient(tensorrt, options);
+    const executable = await own.compile(sumAndDifference([1]));
+    expect(await values(await executable.run([vector(3), vector(1)]))).toEqual([[4], [2]]);
+  });
+
+  test('no room for a context or an output is OUT_OF_MEMORY, and the next run works', async () => {
+    const plan = { operation: 'nonZero', inputs: { x: { ...VECTOR, shape: [2] } } } as const;
+    double.cuda.failCall('cuMemAlloc', 'CUDA_ERROR_OUT_OF_MEMORY');
+    await expect(load(plan)).rejects.toEqual(failure('OUT_OF_MEMORY', 'no execution context'));
+    const executable = await load(plan);
+    double.cuda.failCall('cuMemAlloc', 'CUDA_ERROR_OUT_OF_MEMORY');
+    await expect(executable.run([vector(0, 7)])).rejects.toEqual(
+      failure('OUT_OF_MEMORY', 'cuMemAlloc'),
+    );
+    expect(await values(await executable.run([vector(0, 7)]))).toEqual([[1]]);
+  });
+
   test('a second start builds and compiles nothing, unless the options differ', async () => {
     const folder = await mkdtemp(join(tmpdir(), 'tensorport-plans-'));
     onTestFinished(() => rm(folder, { recursive: true }));

@@ -28,7 +28,7 @@ Napi::Value countDevices(const Napi::CallbackInfo& info) {
                 [](Napi::Env env, int count) { return Napi::Number::New(env, count); });
 }
 
-Napi::Value describe(Napi::Env env, const std::shared_ptr<Device>& device) {
+Napi::Value describeDevice(Napi::Env env, const std::shared_ptr<Device>& device) {
   const Context& context = *device->context();
   const auto attributes = [&](std::initializer_list<CUdevice_attribute> list) {
     return toArray(env, list,
@@ -48,7 +48,7 @@ Napi::Value describe(Napi::Env env, const std::shared_ptr<Device>& device) {
   result["maxBlock"] =
       attributes({CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
                   CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z});
-  result["handle"] = handlesOf(env).add(device);
+  result["handle"] = handlesOf(env).add(device, kClientBytes);
   return result;
 }
 
@@ -56,7 +56,7 @@ Napi::Value openDevice(const Napi::CallbackInfo& info) {
   auto work = [path = toString(info[0]), ordinal = static_cast<int>(toSize(info[1]))] {
     return Device::open(Library::open(path), ordinal);
   };
-  return submit(info.Env(), startupLane(), std::move(work), describe);
+  return submit(info.Env(), startupLane(), std::move(work), describeDevice);
 }
 
 Napi::Value freeBytes(const Napi::CallbackInfo& info) {
@@ -75,11 +75,7 @@ Napi::Value streamPointer(const Napi::CallbackInfo& info) {
 
 Napi::Value finish(const Napi::CallbackInfo& info) {
   const auto stream = argument<Stream>(info, 0);
-  auto work = [fence = Fence(stream)] {
-    fence.wait();
-    return true;
-  };
-  return submit(info.Env(), stream->lane(), std::move(work), nothing);
+  return submit(info.Env(), stream->lane(), [fence = Fence(stream)] { fence.wait(); });
 }
 
 Napi::Value finishSync(const Napi::CallbackInfo& info) {

@@ -30,7 +30,7 @@ struct Slot {
   uint32_t isWritten;
 };
 
-Napi::Value describe(Napi::Env env, const std::shared_ptr<Module>& module) {
+Napi::Value describeModule(Napi::Env env, const std::shared_ptr<Module>& module) {
   auto result = Napi::Object::New(env);
   result["limits"] = toArray(env, module->functions(), [env](const Module::Function& function) {
     auto limits = Napi::Object::New(env);
@@ -45,12 +45,7 @@ Napi::Value describe(Napi::Env env, const std::shared_ptr<Module>& module) {
 Napi::Value loadModule(const Napi::CallbackInfo& info) {
   const auto stream = argument<Stream>(info, 0);
   const auto bytes = viewBytes(info[1]);
-  const auto given = info[2].As<Napi::Array>();
-  std::vector<std::string> names(given.Length());
-  for (uint32_t index = 0; index < names.size(); ++index) {
-    names[index] = toString(given.Get(index));
-  }
-  auto work = [context = stream->context(), names = std::move(names),
+  auto work = [context = stream->context(), names = toVector(info[2], toString),
                image = std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size())] {
     auto module = makeDisposedLater<Module>(context, image);
     for (const std::string& name : names) {
@@ -58,7 +53,7 @@ Napi::Value loadModule(const Napi::CallbackInfo& info) {
     }
     return module;
   };
-  return submit(info.Env(), stream->lane(), std::move(work), describe);
+  return submit(info.Env(), stream->lane(), std::move(work), describeModule);
 }
 
 Napi::Value launch(const Napi::CallbackInfo& info) {

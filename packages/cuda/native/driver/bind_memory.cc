@@ -1,4 +1,7 @@
 // Device memory, pinned memory and the copies between them.
+//
+// Nothing that a job captures is const. It would be copied where it should move, and the copy would
+// hold its stream or its memory after JavaScript has heard that the job is done.
 
 #include <algorithm>
 #include <utility>
@@ -46,13 +49,9 @@ Napi::Value pointer(const Napi::CallbackInfo& info) {
 
 Napi::Value use(const Napi::CallbackInfo& info) {
   const auto reads = handlesOf(info.Env()).getAll<Region>(info[1]);
-  const auto writes = handlesOf(info.Env()).getAll<Region>(info[2]);
   Step step(argument<Stream>(info, 0));
   for (const auto& region : reads) {
     step.reads(region->block->usage());
-  }
-  for (const auto& region : writes) {
-    step.writes(region->block->usage());
   }
   return {};
 }
@@ -77,7 +76,7 @@ Napi::Value uploadBytes(const Napi::CallbackInfo& info) {
 /// Allocates and calls `fill` on the stream's lane, since a large allocation has to map memory.
 template <typename Fill>
 Napi::Value allocateFilled(const Napi::CallbackInfo& info, Fill fill) {
-  const auto stream = argument<Stream>(info, 1);
+  auto stream = argument<Stream>(info, 1);
   auto work = [device = argument<Device>(info, 0), stream, byteLength = toSize(info[2]),
                fill = std::move(fill)] {
     Region region{std::make_shared<Block>(device, stream, byteLength), 0, byteLength};
@@ -95,14 +94,15 @@ Napi::Value allocateZeros(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value uploadLease(const Napi::CallbackInfo& info) {
-  const HeldLease lease = HeldLease::from(info[3]).slice(toSize(info[4]), toSize(info[2]));
-  return allocateFilled(info, [lease](const StreamPtr& stream, const Region& target) {
-    uploadAndWait(stream, lease.memory(), target);
-  });
+  HeldLease lease = HeldLease::from(info[3]).slice(toSize(info[4]), toSize(info[2]));
+  return allocateFilled(info,
+                        [lease = std::move(lease)](const StreamPtr& stream, const Region& target) {
+                          uploadAndWait(stream, lease.memory(), target);
+                        });
 }
 
 Napi::Value downloadBytes(const Napi::CallbackInfo& info) {
-  const auto stream = argument<Stream>(info, 0);
+  auto stream = argument<Stream>(info, 0);
   auto work = [stream, source = part(info, 1, toSize(info[3]))] {
     HostMemory memory(source.byteLength);
     download(stream, source, memory.bytes());
@@ -170,7 +170,9 @@ Napi::Value lendPinned(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value detach(const Napi::CallbackInfo& info) {
-  info[0].As<Napi::ArrayBuffer>().Detach();
+  if (auto buffer = info[0].As<Napi::ArrayBuffer>(); !buffer.IsDetached()) {
+    buffer.Detach();
+  }
   return {};
 }
 

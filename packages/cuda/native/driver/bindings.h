@@ -18,7 +18,4 @@ std::shared_ptr<T> argument(const Napi::CallbackInfo& info, size_t position) {
   return handlesOf(info.Env()).get<T>(info[position]);
 }
 
-/// The `finish` of a job that has no result.
-inline Napi::Value nothing(Napi::Env env, bool /*done*/) { return env.Undefined(); }
-
 }  // namespace tensorport::cuda

@@ -29,15 +29,12 @@ Device::Device(const Library& library, int ordinal)
       patient_(makeDisposedLater<Stream>(context_)) {
   // By default a pool hands its idle memory back at every wait, and then maps it again.
   cuuint64_t keptBytes = memoryInfo().total / 16;
-  // It would also make one stream wait for another, to reuse what that one frees.
-  int addsDependencies = 0;
   CUmemPoolProps properties{};
   properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = ordinal};
   library.cuMemPoolCreate(&pool_, &properties);
   library.cuMemPoolSetAttribute.unchecked(pool_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keptBytes);
-  library.cuMemPoolSetAttribute.unchecked(pool_, CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES,
-                                          &addsDependencies);
+  allowWaits(false);
 }
 
 Device::~Device() {
@@ -51,6 +48,36 @@ Device::MemoryInfo Device::memoryInfo() const {
   MemoryInfo info{};
   context_->enter().cuMemGetInfo(&info.free, &info.total);
   return info;
+}
+
+void Device::allowWaits(bool isAllowed) const {
+  int value = isAllowed ? 1 : 0;
+  context_->enter().cuMemPoolSetAttribute.unchecked(
+      pool_, CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, &value);
+}
+
+CUdeviceptr Device::allocate(size_t byteLength, const Stream& stream) {
+  const Library& driver = context_->enter();
+  const auto& fromPool = driver.cuMemAllocFromPoolAsync;
+  CUdeviceptr pointer = 0;
+  CUresult result = fromPool.unchecked(&pointer, byteLength, pool_, stream.handle());
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    // What was just disposed may still be waiting for its turn on another stream.
+    const std::lock_guard lock(retrying_);
+    allowWaits(true);
+    result = fromPool.unchecked(&pointer, byteLength, pool_, stream.handle());
+    allowWaits(false);
+  }
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    const auto [free, total] = memoryInfo();
+    throw Error(kOutOfMemory, "the GPU has no room for " + std::to_string(byteLength) +
+                                  " bytes: " + std::to_string(free) + " of " +
+                                  std::to_string(total) + " are free. Dispose what you hold.");
+  }
+  if (result != CUDA_SUCCESS) {
+    driver.fail(result, fromPool.name);
+  }
+  return pointer;
 }
 
 void Device::free(CUdeviceptr pointer, Usage& usage) {
@@ -71,19 +98,7 @@ Block::Block(std::shared_ptr<Device> device, const std::shared_ptr<Stream>& stre
     return;
   }
   // Growing the pool takes a while, so it happens outside the step's lock.
-  const Library& driver = stream->context()->enter();
-  const auto& allocate = driver.cuMemAllocFromPoolAsync;
-  const CUresult result =
-      allocate.unchecked(&pointer_, byteLength, device_->pool(), stream->handle());
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    const auto [free, total] = device_->memoryInfo();
-    throw Error(kOutOfMemory, "the GPU has no room for " + std::to_string(byteLength) +
-                                  " bytes: " + std::to_string(free) + " of " +
-                                  std::to_string(total) + " are free. Dispose what you hold.");
-  }
-  if (result != CUDA_SUCCESS) {
-    driver.fail(result, allocate.name);
-  }
+  pointer_ = device_->allocate(byteLength, *stream);
   Step(stream).writes(usage_);
 }
 

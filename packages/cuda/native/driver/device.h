@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 
 #include "pinned.h"
 #include "stream.h"
@@ -25,13 +26,18 @@ class Device {
   [[nodiscard]] MemoryInfo memoryInfo() const;
 
   [[nodiscard]] const std::shared_ptr<Context>& context() const { return context_; }
-  [[nodiscard]] CUmemoryPool pool() const { return pool_; }
   [[nodiscard]] ChunkPool& chunks() { return chunks_; }
+
+  /// Memory that `stream`'s later work may use. It never waits for the device.
+  [[nodiscard]] CUdeviceptr allocate(size_t byteLength, const Stream& stream);
 
   /// Frees `pointer` after the work in `usage`, and holds up no other work for it.
   void free(CUdeviceptr pointer, Usage& usage);
 
  private:
+  /// Whether the pool may make a stream wait for another, to reuse what that one frees.
+  void allowWaits(bool isAllowed) const;
+
   std::shared_ptr<Context> context_;
   ChunkPool chunks_;
   /// Has only frees, which never wait.
@@ -39,6 +45,8 @@ class Device {
   /// Has only frees, each of which waits for several streams.
   std::shared_ptr<Stream> patient_;
   CUmemoryPool pool_ = nullptr;
+  /// Held while waits are allowed.
+  std::mutex retrying_;
 };
 
 /// An allocation, made and freed in stream order. Its last owner frees it, and never waits.

@@ -27,11 +27,20 @@ ErrorCode codeOf(CUresult result) {
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
       return kInvalidArgument;
     case CUDA_ERROR_INVALID_PTX:
-      return {"COMPILE_FAILED"};
+    case CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND:
+      return kCompileFailed;
     case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_INVALID_SOURCE:
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
-      return {"INCOMPATIBLE_ARTIFACT"};
+      return kIncompatibleArtifact;
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+      return kRuntimeNotFound;
+    case CUDA_ERROR_NOT_FOUND:
+      return kNotFound;
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+    case CUDA_ERROR_DEVICE_NOT_LICENSED:
+      return kNoDevice;
     case CUDA_ERROR_NOT_SUPPORTED:
       return kUnsupported;
     default:
@@ -42,7 +51,8 @@ ErrorCode codeOf(CUresult result) {
 /// Whether the context answers every later call with the same error.
 bool isSticky(CUresult result) {
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-         result == CUDA_ERROR_ASSERT ||
+         result == CUDA_ERROR_ASSERT || result == CUDA_ERROR_CONTAINED ||
+         result == CUDA_ERROR_TENSOR_MEMORY_LEAK || result == CUDA_ERROR_EXTERNAL_DEVICE ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 

@@ -10,8 +10,6 @@
 
 namespace tensorport::cuda {
 
-inline constexpr ErrorCode kNoDevice{"NO_DEVICE"};
-
 class Library;
 
 /// One function of the driver. Calling it throws on a failure.

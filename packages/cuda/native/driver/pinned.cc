@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "tensorport/disposal.h"
+#include "tensorport/memory_limit.h"
 
 namespace tensorport::cuda {
 
 Pinned::Pinned(std::shared_ptr<Context> context, size_t byteLength) : context_(std::move(context)) {
+  checkFitsInMemory("a pinned array", byteLength);
   void* data = nullptr;
   context_->enter().cuMemHostAlloc(&data, std::max<size_t>(byteLength, 1), 0);
   bytes_ = {static_cast<std::byte*>(data), byteLength};

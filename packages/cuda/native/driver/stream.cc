@@ -6,6 +6,8 @@
 namespace tensorport::cuda {
 namespace {
 
+constexpr size_t kMaxAwaited = 64;
+
 uint64_t nextId() {
   static std::atomic<uint64_t> last = 0;
   return ++last;
@@ -29,6 +31,10 @@ Stream::~Stream() {
 void Stream::waitFor(const Progress& progress) {
   if (progress.stream.get() == this || progress.isDone()) {
     return;
+  }
+  // Streams come and go, and forgetting one costs only a wait that was not needed.
+  if (awaited_.size() >= kMaxAwaited) {
+    awaited_.clear();
   }
   Stream& other = *progress.stream;
   uint64_t& awaited = awaited_[other.id_];

@@ -20,15 +20,6 @@ Lane& compileLane() {
   return *lane;
 }
 
-std::vector<std::string> toStringList(Napi::Value value) {
-  const auto array = value.As<Napi::Array>();
-  std::vector<std::string> strings(array.Length());
-  for (uint32_t index = 0; index < strings.size(); ++index) {
-    strings[index] = toString(array.Get(index));
-  }
-  return strings;
-}
-
 Napi::Value describeLibrary(Napi::Env env, const std::shared_ptr<Nvrtc>& nvrtc) {
   auto result = Napi::Object::New(env);
   result.Set("version", nvrtc->version());
@@ -40,7 +31,7 @@ Napi::Value describeLibrary(Napi::Env env, const std::shared_ptr<Nvrtc>& nvrtc) 
 }
 
 Napi::Value load(const Napi::CallbackInfo& info) {
-  auto work = [path = toString(info[0]), dependencies = toStringList(info[1])] {
+  auto work = [path = toString(info[0]), dependencies = toVector(info[1], toString)] {
     return std::make_shared<Nvrtc>(path, dependencies);
   };
   return submit(info.Env(), compileLane(), std::move(work), describeLibrary);
@@ -59,7 +50,7 @@ Napi::Value describeCompiled(Napi::Env env, const Compiled& compiled) {
 Napi::Value compile(const Napi::CallbackInfo& info) {
   auto work = [nvrtc = handlesOf(info.Env()).get<Nvrtc>(info[0]), source = toString(info[1]),
                name = toString(info[2]),
-               flags = toStringList(info[3])] { return nvrtc->compile(source, name, flags); };
+               flags = toVector(info[3], toString)] { return nvrtc->compile(source, name, flags); };
   return submit(info.Env(), compileLane(), std::move(work), describeCompiled);
 }
 

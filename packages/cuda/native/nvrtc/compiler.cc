@@ -88,6 +88,9 @@ Compiled Nvrtc::compile(const std::string& source, const std::string& name,
 
   Compiled compiled{.result = NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()),
                                                          options.data())};
+  if (compiled.result == NVRTC_ERROR_OUT_OF_MEMORY) {
+    check(compiled.result);
+  }
   compiled.log =
       withoutTerminator(fetch(program, NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog)));
   if (compiled.result == NVRTC_SUCCESS) {

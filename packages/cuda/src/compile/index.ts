@@ -1,6 +1,13 @@
 import { channel } from 'node:diagnostics_channel';
 import { type AbortOptions, TensorportError } from '@tensorport/core';
-import { abortable, cachedBytes, invalidArgument, Queue, signalOf } from '@tensorport/core/backend';
+import {
+  abortable,
+  cachedBytes,
+  checkOptionNames,
+  invalidArgument,
+  Queue,
+  signalOf,
+} from '@tensorport/core/backend';
 import { type Nvrtc, openNvrtc } from './nvrtc.js';
 
 /**
@@ -32,6 +39,8 @@ export interface CompiledKernel {
   readonly log: string;
 }
 
+const OPTION_NAMES = ['arch', 'flags', 'cache', 'nvrtc', 'signal'];
+
 /** Part of the cache's key, so that another layout of an entry is a miss. */
 const ENTRY_VERSION = 1;
 const MAX_LOG_LENGTH = 8000;
@@ -49,11 +58,13 @@ const compiles = new Queue(1);
  */
 export async function compileKernel(
   source: string,
-  options: CompileKernelOptions = {},
+  given: CompileKernelOptions = {},
 ): Promise<CompiledKernel> {
-  const signal = signalOf(options);
+  const signal = signalOf(given);
+  const options = { ...given, signal };
+  checkOptionNames(options, OPTION_NAMES, 'compileKernel');
   checkRequest(source, options);
-  const { cached, ...compiled } = await abortable(compileCached(source, { ...options }), signal);
+  const { cached, ...compiled } = await abortable(compileCached(source, options), signal);
   kernels.publish({ source, flags: options.flags, ...compiled, cached });
   return compiled;
 }
@@ -77,7 +88,7 @@ async function compileCached(
 ): Promise<CompiledKernel & { cached: boolean }> {
   const { signal, cache = true } = options;
   const given = [...(options.flags ?? [])];
-  const nvrtc = await openNvrtc(options.nvrtc || process.env.TENSORPORT_NVRTC || undefined);
+  const nvrtc = await openNvrtc(options.nvrtc);
   const flags = [`--gpu-architecture=${architectureOf(options.arch, nvrtc)}`, ...given];
   const isCached = cache && !given.some((flag) => READS_FILES.test(flag));
   const facts = [ENTRY_VERSION, nvrtc.version, flags];

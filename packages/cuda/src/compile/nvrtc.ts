@@ -39,8 +39,9 @@ export interface Nvrtc extends Omit<Library, 'handle'> {
 let addon: Addon | undefined;
 const opened = new Map<string | undefined, Promise<Nvrtc>>();
 
-/** NVRTC at this path or in this folder, or else wherever it is found. */
-export function openNvrtc(chosen: string | undefined): Promise<Nvrtc> {
+/** The NVRTC that `place` or TENSORPORT_NVRTC names, or else the first that is found. */
+export function openNvrtc(place?: string): Promise<Nvrtc> {
+  const chosen = place || process.env.TENSORPORT_NVRTC || undefined;
   const nvrtc = opened.get(chosen) ?? open(chosen);
   opened.set(chosen, nvrtc);
   nvrtc.catch(() => opened.delete(chosen));

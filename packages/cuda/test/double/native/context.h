@@ -19,6 +19,10 @@ struct Pool {
   size_t reserved = 0;
   cuuint64_t release_threshold = 0;
   bool destroyed = false;
+  /// Whether it may make one stream wait for another, to reuse what that one frees.
+  bool adds_dependencies = true;
+  /// The frees that may not have run yet, with their sizes.
+  std::vector<std::pair<std::shared_ptr<Step>, size_t>> frees;
 
   void trim(size_t keep) { reserved = std::max(used, std::min(reserved, keep)); }
 };

@@ -8,6 +8,9 @@
 namespace tensorrt_double {
 namespace {
 
+/// The headers set no bound on it. This much is more than the driver's double gives by chance.
+constexpr uint64_t kOutputAlignment = uint64_t{1} << 20;
+
 /// Counts as pending until the stream has run or dropped the last of its work.
 struct Run : Request {
   explicit Run(Request request) : Request(std::move(request)) {
@@ -71,10 +74,11 @@ bool place_output(Run& run, const std::string& name, CUstream stream) {
   if (!allocator) return true;
   count("reallocateOutputAsync");
   size_t size = std::max<size_t>(type.bytes(), 1);
-  address = allocator->reallocateOutputAsync(name.c_str(), address, size, kAlignment, stream);
+  address = allocator->reallocateOutputAsync(name.c_str(), address, size, kOutputAlignment, stream);
   if (!address) return fail("enqueueV3: the allocator of " + name + " gave no memory.");
   allocator->notifyShape(name.c_str(), to_dims(type.shape));
-  return expect_aligned(name, address);
+  return reinterpret_cast<uintptr_t>(address) % kOutputAlignment == 0 ||
+         misuse("the allocator of " + name + " ignores the alignment that it is given");
 }
 
 bool store(const std::shared_ptr<Run>& run, CUstream stream) {

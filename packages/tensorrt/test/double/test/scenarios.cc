@@ -52,12 +52,16 @@ void use_device(CUdevice device) {
 }
 
 struct Allocator : IOutputAllocator {
-  void* reallocateOutputAsync(const char*, void*, uint64_t, uint64_t, cudaStream_t) override {
+  void* reallocateOutputAsync(const char*, void*, uint64_t size, uint64_t alignment,
+                              cudaStream_t) override {
+    CUdeviceptr address = 0;
+    cuMemAlloc(&address, size + alignment);
+    memory = reinterpret_cast<void*>((address + alignment - 1) / alignment * alignment);
     return memory;
   }
   void notifyShape(const char*, const Dims& dims) noexcept override { shape = dims; }
 
-  void* memory = upload({0});
+  void* memory = nullptr;
   Dims shape{};
 };
 

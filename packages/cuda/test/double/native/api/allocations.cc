@@ -29,11 +29,25 @@ std::shared_ptr<Pool> pool_of(CUmemoryPool handle) {
   return find_resource<CreatedPool>(handle)->pool;
 }
 
+/// The bytes that are freed, but that `stream` could reuse only by waiting for another.
+size_t out_of_reach(Pool& pool, const Stream& stream) {
+  std::erase_if(pool.frees, [](const auto& free) {
+    return free.first->index <= free.first->timeline->finished;
+  });
+  size_t bytes = 0;
+  for (const auto& [step, size] : pool.frees) {
+    if (!pool.adds_dependencies && !stream.clock.contains(*step)) bytes += size;
+  }
+  return bytes;
+}
+
 CUdeviceptr allocate_in_order(size_t size, const std::shared_ptr<Pool>& pool, CUstream handle) {
   auto stream = stream_for_work(handle);
   if (std::ranges::count(stream->context->pools, pool) == 0) {
     reject(CUDA_ERROR_INVALID_CONTEXT, "wrong context: the pool belongs to another device");
   }
+  size_t taken = stream->context->total(&Pool::used) + out_of_reach(*pool, *stream);
+  require(taken + size <= driver().controls.memory, CUDA_ERROR_OUT_OF_MEMORY);
   auto allocation = allocate(Memory::kDevice, size, pool);
   allocation->origin = submit(stream, "an allocation", nullptr);
   return allocation->address;
@@ -78,7 +92,9 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     auto allocation = allocation_to_free(address, false);
     if (allocation->context->error != CUDA_SUCCESS) allocation->free({});
     auto stream = stream_for_work(handle);
-    allocation->note_use(*submit(stream, "cuMemFreeAsync", nullptr));
+    auto step = submit(stream, "cuMemFreeAsync", nullptr);
+    allocation->note_use(*step);
+    if (allocation->pool) allocation->pool->frees.emplace_back(step, allocation->size);
     allocation->free(stream->clock);
   });
 }
@@ -130,6 +146,10 @@ CUresult cuMemPoolDestroy(CUmemoryPool handle) {
 
 CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value) {
   return call("cuMemPoolSetAttribute", [&] {
+    if (attribute == CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES) {
+      pool_of(pool)->adds_dependencies = *static_cast<int*>(value) != 0;
+      return;
+    }
     require(attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, CUDA_ERROR_NOT_SUPPORTED);
     pool_of(pool)->release_threshold = *static_cast<cuuint64_t*>(value);
   });
