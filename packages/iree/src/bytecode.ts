@@ -1,5 +1,12 @@
 import { TensorportError } from '@tensorport/core';
-import { inSlices, messageOf, paced, quote, SLICE_BYTES } from '@tensorport/core/backend';
+import {
+  checkNotTransferred,
+  inSlices,
+  messageOf,
+  paced,
+  quote,
+  SLICE_BYTES,
+} from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ClientHandle, NativeExport, NativeModule } from './addon.js';
 import { elementTypeOf } from './element-types.js';
 import { type Binding, IreeDriverExecutable } from './executable.js';
@@ -24,11 +31,14 @@ export class Bytecode implements Disposable {
     vmfb: Uint8Array,
     signal: AbortSignal | undefined,
   ): Promise<Bytecode> {
-    const staging = addon.createStaging(vmfb.length);
+    const { length } = vmfb;
+    const staging = addon.createStaging(length);
     try {
-      const copy = (start: number, end: number) =>
+      const copy = (start: number, end: number): void => {
+        checkNotTransferred(vmfb, length);
         addon.writeStaging(staging, start, vmfb.subarray(start, end));
-      await paced(inSlices(vmfb.length, SLICE_BYTES, copy), signal);
+      };
+      await paced(inSlices(length, SLICE_BYTES, copy), signal);
       return new Bytecode(addon, await addon.openModule(client, staging).catch(refuse));
     } finally {
       addon.release(staging);
@@ -57,7 +67,7 @@ export function findFunction<F extends { name: string }>(functions: readonly F[]
   const found = functions.find((candidate) => candidate.name === name);
   if (found) return found;
   const names = functions.map((candidate) => quote(candidate.name)).join(', ') || 'none';
-  const detail = `the module has no function ${quote(String(name))}. Its functions are: ${names}.`;
+  const detail = `the module has no function ${quote(name)}. Its functions are: ${names}.`;
   throw new TensorportError('NOT_FOUND', detail);
 }
 

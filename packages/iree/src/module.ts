@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { type Executable, TensorportError } from '@tensorport/core';
 import {
+  checkNotTransferred,
   checkOptionNames,
   invalidArgument,
   isBytes,
@@ -40,7 +41,9 @@ export async function loadModule(
     throw invalidArgument('shapes', 'an object of shapes by function', shapes);
   }
   const vmfb = isBytes(source) ? source : await readModule(source);
+  const { length } = vmfb;
   const assumed = await compiler.checkRaw(vmfb, signal);
+  checkNotTransferred(vmfb, length);
   using bytecode = await compiler.open(vmfb, signal);
   const refined = new Map<string, Signature>();
   for (const [name, given] of Object.entries(shapes)) {
@@ -62,6 +65,8 @@ export async function loadModule(
 async function readModule(source: unknown): Promise<Uint8Array> {
   const path = absolutePath(source, 'a module that is not bytes');
   try {
+    // Reading a pipe or a device may never end.
+    if (!(await stat(path)).isFile()) throw new Error('it is not a file');
     return await readFile(path);
   } catch (cause) {
     const code = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'NOT_FOUND' : 'BAD_FILE';
@@ -97,6 +102,7 @@ class LoadedModule implements IreeModule {
 
   executable(name: string): Executable {
     if (!this.#members) throw new TensorportError('DISPOSED', 'the module was disposed.');
+    if (typeof name !== 'string') throw invalidArgument("the function's name", 'a string', name);
     const { callee } = findFunction(this.#members, name);
     if (callee instanceof TensorportError) throw callee;
     return callee;

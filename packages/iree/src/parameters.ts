@@ -11,14 +11,21 @@ export type ParameterPaths = Readonly<Record<string, readonly string[]>>;
 
 /** Checks a path or a file URL, and gives its absolute path. */
 export function absolutePath(file: unknown, subject: string): string {
-  const path = file instanceof URL && file.protocol === 'file:' ? fileURLToPath(file) : file;
+  const path = file instanceof URL ? fileOf(file) : file;
   if (typeof path === 'string' && path !== '' && !path.includes('\0')) return resolve(path);
   throw invalidArgument(subject, 'a path or a file URL', file);
 }
 
+function fileOf(url: URL): string | undefined {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    return undefined;
+  }
+}
+
 export function resolveParameters(given: IreeParameters = {}): ParameterPaths {
-  const prototype = typeof given === 'object' && given !== null && Object.getPrototypeOf(given);
-  if (prototype !== null && prototype !== Object.prototype) {
+  if (Object.prototype.toString.call(given) !== '[object Object]') {
     throw invalidArgument('parameters', 'an object of files by scope', given);
   }
   return Object.fromEntries(

@@ -4,12 +4,15 @@
 import { TensorportError } from '@tensorport/core';
 import {
   allocateBytes,
+  checkDType,
+  checkShape,
   inSlices,
+  messageOf,
   SLICE_BYTES,
   type Steps,
   type TensorType,
 } from '@tensorport/core/backend';
-import type { ParameterPaths } from './parameters.js';
+import { type ParameterPaths, resolveParameters } from './parameters.js';
 
 const VERSION = 1;
 const AT = { recipeLength: 4, recipe: 8 } as const;
@@ -41,13 +44,39 @@ export function readPayload(payload: Uint8Array): { recipe: Recipe; vmfb: Uint8A
   const bytes = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
   const version = bytes.length < AT.recipe ? 'none' : bytes.readUInt32LE();
   if (version !== VERSION) {
-    throw new TensorportError(
-      'INCOMPATIBLE_ARTIFACT',
-      `the saved executable has IREE payload version ${version}, but this release reads ${VERSION}.`,
-      { fix: 'Compile the program again.' },
-    );
+    throw incompatible(`has IREE payload version ${version}, but this release reads ${VERSION}`);
   }
   const vmfbAt = AT.recipe + bytes.readUInt32LE(AT.recipeLength);
-  const recipe: Recipe = JSON.parse(bytes.toString('utf8', AT.recipe, vmfbAt));
-  return { recipe, vmfb: payload.subarray(vmfbAt) };
+  try {
+    return {
+      recipe: recipeOf(JSON.parse(bytes.toString('utf8', AT.recipe, vmfbAt))),
+      vmfb: payload.subarray(vmfbAt),
+    };
+  } catch (cause) {
+    throw incompatible(`has an IREE payload that cannot be read: ${messageOf(cause)}`);
+  }
+}
+
+/** Throws unless what was read has a recipe's form. */
+function recipeOf({ entryPoint, constants, parameters, features, writesInputs }: Recipe): Recipe {
+  const isText = [entryPoint, ...features].every((text) => typeof text === 'string');
+  if (!isText || !Array.isArray(features) || typeof writesInputs !== 'boolean') {
+    throw new Error('its recipe has another form');
+  }
+  return {
+    entryPoint,
+    constants: constants.map(({ dtype, shape }) => ({
+      dtype: checkDType(dtype, 'a constant'),
+      shape: checkShape(shape, 'a constant'),
+    })),
+    parameters: resolveParameters(parameters),
+    features,
+    writesInputs,
+  };
+}
+
+function incompatible(problem: string): TensorportError {
+  return new TensorportError('INCOMPATIBLE_ARTIFACT', `the saved executable ${problem}.`, {
+    fix: 'Compile the program again.',
+  });
 }

@@ -31,35 +31,45 @@ const SCALARS: Readonly<Record<string, DType>> = {
   'f64 F': 'float64',
 };
 
-const DECLARATION = /^sync func @.*?\((.*)\) -> \((.*)\)$/s;
-const TENSOR = /^tensor<((?:(?:\d+|\?)x)*)(complex<\w+>|\w+)>/;
+const ARROW = ') -> (';
+/** It matches no more axes than a tensor has, and no size that a number would round. */
+const TENSOR = /^tensor<((?:(?:\d{1,15}|\?)x){0,64})(complex<\w+>|\w+)>/;
 
 /** Throws `UNSUPPORTED` for a function that takes or gives what no tensor can stand for. */
 export function signatureOf({ name, declaration, convention }: NativeExport): Signature {
-  const [, inputs, outputs = ''] = DECLARATION.exec(declaration) ?? [];
-  if (inputs === undefined) {
+  const [open, arrow] = [declaration.indexOf('('), declaration.lastIndexOf(ARROW)];
+  if (
+    !declaration.startsWith('sync func @') ||
+    !declaration.endsWith(')') ||
+    arrow < open ||
+    open < 0
+  ) {
     const problem = declaration ? 'takes fences' : 'has no recorded signature';
     throw new TensorportError('UNSUPPORTED', `the function ${quote(name)} ${problem}.`, {
       fix: "Compile it with IREE's default, synchronous ABI.",
     });
   }
-  const [inputLetters = '', outputLetters = ''] = convention.slice(1).split('_');
+  const [inputLetters = '', outputLetters = ''] = convention.slice(1).split('_', 2);
   return {
-    inputs: specsIn(name, inputs, inputLetters),
-    outputs: specsIn(name, outputs, outputLetters),
+    inputs: specsIn(name, declaration.slice(open + 1, arrow), inputLetters),
+    outputs: specsIn(name, declaration.slice(arrow + ARROW.length, -1), outputLetters),
   };
 }
 
 function specsIn(owner: string, list: string, letters: string): TensorSpec[] {
-  return [...list.matchAll(/%([^:]+): (.*?)(?=, %|$)/gs)].map(([, name = '', type = ''], at) => {
-    const scalar = SCALARS[`${type.split(' ')[0]} ${letters[at]}`];
-    const spec = scalar ? { name, dtype: scalar, shape: [] } : tensorSpec(name, type);
-    if (spec) return spec;
-    throw new TensorportError(
-      'UNSUPPORTED',
-      `${quote(name)} of the function ${quote(owner)} is ${quote(type)}, which no tensor can stand for.`,
-    );
-  });
+  return `, ${list}`
+    .split(', %')
+    .slice(1)
+    .map((parameter, at) => {
+      const [, name = '', type = parameter] = /^([^:]+): (.*)$/s.exec(parameter) ?? [];
+      const scalar = SCALARS[`${type.split(' ', 1)[0]} ${letters[at]}`];
+      const spec = scalar ? { name, dtype: scalar, shape: [] } : tensorSpec(name, type);
+      if (spec) return spec;
+      throw new TensorportError(
+        'UNSUPPORTED',
+        `${quote(name)} of the function ${quote(owner)} is ${quote(type)}, which no tensor can stand for.`,
+      );
+    });
 }
 
 /** An unsigned type is declared without its sign, and named in full by an attribute. */
@@ -82,7 +92,8 @@ export function withShapes(signature: Signature, owner: string, shapes: unknown)
     throw invalidArgument(subject, `an array of ${signature.inputs.length} shapes`, shapes);
   }
   const inputs = signature.inputs.map((spec, position) => {
-    const shape: unknown = shapes[position];
+    const given: unknown = shapes[position];
+    const shape = Array.isArray(given) ? given.slice(0, spec.shape.length + 1) : given;
     if (refines(shape, spec.shape)) return { ...spec, shape };
     throw invalidArgument(
       `${subject}[${position}]`,

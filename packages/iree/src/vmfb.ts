@@ -4,7 +4,14 @@
 
 import { crc32 } from 'node:zlib';
 import { TensorportError } from '@tensorport/core';
-import { inSlices, SLICE_BYTES, type Steps } from '@tensorport/core/backend';
+import {
+  bytesOf,
+  checkNotTransferred,
+  inSlices,
+  SLICE_BYTES,
+  type Steps,
+} from '@tensorport/core/backend';
+import { featuresOf } from './compile/features.js';
 
 const LOCAL_HEADER = {
   signature: 0x04034b50,
@@ -16,12 +23,16 @@ const LOCAL_HEADER = {
 const DIRECTORY_END = { signature: 0x06054b50, byteLength: 22 } as const;
 const ZIP64 = { tag: 1, marker: 0xffffffff } as const;
 
-const FEATURES = /tensorport\.features=([\w,.-]*);/;
+const FEATURES = /^tensorport\.features=([\w,.-]*);/;
+const CPU_TARGET = '#hal.executable.target<"llvm-cpu"';
+/** Room for the features of many targets. */
+const MAX_TEXT_BYTES = 2 ** 15;
 const ARCHITECTURES: Readonly<Record<string, string>> = { x86_64: 'x64', arm_64: 'arm64' };
 
 /** Throws unless the module is whole, as far as it can tell, and gives the CPU features it names. */
 export function* checkVmfb(vmfb: Uint8Array): Steps<{ features: readonly string[] }> {
-  const bytes = Buffer.from(vmfb.buffer, vmfb.byteOffset, vmfb.length);
+  const { buffer, byteOffset, length } = bytesOf(vmfb);
+  const bytes = Buffer.from(buffer, byteOffset, length);
   const isArchive = bytes.length >= 4 && bytes.readUInt32LE() === LOCAL_HEADER.signature;
   const flatbuffer = isArchive ? yield* checkArchive(bytes) : bytes;
   if (flatbuffer.length < 16 || flatbuffer.toString('latin1', 8, 12) !== 'IREE') {
@@ -38,7 +49,8 @@ function* checkArchive(bytes: Buffer): Steps<Buffer> {
   if (limit < LOCAL_HEADER.end || bytes.readUInt32LE(limit) !== DIRECTORY_END.signature) {
     throw incompatible('is cut short');
   }
-  const members: Buffer[] = [];
+  const { length } = bytes;
+  let first: Buffer | undefined;
   // Members that have no name lie between the others with no header, so each is searched for.
   for (let at = 0; at >= 0 && at + LOCAL_HEADER.end < limit; ) {
     const { start, end } = extentOf(bytes, at);
@@ -46,15 +58,17 @@ function* checkArchive(bytes: Buffer): Steps<Buffer> {
     const member = bytes.subarray(start, end);
     let checksum = 0;
     yield* inSlices(member.length, SLICE_BYTES, (from, to) => {
+      checkNotTransferred(bytes, length);
       checksum = crc32(member.subarray(from, to), checksum);
     });
+    checkNotTransferred(bytes, length);
     if (checksum !== bytes.readUInt32LE(at + LOCAL_HEADER.checksum)) {
       throw incompatible('is damaged: a checksum does not match');
     }
-    members.push(member);
+    first ??= member;
     at = bytes.indexOf(bytes.subarray(0, LOCAL_HEADER.checksum), end);
   }
-  return members[0] ?? bytes;
+  return first ?? bytes;
 }
 
 function extentOf(bytes: Buffer, header: number): { start: number; end: number } {
@@ -68,12 +82,24 @@ function extentOf(bytes: Buffer, header: number): { start: number; end: number }
   return { start, end: start + size };
 }
 
-/** Our compiles record what they need. Any other module names only its architectures. */
+/**
+ * Our compiles record what they need. Any other module quotes its targets, in the message that it
+ * gives where none suits, and at the least it names their architectures.
+ */
 function featuresIn(flatbuffer: Buffer): string[] {
-  const textAt = (at: number): string => flatbuffer.toString('latin1', at, at + 4096);
+  const textAt = (at: number): string => flatbuffer.toString('latin1', at, at + MAX_TEXT_BYTES);
   const marker = flatbuffer.indexOf('tensorport.features=');
   const recorded = marker >= 0 && FEATURES.exec(textAt(marker))?.[1];
   if (recorded) return recorded.split(',');
+  const quoted = flatbuffer.indexOf(CPU_TARGET);
+  const [message = ''] = quoted < 0 ? [] : textAt(quoted).split('\0', 1);
+  const targets = message
+    .split(CPU_TARGET)
+    .map(featuresOf)
+    .filter(({ length }) => length > 0);
+  // IREE takes the first that has this architecture, whatever its features.
+  const chosen = targets.find(([system]) => system === `linux-${process.arch}`) ?? targets[0];
+  if (chosen) return chosen;
   const built = Object.entries(ARCHITECTURES)
     .filter(([name]) => flatbuffer.includes(`-elf-${name}`))
     .map(([, architecture]) => `${process.platform}-${architecture}`);

@@ -1,25 +1,14 @@
-import { execFileSync } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { paced } from '@tensorport/core/backend';
 import { expect, test } from 'vitest';
 import { checkVmfb } from '../src/vmfb.js';
+import { compileRaw, connect } from './programs.js';
 
-/** A module as IREE's own command line writes it, with nothing of ours in it. */
-function compile(...flags) {
-  const compiler = createRequire(import.meta.url).resolve('@tensorport/iree-compiler/iree-compile');
-  const target = [
-    '--iree-hal-target-device=local',
-    '--iree-hal-local-target-device-backends=llvm-cpu',
-  ];
-  const input = `func.func @main(%x: tensor<512xi32>) -> tensor<512xi32> {
-    %table = stablehlo.constant dense<[${[...Array(512).keys()]}]> : tensor<512xi32>
-    %y = stablehlo.add %x, %table : tensor<512xi32>
-    return %y : tensor<512xi32>
-  }`;
-  return execFileSync(compiler, ['-', ...target, '--iree-llvmcpu-target-cpu=generic', ...flags], {
-    input,
-  });
-}
+const SOURCE = `func.func @main(%x: tensor<512xi32>) -> tensor<512xi32> {
+  %table = stablehlo.constant dense<[${[...Array(512).keys()]}]> : tensor<512xi32>
+  %y = stablehlo.add %x, %table : tensor<512xi32>
+  return %y : tensor<512xi32>
+}`;
+const compile = (...flags: string[]) => compileRaw(SOURCE, ...flags);
 
 const vmfb = compile();
 const check = (bytes) => paced(checkVmfb(bytes));
@@ -29,6 +18,19 @@ test('a module names the architecture that it is for', async () => {
   expect((await check(vmfb)).features).toEqual([`linux-${process.arch}`]);
   const arm = compile('--iree-llvmcpu-target-triple=aarch64-linux-gnu');
   expect((await check(arm)).features).toEqual(['linux-arm64']);
+});
+
+test('a module for features that this CPU lacks is refused', async () => {
+  // No CPU has both Intel's AMX and AMD's FMA4.
+  const foreign = compile(
+    '--iree-llvmcpu-target-triple=x86_64-linux-gnu',
+    '--iree-llvmcpu-target-cpu-features=+fma4,+amx-tile',
+  );
+  expect((await check(foreign)).features).toEqual(['linux-x64', 'amx_tile', 'fma4']);
+  const client = await connect();
+  const expected = refusal(/needs .*(amx_tile|fma4).*which this device lacks/);
+  await expect(client.loadModule(foreign)).rejects.toMatchObject(expected);
+  await expect(client.compile({ format: 'vmfb', source: foreign })).rejects.toMatchObject(expected);
 });
 
 test('a module that is cut short anywhere is refused', async () => {

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { paced } from '@tensorport/core/backend';
 import { expect, test } from 'vitest';
 import { findTools } from '../src/compile/tools.js';
@@ -28,6 +29,26 @@ test('version 1 of the payload is read and written, and no other', async () => {
     failure('INCOMPATIBLE_ARTIFACT', /version 2/),
   );
 });
+
+test('a saved executable of version 1 still runs', async ({ skip }) => {
+  skip(process.arch !== 'x64', 'the sample holds code for x64');
+  const client = await connect();
+  const saved = readFileSync(new URL('samples/version-1.bin', import.meta.url));
+  const constants = [await client.tensor(floats(1, 4, 9, 16))];
+  const executable = await client.loadExecutable(saved, { constants });
+  expect(valuesOf(await executable.run([floats(2, 2, 2, 2)]))).toEqual([[2, 4, 6, 8]]);
+});
+
+test.for(['', 'null', '{}', RECIPE.replace('[4]', '[-4]'), RECIPE.replace('"/w.irpa"', '7')])(
+  'the recipe %j is refused',
+  (recipe) => {
+    const payload = Buffer.concat([
+      Buffer.of(1, 0, 0, 0, recipe.length, 0, 0, 0),
+      Buffer.from(recipe),
+    ]);
+    expect(() => readPayload(payload)).toThrow(failure('INCOMPATIBLE_ARTIFACT', /cannot be read/));
+  },
+);
 
 test('a saved executable takes its constants again, on either CPU driver', async () => {
   const [first, second] = [await connect(), await connect({ driver: 'local-sync' })];

@@ -1,4 +1,4 @@
-import { invalidArgument } from '@tensorport/core/backend';
+import { checkOptionNames, invalidArgument } from '@tensorport/core/backend';
 import { PbfWriter } from 'pbf';
 import type { PjrtCompileOptions } from './api.js';
 import type { Placement } from './placement.js';
@@ -35,18 +35,19 @@ const PARTITION = { deviceIds: 1 } as const;
 const MAP_ENTRY = { key: 1, value: 2 } as const;
 const OVERRIDE = { string: 1, boolean: 2, integer: 3, double: 4 } as const;
 
-/** Checks what neither core nor `placementOf` does. */
-export function checkCompileOptions(options: PjrtCompileOptions): void {
-  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
-  if (unknown) throw invalidArgument('a compile option', `one of ${NAMES.join(', ')}`, unknown);
+/** Checks what neither core nor `placementOf` does, and gives a copy of the overrides. */
+export function checkCompileOptions(options: PjrtCompileOptions): Overrides {
+  checkOptionNames(options, NAMES, 'compile on a PJRT client');
   const { overrides = {} } = options;
   if (typeof overrides !== 'object' || overrides === null || Array.isArray(overrides)) {
     throw invalidArgument('overrides', 'an object', overrides);
   }
-  for (const [name, value] of Object.entries(overrides)) {
+  const copy = { ...overrides };
+  for (const [name, value] of Object.entries(copy)) {
     if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) continue;
     throw invalidArgument(`overrides.${name}`, 'a string, a number or a boolean', value);
   }
+  return copy;
 }
 
 export function overridesFor(platform: string): Overrides {

@@ -1,3 +1,4 @@
+import { constants as limits } from 'node:buffer';
 import { type ErrorCode, type Kernels, type Program, TensorportError } from '@tensorport/core';
 import {
   type CompilerDriver,
@@ -19,6 +20,8 @@ import {
 import { markDonors } from './donors.js';
 import { buffersOf, PjrtDriverExecutable } from './executable.js';
 import { checkCollectives, type Placement, placementOf } from './placement.js';
+
+const { MAX_STRING_LENGTH } = limits;
 
 const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
 
@@ -56,8 +59,8 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
     constants: Constants,
     options: PjrtCompileOptions,
   ): Promise<PjrtDriverExecutable> {
-    checkCompileOptions(options);
-    const { entryPoint = 'main', donatable = [], overrides = {} } = options;
+    const overrides = checkCompileOptions(options);
+    const { entryPoint = 'main', donatable = [] } = options;
     if (entryPoint !== 'main') {
       throw new TensorportError(
         'UNSUPPORTED',
@@ -131,6 +134,10 @@ function textOrBytecode(source: string | Uint8Array): string | Buffer {
   if (typeof source === 'string') return source;
   const bytes = Buffer.from(source.buffer, source.byteOffset, source.length);
   if (bytes.subarray(0, BYTECODE_MAGIC.length).equals(BYTECODE_MAGIC)) return bytes;
+  if (bytes.length > MAX_STRING_LENGTH) {
+    const detail = `a program's text has at most ${MAX_STRING_LENGTH} bytes, but this has ${bytes.length}.`;
+    throw new TensorportError('LIMIT_EXCEEDED', detail, { fix: 'Pass it as bytecode.' });
+  }
   if (!bytes.subarray(0, 64).includes(0)) return bytes.toString();
   throw new TensorportError('COMPILE_FAILED', 'the program is neither MLIR text nor bytecode.', {
     fix: "From jax.export, pass mlir_module_serialized and not serialize()'s result.",

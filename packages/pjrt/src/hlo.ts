@@ -1,7 +1,7 @@
 // Reads what a signature needs from XLA's protobufs. The field numbers are those of hlo.proto,
-// xla.proto and xla_data.proto. The bytes come whole from the plugin, so nothing checks for a cut.
+// xla.proto and xla_data.proto.
 
-import { TensorportError } from '@tensorport/core';
+import { messageOf, TensorportError } from '@tensorport/core/backend';
 import { PbfReader } from 'pbf';
 
 const MODULE_WITH_CONFIG = { module: 1 } as const;
@@ -9,16 +9,19 @@ const MODULE = { programShape: 4 } as const;
 const PROGRAM_SHAPE = { parameters: 1, result: 2 } as const;
 const SHAPE = { elementType: 2, dimensions: 3, members: 4, layout: 5, isDynamic: 6 } as const;
 const LAYOUT = { minorToMajor: 1 } as const;
+/** The wire type of a field that has a length. */
+const DELIMITED = 2;
 
 /** An array, a tuple or a token. */
 export interface HloShape {
   /** A `PrimitiveType`. */
   elementType: number;
   readonly dimensions: number[];
-  readonly isDynamic: boolean[];
+  /** 1 for each axis that is, and otherwise 0. */
+  readonly isDynamic: number[];
   /** Empty if the shape has no layout. */
   readonly minorToMajor: number[];
-  /** Those of a tuple. */
+  /** Those of a tuple that is in no other. */
   readonly members: HloShape[];
 }
 
@@ -36,35 +39,58 @@ export function readProgramShape(format: string, program: Uint8Array): ProgramSh
     );
   }
   const readField = format === 'hlo' ? readModuleField : readModuleWithConfigField;
-  return new PbfReader(program).readFields<ProgramShape>(readField, { parameters: [] });
+  try {
+    return new PbfReader(program).readFields<ProgramShape>(readField, { parameters: [] });
+  } catch (cause) {
+    const detail = `the plugin's description of an executable cannot be read: ${messageOf(cause)}.`;
+    throw new TensorportError('UNSUPPORTED', detail, { cause });
+  }
+}
+
+/** A reader of the field that comes next. The library's own would trust the length that it claims. */
+function within(reader: PbfReader): PbfReader {
+  return new PbfReader(reader.readBytes());
+}
+
+/** Adds a repeated field's next number, or all of its packed ones. */
+function readNumbers(reader: PbfReader, numbers: number[]): void {
+  if (reader.type !== DELIMITED) numbers.push(reader.readVarint(true));
+  else
+    for (const packed = within(reader); packed.pos < packed.length; )
+      numbers.push(packed.readVarint(true));
 }
 
 function readModuleWithConfigField(field: number, shape: ProgramShape, reader: PbfReader): void {
-  if (field === MODULE_WITH_CONFIG.module) reader.readMessage(readModuleField, shape);
+  if (field === MODULE_WITH_CONFIG.module) within(reader).readFields(readModuleField, shape);
 }
 
 function readModuleField(field: number, shape: ProgramShape, reader: PbfReader): void {
-  if (field === MODULE.programShape) reader.readMessage(readProgramShapeField, shape);
+  if (field === MODULE.programShape) within(reader).readFields(readProgramShapeField, shape);
 }
 
 function readProgramShapeField(field: number, shape: ProgramShape, reader: PbfReader): void {
-  if (field === PROGRAM_SHAPE.parameters) shape.parameters.push(readShape(reader));
-  else if (field === PROGRAM_SHAPE.result) shape.result = readShape(reader);
+  if (field === PROGRAM_SHAPE.parameters) shape.parameters.push(readShape(reader, readOuterField));
+  else if (field === PROGRAM_SHAPE.result) shape.result = readShape(reader, readOuterField);
 }
 
-function readShape(reader: PbfReader): HloShape {
+function readShape(reader: PbfReader, readField: typeof readShapeField): HloShape {
   const empty = { elementType: 0, dimensions: [], isDynamic: [], minorToMajor: [], members: [] };
-  return reader.readMessage<HloShape>(readShapeField, empty);
+  return within(reader).readFields<HloShape>(readField, empty);
+}
+
+/** No tensor stands for a tuple in a tuple, so its members are never read, and nothing recurses. */
+function readOuterField(field: number, shape: HloShape, reader: PbfReader): void {
+  if (field === SHAPE.members) shape.members.push(readShape(reader, readShapeField));
+  else readShapeField(field, shape, reader);
 }
 
 function readShapeField(field: number, shape: HloShape, reader: PbfReader): void {
   if (field === SHAPE.elementType) shape.elementType = reader.readVarint();
-  else if (field === SHAPE.dimensions) reader.readPackedVarint(shape.dimensions, true);
-  else if (field === SHAPE.members) shape.members.push(readShape(reader));
-  else if (field === SHAPE.layout) reader.readMessage(readLayoutField, shape);
-  else if (field === SHAPE.isDynamic) reader.readPackedBoolean(shape.isDynamic);
+  else if (field === SHAPE.dimensions) readNumbers(reader, shape.dimensions);
+  else if (field === SHAPE.layout) within(reader).readFields(readLayoutField, shape);
+  else if (field === SHAPE.isDynamic) readNumbers(reader, shape.isDynamic);
 }
 
 function readLayoutField(field: number, shape: HloShape, reader: PbfReader): void {
-  if (field === LAYOUT.minorToMajor) reader.readPackedVarint(shape.minorToMajor);
+  if (field === LAYOUT.minorToMajor) readNumbers(reader, shape.minorToMajor);
 }

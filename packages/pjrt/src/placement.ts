@@ -17,10 +17,7 @@ export function placementOf(
   ids: readonly number[],
   usesShardy: boolean,
 ): Placement {
-  const { deviceAssignment: rows } = options;
-  if (rows !== undefined && !(Array.isArray(rows) && Array.from(rows).every(Array.isArray))) {
-    throw invalidArgument('deviceAssignment', 'a list of device ids for each replica', rows);
-  }
+  const rows = copyAssignment(options.deviceAssignment, ids.length);
   const { replicas = rows?.length || 1, partitions = rows?.[0]?.length || 1 } = options;
   checkCounts(replicas, partitions, ids.length);
   if (rows) checkAssignment(rows, replicas, partitions, ids);
@@ -29,6 +26,16 @@ export function placementOf(
     if (typeof value !== 'boolean') throw invalidArgument(name, 'a boolean', value);
   }
   return { replicas, partitions, spmd, shardy, deviceAssignment: rows };
+}
+
+function copyAssignment(given: unknown, deviceCount: number): number[][] | undefined {
+  if (given === undefined) return undefined;
+  // One more than there are devices is enough for any list to be refused.
+  const copy = (list: unknown) => {
+    if (Array.isArray(list)) return Array.from(list.slice(0, deviceCount + 1));
+    throw invalidArgument('deviceAssignment', 'a list of device ids for each replica', given);
+  };
+  return copy(given).map(copy);
 }
 
 export function checkCounts(replicas: number, partitions: number, deviceCount: number): void {
@@ -63,14 +70,12 @@ function checkAssignment(
 ): void {
   if (rows.length !== replicas || rows.some(({ length }) => length !== partitions)) {
     const expected = `${replicas} lists of ${partitions} device ids`;
-    throw invalidArgument(
-      'deviceAssignment',
-      expected,
-      JSON.stringify(rows.map((row) => row.map(Number))),
-    );
+    const lengths = rows.map(({ length }) => length).join(', ');
+    const detail = `deviceAssignment must be ${expected}, but has lists of [${lengths}].`;
+    throw new TensorportError('INVALID_ARGUMENT', detail);
   }
   const unused = new Set(ids);
-  for (const id of rows.flatMap((row) => Array.from(row))) {
+  for (const id of rows.flat()) {
     if (unused.delete(id)) continue;
     const expected = `one of ${ids.join(', ')}, and not used twice`;
     throw invalidArgument('each id in deviceAssignment', expected, id);

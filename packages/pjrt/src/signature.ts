@@ -51,10 +51,10 @@ function specOf(name: string, shape: HloShape, needsRowMajor: boolean): FixedSpe
     const detail = `${subject} must be a tensor with one of the client's dtypes, but is ${actual}.`;
     throw new TensorportError('UNSUPPORTED', detail);
   }
-  if (shape.isDynamic.includes(true)) {
+  if (shape.isDynamic.includes(1)) {
     throw new TensorportError(
       'UNSUPPORTED',
-      `${subject} must have fixed sizes, but its axis ${shape.isDynamic.indexOf(true)} is dynamic.`,
+      `${subject} must have fixed sizes, but its axis ${shape.isDynamic.indexOf(1)} is dynamic.`,
       { fix: 'Compile the program for each shape.' },
     );
   }

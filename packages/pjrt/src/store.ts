@@ -1,5 +1,12 @@
 import { TensorportError } from '@tensorport/core';
-import { quote } from '@tensorport/core/backend';
+import {
+  bytesOf,
+  invalidArgument,
+  isBytes,
+  onAbort,
+  quote,
+  signalOf,
+} from '@tensorport/core/backend';
 
 /**
  * Where the processes of a job meet. A plugin calls it while its client starts, and may do so
@@ -22,7 +29,12 @@ export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** A key as text, with one character for each byte. */
 export function textOf(key: Uint8Array): string {
-  return Buffer.from(key).toString('latin1');
+  return Buffer.from(checkBytes(key, 'the key')).toString('latin1');
+}
+
+function checkBytes(value: unknown, subject: string): Uint8Array {
+  if (isBytes(value)) return bytesOf(value);
+  throw invalidArgument(subject, 'a Uint8Array', value);
 }
 
 /**
@@ -34,26 +46,30 @@ export class InMemoryStore implements KeyValueStore {
   readonly #watchers = new Set<() => void>();
 
   /** Rejects with `NOT_FOUND` if the key has not come within `timeoutMs`. */
-  get(key: Uint8Array, timeoutMs: number, signal?: AbortSignal): Promise<Uint8Array> {
+  async get(key: Uint8Array, timeoutMs: number, signal?: AbortSignal): Promise<Uint8Array> {
+    const text = textOf(key);
+    if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
+      throw invalidArgument('timeoutMs', 'a number from 0 on', timeoutMs);
+    }
+    signalOf({ signal });
     return new Promise((resolve, reject) => {
       const end = <T>(settle: (outcome: T) => void, outcome: T): void => {
         clearTimeout(timer);
         this.#watchers.delete(look);
-        signal?.removeEventListener('abort', look);
+        stopWatching?.();
         settle(outcome);
       };
       const look = (): void => {
-        const value = this.tryGet(key);
-        if (signal?.aborted) end(reject, signal.reason);
-        else if (value) end(resolve, value);
+        const value = this.#values.get(text);
+        if (value) end(resolve, value.slice());
       };
       const expire = (): void => {
-        const detail = `nobody put the key ${quote(textOf(key))} within ${timeoutMs} ms.`;
+        const detail = `nobody put the key ${quote(text)} within ${timeoutMs} ms.`;
         end(reject, new TensorportError('NOT_FOUND', detail));
       };
+      const stopWatching = signal ? onAbort(signal, () => end(reject, signal.reason)) : undefined;
       const timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMEOUT_MS)).unref();
       this.#watchers.add(look);
-      signal?.addEventListener('abort', look);
       look();
     });
   }
@@ -63,7 +79,7 @@ export class InMemoryStore implements KeyValueStore {
   }
 
   put(key: Uint8Array, value: Uint8Array): void {
-    this.#values.set(textOf(key), new Uint8Array(value));
+    this.#values.set(textOf(key), checkBytes(value, 'the value').slice());
     for (const look of this.#watchers) look();
   }
 }

@@ -39,7 +39,7 @@ test('overrides reach the compiler', async () => {
 });
 
 test.for([
-  [{ replica: 2 }, "but is 'replica'"],
+  [{ replica: 2 }, '"replica" is not an option'],
   [{ replicas: 0 }, 'replicas must be a positive integer'],
   [{ partitions: '2' }, 'partitions must be a positive integer'],
   [{ replicas: 3 }, 'need 3 devices, but the client has 2'],

@@ -60,6 +60,27 @@ test.for([
   await expectNegation(await client.compile(NEGATE));
 });
 
+test('calls may nest 256 deep, where XLA ends the process at about 1,000', async () => {
+  const nested = (depth: number) => {
+    const name = (at: number) => (at === 0 ? '@main' : `private @f${at}`);
+    const callers = Array.from({ length: depth - 1 }, (_, at) => calling(name(at), `@f${at + 1}`));
+    return stablehlo(callers.join('') + String(NEGATE.source).replace('@main', name(depth - 1)));
+  };
+  const client = await connect();
+  await expectNegation(await client.compile(nested(256)));
+  for (const depth of [257, 20_000]) {
+    await expect(client.compile(nested(depth))).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+  }
+});
+
+test('donatable is only a hint for bytecode, which marks its own donors', async () => {
+  const executable = await (await connect()).compile(stablehlo(NEGATE_BYTECODE), {
+    donatable: [0],
+  });
+  expect((await executable.memoryStats()).aliasedBytes).toBe(0);
+  await expectNegation(executable);
+});
+
 test('a name in a comment or a string, or a second call, is no recursion', async () => {
   const source = `module @main {
     func.func public @main(%x: ${T}) -> ${T} attributes {note = "call @main \\" @main"} {

@@ -4,8 +4,8 @@ import { parseType, printType, tensorsIn } from './generic-form.js';
 /** The scope of the parameters that stand for bound constants. Their keys are their positions. */
 export const CONSTANTS_SCOPE = 'tensorport.constants';
 const BODY = 'tensorport.body';
-const FUNCTION =
-  /^ {2}"func\.func"\(\) .*\bfunction_type = (.*) -> (.*?), (?:\w+ = .*)?sym_name = "([^"]*)"/;
+const FUNCTION = '  "func.func"() ';
+const TYPE = 'function_type = ';
 
 interface Definition {
   readonly line: number;
@@ -43,8 +43,17 @@ export function withEntryPoint(
 
 function definitionsIn(lines: readonly string[]): Definition[] {
   return lines.flatMap((text, line) => {
-    const [, parameters, results = '', name = ''] = FUNCTION.exec(text) ?? [];
-    return parameters === undefined ? [] : [{ line, name, parameters, results }];
+    const named = text.startsWith(FUNCTION) && /, sym_name = "([^"]*)"/.exec(text);
+    if (!named) return [];
+    // The properties are in the order of their names, and those before the type may hold any text.
+    const type = text.slice(text.lastIndexOf(TYPE, named.index) + TYPE.length, named.index);
+    const arrow = type.indexOf(' -> ');
+    const [results = ''] = type
+      .slice(arrow + ' -> '.length)
+      .split(/, (?:no_inline|res_attrs)\b/, 1);
+    return arrow < 0
+      ? []
+      : [{ line, name: named[1] ?? '', parameters: type.slice(0, arrow), results }];
   });
 }
 

@@ -101,12 +101,13 @@ export function checkSettings(settings: {
   if (!DRIVERS.includes(driver)) {
     throw invalidArgument('driver', `one of ${DRIVERS.join(', ')}`, driver);
   }
-  if (!Array.isArray(flags) || !flags.every((flag) => typeof flag === 'string')) {
+  const isText = (value: unknown) => typeof value === 'string' && !value.includes('\0');
+  if (!Array.isArray(flags) || flags.findIndex((flag) => !isText(flag)) >= 0) {
     throw invalidArgument('flags', 'an array of strings', flags);
   }
   const keys = runsOnCpu(driver) ? ['cpu', 'triple'] : ['gpu'];
   const fits = ([key, name]: [string, unknown]) =>
-    name === undefined || (keys.includes(key) && typeof name === 'string');
+    name === undefined || (keys.includes(key) && isText(name));
   if (typeof target !== 'object' || target === null || !Object.entries(target).every(fits)) {
     throw invalidArgument(
       `a target for ${driver}`,

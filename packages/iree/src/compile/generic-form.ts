@@ -19,7 +19,7 @@ export interface Operation {
 }
 
 const OPERATION = /^( *)(?:(%[\w#:]+) = )?"([\w.]+)"\(([^)]*)\)/;
-const TENSOR = /tensor<(?:[^<>]|<[^<>]*>)*>/g;
+const TENSOR = /tensor<[^<>]*(?:<[^<>]*>[^<>]*){0,16}>/g;
 
 export function operationOn(line: string): Operation | undefined {
   const match = OPERATION.exec(line);
@@ -34,7 +34,7 @@ export function tensorsIn(text: string): string[] {
 }
 
 export function parseType(text: string): Type {
-  const [, sizes = '', element = ''] = /^tensor<((?:[\d?]+x)*)(\w+(?:<\w+>)?)/.exec(text) ?? [];
+  const [, sizes = '', element = ''] = /^tensor<([\d?x]*x|)(\w+(?:<\w+>)?)/.exec(text) ?? [];
   return { shape: sizes.split('x').slice(0, -1).map(Number), element };
 }
 
@@ -44,7 +44,7 @@ export function printType({ shape, element }: Type): string {
 
 /** The operands' and the results' types, from the last line of an operation. */
 export function signatureOn(line: string): { operands: Type[]; results: Type[] } {
-  const [operands = '', results = ''] = line.slice(line.lastIndexOf(' : (')).split(' -> ');
+  const [operands = '', results = ''] = line.slice(line.lastIndexOf(' : (')).split(' -> ', 2);
   return {
     operands: tensorsIn(operands).map(parseType),
     results: tensorsIn(results).map(parseType),

@@ -24,13 +24,15 @@ interface Site {
   name: string;
 }
 
-const GUARDS: Readonly<Record<string, (site: Site) => void>> = {
-  'stablehlo.gather': guardGather,
-  'stablehlo.torch_index_select': guardIndexSelect,
-  'stablehlo.scatter': guardScatter,
-  'stablehlo.power': guardPower,
-  'stablehlo.dot_general': guardBatchedProduct,
-};
+const GUARDS = new Map(
+  Object.entries({
+    'stablehlo.gather': guardGather,
+    'stablehlo.torch_index_select': guardIndexSelect,
+    'stablehlo.scatter': guardScatter,
+    'stablehlo.power': guardPower,
+    'stablehlo.dot_general': guardBatchedProduct,
+  }),
+);
 
 /** The program, with no access out of bounds and no power of a negative float. */
 export function withGuards(program: readonly string[]): string[] {
@@ -38,7 +40,7 @@ export function withGuards(program: readonly string[]): string[] {
   for (const [at, line] of program.entries()) {
     const operation = operationOn(line);
     if (!operation) continue;
-    const guard = GUARDS[operation.name];
+    const guard = GUARDS.get(operation.name);
     if (guard) rewrite(lines, at, operation, guard);
   }
   return lines;

@@ -1,5 +1,6 @@
 import type { AbortOptions } from '@tensorport/core';
 import {
+  bytesOf,
   checkOptionNames,
   invalidArgument,
   isBytes,
@@ -84,7 +85,9 @@ export async function compileModule(
     throw invalidArgument('source', 'StableHLO text or bytecode', source);
   }
   const { driver = 'local-task' } = options;
-  return (await compile(source, { ...options, driver }, (lines) => lines)).vmfb;
+  // The compiler reads them twice, in later turns.
+  const input = typeof source === 'string' ? source : bytesOf(source).slice();
+  return (await compile(input, { ...options, driver }, (lines) => lines)).vmfb;
 }
 
 async function compile(

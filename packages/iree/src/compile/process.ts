@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { abortable, messageOf, TensorportError } from '@tensorport/core/backend';
+import { Workplace } from './workplace.js';
 
 /** One run of the compiler. */
 export interface Invocation {
@@ -28,12 +28,8 @@ const MAX_LOG_LENGTH = 1 << 20;
 /** Runs the compiler in a folder and a process group of its own, and leaves nothing of either. */
 export async function runCompiler(invocation: Invocation): Promise<Products> {
   try {
-    const folder = await mkdtemp(join(tmpdir(), 'tensorport-iree-'));
-    try {
-      return { output: await runIn(folder, invocation), dumps: await readDumps(folder) };
-    } finally {
-      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-    }
+    await using workplace = new Workplace();
+    return { output: await runIn(workplace, invocation), dumps: await readDumps(workplace.folder) };
   } catch (cause) {
     invocation.signal?.throwIfAborted();
     if (cause instanceof TensorportError) throw cause;
@@ -43,13 +39,14 @@ export async function runCompiler(invocation: Invocation): Promise<Products> {
   }
 }
 
-async function runIn(folder: string, invocation: Invocation): Promise<Buffer> {
+async function runIn(workplace: Workplace, invocation: Invocation): Promise<Buffer> {
+  const { folder } = workplace;
   const { compiler, flags, input, signal } = invocation;
   signal?.throwIfAborted();
   const env = { ...process.env, TMPDIR: folder, LLVM_DISABLE_SYMBOLIZATION: '1' };
   const child = spawn(compiler, ['-', ...flags], { cwd: folder, env, detached: true });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const janitor = startJanitor(child.pid, folder);
+  workplace.watch(child.pid);
   // A linker that outlives the compiler would hold the pipes open.
   child.once('exit', () => killGroup(child));
   // A compiler that fails stops reading, and its status says more than the broken pipe does.
@@ -62,7 +59,7 @@ async function runIn(folder: string, invocation: Invocation): Promise<Buffer> {
   } finally {
     if (child.exitCode === null && child.signalCode === null) killGroup(child);
     await ended.catch(() => {});
-    janitor.kill('SIGKILL');
+    workplace.watch(undefined);
   }
 }
 
@@ -72,20 +69,6 @@ function killGroup({ pid }: ChildProcess): void {
   } catch {
     // The group is empty already.
   }
-}
-
-/**
- * Cleans up if this process or thread ends first. No handler runs on a fatal signal or in a
- * terminated worker, but the janitor's input closes in every case.
- */
-function startJanitor(group: number, folder: string): ChildProcess {
-  const script = 'read line; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }';
-  const janitor = spawn('/bin/sh', ['-c', script, 'janitor', String(group), folder], {
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-  });
-  // A system with no shell can still compile.
-  return janitor.on('error', () => {});
 }
 
 async function readLog(stream: Readable): Promise<string> {

@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import { TensorportError } from '@tensorport/core/backend';
 import { featuresOf } from './features.js';
 import { type Invocation, runCompiler } from './process.js';
@@ -32,5 +33,8 @@ export async function readProgram(
   // IREE adds booleans as `xor`, even as it folds constants, so the fix goes into the original.
   const corrected = original.replace(BOOLEAN_ADDITION, '$1or$2');
   if (corrected !== original) return readProgram({ ...invocation, input: corrected });
-  return { lines: expanded.split('\n'), features: featuresOf(output.toString('latin1')) };
+  return {
+    lines: expanded.split('\n'),
+    features: featuresOf(output.toString('latin1', 0, constants.MAX_STRING_LENGTH)),
+  };
 }

@@ -12,6 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { Worker } from 'node:worker_threads';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { compileModule } from '../../src/compile/index.js';
 
@@ -72,17 +73,29 @@ test.for(['SIGKILL', 'SIGSEGV'])(
   },
 );
 
-test.for(['exits', 'is killed'])('nothing outlives a process that %s', async (ending) => {
-  const script = `
+test.for(['exits', 'SIGTERM', 'SIGKILL'])(
+  'nothing outlives a process that ends: %s',
+  async (ending) => {
+    const script = `
     import { compileModule } from '${DIST}index.js';
     process.on('message', (source) => (source === 'exit' ? process.exit() : compileModule(source)));`;
-  const child = spawn(process.execPath, ['--input-type=module', '--eval', script], {
-    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
-  });
-  child.send(SLOW);
+    const child = spawn(process.execPath, ['--input-type=module', '--eval', script], {
+      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+    });
+    child.send(SLOW);
+    await started();
+    if (ending === 'exits') child.send('exit');
+    else child.kill(ending as NodeJS.Signals);
+    await vi.waitFor(expectNothingLeft, PATIENCE);
+  },
+);
+
+test('nothing outlives a worker that is terminated', async () => {
+  const script = `import('${DIST}index.js').then(({ compileModule }) =>
+    compileModule(require('node:worker_threads').workerData));`;
+  const worker = new Worker(script, { eval: true, workerData: SLOW });
   await started();
-  if (ending === 'exits') child.send('exit');
-  else child.kill('SIGKILL');
+  await worker.terminate();
   await vi.waitFor(expectNothingLeft, PATIENCE);
 });
 
