@@ -25,14 +25,9 @@ export async function readInputs(
     const source = await readSource(path);
     for (const [name, value] of assign(await decode(source), chosen, specs, source)) {
       if (feeds.has(name)) throw misuse(`the input ${quote(name)} is given twice.`);
+      const spec = specs.find((each) => each.name === name);
       try {
-        feeds.set(
-          name,
-          toTensor(
-            value,
-            specs.find((spec) => spec.name === name),
-          ),
-        );
+        feeds.set(name, toTensor(value, spec));
       } catch (error) {
         throw within(`${source.name}, input ${quote(name)}`, error);
       }

@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
-import type { Shapes } from '@tensorport/onnx';
 import { destinationOf } from '../arguments/destination.js';
-import { formatShapes, resolveShapes, type StatedShapes } from '../arguments/shapes.js';
+import { resolveShapes, type StatedShapes } from '../arguments/shapes.js';
 import { type ModelOptions, withModel } from '../backends.js';
 import type { Context, Report } from '../command.js';
-import { formatBytes, section } from '../terminal/text.js';
+import { formatBytes } from '../terminal/text.js';
+import { describeShapes } from './sections.js';
 
 export interface CompileOptions extends ModelOptions {
   readonly output: string;
@@ -34,12 +34,4 @@ export async function compile(
       ],
     };
   });
-}
-
-/** The shapes that a saved model takes. */
-export function describeShapes(shapes: readonly Shapes[], isExact: boolean): string[] {
-  return section(
-    isExact ? 'Exact shapes' : 'Largest shapes',
-    shapes.map((each) => [formatShapes(each)]),
-  );
 }

@@ -5,7 +5,7 @@ import { type Outcome, onEachBackend, withModel } from '../../backends.js';
 import type { Context, Report } from '../../command.js';
 import { formatFailure, NO_MODEL_BACKEND } from '../../failure.js';
 import { section } from '../../terminal/text.js';
-import { describePorts, describeWeights } from './ports.js';
+import { describePorts, describeWeights } from '../sections.js';
 
 export interface GraphOptions {
   readonly compile?: boolean;

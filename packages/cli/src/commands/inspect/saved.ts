@@ -5,8 +5,7 @@ import type { SavedSummary } from '@tensorport/onnx/tools';
 import type { Report } from '../../command.js';
 import { within } from '../../failure.js';
 import { formatBytes, section } from '../../terminal/text.js';
-import { describeShapes } from '../compile.js';
-import { describePorts, describeWeights } from './ports.js';
+import { describePorts, describeShapes, describeWeights } from '../sections.js';
 
 export async function inspectExecutable(
   path: string,

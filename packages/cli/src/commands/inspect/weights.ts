@@ -1,7 +1,7 @@
 import type { MetadataValue, Weights } from '@tensorport/weights-mmap';
 import type { Report } from '../../command.js';
 import { formatBytes, section } from '../../terminal/text.js';
-import { describeWeights } from './ports.js';
+import { describeWeights } from '../sections.js';
 
 const MAX_VALUE_LENGTH = 100;
 

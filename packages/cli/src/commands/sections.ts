@@ -1,4 +1,8 @@
-import { formatBytes, section } from '../../terminal/text.js';
+// The parts that several reports have.
+
+import type { Shapes } from '@tensorport/onnx';
+import { formatShapes } from '../arguments/shapes.js';
+import { formatBytes, section } from '../terminal/text.js';
 
 interface Port {
   readonly name: string;
@@ -25,4 +29,12 @@ export function describeWeights({
   byteLength: number;
 }): string {
   return `${count} ${count === 1 ? 'tensor' : 'tensors'} (${formatBytes(byteLength)})`;
+}
+
+/** The shapes that a saved model takes. */
+export function describeShapes(shapes: readonly Shapes[], isExact: boolean): string[] {
+  return section(
+    isExact ? 'Exact shapes' : 'Largest shapes',
+    shapes.map((each) => [formatShapes(each)]),
+  );
 }
