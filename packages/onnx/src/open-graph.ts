@@ -27,10 +27,12 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
   if (isHandedOver && options?.seed !== undefined) {
     throw unsupported(`a seed on the ${client.backend} client, which runs the file itself,`);
   }
-  const graph = isHandedOver
-    ? withoutOverrides(contents.graph)
-    : await paced(check(file.name, contents), options?.signal);
-  const signature = naming(file.name, () => new Signature(graph));
+  const { graph, signature } = await paced(prepare(contents, isHandedOver), options?.signal).catch(
+    (error: unknown) => {
+      options?.signal?.throwIfAborted();
+      throw within(file.name, error);
+    },
+  );
   const ranges = signature.checkRanges(options?.shapes);
   const runner = isHandedOver
     ? await Handover.open(file, client, ranges)
@@ -38,22 +40,29 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
   return new LoadedModel(client, signature, runner, file, options?.queueLimit);
 }
 
-function* check(name: string, file: ModelFile): Steps<Graph> {
-  const whole = yield* namingSteps(name, inlineFunctions(file.graph, file.functions));
-  const missing = [...[...(yield* missingOperators(whole))].sort(), ...file.unsupported];
-  if (missing.length > 0) {
-    const more = missing.length > MAX_LISTED ? [`and ${missing.length - MAX_LISTED} more`] : [];
-    const detail = `${name} uses what is not supported: ${[...missing.slice(0, MAX_LISTED), ...more].join(', ')}.`;
-    throw new TensorportError('UNSUPPORTED', detail);
-  }
-  return yield* namingSteps(name, arrange(whole));
+function* prepare(
+  file: ModelFile,
+  isHandedOver: boolean,
+): Steps<{ graph: Graph; signature: Signature }> {
+  const graph = isHandedOver ? withoutOverrides(file.graph) : yield* arrange(file);
+  return { graph, signature: new Signature(graph) };
 }
 
-function* arrange(given: Graph): Steps<Graph> {
-  yield* checkNodes(given);
-  const graph = yield* inOrder(given);
+/** The graph as the tracer takes it: checked, in order, in one scope, and with no functions. */
+function* arrange(file: ModelFile): Steps<Graph> {
+  const whole = yield* inlineFunctions(file.graph, file.functions);
+  checkSupported([...[...(yield* missingOperators(whole))].sort(), ...file.unsupported]);
+  yield* checkNodes(whole);
+  const graph = yield* inOrder(whole);
   const names = new Names(graph);
   return yield* withStreams(yield* splitNodes(yield* inOneScope(graph, names), names));
+}
+
+function checkSupported(missing: readonly string[]): void {
+  if (missing.length === 0) return;
+  const more = missing.length > MAX_LISTED ? [`and ${missing.length - MAX_LISTED} more`] : [];
+  const list = [...missing.slice(0, MAX_LISTED), ...more].join(', ');
+  throw new TensorportError('UNSUPPORTED', `it uses what is not supported: ${list}.`);
 }
 
 function* checkNodes(graph: Graph): Steps<void> {
@@ -67,20 +76,4 @@ function* checkNodes(graph: Graph): Steps<void> {
 /** A plan holds its initializers, so no feed can take their place. */
 function withoutOverrides(graph: Graph): Graph {
   return { ...graph, inputs: graph.inputs.filter(({ name }) => !graph.weights.has(name)) };
-}
-
-function naming<T>(name: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw within(name, error);
-  }
-}
-
-function* namingSteps<T>(name: string, steps: Steps<T>): Steps<T> {
-  try {
-    return yield* steps;
-  } catch (error) {
-    throw within(name, error);
-  }
 }
