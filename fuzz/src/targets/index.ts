@@ -1,0 +1,32 @@
+import type { Target } from '../target.js';
+import { json, npy } from './inputs.js';
+import { onnx, onnxRun } from './onnx.js';
+import { envelope, savedModel } from './saved.js';
+import * as signatures from './signatures.js';
+import { gguf, initializers, safetensors, shardIndex } from './weights.js';
+
+/** By the names that the command line takes. */
+export const TARGETS = {
+  onnx,
+  'onnx-run': onnxRun,
+  initializers,
+  safetensors,
+  'shard-index': shardIndex,
+  gguf,
+  npy,
+  json,
+  'saved-model': savedModel,
+  envelope,
+  stablehlo: signatures.stablehlo,
+  hlo: signatures.hlo,
+  'iree-signature': signatures.ireeSignature,
+  'iree-payload': signatures.ireePayload,
+  vmfb: signatures.vmfb,
+  ptx: signatures.ptx,
+  cubin: signatures.cubin,
+  'cuda-payload': signatures.cudaPayload,
+} satisfies Record<string, Target>;
+
+export type TargetName = keyof typeof TARGETS;
+
+export const TARGET_NAMES = Object.keys(TARGETS) as TargetName[];
