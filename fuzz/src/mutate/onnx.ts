@@ -26,6 +26,8 @@ const INFO = { name: 1, type: 2 } as const;
 const TENSOR_TYPE = { element: 1, shape: 2 } as const;
 const OPSET = { version: 2 } as const;
 const TYPE_COUNT = 26;
+/** Complex numbers and those narrower than a byte, which runtimes test least. */
+const RARE_TYPES = [14, 15, 21, 22, 23, 25, 26];
 
 const SCHEMA: Schema = {
   model: { 7: 'graph', 8: 'opset', 25: 'function' },
@@ -75,7 +77,7 @@ export function mutateModel(sample: Buffer, donor: Buffer, random: Random): Buff
     some('tensor', varyElement),
     some('tensor', (tensor) => replaceSize(model, random.pick(shapeOf(tensor)), random)),
     some('tensor', (tensor) => replaceType(model, typeOf(tensor), 1 + random.below(TYPE_COUNT))),
-    some('tensor', (tensor) => replaceType(model, typeOf(tensor), 1 + random.below(TYPE_COUNT))),
+    some('tensor', (tensor) => replaceType(model, typeOf(tensor), random.pick(RARE_TYPES))),
     some('graph', fixInputs),
     some('opset', (opset) => setValues(opset, OPSET.version, [BigInt(1 + random.below(27))])),
     some('node', (node) => rewire(node, model, random)),

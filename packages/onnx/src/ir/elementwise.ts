@@ -21,6 +21,7 @@ interface Rule {
 }
 
 const isNumeric = (dtype: DType): boolean => dtype !== 'bool';
+const isReal = (dtype: DType): boolean => isFloat(dtype) || isInteger(dtype);
 const isBitwise = (dtype: DType): boolean => dtype === 'bool' || isInteger(dtype);
 const floatRule: Rule = { takes: isFloat };
 
@@ -29,13 +30,13 @@ const RULES = {
   subtract: { takes: isNumeric, fold: dims.subtract },
   multiply: { takes: isNumeric, fold: dims.multiply },
   divide: { takes: isNumeric, fold: divideTowardZero },
-  /** Has the sign of the dividend. */
-  remainder: { takes: isNumeric, fold: remainderOf },
+  /** Has the sign of the dividend. XLA ends the process on a complex one. */
+  remainder: { takes: isReal, fold: remainderOf },
   power: { takes: isNumeric },
   maximum: { fold: dims.max },
   minimum: { fold: dims.min },
   negate: { takes: isNumeric, fold: (a) => dims.multiply(a, -1) },
-  abs: { takes: isNumeric, fold: (a) => (dims.less(a, 0) ? dims.multiply(a, -1) : a) },
+  abs: { takes: isReal, fold: (a) => (dims.less(a, 0) ? dims.multiply(a, -1) : a) },
   sign: { takes: (dtype) => isFloat(dtype) || DTYPES[dtype].kind === 'signed' },
   sqrt: floatRule,
   rsqrt: floatRule,

@@ -1,5 +1,7 @@
 // The primitives that move elements without changing them.
 
+import type { DType } from '@tensorport/core';
+import { DTYPES } from '@tensorport/core/backend';
 import { badFile, invalid } from '../errors.js';
 import * as dims from './dim.js';
 import { type Dim, format } from './dim.js';
@@ -130,7 +132,13 @@ export function concat(parts: readonly Value[], axis: number): Value {
       }
       return undefined;
     });
-  return folded || make({ kind: 'concat', axis }, filled, first.dtype, shape);
+  if (folded) return folded;
+  const { dtype } = first;
+  if (DTYPES[dtype].bits >= 8) return make({ kind: 'concat', axis }, filled, dtype, shape);
+  // XLA ends the process when it joins elements that share a byte.
+  const as = (to: DType, x: Value): Value => make({ kind: 'convert' }, [x], to, x.shape);
+  const wide = filled.map((part) => as(isFloat(dtype) ? 'float32' : 'int8', part));
+  return as(dtype, concat(wide, axis));
 }
 
 /** Surrounds `x` with the scalar `fill`. No amount is negative. */

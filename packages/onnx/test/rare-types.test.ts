@@ -1,0 +1,38 @@
+// XLA ends the process on some operations for the types that it sees least.
+
+import { hostTensor, toFloat32 } from '@tensorport/core';
+import { GraphBuilder } from '@tensorport/onnx-builder';
+import { expect, test } from 'vitest';
+import { failure, load, runHere } from './peer.js';
+
+async function compute(operator, inputs, attributes?) {
+  const graph = new GraphBuilder();
+  const names = inputs.map(({ dtype, shape }, at) => graph.input(`x${at}`, dtype, shape));
+  graph.node(operator, names, ['y'], attributes);
+  graph.output('y', inputs[0].dtype);
+  await using model = await load(graph);
+  return (await runHere(model, Object.fromEntries(names.map((name, at) => [name, inputs[at]])))).y;
+}
+
+test.each([
+  ['uint2', [3, 0, 2, 1, 1, 3]],
+  ['int2', [-2, 1, -1, 0, 1, -2]],
+  ['uint4', [15, 0, 8, 1, 7, 9]],
+  ['int4', [-8, 7, -1, 0, 3, 5]],
+  ['float4e2m1', [-6, 0.5, 1.5, 0, 4, 3]],
+])('%s tensors are joined', async (dtype, values) => {
+  const x = hostTensor(dtype, [2, 3], values);
+  const rows = [values.slice(0, 3), values.slice(3)];
+  const joined = await compute('Concat', [x, x], { axis: 1 });
+  expect([...toFloat32(joined)]).toEqual(rows.flatMap((row) => [...row, ...row]));
+});
+
+test.each([
+  ['Mod', 2, { fmod: 1 }],
+  ['Abs', 1, {}],
+])('%s refuses complex numbers', (operator, count, attributes) => {
+  const inputs = Array(count).fill(hostTensor('complex64', [1], [1, 2]));
+  return expect(compute(operator, inputs, attributes)).rejects.toMatchObject(
+    failure('BAD_FILE', 'cannot take complex64'),
+  );
+});
