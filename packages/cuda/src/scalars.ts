@@ -7,8 +7,9 @@ const SCALAR_DTYPES: ReadonlySet<unknown> = new Set(
 
 /** A copy of a scalar, whose value is still to be checked. Undefined for anything else. */
 export function scalarOf(given: unknown): Scalar<unknown> | undefined {
-  const { dtype, value } = (given ?? {}) as Scalar<unknown>;
-  return SCALAR_DTYPES.has(dtype) && value !== undefined ? { dtype, value } : undefined;
+  if (typeof given !== 'object' || given === null || !('value' in given)) return undefined;
+  const { dtype, value } = given as Scalar<unknown>;
+  return SCALAR_DTYPES.has(dtype) ? { dtype, value } : undefined;
 }
 
 /** Writes a scalar at `at`, where there are 8 bytes of room. It never wraps or truncates one. */

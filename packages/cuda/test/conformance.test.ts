@@ -49,6 +49,10 @@ const programs: ConformancePrograms = {
     inputs: [{ name: 'steps', dtype: 'int32', shape: [1] }],
     outputs: [{ name: 'out', dtype: 'float32', shape: [4] }],
   }),
+  oversized: program(IDENTITY, 0, {
+    inputs: [{ name: 'x', dtype: 'float32', shape: [4] }],
+    outputs: [{ name: 'y', dtype: 'float32', shape: [2 ** 40] }],
+  }),
   invalid: program('__global__ void broken() { nonsense; }', 0, { inputs: [], outputs: [] }),
 };
 

@@ -58,14 +58,14 @@ const compiles = new Queue(1);
  */
 export async function compileKernel(
   source: string,
-  given: CompileKernelOptions = {},
+  options: CompileKernelOptions = {},
 ): Promise<CompiledKernel> {
-  const signal = signalOf(given);
-  const options = { ...given, signal };
-  checkOptionNames(options, OPTION_NAMES, 'compileKernel');
-  checkRequest(source, options);
-  const { cached, ...compiled } = await abortable(compileCached(source, options), signal);
-  kernels.publish({ source, flags: options.flags, ...compiled, cached });
+  const signal = signalOf(options);
+  const request = { ...options, signal };
+  checkOptionNames(request, OPTION_NAMES, 'compileKernel');
+  checkRequest(source, request);
+  const { cached, ...compiled } = await abortable(compileCached(source, request), signal);
+  kernels.publish({ source, flags: request.flags, ...compiled, cached });
   return compiled;
 }
 

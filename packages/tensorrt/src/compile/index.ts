@@ -21,13 +21,13 @@ type Watchers = Pick<BuildPlanOptions, 'signal' | 'onProgress' | 'onLog'>;
  */
 export async function buildPlan(
   onnx: string | URL | Uint8Array,
-  given: BuildPlanOptions = {},
+  options: BuildPlanOptions = {},
 ): Promise<HostBuffer> {
-  const signal = signalOf(given);
-  const options = { ...given, signal };
+  const signal = signalOf(options);
+  const request = { ...options, signal };
   const model = isBytes(onnx) ? onnx : pathOf(onnx, 'the model', 'a path, a file URL or bytes');
-  const settings = settingsOf(options);
-  return buildWith(await abortable(openBuilder(options), signal), model, settings, options);
+  const settings = settingsOf(request);
+  return buildWith(await abortable(openBuilder(request), signal), model, settings, request);
 }
 
 /** Like `buildPlan`, for a library that can build here. A path is absolute. */
