@@ -1,0 +1,15 @@
+/** How long the cases go on, and where. */
+export interface Settings {
+  readonly backend: 'pjrt' | 'iree';
+  readonly runs: number;
+  readonly loads: number;
+  readonly seconds: number;
+  readonly seed: number;
+}
+
+export interface Verdict {
+  /** What was measured, in one line. */
+  readonly figures: string;
+  /** The conditions that do not hold. */
+  readonly failures: readonly string[];
+}

@@ -1,0 +1,47 @@
+// Each case, for a short while.
+
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test, vi } from 'vitest';
+import { watchGrowth } from '../src/growth.js';
+
+const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
+
+const soak = (words: string, env = {}) =>
+  promisify(execFile)(process.execPath, [MAIN, ...words.split(' ')], {
+    env: { ...process.env, ...env },
+  });
+
+test.concurrent.for([
+  'executable-runs --runs 10000',
+  'executable-runs-forgotten --runs 30000',
+  'executable-runs-forgotten --runs 10000 --backend iree',
+  'model-runs --runs 5000',
+  'model-runs-forgotten --runs 5000',
+  'loads --loads 40',
+  'loads-forgotten --loads 80',
+])('memory is flat in %s', async (words, { expect }) => {
+  expect((await soak(words)).stdout).toMatch(/MiB to \d+ MiB/);
+});
+
+test.concurrent('callers get right results', async ({ expect }) => {
+  expect((await soak('callers --seconds 3')).stdout).toMatch(/[1-9]\d* right, [1-9]\d* aborted/);
+});
+
+test('a case that fails gives an exit code', () =>
+  expect(soak('loads', { PJRT_NAMES_AND_LIBRARY_PATHS: 'cpu:/nowhere.so' })).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('loads failed'),
+  }));
+
+test.for([
+  ['a leak', [100, 106, 106, 112, 112], 'grew'],
+  ['garbage that piles up', [100, 400, 100], 'garbage'],
+])('%s is a failure', async ([, mebibytes, part]) => {
+  vi.stubGlobal('gc', () => {});
+  using rss = vi.spyOn(process.memoryUsage, 'rss');
+  for (const size of mebibytes) rss.mockReturnValueOnce(size * 2 ** 20);
+  const { failures } = await watchGrowth({ warmUp: 0, count: 1 }, async () => {});
+  expect(failures).toEqual([expect.stringContaining(part)]);
+});
