@@ -89,13 +89,19 @@ export interface Model extends AsyncDisposable {
     feeds: Readonly<Record<string, Tensor | HostTensor>>,
     options?: ModelRunOptions,
   ): Promise<Record<string, Tensor> & Disposable>;
-  /** Compiles for these shapes ahead of the first run, as far as shapes alone decide the program. */
+  /**
+   * Compiles for these shapes ahead of the first run. It stops at a loop, and where a shape or a
+   * branch depends on a value.
+   */
   warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void>;
   /**
    * Compiles, and writes one file that `loadModel` opens on this backend with no compiler. If it
    * fails or is interrupted, a file that was at `path` stays whole.
    */
   save(path: string | URL, options: SaveModelOptions): Promise<void>;
-  /** Refuses new work, finishes what it accepted, then frees the weights. Outputs stay valid. */
+  /**
+   * Refuses new work, finishes what it accepted, then frees the weights. Outputs stay valid. A loop
+   * that may never end gets 10,000 more iterations, and its run then fails with `DISPOSED`.
+   */
   dispose(): Promise<void>;
 }
