@@ -4,6 +4,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     ...(mode === 'gpu' && { include: ['test/*.gpu.ts'], reporters: 'verbose' }),
     testTimeout: 60_000,
+    hookTimeout: 60_000,
     unstubEnvs: true,
     env: { TENSORPORT_COMPILE_CACHE: 'off' },
     // Most of the time goes to compiles, which use one core each.

@@ -165,7 +165,7 @@ describe('Loop', () => {
       return options?.into ?? read.call(this, options);
     });
     await expect(model.run({ ...start(2n ** 63n - 1n), x })).rejects.toMatchObject(
-      failure('LIMIT_EXCEEDED', '(Loop)', '"state"', 'iteration 128'),
+      failure('LIMIT_EXCEEDED', '(Loop)', 'scan output "state', 'iteration 128'),
     );
   });
 

@@ -76,7 +76,7 @@ describe('once a merged variant is ready', () => {
   beforeAll(async () => {
     model = await loadModel(bytes, { client });
     await sendUntilCompiled(model);
-  }, 60_000);
+  });
   afterAll(() => model.dispose());
 
   test('requests share one run, and each gets its own results', async () => {

@@ -23,7 +23,7 @@ let expected: unknown;
 beforeAll(async () => {
   model = await load(slow());
   expected = await runHere(model, feeds);
-}, 60_000);
+});
 afterAll(() => model.dispose());
 
 /**
