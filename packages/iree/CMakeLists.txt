@@ -15,4 +15,7 @@ foreach(function WaitSemaphores_raw QueueSubmit2 SignalSemaphore DestroySemaphor
   target_link_options(iree PRIVATE LINKER:--wrap=iree_vk${function})
 endforeach()
 
+# And native/cpu_features.cc before this.
+target_link_options(iree PRIVATE LINKER:--wrap=iree_cpu_initialize)
+
 include(cmake/pool.cmake)

@@ -25,6 +25,9 @@ include_directories(BEFORE "${stand_ins}")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_subdirectory("${TENSORPORT_SDK_IREE}" iree EXCLUDE_FROM_ALL SYSTEM)
 
+# Otherwise a build with assertions finds no Vulkan device unless the validation layers are installed.
+target_compile_definitions(iree_hal_drivers_vulkan_registration_registration.objects PRIVATE NDEBUG)
+
 add_library(tensorport_iree_runtime INTERFACE)
 target_link_libraries(tensorport_iree_runtime INTERFACE
   iree::runtime::impl

@@ -1,14 +1,16 @@
 #include "driver.h"
 
 #include <iree/hal/drivers/cuda/registration/driver_module.h>
-#include <iree/hal/drivers/local_sync/registration/driver_module.h>
+#include <iree/hal/drivers/local_sync/sync_driver.h>
 #include <iree/hal/drivers/local_task/task_driver.h>
 #include <iree/hal/drivers/vulkan/registration/driver_module.h>
 #include <iree/hal/local/loaders/registration/init.h>
+#include <iree/hal/local/loaders/vmvx_module_loader.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <string_view>
 
 #include "stack.h"
 #include "tensorport/memory_limit.h"
@@ -48,43 +50,54 @@ Owned<iree_task_executor_t> startWorkers(size_t threads) {
   return executor;
 }
 
-/// The registry's `local-task` takes its threads and their stacks from process-wide flags.
-Owned<iree_hal_driver_t> createTaskDriver(size_t threads) {
-  constexpr size_t kMaxLoaders = 8;
+Owned<iree_hal_executable_loader_t> createLoader(std::string_view name) {
+  return create<iree_hal_executable_loader_t>(kDeviceError,
+                                              iree_hal_create_executable_loader_by_name,
+                                              viewOf(name), nullptr, iree_allocator_system());
+}
+
+/// The registry's drivers will not do. Its `local-task` takes its threads and their stacks from
+/// process-wide flags. Both give their VMVX loader a new instance, which for a moment clears the
+/// global types that other clients' runs are using.
+Owned<iree_hal_driver_t> createLocalDriver(const std::string& name, size_t threads) {
   const iree_allocator_t host = limitedAllocator();
-  std::array<iree_hal_executable_loader_t*, kMaxLoaders> loaders{};
-  std::array<Owned<iree_hal_executable_loader_t>, kMaxLoaders> ownedLoaders;
-  size_t count = 0;
-  check(iree_hal_create_all_available_executable_loaders(nullptr, loaders.size(), &count,
-                                                         loaders.data(), host));
-  for (size_t index = 0; index < count; ++index) {
-    ownedLoaders.at(index).reset(loaders.at(index));
-  }
+  const auto system = createLoader("system-library");
+  const auto embedded = createLoader("embedded-elf");
+  const auto vmvx = create<iree_hal_executable_loader_t>(
+      kDeviceError, iree_hal_vmvx_module_loader_create, vmInstance(), 0, nullptr, host);
+  std::array loaders{system.get(), embedded.get(), vmvx.get()};
   const auto allocator = create<iree_hal_allocator_t>(kDeviceError, iree_hal_allocator_create_heap,
                                                       viewOf("local"), host, host);
+  if (name == "local-sync") {
+    iree_hal_sync_device_params_t parameters;
+    iree_hal_sync_device_params_initialize(&parameters);
+    return create<iree_hal_driver_t>(kDeviceError, iree_hal_sync_driver_create, viewOf(name),
+                                     &parameters, loaders.size(), loaders.data(), allocator.get(),
+                                     host);
+  }
   const auto workers = startWorkers(threads);
   iree_task_executor_t* const executor = workers.get();
   iree_hal_task_device_params_t parameters;
   iree_hal_task_device_params_initialize(&parameters);
-  return create<iree_hal_driver_t>(kDeviceError, iree_hal_task_driver_create, viewOf("local-task"),
-                                   &parameters, 1, &executor, count, loaders.data(),
+  return create<iree_hal_driver_t>(kDeviceError, iree_hal_task_driver_create, viewOf(name),
+                                   &parameters, 1, &executor, loaders.size(), loaders.data(),
                                    allocator.get(), host);
 }
 
 Owned<iree_hal_driver_t> createRegisteredDriver(const std::string& name) {
   const auto registry = create<iree_hal_driver_registry_t>(
       kDeviceError, iree_hal_driver_registry_allocate, iree_allocator_system());
-  check(iree_hal_local_sync_driver_module_register(registry.get()));
   check(iree_hal_vulkan_driver_module_register(registry.get()));
   check(iree_hal_cuda_driver_module_register(registry.get()));
   return create<iree_hal_driver_t>(kNoDevice, iree_hal_driver_registry_try_create, registry.get(),
-                                   viewOf(name), limitedAllocator());
+                                   viewOf(name), iree_allocator_system());
 }
 
 }  // namespace
 
 Driver::Driver(const std::string& name, size_t threads)
-    : handle_(name == "local-task" ? createTaskDriver(threads) : createRegisteredDriver(name)) {}
+    : handle_(name.starts_with("local-") ? createLocalDriver(name, threads)
+                                         : createRegisteredDriver(name)) {}
 
 std::vector<Driver::Device> Driver::devices() const {
   size_t count = 0;
