@@ -10,26 +10,32 @@ function(tensorport_configure_kernels target)
     VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# Builds the vectorized sources into the namespace `name`, with the compiler flags that follow it.
-# They are optimized in every configuration, because a tile is only of use in registers.
-function(tensorport_add_instruction_set name)
+# A tile is only of use in registers, so the vectorized sources are optimized in every
+# configuration. With a sanitizer's checks in each unrolled loop, that would take minutes.
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  set(optimization -O2)
+endif()
+
+# Builds `sources` into the namespace `name`, with the compiler flags that follow.
+function(tensorport_add_instruction_set name sources)
   set(target tensorport_kernels_${name})
-  add_library(${target} OBJECT attention_block.cc dense_slice.cc normalization_row.cc)
+  add_library(${target} OBJECT ${sources})
   tensorport_configure_kernels(${target})
   target_compile_definitions(${target} PRIVATE TENSORPORT_INSTRUCTION_SET=${name})
-  target_compile_options(${target} PRIVATE -O2 -ffp-contract=fast -fno-math-errno ${ARGN})
+  target_compile_options(${target} PRIVATE ${optimization} -ffp-contract=fast -fno-math-errno ${ARGN})
   target_sources(tensorport_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
 tensorport_configure_kernels(tensorport_kernels)
 tensorport_compile_as_one(tensorport_kernels)
-tensorport_add_instruction_set(baseline)
+set(routines attention_block.cc dense_slice.cc normalization_row.cc)
+tensorport_add_instruction_set(baseline "${routines}")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   # kernels.cc asks the CPU for these same features.
-  tensorport_add_instruction_set(avx2 -mavx2 -mfma)
-  tensorport_add_instruction_set(avx512 -mavx512f -mfma)
-  tensorport_add_instruction_set(avx512vnni -mavx512bw -mavx512vnni -mfma)
-  tensorport_add_instruction_set(avx512bf16 -mavx512bw -mavx512bf16 -mfma)
+  tensorport_add_instruction_set(avx2 "${routines}" -mavx2 -mfma)
+  tensorport_add_instruction_set(avx512 "${routines}" -mavx512f -mfma)
+  tensorport_add_instruction_set(avx512vnni dense_slice.cc -mavx512bw -mavx512vnni -mfma)
+  tensorport_add_instruction_set(avx512bf16 dense_slice.cc -mavx512bw -mavx512bf16 -mfma)
   target_compile_definitions(tensorport_kernels PRIVATE TENSORPORT_HAS_AVX_KERNELS)
 endif()
