@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -91,6 +91,29 @@ test('clang-tidy checks an addon that is configured and not built', async () => 
   const { exitCode, stderr } = await runTooling(['tidy-cpp'], { cwd: root });
   expect(exitCode).toBe(1);
   expect(stderr).toMatch(/half\.h.*bugprone-integer-division/);
+});
+
+test('clang-tidy checks each source of an addon that is compiled as one unit', async () => {
+  const { root, cwd } = createWorkspace();
+  writeFiles(cwd, {
+    'CMakeLists.txt': `${cmakeLists('toy')}\nset_target_properties(toy PROPERTIES UNITY_BUILD ON)`,
+    'native/toy.cc': 'double half(int n) { return n / 2 * 1.0; }',
+  });
+  await runTooling(['build-addon', '--configure-only'], { cwd });
+  const { exitCode, stderr } = await runTooling(['tidy-cpp'], { cwd: root });
+  expect(exitCode).toBe(1);
+  expect(stderr).toMatch(/toy\.cc.*bugprone-integer-division/);
+});
+
+test('a sanitized build leaves the prebuilds alone', async () => {
+  const { cwd } = createWorkspace();
+  for (const sanitizer of ['address', 'thread']) {
+    const result = await runTooling([...buildAddon, '--sanitizer', sanitizer], { cwd });
+    expect(result.exitCode, result.stderr).toBe(0);
+    const addon = readFileSync(join(cwd, 'build', sanitizer, 'Release/toy.node'));
+    expect(addon.includes(`__${sanitizer[0]}san_init`)).toBe(true);
+  }
+  expect(readdirSync(cwd)).not.toContain('prebuilds');
 });
 
 test('says what a package lacks', async () => {

@@ -67,7 +67,7 @@ async function prepare(name: SanitizerName) {
     { cwd: folder },
   );
   const run = (fault: string) => runSanitized(name, ['main.cjs', fault], folder);
-  expect(await run('none')).toEqual({ failed: false, reports: [] });
+  expect(await run('none')).toEqual({ failed: false, output: '', reports: [] });
   expect(existsSync(join(folder, 'loaded'))).toBe(true);
   return async (fault: string) => (await run(fault)).reports;
 }

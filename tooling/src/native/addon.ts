@@ -3,11 +3,11 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { ToolingError } from '../errors.js';
 import { supportedArchitecture } from '../platform.js';
 import { requireTools } from '../prerequisites.js';
 import { replaceFile } from '../replace-file.js';
+import { runTool } from '../run-tool.js';
 import { type SanitizerName, sanitizers } from '../sanitize/sanitizers.js';
 import { fetchSdk } from '../sdk/cache.js';
 import { type SdkName, sdks } from '../sdk/pins.js';
@@ -103,8 +103,8 @@ async function sdkDefinition(name: SdkName): Promise<string> {
 
 function sanitizerDefinitions(name: SanitizerName): string[] {
   const { flags, cxxFlags, linkFlags } = sanitizers[name];
-  // Without NDEBUG, a runtime's own assertions check how it is called.
-  const shared = ['-O1', '-g1', '-fno-omit-frame-pointer', ...flags];
+  // Optimizing would take longer than it saves. Without NDEBUG, IREE asserts how it is called.
+  const shared = ['-O0', '-g1', ...flags];
   return [
     `--CDCMAKE_C_FLAGS_RELEASE=${shared.join(' ')}`,
     `--CDCMAKE_CXX_FLAGS_RELEASE=${[...shared, ...cxxFlags].join(' ')}`,
@@ -129,13 +129,10 @@ async function runCmakeJs(
   options: readonly string[],
 ): Promise<void> {
   const cmakeJs = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
-  const { failed } = await execa(process.execPath, [cmakeJs, step, ...options], {
-    stdio: 'inherit',
-    reject: false,
-  });
-  if (failed) {
-    throw new ToolingError(`CMake could not ${step} ${directory}. Its messages are above.`);
-  }
+  await runTool(
+    [process.execPath, cmakeJs, step, ...options],
+    `CMake could not ${step} ${directory}. Its messages are above.`,
+  );
 }
 
 async function installAddons(output: string, prebuilds: string): Promise<void> {

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { ToolingError } from '../errors.js';
 import { listFiles } from '../list-files.js';
+import { runTool } from '../run-tool.js';
 import { fetchSdk } from '../sdk/cache.js';
 import { sdks } from '../sdk/pins.js';
 
@@ -13,13 +12,8 @@ export async function formatCpp(root: string, { check }: { check: boolean }): Pr
   }
   const clangFormat = join(await fetchSdk(sdks['clang-format']), 'bin', 'clang-format');
   const mode = check ? ['--dry-run', '--Werror'] : ['-i'];
-  const { failed } = await execa(clangFormat, [...mode, ...files], {
-    stdio: 'inherit',
-    reject: false,
-  });
-  if (failed) {
-    throw new ToolingError(
-      check ? 'Some C++ is not formatted. Run `pnpm format`.' : 'clang-format failed.',
-    );
-  }
+  await runTool(
+    [clangFormat, ...mode, ...files],
+    check ? 'Some C++ is not formatted. Run `pnpm format`.' : 'clang-format failed.',
+  );
 }

@@ -1,8 +1,7 @@
 import { devNull } from 'node:os';
 import { join, relative, sep } from 'node:path';
-import { execa } from 'execa';
-import { ToolingError } from '../errors.js';
 import { listFiles } from '../list-files.js';
+import { runTool } from '../run-tool.js';
 import { fetchSdk } from '../sdk/cache.js';
 import { sdks } from '../sdk/pins.js';
 import { preparePython } from './environment.js';
@@ -35,15 +34,11 @@ export async function typeCheckPython(root: string): Promise<void> {
   const { file, args, env } = await preparePython(environments);
   // Some of the pinned packages have stubs without annotations.
   const options = ['--strict', '--allow-untyped-calls', `--cache-dir=${devNull}`];
-  const { failed } = await execa(file, [...args, '-m', 'mypy', ...options, ...files], {
-    cwd: root,
-    env,
-    stdio: 'inherit',
-    reject: false,
-  });
-  if (failed) {
-    throw new ToolingError('mypy found problems in the Python.');
-  }
+  await runTool(
+    [file, ...args, '-m', 'mypy', ...options, ...files],
+    'mypy found problems in the Python.',
+    { cwd: root, env },
+  );
 }
 
 async function ruff(root: string, args: readonly string[], failure: string): Promise<void> {
@@ -52,12 +47,5 @@ async function ruff(root: string, args: readonly string[], failure: string): Pro
     return;
   }
   const program = join(await fetchSdk(sdks.ruff), 'bin', 'ruff');
-  const { failed } = await execa(program, [...args, '--no-cache', ...files], {
-    cwd: root,
-    stdio: 'inherit',
-    reject: false,
-  });
-  if (failed) {
-    throw new ToolingError(failure);
-  }
+  await runTool([program, ...args, '--no-cache', ...files], failure, { cwd: root });
 }

@@ -14,6 +14,8 @@ const REFUSAL = /^==\d+==WARNING: \w+Sanitizer failed to allocate 0x\w+ bytes\n/
 /** How a program ended. */
 export interface Outcome {
   readonly failed: boolean;
+  /** All that it printed. */
+  readonly output: string;
   /** What the sanitizer wrote, for each process in which it found something. */
   readonly reports: readonly string[];
 }
@@ -32,13 +34,14 @@ export async function runSanitized(
     const logs = join(folder, 'logs');
     await mkdir(logs);
     const env = await writeLauncher(name, folder, logs);
-    const { failed } = await execa(process.execPath, ['--require', PRELOAD, ...args], {
+    const { failed, all } = await execa(process.execPath, ['--require', PRELOAD, ...args], {
       cwd,
       env,
-      stdio: 'inherit',
+      stdin: 'ignore',
+      all: true,
       reject: false,
     });
-    return { failed, reports: await readReports(logs) };
+    return { failed, output: all, reports: await readReports(logs) };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -18,6 +18,8 @@ const commonOptions = [
   'allocator_may_return_null=1',
   // A failed assertion leaves a report, even in a process whose ending no test looks at.
   'handle_abort=1',
+  // GCC 12 guesses the size of a library's thread-local block, and dies when it guesses wrong.
+  'intercept_tls_get_addr=0',
 ];
 
 const watchedCalls = ['memcpy', 'memmove', 'memset', 'free', '_ZdlPv', '_ZdlPvm'];
@@ -34,7 +36,12 @@ export const sanitizers = {
     linkFlags: ['-static-libubsan', '-Wl,--exclude-libs,ALL'],
     runtime: 'libasan.so',
     options: {
-      ASAN_OPTIONS: [...commonOptions, 'detect_stack_use_after_return=1', 'detect_leaks=0'],
+      ASAN_OPTIONS: [
+        ...commonOptions,
+        'detect_stack_use_after_return=1',
+        // It cannot see the pointers in V8's heap, so live objects would count as leaks.
+        'detect_leaks=0',
+      ],
       UBSAN_OPTIONS: ['print_stacktrace=1'],
     },
   },

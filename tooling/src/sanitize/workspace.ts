@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import pMap from 'p-map';
@@ -9,7 +10,9 @@ import type { SanitizerName } from './sanitizers.js';
 
 /** A package's tests that reach native code which its conformance suite does not. */
 const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
-  pjrt: ['attention', 'dense', 'normalization'],
+  iree: ['neighbours', 'parameters'],
+  pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
+  'weights-mmap': ['borrowing', 'mappings'],
 };
 
 /** Between them, these use all of core's headers, and build no runtime. */
@@ -31,16 +34,9 @@ export async function sanitizeWorkspace(
   const all = (await listFiles(root, ['packages/*/CMakeLists.txt'])).map(dirname);
   const names = only.length > 0 ? only : short ? SHORT_PASS : undefined;
   const packages = names?.map((name) => findPackage(all, name)) ?? all;
-  await pMap(packages, (directory) => build(directory, sanitizer), { concurrency: 2 });
-  const failures: string[] = [];
-  for (const directory of packages) {
-    const args = vitestArguments(directory, short);
-    const { failed, reports } = await runSanitized(sanitizer, args, directory);
-    for (const report of reports) console.error(`${report}\n`);
-    if (failed) failures.push(`The tests of ${basename(directory)} failed.`);
-    if (reports.length > 0)
-      failures.push(`The sanitizer reported faults in ${basename(directory)}.`);
-  }
+  // A suite's tests take turns, so packages go side by side.
+  const check = (directory: string) => checkPackage(directory, sanitizer, short);
+  const failures = (await pMap(packages, check, { concurrency: availableParallelism() })).flat();
   if (failures.length > 0) throw new ToolingError(failures.join('\n'));
   console.log(
     `The sanitizer found no faults in ${packages.map((path) => basename(path)).join(', ')}.`,
@@ -54,11 +50,27 @@ function findPackage(all: readonly string[], name: string): string {
   throw new ToolingError(`No package with an addon is named ${name}. Choose from ${names}.`);
 }
 
-async function build(directory: string, sanitizer: SanitizerName): Promise<void> {
-  const args = ['--silent', 'run', 'build:native', `--sanitizer=${sanitizer}`];
-  const { failed, all } = await execa('pnpm', args, { cwd: directory, all: true, reject: false });
-  if (failed) throw new ToolingError(all);
-  console.log(`Built ${basename(directory)} with the ${sanitizer} sanitizer.`);
+/** Builds and tests one package, prints how that went, and gives what failed. */
+async function checkPackage(
+  directory: string,
+  sanitizer: SanitizerName,
+  short: boolean,
+): Promise<string[]> {
+  const name = basename(directory);
+  console.log(`Building and testing ${name} with the ${sanitizer} sanitizer.`);
+  const script = ['--silent', 'run', 'build:native', `--sanitizer=${sanitizer}`];
+  const build = await execa('pnpm', script, { cwd: directory, all: true, reject: false });
+  if (build.failed) {
+    console.error(build.message);
+    return [`${name} could not be built.`];
+  }
+  const args = vitestArguments(directory, short);
+  const { failed, output, reports } = await runSanitized(sanitizer, args, directory);
+  console.log([output, ...reports].join('\n\n'));
+  return [
+    ...(failed ? [`The tests of ${name} failed.`] : []),
+    ...(reports.length > 0 ? [`The sanitizer reported faults in ${name}.`] : []),
+  ];
 }
 
 function vitestArguments(directory: string, short: boolean): string[] {
