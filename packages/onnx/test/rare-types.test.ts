@@ -36,3 +36,15 @@ test.each([
     failure('BAD_FILE', 'cannot take complex64'),
   );
 });
+
+test.each([
+  ['Add', 2, 'int4'],
+  ['MatMul', 2, 'uint2'],
+  ['GlobalAveragePool', 1, 'float4e2m1'],
+  ['Unique', 1, 'int2'],
+])('%s refuses elements that share a byte', (operator, count, dtype) => {
+  const inputs = Array(count).fill(hostTensor(dtype, [1, 2, 2], [0, 1, 1, 0]));
+  return expect(compute(operator, inputs)).rejects.toMatchObject(
+    failure('BAD_FILE', `cannot take ${dtype}`),
+  );
+});

@@ -26,6 +26,7 @@ import * as unprefixed from './microsoft/unprefixed.js';
 import * as ngrams from './ngrams.js';
 import * as normalization from './normalization.js';
 import type { Operator } from './operator.js';
+import { refusingPacked } from './packed.js';
 import * as pooling from './pooling.js';
 import * as quantization from './quantization.js';
 import * as random from './random.js';
@@ -97,7 +98,8 @@ export const DOMAINS: ReadonlyMap<string, ReadonlyMap<string, Operator>> = new M
 ]);
 
 function tableOf(families: readonly Readonly<Record<string, Operator>>[]): Map<string, Operator> {
-  return new Map(families.flatMap((family) => Object.entries(family)));
+  const entries = families.flatMap((family) => Object.entries(family));
+  return new Map(entries.map(([name, operator]) => [name, refusingPacked(name, operator)]));
 }
 
 export function operatorOf({ domain, operator, part }: Node): Operator | undefined {
