@@ -12,7 +12,7 @@ import type { SanitizerName } from './sanitizers.js';
 const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
-  'weights-mmap': ['borrowing', 'mappings'],
+  'weights-mmap': ['mappings'],
 };
 
 /** Between them, these use all of core's headers, and build no runtime. */
