@@ -13,8 +13,12 @@ export async function connect(options?: IreeClientOptions) {
   return client;
 }
 
+/** Listing starts every driver, so a file does it once. */
+let statuses: ReturnType<typeof listDrivers> | undefined;
+
 export async function whyNoDevice(driver: IreeDriver): Promise<string | undefined> {
-  const { reason } = (await listDrivers()).find((status) => status.driver === driver) ?? {};
+  statuses ??= listDrivers();
+  const { reason } = (await statuses).find((status) => status.driver === driver) ?? {};
   return reason && `${driver} has no device: ${reason}`;
 }
 

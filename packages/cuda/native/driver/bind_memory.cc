@@ -1,7 +1,7 @@
 // Device memory, pinned memory and the copies between them.
 //
-// Nothing that a job captures is const. It would be copied where it should move, and the copy would
-// hold its stream or its memory after JavaScript has heard that the job is done.
+// A stream that a job captures is never const. It would be copied where it should move, and the
+// copy would hold it after JavaScript has heard that the job is done.
 
 #include <algorithm>
 #include <utility>
@@ -94,11 +94,10 @@ Napi::Value allocateZeros(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value uploadLease(const Napi::CallbackInfo& info) {
-  HeldLease lease = HeldLease::from(info[3]).slice(toSize(info[4]), toSize(info[2]));
-  return allocateFilled(info,
-                        [lease = std::move(lease)](const StreamPtr& stream, const Region& target) {
-                          uploadAndWait(stream, lease.memory(), target);
-                        });
+  const HeldLease lease = HeldLease::from(info[3]).slice(toSize(info[4]), toSize(info[2]));
+  return allocateFilled(info, [lease](const StreamPtr& stream, const Region& target) {
+    uploadAndWait(stream, lease.memory(), target);
+  });
 }
 
 Napi::Value downloadBytes(const Napi::CallbackInfo& info) {
