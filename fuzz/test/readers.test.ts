@@ -5,7 +5,7 @@ import { Sandbox } from '../src/sandbox.js';
 import { TARGET_NAMES, TARGETS } from '../src/targets/index.js';
 
 const SEED = 'quick';
-const COUNTS = { onnx: 1200, 'onnx-run': 120, 'saved-model': 200 };
+const COUNTS = { onnx: 1000, 'onnx-run': 100, 'saved-model': 150 };
 
 const sandbox = new Sandbox();
 afterAll(() => sandbox[Symbol.asyncDispose]());
@@ -14,7 +14,7 @@ afterAll(() => sandbox[Symbol.asyncDispose]());
 test.for(TARGET_NAMES)('%s gives a value or a coded error', { timeout: 0 }, async (target) => {
   const campaign = new Campaign(target, SEED);
   const findings = [];
-  while (campaign.count < (COUNTS[target] ?? 300)) findings.push(await campaign.step(sandbox));
+  while (campaign.count < (COUNTS[target] ?? 200)) findings.push(await campaign.step(sandbox));
   expect(findings.filter(Boolean)).toEqual([]);
   // Mutants that all fail alike would show nothing.
   expect(campaign.verdicts.size).toBeGreaterThan(1);

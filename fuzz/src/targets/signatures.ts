@@ -111,7 +111,7 @@ export const cudaPayload: Target = {
     const scalars = [{ dtype: 'int32', value: 'n' }];
     const grid = [{ product: ['n', 2], per: 64 }];
     const declaration = { inputs, outputs: inputs, scalars, grid, block: [64], sharedMemory: 0 };
-    return [Buffer.from(JSON.stringify({ name: 'scale', declaration, isText: true }))];
+    return [Buffer.from(JSON.stringify({ version: 1, name: 'scale', declaration, isText: true }))];
   },
   mutate: mutateJson,
   read: (header) => readCudaPayload(Buffer.concat([header, Buffer.from('\n.version 8.0')])),

@@ -113,6 +113,16 @@ describe('when a model is traced', () => {
     expect(run(graphOf(build))).rejects.toMatchObject(failure('LIMIT_EXCEEDED', 'node', limit)),
   );
 
+  test('a cache of the wrong rank is refused', () => {
+    const [last, total] = [hostTensor('int32', [1], [0]), hostTensor('int32', [], [1])];
+    const inputs = [random([1, 1, 24]), '', '', random([1, 1, 1, 8]), random([1]), last, total];
+    const heads = { num_heads: 1, kv_num_heads: 1 };
+    const graph = graphOf((graph) =>
+      graph.apply('com.microsoft.GroupQueryAttention', inputs, heads),
+    );
+    return expect(run(graph)).rejects.toThrow(/^(BAD_FILE|INVALID_ARGUMENT).*has float32 \[1\]/);
+  });
+
   test('optionals do not nest', () => {
     const graph = graphOf((graph, x) => repeat(2, x, (y) => graph.apply('Optional', [y])));
     return expect(run(graph)).rejects.toMatchObject(failure('BAD_FILE', 'hold an optional'));

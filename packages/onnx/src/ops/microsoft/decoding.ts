@@ -135,7 +135,7 @@ function appended(past: Value | undefined, rows: Value, starts: Value, capacity:
   };
   const fresh = select(less(offsets, count), length === 1 ? broadcast(rows, shape) : moved(), 0);
   if (!past) return fresh;
-  if (!dims.equalShapes(past.shape.with(2, capacity), shape)) {
+  if (!dims.equalShapes(withHeads(past).shape.with(2, capacity), shape)) {
     throw invalid(`a past of ${describe(past)} does not go with new rows of ${describe(rows)}`);
   }
   return select(less(offsets, 0), padTo(past, 2, capacity), fresh);
