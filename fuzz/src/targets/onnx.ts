@@ -17,7 +17,7 @@ const MAX_RUN_ELEMENTS = 2 ** 22;
 const PATIENCE_MILLISECONDS = 3000;
 
 /** The models that the ONNX package's tests build, which the script `collect` gathers. */
-export function sampleModels(): Buffer[] {
+function sampleModels(): Buffer[] {
   const packed = readFileSync(new URL('../../samples/onnx.br', import.meta.url));
   const { fields } = decode(brotliDecompressSync(packed), 'list', {});
   return fields.map(({ value }) => value).filter(Buffer.isBuffer);
