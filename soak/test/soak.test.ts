@@ -15,18 +15,37 @@ const soak = (words: string, env = {}) =>
 
 test.concurrent.for([
   'executable-runs --runs 10000',
-  'executable-runs-forgotten --runs 30000',
-  'executable-runs-forgotten --runs 10000 --backend iree',
+  'executable-runs-forgotten --runs 10000',
   'model-runs --runs 5000',
   'model-runs-forgotten --runs 5000',
   'loads --loads 40',
   'loads-forgotten --loads 80',
+  'loads-forgotten --loads 40 --backend iree',
 ])('memory is flat in %s', async (words, { expect }) => {
   expect((await soak(words)).stdout).toMatch(/MiB to \d+ MiB/);
 });
 
 test.concurrent('callers get right results', async ({ expect }) => {
   expect((await soak('callers --seconds 3')).stdout).toMatch(/[1-9]\d* right, [1-9]\d* aborted/);
+});
+
+/** It prints the share of its tensors that was alive at once. */
+const FORGETFUL = `
+  import { createClient, hostTensor } from '@tensorport/core';
+  import pjrt from '@tensorport/pjrt';
+  const client = await createClient(pjrt);
+  for (let count = 0; count < 40_000; count++) {
+    await client.tensor(hostTensor('uint8', [], [1]));
+    if (count % 100 === 0) await new Promise(setImmediate);
+  }
+  console.log(client.devices[0].memoryStats().peakBytesInUse / 40_000);
+`;
+
+// Each takes kilobytes in the runtime, which a short run is not sure to show in resident memory.
+test('tiny forgotten tensors are collected though the heap has room to spare', async () => {
+  const words = ['--initial-old-space-size=512', '--input-type=module', '--eval', FORGETFUL];
+  const { stdout } = await promisify(execFile)(process.execPath, words);
+  expect(Number.parseFloat(stdout)).toBeLessThan(0.75);
 });
 
 test('a case that fails gives an exit code', () =>
