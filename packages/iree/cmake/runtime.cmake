@@ -22,6 +22,9 @@ file(CONFIGURE OUTPUT "${stand_ins}/cuda_runtime.h" CONTENT "typedef struct CUst
 file(CONFIGURE OUTPUT "${stand_ins}/cuda_fp16.h" CONTENT "")
 include_directories(BEFORE "${stand_ins}")
 
+# Nothing reads the allocators' statistics, and Vulkan's and CUDA's keep them with no lock.
+add_compile_definitions(IREE_STATISTICS_ENABLE=0)
+
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_subdirectory("${TENSORPORT_SDK_IREE}" iree EXCLUDE_FROM_ALL SYSTEM)
 
