@@ -48,3 +48,8 @@ test.each([
     failure('BAD_FILE', `cannot take ${dtype}`),
   );
 });
+
+test('the mean of no integers is 0', async () => {
+  const mean = await compute('ReduceMean', [hostTensor('int32', [0, 0], [])]);
+  expect([...mean.data]).toEqual([0]);
+});
