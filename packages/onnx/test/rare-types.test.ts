@@ -1,7 +1,7 @@
-// XLA ends the process on some operations for the types that it sees least.
+// XLA ends the process on some operations for the types and the values that it sees least.
 
 import { hostTensor, toFloat32 } from '@tensorport/core';
-import { GraphBuilder } from '@tensorport/onnx-builder';
+import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { expect, test } from 'vitest';
 import { failure, load, runHere } from './peer.js';
 
@@ -53,3 +53,16 @@ test('the mean of no integers is 0', async () => {
   const mean = await compute('ReduceMean', [hostTensor('int32', [0, 0], [])]);
   expect([...mean.data]).toEqual([0]);
 });
+
+test.each(['Div', 'Mod'])(
+  '%s by a zero that only the compiler works out is an error',
+  async (op) => {
+    const graph = new GraphBuilder();
+    const filled = (value) => graph.apply('Expand', [ints(value), ints(200)]);
+    graph.output(graph.apply(op, [filled(5), filled(0)]), 'int64');
+    await using model = await load(graph);
+    await expect(model.run({})).rejects.toMatchObject(
+      failure('INVALID_ARGUMENT', 'divided by zero'),
+    );
+  },
+);

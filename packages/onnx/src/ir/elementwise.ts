@@ -75,6 +75,9 @@ export function elementwise(name: Elementwise, ...given: readonly Operand[]): Va
   const dtype = commonDType(name === 'select' ? given.slice(1) : given);
   if (rule.takes && !rule.takes(dtype)) throw badFile(`it cannot take ${dtype}`);
   const values = given.map((x) => (typeof x === 'number' ? scalar(dtype, x) : x));
+  if ((name === 'divide' || name === 'remainder') && isInteger(dtype)) {
+    values[1] = withoutZeros(values[1] as Value);
+  }
   const shape = broadcastShapes(values.map((value) => value.shape));
   const operands = values.map((value) => broadcast(value, shape));
   const result = rule.givesBool ? 'bool' : dtype;
@@ -87,6 +90,11 @@ export function elementwise(name: Elementwise, ...given: readonly Operand[]): Va
     return typeof element === 'boolean' ? Number(element) : ifHeld(result, element);
   });
   return folded ?? make({ kind: 'elementwise', name }, operands, result, shape);
+}
+
+/** XLA ends the process when it folds a division of integers by zero, so that divides by 1. */
+function withoutZeros(divisor: Value): Value {
+  return select(equal(divisor, 0), 1, divisor);
 }
 
 function commonDType(operands: readonly Operand[]): DType {

@@ -3,7 +3,7 @@
 import type { DType } from '@tensorport/core';
 import { badFile, invalid } from '../errors.js';
 import * as dims from './dim.js';
-import { divide, elementwise, equal, fromSize, select } from './elementwise.js';
+import { divide, elementwise, fromSize } from './elementwise.js';
 import { narrow, reshape } from './layout.js';
 import { scalar, toElement } from './literal.js';
 import {
@@ -40,10 +40,7 @@ export function reduceInPlace(x: Value, reducer: Reducer, axes: readonly number[
 
 export function meanInPlace(x: Value, axes: readonly number[]): Value {
   const count = dims.product(axes.map((axis) => sizeOf(x, axis)));
-  const total = reduceInPlace(x, 'add', axes);
-  const divisor = fromSize(x.dtype, count);
-  // XLA ends the process when it folds a division of integers by zero. A narrow count can wrap to 0.
-  return divide(total, isFloat(x.dtype) ? divisor : select(equal(divisor, 0), 1, divisor));
+  return divide(reduceInPlace(x, 'add', axes), fromSize(x.dtype, count));
 }
 
 /** The element that leaves every other unchanged. */
