@@ -40,7 +40,7 @@ class Handles {
       last_ = (last_ % kMaxHandle) + 1;
     } while (entries_.contains(last_));
     entries_.emplace(last_, Entry{std::move(object), &typeid(T), byteLength});
-    account(static_cast<int64_t>(byteLength));
+    account(static_cast<int64_t>(byteLength + kHandleBytes));
     return Napi::Number::New(env_, last_);
   }
 
@@ -67,7 +67,7 @@ class Handles {
   /// Ends JavaScript's share of an object. It never waits.
   void release(Napi::Value handle) {
     Entry entry = std::move(entries_.extract(find(handle)).mapped());
-    account(-static_cast<int64_t>(entry.byteLength));
+    account(-static_cast<int64_t>(entry.byteLength + kHandleBytes));
     if (entry.byteLength >= kSlowFreeBytes) {
       disposeLater(std::move(entry.object));
     }
@@ -76,6 +76,9 @@ class Handles {
  private:
   /// The largest integer that every build of V8 holds without allocating.
   static constexpr uint32_t kMaxHandle = (1U << 30U) - 1;
+  /// A runtime spends kilobytes on even the smallest tensor. Unless V8 is told so, it lets hundreds
+  /// of thousands of forgotten ones pile up between two collections.
+  static constexpr size_t kHandleBytes = 8192;
 
   struct Entry {
     std::shared_ptr<void> object;
