@@ -287,6 +287,25 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
+  examples/command-line:
+    dependencies:
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@tensorport/hub':
+        specifier: workspace:*
+        version: link:../hub
+      commander:
+        specifier: 'catalog:'
+        version: 14.0.3
+    devDependencies:
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
+
   examples/cuda-pooling:
     dependencies:
       '@tensorport/core':
@@ -320,6 +339,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/example-command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -379,6 +401,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/example-command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -523,6 +548,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/example-command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -576,6 +604,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/example-command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -665,6 +696,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/example-command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub

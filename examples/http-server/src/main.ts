@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { TensorportError } from '@tensorport/core';
-import { HubError } from '@tensorport/hub';
+import { InputError, runCommand } from '@tensorport/example-command-line';
 import { Command, InvalidArgumentError } from 'commander';
 import { loadEmbedder } from './embedder.js';
 import { createEmbeddingServer, shutDown } from './server.js';
@@ -15,7 +14,9 @@ async function serve({ port }: { port: number }): Promise<void> {
 
   // Listening comes after the warm-up, so an open port means that the server is ready.
   const server = createEmbeddingServer(embedder.embed).listen(port, HOST);
-  await once(server, 'listening');
+  await once(server, 'listening').catch(({ message }: Error) => {
+    throw new InputError(`${message}. Try another --port.`);
+  });
   const stop = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   console.log(`Listening on http://${HOST}:${(server.address() as AddressInfo).port}/embed`);
 
@@ -36,11 +37,4 @@ const program = new Command('http-server')
   .option('--port <number>', 'the port, or 0 for any free one', parsePort, 8080)
   .action(serve);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const cannotListen = (error as NodeJS.ErrnoException).syscall === 'listen';
-  if (!(cannotListen || error instanceof HubError || error instanceof TensorportError)) throw error;
-  console.error(`error: ${(error as Error).message}${cannotListen ? '. Try another --port.' : ''}`);
-  process.exitCode = 1;
-}
+await runCommand(program);

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { type HostTensor, hostTensor } from '@tensorport/core';
+import { InputError } from '@tensorport/example-command-line';
 import sharp from 'sharp';
 import type { Preprocessing } from './config.js';
-import { InputError } from './errors.js';
 
 const KERNELS = { bicubic: 'cubic', bilinear: 'linear' } as const;
 

@@ -1,7 +1,7 @@
 import { type HostTensor, hostTensor } from '@tensorport/core';
+import { InputError } from '@tensorport/example-command-line';
 import type { Model } from '@tensorport/onnx';
 import { type Batch, intoBatches } from './batches.js';
-import { InputError } from './errors.js';
 import type { Tokens } from './tokenizer.js';
 
 /** One vector of length 1 for each text, in order. Texts that mean alike point alike. */

@@ -1,8 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { TensorportError } from '@tensorport/core';
-import { HubError } from '@tensorport/hub';
+import { parseCount, runCommand } from '@tensorport/example-command-line';
 import { Command, InvalidArgumentError } from 'commander';
-import { InputError } from './errors.js';
 import { readLines } from './lines.js';
 import { DEFAULT_MODEL, findModel } from './model-files.js';
 import { type Match, search } from './search.js';
@@ -35,11 +33,6 @@ function parseQuery(text: string): string {
   return text;
 }
 
-function parseCount(text: string): number {
-  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-  return Number(text);
-}
-
 const program = new Command('semantic-search')
   .description('Prints the lines of a text file that are closest in meaning to a query.')
   .argument('[query]', 'what to look for, in quotes', parseQuery, DEFAULT_QUERY)
@@ -49,12 +42,4 @@ const program = new Command('semantic-search')
   .showHelpAfterError('Example: npm run demo -- "a query in quotes" notes.txt --top 3')
   .action(run);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const explainsItself =
-    error instanceof InputError || error instanceof HubError || error instanceof TensorportError;
-  if (!explainsItself) throw error;
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-}
+await runCommand(program);

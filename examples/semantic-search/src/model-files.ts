@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { InputError } from '@tensorport/example-command-line';
 import { fetchModelFolder } from '@tensorport/hub';
-import { InputError } from './errors.js';
 
 /** The hub repository that is downloaded when no folder is given. */
 export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';

@@ -1,7 +1,7 @@
 import { constants, isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
+import { InputError } from '@tensorport/example-command-line';
 import iconv from 'iconv-lite';
-import { InputError } from './errors.js';
 
 /** In hex. UTF-32's come first, since one of them starts as UTF-16's does. */
 const BYTE_ORDER_MARKS = [

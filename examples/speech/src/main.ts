@@ -1,9 +1,7 @@
 import { writeFile } from 'node:fs/promises';
-import { TensorportError } from '@tensorport/core';
-import { HubError } from '@tensorport/hub';
+import { InputError, runCommand } from '@tensorport/example-command-line';
 import { Command } from 'commander';
 import wavefile from 'wavefile';
-import { InputError } from './errors.js';
 import { speak } from './speak.js';
 import { fetchVoice } from './voice.js';
 
@@ -29,12 +27,4 @@ const program = new Command('speech')
   .showHelpAfterError()
   .action(run);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const explainsItself =
-    error instanceof InputError || error instanceof HubError || error instanceof TensorportError;
-  if (!explainsItself) throw error;
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-}
+await runCommand(program);

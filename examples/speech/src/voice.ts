@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { InputError } from '@tensorport/example-command-line';
 import { fetchModelFolder } from '@tensorport/hub';
-import { InputError } from './errors.js';
 
 const REPOSITORY = 'rhasspy/piper-voices';
 const MODEL = 'en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx';

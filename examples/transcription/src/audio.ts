@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { wav } from '@audio/decode-wav/audio';
+import { InputError } from '@tensorport/example-command-line';
 import resampler from 'wave-resampler';
-import { InputError } from './errors.js';
 
 /** The samples in each second of what Whisper hears. */
 export const SAMPLE_RATE = 16_000;

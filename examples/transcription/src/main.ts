@@ -1,8 +1,6 @@
-import { TensorportError } from '@tensorport/core';
-import { HubError } from '@tensorport/hub';
+import { runCommand } from '@tensorport/example-command-line';
 import { Command } from 'commander';
 import { readAudio } from './audio.js';
-import { InputError } from './errors.js';
 import { fetchWhisper } from './model-files.js';
 import { transcribe } from './transcribe.js';
 
@@ -17,12 +15,4 @@ const program = new Command('transcription')
   .showHelpAfterError()
   .action(run);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const explainsItself =
-    error instanceof InputError || error instanceof HubError || error instanceof TensorportError;
-  if (!explainsItself) throw error;
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-}
+await runCommand(program);

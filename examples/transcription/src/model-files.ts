@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
+import { InputError } from '@tensorport/example-command-line';
 import { fetchModelFolder } from '@tensorport/hub';
 import type { Config } from './decode.js';
-import { InputError } from './errors.js';
 
 const REPOSITORY = 'Xenova/whisper-tiny.en';
 const FILES = {
