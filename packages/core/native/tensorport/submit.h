@@ -22,9 +22,8 @@ class Settlement final : public Completion {
   Settlement(napi_deferred deferred, Finish finish)
       : deferred_(deferred), finish_(std::move(finish)) {}
 
-  /// Takes `work` by value, so that it has let go of what it holds before JavaScript hears of it.
   template <typename Work>
-  void fill(Work work) noexcept {  // NOLINT(performance-unnecessary-value-param)
+  void fill(Work& work) noexcept {
     try {
       result_.emplace(work());
     } catch (...) {
@@ -64,8 +63,11 @@ Napi::Value submit(Napi::Env env, Lane& lane, Work work, Finish finish) {
   auto settlement = std::make_unique<Settlement<std::invoke_result_t<Work&>, Finish>>(
       deferred, std::move(finish));
   const std::shared_ptr<Completions>& completions = Environment::of(env).completions();
-  lane.post([completions, work = std::move(work), settlement = std::move(settlement)]() mutable {
-    settlement->fill(std::move(work));
+  lane.post([completions, work = std::optional<Work>(std::move(work)),
+             settlement = std::move(settlement)]() mutable {
+    settlement->fill(*work);  // NOLINT(bugprone-unchecked-optional-access)
+    // It lets go of what it holds before JavaScript hears of it. A move would leave const captures.
+    work.reset();
     completions->send(std::move(settlement));
   });
   completions->expect(env);
