@@ -1,6 +1,6 @@
 import { TensorportError } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
-import { badFile, quote, within } from '../errors.js';
+import { badFile, quote, tooMuch, within } from '../errors.js';
 import { constant } from '../ir/literal.js';
 import { describe, is, type Value } from '../ir/value.js';
 import { ValueNeeded } from '../ops/arguments.js';
@@ -9,6 +9,9 @@ import type { Operator, Outcome, Repetition } from '../ops/operator.js';
 import { operatorOf } from '../ops/table.js';
 import { describeNode, type Node, readsOf, type Weight } from '../read/graph.js';
 import { spliceBranch, spliceIteration, spliceMap } from './splice.js';
+
+/** Each loop has a limit of its own, but nested ones multiply. */
+const MAX_SPLICED = 250_000;
 
 /**
  * Where tracing had to stop, with the nodes that remain. The first needs `name` read, or is a loop, or
@@ -23,6 +26,7 @@ export type Halt = { readonly nodes: readonly Node[] } & (
 export class Tracer {
   readonly #weights: ReadonlyMap<string, Weight>;
   #working = 0;
+  #spliced = 0;
 
   constructor(
     weights: ReadonlyMap<string, Weight>,
@@ -46,7 +50,7 @@ export class Tracer {
       try {
         const outcome = lower(node, inputs);
         const spliced = this.#splice(node, outcome);
-        if (spliced) for (const inner of spliced.reverse()) pending.push(inner);
+        if (spliced) this.#insert(spliced, pending);
         else if ('loop' in outcome) return { nodes: [node, ...pending.reverse()], ...outcome };
         else this.#define(node, [outcome as Value | Value[]].flat());
       } catch (error) {
@@ -68,6 +72,14 @@ export class Tracer {
       'loop' in outcome &&
       (node.unrolled || readsOf(node).some((name) => is(values.get(name), 'container')));
     return isUnrolled ? spliceIteration(node, outcome.loop, values) : undefined;
+  }
+
+  #insert(spliced: Node[], pending: Node[]): void {
+    this.#spliced += spliced.length;
+    if (this.#spliced > MAX_SPLICED) {
+      throw tooMuch(`branches and unrolled loops can expand to ${MAX_SPLICED} nodes in one stage`);
+    }
+    for (const node of spliced.reverse()) pending.push(node);
   }
 
   #define(node: Node, results: readonly Value[]): void {
