@@ -8,19 +8,23 @@ const OFF: Report = {
   lines: ['The compile cache is off. To turn it on, set TENSORPORT_COMPILE_CACHE to a folder.'],
 };
 
+const EXPOSED =
+  'It is not used, because another user can write to its folder. Name a new folder inside that one.';
+
 export async function showCache(): Promise<Report> {
   const cache = CompileCache.fromEnvironment();
   if (!cache) return OFF;
   const { folder, maxBytes } = cache;
   const { entries, byteLength } = totalOf(await filesOf(cache));
+  const exposed = await cache.isExposed();
   const rows = [
     ['folder', folder],
     ['entries', entries],
     ['size', `${formatBytes(byteLength)} of ${formatBytes(maxBytes)}`],
   ];
   return {
-    json: { enabled: true, folder, entries, byteLength, maxBytes },
-    lines: ['Compile cache', ...table(rows)],
+    json: { enabled: true, folder, exposed, entries, byteLength, maxBytes },
+    lines: ['Compile cache', ...table(rows), ...(exposed ? [EXPOSED] : [])],
   };
 }
 
