@@ -52,7 +52,8 @@ export async function openPeer(source) {
     async run(feeds) {
       const tensors = Object.entries(feeds).map(([name, { dtype, data, shape }]) => [
         name,
-        new ort.Tensor(dtype, data, shape),
+        // It wraps 16-bit floats in a Float16Array where Node has one, which its addon cannot read.
+        Object.assign(new ort.Tensor(dtype, data, shape), { cpuData: data }),
       ]);
       const outputs = await session.run(Object.fromEntries(tensors));
       return Object.fromEntries(
