@@ -59,9 +59,7 @@ export const hlo: Target = {
     random.apply([() => mutateFields(module, random)]);
     return encode(module);
   },
-  read(input) {
-    // A plugin always gives a result, and protobuf merges what follows into it.
-    const program = Buffer.concat([encode(message([4, message([2, message([2, 1n])])])), input]);
+  read(program) {
     const executable: Partial<NativeExecutable> = {
       replicas: 1,
       partitions: 1,

@@ -20,6 +20,7 @@ export { checkOptionNames } from './backends/option-names.js';
 export { MODEL_BACKENDS, searchOrigins } from './backends/resolve.js';
 export { resolveRuntimeFile } from './backends/runtime-package.js';
 export { sitePackages } from './backends/site-packages.js';
+export { stage } from './backends/staging.js';
 export { defaultThreads } from './backends/threads.js';
 export { type Loan, offerLoan } from './client/borrow.js';
 export { DriverClient } from './client/client.js';
@@ -54,6 +55,7 @@ export {
 } from './host/arrays.js';
 export { checkFitsMemory } from './host/memory-limit.js';
 export { MLIR_ELEMENTS, mlirType } from './mlir.js';
+export { pathOf } from './paths.js';
 export { type CacheFile, CompileCache } from './saved/cache.js';
 export { type CachedBytes, cachedBytes } from './saved/cached-bytes.js';
 export { type EnvelopeHeader, isEnvelope, readEnvelope } from './saved/envelope.js';

@@ -1,6 +1,6 @@
 import { createClient, hostTensor } from '@tensorport/core';
+import { expectCoded } from '@tensorport/core/conformance';
 import { expect } from 'vitest';
-import { expectCoded } from '../../pjrt/test/oddities.js';
 import cuda, { compileKernel, type DeviceBuffer, type Scope } from '../src/index.js';
 import { failure, int32, TWICE, test } from './programs.js';
 

@@ -1,12 +1,5 @@
 import { TensorportError } from '@tensorport/core';
-import {
-  checkNotTransferred,
-  inSlices,
-  messageOf,
-  paced,
-  quote,
-  SLICE_BYTES,
-} from '@tensorport/core/backend';
+import { messageOf, quote, stage } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ClientHandle, NativeExport, NativeModule } from './addon.js';
 import { elementTypeOf } from './element-types.js';
 import { type Binding, IreeDriverExecutable } from './executable.js';
@@ -31,18 +24,8 @@ export class Bytecode implements Disposable {
     vmfb: Uint8Array,
     signal: AbortSignal | undefined,
   ): Promise<Bytecode> {
-    const { length } = vmfb;
-    const staging = addon.createStaging(length);
-    try {
-      const copy = (start: number, end: number): void => {
-        checkNotTransferred(vmfb, length);
-        addon.writeStaging(staging, start, vmfb.subarray(start, end));
-      };
-      await paced(inSlices(length, SLICE_BYTES, copy), signal);
-      return new Bytecode(addon, await addon.openModule(client, staging).catch(refuse));
-    } finally {
-      addon.release(staging);
-    }
+    using staged = await stage(addon, vmfb, signal);
+    return new Bytecode(addon, await addon.openModule(client, staged.handle).catch(refuse));
   }
 
   start(parameters: ParameterPaths, constants: readonly BufferHandle[]): Promise<void> {

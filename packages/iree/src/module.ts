@@ -6,6 +6,7 @@ import {
   invalidArgument,
   isBytes,
   messageOf,
+  pathOf,
   quote,
 } from '@tensorport/core/backend';
 import type { NativeExport } from './addon.js';
@@ -13,7 +14,7 @@ import type { IreeFunction, IreeModule, IreeModuleOptions } from './api.js';
 import { findFunction } from './bytecode.js';
 import type { IreeCompilerDriver } from './compiler.js';
 import type { IreeDriverExecutable } from './executable.js';
-import { absolutePath, resolveParameters } from './parameters.js';
+import { resolveParameters } from './parameters.js';
 import { type Signature, signatureOf, withShapes } from './signature.js';
 
 /** A function of a module, with what runs it or why nothing can. */
@@ -63,7 +64,7 @@ export async function loadModule(
 }
 
 async function readModule(source: unknown): Promise<Uint8Array> {
-  const path = absolutePath(source, 'a module that is not bytes');
+  const path = pathOf(source, 'a module that is not bytes');
   try {
     // Reading a pipe or a device may never end.
     if (!(await stat(path)).isFile()) throw new Error('it is not a file');

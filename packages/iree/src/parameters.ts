@@ -1,28 +1,11 @@
-import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, messageOf, quote } from '@tensorport/core/backend';
+import { invalidArgument, messageOf, pathOf, quote } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ModuleHandle, NativeScope } from './addon.js';
 import type { IreeParameters } from './api.js';
 import { CONSTANTS_SCOPE } from './compile/entry-point.js';
 
 /** Absolute paths, by scope. */
 export type ParameterPaths = Readonly<Record<string, readonly string[]>>;
-
-/** Checks a path or a file URL, and gives its absolute path. */
-export function absolutePath(file: unknown, subject: string): string {
-  const path = file instanceof URL ? fileOf(file) : file;
-  if (typeof path === 'string' && path !== '' && !path.includes('\0')) return resolve(path);
-  throw invalidArgument(subject, 'a path or a file URL', file);
-}
-
-function fileOf(url: URL): string | undefined {
-  try {
-    return fileURLToPath(url);
-  } catch {
-    return undefined;
-  }
-}
 
 export function resolveParameters(given: IreeParameters = {}): ParameterPaths {
   if (Object.prototype.toString.call(given) !== '[object Object]') {
@@ -31,7 +14,7 @@ export function resolveParameters(given: IreeParameters = {}): ParameterPaths {
   return Object.fromEntries(
     Object.entries(given).map(([scope, files]) => [
       scope,
-      [files].flat().map((file) => absolutePath(file, `parameters[${quote(scope)}]`)),
+      [files].flat().map((file) => pathOf(file, `parameters[${quote(scope)}]`)),
     ]),
   );
 }

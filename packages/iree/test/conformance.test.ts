@@ -16,6 +16,10 @@ vi.mock('../src/compile/index.js', async (importOriginal) => {
   return { ...original, compileStableHlo };
 });
 
+const VULKAN_SKIPS = {
+  'outOfMemory.ofAnOutput': 'its indices have 32 bits, so such a program does not compile',
+};
+
 describe.for(['local-task', 'local-sync', 'vulkan'] as const)('%s', async (driver) => {
   const obstacle = await whyNoDevice(driver);
   beforeEach(({ skip }) => skip(obstacle !== undefined, obstacle));
@@ -23,5 +27,6 @@ describe.for(['local-task', 'local-sync', 'vulkan'] as const)('%s', async (drive
   describeBackend(iree, {
     module: new URL('../dist/index.js', import.meta.url),
     clientOptions: { driver },
+    skip: driver === 'vulkan' ? VULKAN_SKIPS : {},
   });
 });

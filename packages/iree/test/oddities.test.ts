@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { createClient } from '@tensorport/core';
+import { expectCoded } from '@tensorport/core/conformance';
 import { expect, test, vi } from 'vitest';
-import { expectCoded } from '../../pjrt/test/oddities.js';
 import iree, { compileModule, listDrivers } from '../src/index.js';
 import { compileRaw, connect, failure, scratch } from './programs.js';
 

@@ -33,7 +33,8 @@ export function signatureOf(executable: NativeExecutable, platform: string): Sig
     throw new TensorportError('INVALID_ARGUMENT', detail);
   }
   const { parameters, result } = readProgramShape(executable.format, executable.program);
-  if (!result) throw new TensorportError('INTERNAL', 'the plugin gave no signature.');
+  if (!result)
+    throw new TensorportError('UNSUPPORTED', 'the plugin gave no signature for the program.');
   const results = result.elementType === TUPLE ? result.members : [result];
   // Other platforms choose their own layouts, and convert in each transfer.
   const needsRowMajor = platform === 'cpu';

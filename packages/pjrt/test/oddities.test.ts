@@ -1,7 +1,7 @@
 import { createClient } from '@tensorport/core';
+import { expectCoded } from '@tensorport/core/conformance';
 import { expect, test } from 'vitest';
 import pjrt, { InMemoryStore } from '../src/index.js';
-import { expectCoded } from './oddities.js';
 import { connect, floats, NEGATE } from './programs.js';
 
 const X = floats([2], [1, -2]);

@@ -1,8 +1,7 @@
-import { type CachedBytes, cachedBytes, TensorportError } from '@tensorport/core/backend';
+import { type CachedBytes, cachedBytes, stage, TensorportError } from '@tensorport/core/backend';
 import type { Gpu } from '@tensorport/cuda/backend';
 import type { Addon, ContextHandle, LoansHandle, NativeEngine, Shape } from './addon.js';
 import type { Library } from './library.js';
-import { stage } from './staging.js';
 
 /** Where a client's engines are loaded. */
 export interface Site {

@@ -1,7 +1,7 @@
 import { createClient } from '@tensorport/core';
+import { expectCoded } from '@tensorport/core/conformance';
 import { useTensorRtDouble } from '@tensorport/tensorrt-double';
 import { afterEach, test } from 'vitest';
-import { expectCoded } from '../../pjrt/test/oddities.js';
 import tensorrt, { buildPlan } from '../src/index.js';
 import { sumAndDifference } from './programs.js';
 

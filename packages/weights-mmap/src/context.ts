@@ -1,8 +1,8 @@
 import type { Resource } from '@tensorport/core';
-import { abortable, signalOf } from '@tensorport/core/backend';
+import { abortable, pathOf, signalOf } from '@tensorport/core/backend';
 import type { MapOptions, Mapping, OpenWeightsOptions, Weights } from './api.js';
 import { copyLimit } from './files.js';
-import { MappingTable, pathOf } from './mapping-table.js';
+import { MappingTable } from './mapping-table.js';
 import { openIn } from './open.js';
 
 /**

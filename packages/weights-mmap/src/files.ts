@@ -1,12 +1,12 @@
 import { dirname, join, posix } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, isBytes, quote, signalOf } from '@tensorport/core/backend';
+import { invalidArgument, isBytes, pathOf, quote, signalOf } from '@tensorport/core/backend';
 import type { MapOptions } from './api.js';
 import { badFile } from './formats/contents.js';
 import { checkDownload } from './formats/detect.js';
 import { MappedFile } from './mapped-file.js';
 import { NativeMapping } from './mapping.js';
-import { type MappingTable, pathOf } from './mapping-table.js';
+import type { MappingTable } from './mapping-table.js';
 
 /** The size below which `options` has a file read instead of mapped. */
 export function copyLimit(options: MapOptions | undefined, otherwise = 0): number {

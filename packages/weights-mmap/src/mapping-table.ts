@@ -1,27 +1,7 @@
-import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, messageOf } from '@tensorport/core/backend';
+import { messageOf } from '@tensorport/core/backend';
 import { type NativeFile, openAddon } from './addon.js';
 import { NativeMapping } from './mapping.js';
-
-/** A scheme has two letters or more, unlike a Windows drive. */
-const URL_START = /^[a-z][a-z\d+.-]+:\/\//i;
-
-/**
- * The absolute form of a path or a `file:` URL. Symbolic links stay as they are.
- * @public
- */
-export function pathOf(path: unknown, subject: string): string {
-  try {
-    const isUrl = path instanceof URL || (typeof path === 'string' && URL_START.test(path));
-    const text = isUrl ? fileURLToPath(path) : path;
-    if (typeof text === 'string' && text !== '' && !text.includes('\0')) return resolve(text);
-  } catch {
-    // A URL of another scheme is reported like any other wrong value.
-  }
-  throw invalidArgument(subject, 'a path or a file: URL', path);
-}
 
 /** The mappings of one owner, one for each file. */
 export class MappingTable {

@@ -3,14 +3,12 @@ import {
   abortable,
   allocateBytes,
   checkFitsArray,
-  inSlices,
   invalidArgument,
   isSize,
   leaseOf,
   offerLoan,
-  paced,
-  SLICE_BYTES,
   signalOf,
+  stage,
 } from '@tensorport/core/backend';
 import { type NativeMemory, openAddon, type Range, type RegionHandle } from './addon.js';
 import type { ByteRange, Mapping } from './api.js';
@@ -65,20 +63,9 @@ export class NativeMapping implements Mapping {
     const addon = openAddon();
     const { length: byteLength } = bytes;
     const head = new Uint8Array(bytes.subarray(0, HEAD_BYTES));
-    const staging = addon.createStaging(byteLength);
-    const write = (start: number, end: number): void => {
-      if (bytes.length < byteLength) {
-        throw new TensorportError('INVALID_ARGUMENT', `${name} was transferred during its copy.`);
-      }
-      addon.writeStaging(staging, start, bytes.subarray(start, end));
-    };
-    try {
-      await paced(inSlices(byteLength, SLICE_BYTES, write), signal);
-      const handle = addon.sealStaging(staging);
-      return new NativeMapping(name, { handle, byteLength, isMapped: false, head });
-    } finally {
-      addon.release(staging);
-    }
+    using staged = await stage(addon, bytes, signal);
+    const handle = addon.sealStaging(staged.handle);
+    return new NativeMapping(name, { handle, byteLength, isMapped: false, head });
   }
 
   bytes(range?: ByteRange): Uint8Array {

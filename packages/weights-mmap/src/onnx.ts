@@ -22,7 +22,6 @@ export {
   type StoredTensor,
 } from './formats/onnx/tensor.js';
 export { evict } from './mapping.js';
-export { pathOf } from './mapping-table.js';
 
 /** Mapping a small file saves nothing, and a copy is safe from a program that overwrites it. */
 const COPY_BELOW = 16 * 2 ** 20;

@@ -1,5 +1,5 @@
 import { TensorportError } from '@tensorport/core';
-import { abortable, paced } from '@tensorport/core/backend';
+import { abortable, paced, pathOf } from '@tensorport/core/backend';
 import type { ExternalData, OpenWeightsOptions, Weights } from './api.js';
 import { Files } from './files.js';
 import type { Contents } from './formats/contents.js';
@@ -10,7 +10,7 @@ import { readInitializers } from './formats/onnx/initializers.js';
 import { readSafetensors } from './formats/safetensors.js';
 import { readShards } from './formats/shards.js';
 import type { MappedFile } from './mapped-file.js';
-import { MappingTable, pathOf } from './mapping-table.js';
+import { MappingTable } from './mapping-table.js';
 import { indexEntries, MappedWeights } from './weights.js';
 
 /**

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { type ErrorCode, messageOf, TensorportError } from '../errors.js';
+import { memoryLimit } from '../host/memory-limit.js';
 
 const PLATFORM_FIX = 'Use Linux with glibc, such as Debian, on x64 or arm64.';
 
@@ -31,9 +31,7 @@ export function loadAddon<T>(packageRoot: URL, name: string): T {
   try {
     const addon: T & Addon = createRequire(path)(path);
     addon.useErrorFactory((code, detail) => new TensorportError(code, detail));
-    addon.limitMemory(
-      Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
-    );
+    addon.limitMemory(memoryLimit());
     return addon;
   } catch (cause) {
     const [reason, fix] = lacksGlibc()

@@ -26,7 +26,7 @@ export class DeviceTensor<D extends DType = DType> extends Handle<Storage> imple
     this.device = storage.place.device;
   }
 
-  static is(value: unknown): value is DeviceTensor {
+  static override is(value: unknown): value is DeviceTensor {
     return typeof value === 'object' && value !== null && #shape in value;
   }
 
@@ -98,6 +98,10 @@ export class DeviceBuffer extends Handle<Storage> implements Buffer {
     super('buffer', storage);
     this.device = storage.place.device;
     this.byteLength = elementCount(storage.shape);
+  }
+
+  static override is(value: unknown): value is DeviceBuffer {
+    return Handle.is(value) && value instanceof DeviceBuffer;
   }
 
   read(options?: ReadOptions<Uint8Array>): Promise<Uint8Array> {
@@ -193,6 +197,6 @@ export function adoptBuffer(device: Device, allocation: unknown, byteLength: num
  * @public
  */
 export function storageOf(value: unknown, subject: string): DriverTensor<unknown> | undefined {
-  if (!(value instanceof DeviceTensor || value instanceof DeviceBuffer)) return undefined;
+  if (!(DeviceTensor.is(value) || DeviceBuffer.is(value))) return undefined;
   return Handle.open<Storage>(value, subject);
 }

@@ -4,5 +4,6 @@
  */
 
 export { describeBackend } from './describe-backend.js';
+export { expectCoded } from './expect-coded.js';
 export type { ConformancePrograms } from './programs.js';
 export type { ConformanceOptions } from './subject.js';

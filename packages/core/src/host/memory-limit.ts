@@ -4,6 +4,11 @@ import { TensorportError } from '../errors.js';
 /** No process that runs Node has less, so smaller sizes need no system call. */
 const ALWAYS_FITS = 2 ** 25;
 
+/** The bytes of the machine's memory, or of the container's if that has less. */
+export function memoryLimit(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+}
+
 /**
  * Throws `OUT_OF_MEMORY` if `subject` is larger than the machine's or the container's memory. An
  * allocator may well grant that much, and the system then kills the process as the pages are touched.
@@ -11,7 +16,7 @@ const ALWAYS_FITS = 2 ** 25;
  */
 export function checkFitsMemory(byteLength: number, subject: string): void {
   if (byteLength <= ALWAYS_FITS) return;
-  const limit = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  const limit = memoryLimit();
   if (byteLength <= limit) return;
   throw new TensorportError(
     'OUT_OF_MEMORY',

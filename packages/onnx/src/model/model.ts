@@ -15,8 +15,8 @@ import {
   disposableTogether,
   disposeDonation,
   invalidArgument,
+  pathOf,
 } from '@tensorport/core/backend';
-import { pathOf } from '@tensorport/weights-mmap/onnx';
 import type { Model, ModelRunOptions, SaveModelOptions, Shapes } from '../api.js';
 import { quote } from '../errors.js';
 import { Frame } from './frame.js';

@@ -1,13 +1,12 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { abortable, isBytes, signalOf } from '@tensorport/core/backend';
+import { abortable, isBytes, pathOf, signalOf, stage } from '@tensorport/core/backend';
 import { openGpus } from '@tensorport/cuda/backend';
 import type { BuildSettings } from '../addon.js';
 import type { BuildPlanOptions, HostBuffer } from '../api.js';
 import { type Library, openLibrary } from '../library.js';
-import { stage } from '../staging.js';
 import { NativeHostBuffer } from './host-buffer.js';
-import { pathOf, settingsOf } from './settings.js';
+import { settingsOf } from './settings.js';
 
 const PARSERS = { rtx: 'libtensorrt_onnxparser_rtx.so.1', enterprise: 'libnvonnxparser.so.11' };
 const REPORT_MILLISECONDS = 20;

@@ -1,7 +1,5 @@
-import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { TensorportError } from '@tensorport/core';
-import { checkOptionNames, invalidArgument, isSize, quote } from '@tensorport/core/backend';
+import { checkOptionNames, invalidArgument, isSize, pathOf, quote } from '@tensorport/core/backend';
 import type { BuildSettings, NamedRange } from '../addon.js';
 import type { BuildPlanOptions, ShapeRange } from '../api.js';
 
@@ -47,21 +45,6 @@ export function settingsOf(options: BuildPlanOptions): Omit<BuildSettings, 'pars
     computeCapabilities: capabilitiesOf(options.computeCapabilities),
     folder: externalData === undefined ? '' : pathOf(externalData, 'externalData'),
   };
-}
-
-/** An absolute path, so that a later change of directory does not matter. */
-export function pathOf(value: unknown, subject: string, expected = 'a path or a file URL'): string {
-  const path = value instanceof URL ? fileOf(value) : value;
-  if (typeof path === 'string' && path !== '' && !path.includes('\0')) return resolve(path);
-  throw invalidArgument(subject, expected, value instanceof URL ? value.href : value);
-}
-
-function fileOf(url: URL): string | undefined {
-  try {
-    return fileURLToPath(url);
-  } catch {
-    return undefined;
-  }
 }
 
 function rangesOf(profile: unknown): NamedRange[] {

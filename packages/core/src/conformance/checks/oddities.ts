@@ -1,132 +1,70 @@
-import { expect } from 'vitest';
-import type { Client } from '../../api.js';
-import { TensorportError } from '../../errors.js';
-import { expectValues } from '../expectations.js';
+import type { Client, ReadOptions } from '../../api.js';
+import { expectCoded } from '../expect-coded.js';
+import { expectArithmetic, expectValues } from '../expectations.js';
 import { A, B } from '../samples.js';
-import type { Checks, Subject } from '../subject.js';
+import type { Checks } from '../subject.js';
 
-/** A call with one argument, or one field of an argument, left open. */
-type Call = (value: never) => unknown;
-
-function transferred(): Float32Array {
-  const array = new Float32Array(4);
-  structuredClone(array.buffer, { transfer: [array.buffer] });
-  return array;
-}
-
-/** An array that claims more elements than it has. */
-function boastful(): Float32Array {
-  const claims = { length: { value: 4 }, byteLength: { value: 16 } };
-  return Object.defineProperties(new Float32Array(1), claims);
-}
-
-function circular(): object {
-  const value = { data: {} };
-  return Object.assign(value, { data: value });
-}
-
-async function oddValues(client: Client): Promise<unknown[]> {
+/** What only core's own methods could mistake for an argument. */
+async function lookalikes(client: Client): Promise<unknown[]> {
   const disposed = await client.tensor(A);
   disposed.dispose();
-  const plain = [undefined, null, true, '', 'a\0b', Symbol('odd'), 1n, () => {}, {}, circular()];
-  const numbers = [-1, -0, 0.5, 2 ** 53, Number.NaN, Number.POSITIVE_INFINITY];
-  const lists = [
-    [],
-    [[]],
-    [null],
-    [Symbol('odd')],
-    [2 ** 40],
-    new Array(2 ** 32 - 1),
-    new Set([A, B]),
-  ];
-  const arrays = [
-    new ArrayBuffer(16),
-    new DataView(new ArrayBuffer(16)),
-    transferred(),
-    boastful(),
-  ];
-  const ours = [client, client.devices[0], disposed, await client.buffer(16), { ...disposed }];
-  const copies = [Object.create(null), Object.create(disposed), Promise.resolve(A)];
-  return [...plain, ...numbers, ...lists, ...arrays, ...ours, ...copies];
+  const claims = { length: { value: 4 }, byteLength: { value: 16 } };
+  const boastful = Object.defineProperties(new Float32Array(1), claims);
+  const circular = { data: {} };
+  circular.data = circular;
+  const arrays = [boastful, new ArrayBuffer(16), new Array(2 ** 32 - 1), [[]], [2 ** 40]];
+  const ours = [client, client.devices[0], disposed, { ...disposed }, await client.buffer(16)];
+  return [...arrays, ...ours, circular, Promise.resolve(A)];
 }
 
-async function memoryCalls(client: Client): Promise<Call[]> {
-  const tensor = await client.tensor(A);
-  const buffer = await client.buffer(16);
-  return [
-    (value) => client.buffer(value),
-    (value) => client.tensor(value),
-    (dtype) => client.tensor({ ...A, dtype } as never),
-    (shape) => client.tensor({ ...A, shape }),
-    (data) => client.tensor({ ...A, data }),
-    (data) => client.tensor({ ...A, data }, { copy: 'if-needed' }),
-    (options) => client.tensor(A, options),
-    (device) => client.tensor(A, { device }),
-    (copy) => client.tensor(A, { copy }),
-    (signal) => client.tensor(A, { signal }),
-    (options) => tensor.read(options),
-    (into) => tensor.read({ into }),
-    (offset) => tensor.read({ offset }),
-    (length) => tensor.read({ length }),
-    (options) => tensor.readSync(options),
-    (into) => tensor.readSync({ into }),
-    (dtype) => tensor.as(dtype),
-    (device) => tensor.to(device),
-    (options) => tensor.to(tensor.device, options),
-    (options) => tensor.toBuffer(options),
-    (into) => buffer.read({ into }),
-    (dtype) => buffer.toTensor(dtype, [4]),
-    (shape) => buffer.toTensor('float32', shape),
-    (byteOffset) => buffer.toTensor('float32', [1], { byteOffset }),
-  ];
-}
-
-async function programCalls(subject: Subject, client: Client): Promise<Call[]> {
-  const executable = await subject.arithmetic(client);
-  const program = subject.programs.sumAndDifference([4]);
-  const saved = await executable.serialize();
-  return [
-    (value) => client.compile(value),
-    (format) => client.compile({ ...program, format }),
-    (source) => client.compile({ ...program, source }),
-    (options) => client.compile(program, options),
-    (constants) => client.compile(program, { constants }),
-    (donatable) => client.compile(program, { donatable }),
-    (entryPoint) => client.compile(program, { entryPoint }),
-    (value) => client.loadExecutable(value),
-    (constant) => client.loadExecutable(saved, { constants: [constant] }),
-    (inputs) => executable.run(inputs),
-    (input) => executable.run([A, input]),
-    (data) => executable.run([A, { ...B, data }]),
-    (options) => executable.run([A, B], options),
-    (donate) => executable.run([A, B], { donate }),
-    (input) => executable.runSync([A, input]),
-    (options) => executable.runSync([A, B], options),
-    (lists) => executable.runAcross(lists),
-    (inputs) => executable.runAcross([inputs]),
-    (options) => executable.serialize(options),
-  ];
-}
-
-async function expectCoded(client: Client, calls: readonly Call[]): Promise<void> {
-  const uncoded: string[] = [];
-  for (const [position, value] of (await oddValues(client)).entries()) {
-    for (const call of calls) {
-      try {
-        await call(value as never);
-      } catch (error) {
-        if (error instanceof TensorportError && error.code !== 'INTERNAL') continue;
-        uncoded.push(`${call} with odd value ${position}: ${error}`);
-      }
-    }
-  }
-  expect(uncoded).toEqual([]);
-  await expectValues(await client.tensor(A), A.data);
-}
+const signal = undefined;
 
 /** Whatever JavaScript passes, in whatever place, the call works or its error has a code. */
 export const oddities: Checks = {
-  inMemoryCalls: async (_, client) => expectCoded(client, await memoryCalls(client)),
-  inProgramCalls: async (subject, client) =>
-    expectCoded(client, await programCalls(subject, client)),
+  async inMemoryCalls(_, client) {
+    const more = await lookalikes(client);
+    const [tensor, buffer] = [await client.tensor(A), await client.buffer(16)];
+    const { device } = tensor;
+    const placing = { device, copy: 'if-needed', signal } as const;
+    const reading: ReadOptions<Float32Array> = { into: new Float32Array(4), offset: 0, length: 4 };
+    await expectCoded((contents) => client.buffer(contents), [16], more);
+    await expectCoded((host) => client.tensor(host), [A], more);
+    await expectCoded((host, options) => client.tensor(host, options), [A, placing], more);
+    await expectCoded((options) => tensor.read(options), [reading], more);
+    await expectCoded((options) => tensor.readSync(options), [reading], more);
+    await expectCoded((dtype) => tensor.clone().as(dtype), ['float32' as const], more);
+    await expectCoded((to, options) => tensor.to(to, options), [device, { signal }], more);
+    await expectCoded((options) => tensor.toBuffer(options), [{ signal }], more);
+    await expectCoded((into) => buffer.read({ into }), [new Uint8Array(16)], more);
+    await expectCoded(
+      (dtype, shape, options) => buffer.toTensor(dtype, shape, options),
+      ['float32' as const, [1], { byteOffset: 0 }],
+      more,
+    );
+    await expectValues(tensor, A.data);
+  },
+
+  async inProgramCalls(subject, client) {
+    const more = await lookalikes(client);
+    const executable = await subject.arithmetic(client);
+    const program = subject.programs.sumAndDifference([4]);
+    const { format, source } = program;
+    const [saved, b] = [await executable.serialize(), await client.tensor(B)];
+    const compiling = { constants: undefined, donatable: undefined, entryPoint: undefined };
+    const running = { donate: undefined, signal };
+    await expectCoded((given) => client.compile(given), [undefined as never], more);
+    await expectCoded((own) => client.compile({ ...program, ...own }), [{ format, source }], more);
+    await expectCoded((options) => client.compile(program, options), [compiling], more);
+    await expectCoded((bytes) => client.loadExecutable(bytes), [saved], more);
+    await expectCoded((constants) => client.loadExecutable(saved, { constants }), [[b]], more);
+    await expectCoded((list, options) => executable.run(list, options), [[A, b], running], more);
+    await expectCoded(
+      (list, options) => executable.runSync(list, options),
+      [[A, b], running],
+      more,
+    );
+    await expectCoded((lists) => executable.runAcross(lists), [[[A, b]]], more);
+    await expectCoded((options) => executable.serialize(options), [{ signal }], more);
+    await expectArithmetic(await executable.run([A, b]));
+  },
 };

@@ -1,10 +1,16 @@
 import { constants } from 'node:buffer';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, isBytes, paced, quote, type Steps } from '@tensorport/core/backend';
+import {
+  invalidArgument,
+  isBytes,
+  paced,
+  pathOf,
+  quote,
+  type Steps,
+} from '@tensorport/core/backend';
 import type { ExternalData } from '../../api.js';
 import type { Files } from '../../files.js';
 import type { MappedFile } from '../../mapped-file.js';
-import { pathOf } from '../../mapping-table.js';
 import { badFile, checkInside, type Entry, tooLarge } from '../contents.js';
 import { Message, malformed } from './protobuf.js';
 import type { StoredTensor } from './tensor.js';

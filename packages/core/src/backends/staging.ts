@@ -1,12 +1,11 @@
-import {
-  checkNotTransferred,
-  inSlices,
-  paced,
-  SLICE_BYTES,
-  type StagingAddon,
-} from '@tensorport/core/backend';
+import { inSlices, paced, SLICE_BYTES } from '../async/steps.js';
+import { checkNotTransferred } from '../host/arrays.js';
+import type { StagingAddon } from './addon-memory.js';
 
-/** A copy of `bytes` that a native thread may read, even if this one ends. */
+/**
+ * A copy of `bytes` that a native thread may read, even if this one ends.
+ * @public
+ */
 export async function stage(
   addon: StagingAddon,
   bytes: Uint8Array,

@@ -1,7 +1,5 @@
-// For the members that a backend adds to core's. The tests of the other backends use it too.
-
-import { TensorportError } from '@tensorport/core';
 import { expect } from 'vitest';
+import { TensorportError } from '../errors.js';
 
 function transferred(): Uint8Array {
   const array = new Uint8Array(16);
@@ -30,7 +28,10 @@ function* variantsOf(value: unknown, others: readonly unknown[]): Generator<unkn
   }
 }
 
-function* variantsOfItems(items: readonly unknown[], others: readonly unknown[]) {
+function* variantsOfItems(
+  items: readonly unknown[],
+  others: readonly unknown[],
+): Generator<unknown[]> {
   for (const [at, item] of items.entries()) {
     for (const variant of variantsOf(item, others)) yield items.with(at, variant);
   }
@@ -38,11 +39,13 @@ function* variantsOfItems(items: readonly unknown[], others: readonly unknown[])
 
 /**
  * Makes the call with each part of `args` in turn replaced by each odd value, and by each of `more`.
- * It must work, or throw an error with a code. What it gives is disposed.
+ * It must work, or throw an error with a code. What it gives is disposed. Use it on the members that
+ * a backend adds to core's.
+ * @public
  */
 export async function expectCoded<A extends unknown[]>(
   call: (...args: A) => unknown,
-  args: A,
+  args: [...A],
   more: readonly unknown[] = [],
 ): Promise<void> {
   const uncoded: unknown[] = [];
