@@ -31,6 +31,8 @@ export interface Entry {
   readonly parameters: readonly Parameter[];
   /** Values from earlier stages that are the same in every call. */
   readonly fixed: ReadonlyMap<string, Value>;
+  /** The nodes that branches and unrolled loops have expanded to in earlier stages. */
+  readonly spliced?: number;
   /** Set if the parameters are the model's inputs, and the file states the rank of each. */
   readonly isAsDeclared?: boolean;
 }
@@ -79,7 +81,7 @@ export function* trace(
   scope: Scope = new Scope(),
 ): Steps<Trace | { readonly reads: readonly string[] }> {
   const { parameters } = entry;
-  const tracer = new Tracer(route.weights, new Map(entry.fixed));
+  const tracer = new Tracer(route.weights, new Map(entry.fixed), entry.spliced);
   for (const parameter of parameters) {
     tracer.values.set(parameter.name, declare(parameter, frame, scope));
   }
@@ -99,7 +101,8 @@ export function* trace(
     else if (value.operation.name !== name) renamed.set(name, value.operation.name);
   }
   const program = yield* lower([...computed.values()], kernels);
-  return { parameters, scope, program, computed: [...computed.keys()], renamed, ...ending };
+  const next = ending.next && { ...ending.next, spliced: tracer.spliced };
+  return { parameters, scope, program, computed: [...computed.keys()], renamed, ...ending, next };
 }
 
 function finish({ outputs }: Route, tracer: Tracer): Ending {

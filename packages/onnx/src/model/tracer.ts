@@ -26,11 +26,12 @@ export type Halt = { readonly nodes: readonly Node[] } & (
 export class Tracer {
   readonly #weights: ReadonlyMap<string, Weight>;
   #working = 0;
-  #spliced = 0;
 
   constructor(
     weights: ReadonlyMap<string, Weight>,
     readonly values: Map<string, Value>,
+    /** How many nodes have taken the place of others, here and in the stages before. */
+    public spliced = 0,
   ) {
     this.#weights = weights;
   }
@@ -75,9 +76,9 @@ export class Tracer {
   }
 
   #insert(spliced: Node[], pending: Node[]): void {
-    this.#spliced += spliced.length;
-    if (this.#spliced > MAX_SPLICED) {
-      throw tooMuch(`branches and unrolled loops can expand to ${MAX_SPLICED} nodes in one stage`);
+    this.spliced += spliced.length;
+    if (this.spliced > MAX_SPLICED) {
+      throw tooMuch(`branches and unrolled loops can expand to ${MAX_SPLICED} nodes`);
     }
     for (const node of spliced.reverse()) pending.push(node);
   }
