@@ -1,4 +1,7 @@
 import { hostTensor } from '@tensorport/core';
+import { GraphBuilder } from '@tensorport/onnx-builder';
+import { expect, test } from 'vitest';
+import { load, runHere } from './peer.js';
 import { testRandomNodes } from './random-nodes.js';
 import { fed } from './single-node.js';
 
@@ -106,4 +109,18 @@ testRandomNodes({
       outputs: ['float32'],
     };
   },
+});
+
+test('the last bin of a steady signal has a phase that is a number', async () => {
+  const graph = new GraphBuilder();
+  const signal = graph.input('x', 'float32', [1, 20, 1]);
+  graph.node('STFT', [signal, int(5), '', int(20)], ['bins']);
+  graph.output('bins', 'float32');
+  await using model = await load(graph);
+  const { bins } = await runHere(model, {
+    x: hostTensor('float32', [1, 20, 1], Array(20).fill(1)),
+  });
+  const [real, imaginary] = bins.data.slice(-2);
+  expect(Math.hypot(real, imaginary)).toBeLessThan(1e-5);
+  expect(Math.atan(imaginary / real)).not.toBeNaN();
 });

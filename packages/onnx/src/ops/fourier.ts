@@ -7,7 +7,6 @@ import {
   convert,
   divide,
   elementwise,
-  equal,
   less,
   multiply,
   select,
@@ -90,9 +89,9 @@ function roots(dtype: DType, powers: Value, order: number, sign: number): Comple
   const turns = divide(add(powers, Math.floor(order / 2)), order);
   const rest = subtract(powers, multiply(turns, order));
   const angles = multiply(convert(rest, dtype), (sign * 2 * Math.PI) / order);
-  // The sine of a rounded π is not 0, and would give a real signal's last bin a phase.
-  const isHalfTurn = equal(multiply(rest, -2), order);
-  return [elementwise('cosine', angles), select(isHalfTurn, 0, elementwise('sine', angles))];
+  // The sine of a rounded π is not 0, and must stay so. The real part of a smooth signal's last bin
+  // often cancels to 0, and exporters write a phase as atan(imaginary / real), which would be NaN.
+  return [elementwise('cosine', angles), elementwise('sine', angles)];
 }
 
 function product([a, b]: Complex, factor: Complex, times: (x: Value, y: Value) => Value): Complex {
