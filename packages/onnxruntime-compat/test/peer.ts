@@ -30,6 +30,12 @@ export function sampleModel() {
 
 export const sampleFeeds = (ort) => ({ x: new ort.Tensor('float32', [1, 2, 3, 4], [2, 2]) });
 
+/** A Tensor wraps 16-bit floats in a Float16Array where Node has one, which the peer cannot read. */
+export function tensorFor(ort, type, data, dims) {
+  const tensor = new ort.Tensor(type, data, dims);
+  return ort === peer ? Object.assign(tensor, { cpuData: data }) : tensor;
+}
+
 /** A session that is released after the test. */
 export async function open(ort, source = sampleModel(), ...rest) {
   const session = await ort.InferenceSession.create(source, ...rest);

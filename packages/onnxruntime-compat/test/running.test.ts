@@ -11,6 +11,7 @@ import {
   open,
   sampleFeeds,
   sampleModel,
+  tensorFor,
 } from './peer.js';
 
 const zeros = (ort, type, dims) => new ort.Tensor(type, [0, 0, 0, 0], dims);
@@ -76,7 +77,7 @@ test('every numeric type goes in and comes out', () => {
   return expectSameTensors(async (ort) => {
     const feeds = types.map((type) => {
       const { data } = hostTensor(type, [2, 2], [1, 0, 1, 1]);
-      return [type, new ort.Tensor(type, data, [2, 2])];
+      return [type, tensorFor(ort, type, data, [2, 2])];
     });
     return (await open(ort, graph.toModel())).run(Object.fromEntries(feeds));
   });
