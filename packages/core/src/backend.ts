@@ -53,7 +53,7 @@ export {
   checkNotTransferred,
   isBytes,
 } from './host/arrays.js';
-export { checkFitsMemory } from './host/memory-limit.js';
+export { memoryLimit } from './host/memory-limit.js';
 export { MLIR_ELEMENTS, mlirType } from './mlir.js';
 export { pathOf } from './paths.js';
 export { type CacheFile, CompileCache } from './saved/cache.js';
@@ -66,4 +66,12 @@ export {
   replacementsDone,
   writeAt,
 } from './saved/replace-file.js';
-export { checkShape, elementCount, formatType, isSize, type TensorType } from './shape.js';
+export {
+  checkShape,
+  elementCount,
+  formatType,
+  isSize,
+  MAX_ELEMENTS,
+  MAX_RANK,
+  type TensorType,
+} from './shape.js';

@@ -10,9 +10,17 @@ export interface TensorType {
   readonly shape: readonly number[];
 }
 
-const MAX_RANK = 64;
-/** Keeps every byte count exact in a double, and far from overflow in the runtimes. */
-const MAX_ELEMENTS = 2 ** 48;
+/**
+ * The most axes that a tensor has.
+ * @public
+ */
+export const MAX_RANK: number = 64;
+
+/**
+ * The most elements. It keeps every byte count exact in a double, and far from overflow in the runtimes.
+ * @public
+ */
+export const MAX_ELEMENTS: number = 2 ** 48;
 
 /**
  * The number of elements in a shape.

@@ -3,7 +3,7 @@
 import { createClient, hostTensor } from '@tensorport/core';
 import iree from '@tensorport/iree';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { bytesInUse, failure, client as pjrt, runHere } from './peer.js';
 
@@ -74,4 +74,11 @@ describe.for([
     await using model = await loadModel(graph.toModel(), { client });
     await expect(model.warmUp([{ x: [HUGE] }])).rejects.toMatchObject({ code: 'OUT_OF_MEMORY' });
   });
+});
+
+test('a value that is never stored may be larger than memory', async () => {
+  using _ = vi.spyOn(process, 'constrainedMemory').mockReturnValue(2 ** 22);
+  await using model = await loadModel(growing(GROWERS.Expand[0]), { client: pjrt });
+  const { total } = await runHere(model, feeds(2 ** 22), { outputs: ['total'] });
+  expect([...total.data]).toEqual([2 ** 23]);
 });

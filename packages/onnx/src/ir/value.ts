@@ -1,5 +1,5 @@
 import type { DType } from '@tensorport/core';
-import { DTYPES } from '@tensorport/core/backend';
+import { DTYPES, MAX_ELEMENTS, MAX_RANK } from '@tensorport/core/backend';
 import { tooMuch } from '../errors.js';
 import type { Weight } from '../read/graph.js';
 import { type Dim, format, isExpression, present } from './dim.js';
@@ -91,10 +91,6 @@ export interface Value<K extends Kind = Kind> {
   /** True if it is the same in every call. */
   readonly isFixed: boolean;
 }
-
-/** Those of any tensor. Within them, arithmetic on sizes is exact and work on shapes is short. */
-export const MAX_RANK = 64;
-const MAX_ELEMENTS = 2 ** 48;
 
 export function checkAxisCount(rank: number): void {
   if (rank > MAX_RANK) throw tooMuch(`a tensor has at most ${MAX_RANK} axes, not ${rank}`);

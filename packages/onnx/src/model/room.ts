@@ -1,17 +1,20 @@
-import type { Client } from '@tensorport/core';
+import { type Client, TensorportError } from '@tensorport/core';
 import {
   byteLengthOf,
-  checkFitsMemory,
   elementCount,
   formatType,
+  memoryLimit,
   type Steps,
 } from '@tensorport/core/backend';
 import type { Dim } from '../ir/dim.js';
 import type { Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
 
+/** A value that is fused into its user is never stored, so one may well be this much larger than memory. */
+const MOST_TIMES_MEMORY = 16;
+
 /**
- * Throws if a program for the CPU has a value that is larger than memory. The compiler may fuse it into
+ * Throws if a program for the CPU has a value that is far larger than memory. The compiler may fuse it into
  * its user, so that no allocation fails, and a run of hours could not be cancelled.
  */
 export function* checkRoom(
@@ -27,5 +30,10 @@ export function* checkRoom(
     if (byteLength <= largest.byteLength) continue;
     largest = { byteLength, subject: `a value inside the model, ${formatType(type)},` };
   }
-  checkFitsMemory(largest.byteLength, largest.subject);
+  const limit = memoryLimit();
+  if (largest.byteLength <= MOST_TIMES_MEMORY * limit) return;
+  throw new TensorportError(
+    'OUT_OF_MEMORY',
+    `${largest.subject} would take ${largest.byteLength} bytes, but this process can have at most ${limit}.`,
+  );
 }

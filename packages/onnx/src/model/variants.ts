@@ -1,4 +1,4 @@
-import type { Client, CompileOptions, Tensor } from '@tensorport/core';
+import { type Client, type CompileOptions, type Tensor, TensorportError } from '@tensorport/core';
 import { paced } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import type { Lowered } from '../passes/lower.js';
@@ -120,7 +120,7 @@ export class Variants {
     if (ready || used.key === wanted.key) return outputs;
     // A variant for another call's sizes may be too large for memory, which is no fault of this call.
     return outputs.catch((error: unknown) => {
-      if (signal?.aborted) throw error;
+      if (signal?.aborted || !isFaultOfSize(error)) throw error;
       family.withdraw(used);
       return this.#run(family, request, signal);
     });
@@ -183,4 +183,9 @@ function shelved({ variant, constants }: Built): Built & Disposable {
     constants.release();
   };
   return { variant, constants, [Symbol.dispose]: dispose };
+}
+
+function isFaultOfSize(error: unknown): boolean {
+  const code = error instanceof TensorportError && error.code;
+  return code === 'OUT_OF_MEMORY' || code === 'LIMIT_EXCEEDED' || code === 'COMPILE_FAILED';
 }

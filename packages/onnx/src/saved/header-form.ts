@@ -1,9 +1,8 @@
 // A checksum shows only that a header is as it was written. This shows that it makes sense.
 
 import type { DType } from '@tensorport/core';
-import { byteLengthOf, DTYPES, elementCount, isSize } from '@tensorport/core/backend';
+import { byteLengthOf, DTYPES, elementCount, isSize, MAX_RANK } from '@tensorport/core/backend';
 import { MAX_QUOTIENT_DEPTH } from '../ir/scope.js';
-import { MAX_RANK } from '../ir/value.js';
 import { KEY } from '../model/keys.js';
 import type { Extent, Header, SavedProgram, SavedVariant, SavedWeight } from './header.js';
 

@@ -16,9 +16,6 @@ export interface Contents {
   readonly metadata: Readonly<Record<string, MetadataValue>>;
 }
 
-/** That of any tensor. A reader stops there, so that a long list of sizes costs it nothing. */
-export const MAX_RANK = 64;
-
 export const DOWNLOAD_AGAIN = 'If its download was interrupted, download it again.';
 
 /** `problem` continues a sentence that starts with the file's name. */

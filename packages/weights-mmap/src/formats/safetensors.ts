@@ -4,20 +4,14 @@ import {
   DTYPES,
   elementCount,
   isSize,
+  MAX_RANK,
   paced,
   quote,
   type Steps,
 } from '@tensorport/core/backend';
 import type { MetadataValue } from '../api.js';
 import type { MappedFile } from '../mapped-file.js';
-import {
-  badFile,
-  type Contents,
-  checkLayout,
-  DOWNLOAD_AGAIN,
-  type Entry,
-  MAX_RANK,
-} from './contents.js';
+import { badFile, type Contents, checkLayout, DOWNLOAD_AGAIN, type Entry } from './contents.js';
 import { checkJsonLength, forEachMember, isObject } from './json.js';
 import { readPlainHeader, type Visit } from './plain-header.js';
 

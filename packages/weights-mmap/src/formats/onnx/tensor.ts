@@ -8,10 +8,10 @@ import {
   elementCount,
   formatType,
   isSize,
+  MAX_RANK,
   quote,
   type Steps,
 } from '@tensorport/core/backend';
-import { MAX_RANK } from '../contents.js';
 import { type Message, malformed } from './protobuf.js';
 
 /** The fields of TensorProto. */

@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { cpuLimit, defaultThreads } from '../src/backends/threads.js';
+import { defaultThreads } from '../src/backends/threads.js';
+import { cpuLimit, memoryLimits } from '../src/control-groups.js';
 import { scratchFolder } from './scratch.js';
 
 vi.mock('node:os', { spy: true });
@@ -15,7 +16,7 @@ const quota = (folder, microseconds) => ({
   [`${folder}/cpu.cfs_period_us`]: 100_000,
 });
 
-function limitWith(groups, mounts, files) {
+function limitWith(groups, mounts, files, read = cpuLimit) {
   const root = scratchFolder();
   const all = {
     'proc/self/cgroup': groups.join('\n'),
@@ -26,7 +27,7 @@ function limitWith(groups, mounts, files) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), `${text}\n`);
   }
-  return cpuLimit(root);
+  return read(root);
 }
 
 test.for([
@@ -75,4 +76,18 @@ test('a system with no control groups has no limit', async () => {
 test('the default stays within the cores that the process may run on', async () => {
   vi.mocked(availableParallelism).mockReturnValueOnce(1);
   expect(await defaultThreads()).toBe(1);
+});
+
+test('a soft limit on memory is told from the one that kills', () => {
+  const version1 = {
+    'cg/memory/app/memory.limit_in_bytes': 4096,
+    'cg/memory/app/memory.soft_limit_in_bytes': 256,
+  };
+  const limits = limitWith(['3:memory:/app'], [v1('memory')], version1, memoryLimits);
+  expect(limits).toEqual({ hard: 4096, soft: 256 });
+  const version2 = { 'cg/app/memory.max': 'max', 'cg/app/memory.high': 512 };
+  expect(limitWith(['0::/app'], [V2], version2, memoryLimits)).toEqual({
+    hard: Infinity,
+    soft: 512,
+  });
 });
