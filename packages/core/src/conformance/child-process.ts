@@ -11,6 +11,9 @@ import type { Subject } from './subject.js';
 
 const MAIN = fileURLToPath(new URL('./scenarios/main.js', import.meta.url));
 
+/** Node can deadlock at exit while V8 compiles on another thread, which is no fault of a backend's. */
+const NODE_FLAGS = ['--no-concurrent-recompilation', '--no-concurrent-sparkplug'];
+
 /** How a scenario's process ended. */
 export interface Ending<R> {
   /** Its exit code, or the signal that killed it. */
@@ -36,7 +39,8 @@ export function play<S extends keyof Reports>(
   };
   writeFileSync(setupPath, serialize(setup));
   rmSync(setup.reportPath, { force: true });
-  const { status, signal, stdout, stderr } = spawnSync(process.execPath, [MAIN, setupPath], {
+  const words = [...NODE_FLAGS, MAIN, setupPath];
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, words, {
     env: { ...process.env, ...environment },
     encoding: 'utf8',
     timeout: PATIENCE_MILLISECONDS,
