@@ -109,6 +109,17 @@ test.each([
     'from -5 to 4, but is 7',
     (op, x) => op('SequenceAt', [op('SplitToSequence', [x]), int(7)]),
   ],
+  [
+    'BAD_FILE',
+    'leaves out an input',
+    (op, x) => {
+      const body = new GraphBuilder('b');
+      const inputs = ['item', 'whole'].map((name) => body.input(name, 'float32'));
+      body.output(body.apply('Sub', inputs), 'float32');
+      const mapped = op('SequenceMap', [op('SplitToSequence', [x]), ''], { body });
+      return op('SequenceAt', [mapped, int(0)]);
+    },
+  ],
   ['UNSUPPORTED', 'as the output', (op, x) => op('SequenceConstruct', [x])],
 ])('%s: %s', async (code, text, build) => {
   await using model = await load(graphOf(build));

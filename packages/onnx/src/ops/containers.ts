@@ -80,6 +80,7 @@ function chunksOf(size: dims.Dim, length: number): dims.Dim[] {
 }
 
 export const SequenceMap = onContainers([1, Infinity], ({ inputs, attributes, outputCount }) => {
+  if (inputs.includes(undefined)) throw badFile('it leaves out an input of its body');
   const body = subgraph(attributes, 'body', inputs.length);
   if (body.outputs.length < outputCount) {
     throw badFile(`its body must have ${outputCount} outputs, but has ${body.outputs.length}`);
