@@ -120,6 +120,11 @@ test.each([
       return op('SequenceAt', [mapped, int(0)]);
     },
   ],
+  [
+    'BAD_FILE',
+    'a tensor of integers',
+    (op, x) => op('SequenceAt', [op('SplitToSequence', [x]), hostTensor('float32', [], [0.5])]),
+  ],
   ['UNSUPPORTED', 'as the output', (op, x) => op('SequenceConstruct', [x])],
 ])('%s: %s', async (code, text, build) => {
   await using model = await load(graphOf(build));

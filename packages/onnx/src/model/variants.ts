@@ -120,7 +120,8 @@ export class Variants {
     if (ready || used.key === wanted.key) return outputs;
     // A variant for another call's sizes may be too large for memory, which is no fault of this call.
     return outputs.catch((error: unknown) => {
-      if (signal?.aborted || !isFaultOfSize(error)) throw error;
+      if (signal?.aborted || (error instanceof TensorportError && error.code === 'DISPOSED'))
+        throw error;
       family.withdraw(used);
       return this.#run(family, request, signal);
     });
@@ -183,9 +184,4 @@ function shelved({ variant, constants }: Built): Built & Disposable {
     constants.release();
   };
   return { variant, constants, [Symbol.dispose]: dispose };
-}
-
-function isFaultOfSize(error: unknown): boolean {
-  const code = error instanceof TensorportError && error.code;
-  return code === 'OUT_OF_MEMORY' || code === 'LIMIT_EXCEEDED' || code === 'COMPILE_FAILED';
 }

@@ -3,12 +3,15 @@ import { checkItemCount, contentOf, itemsOf, optional, sequence } from '../ir/co
 import * as dims from '../ir/dim.js';
 import { concat, narrow, reshape } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+import { axesFrom, is, isInteger, sizeOf, type Value } from '../ir/value.js';
 import { axisIn, numberIn, shapeIn, subgraph } from './arguments.js';
 import { allOf, onContainers, operator } from './operator.js';
 
 /** A position that may count from the end, among `count` items, and is at most `last`. */
 function positionIn(given: Value, count: number, last = count - 1): number {
+  if (is(given, 'container') || !isInteger(given.dtype)) {
+    throw badFile('a position must be a tensor of integers');
+  }
   const position = numberIn(given);
   if (position >= -count && position <= last) return position < 0 ? position + count : position;
   throw invalid(`a position must be from ${-count} to ${last}, but is ${position}`);
