@@ -44,7 +44,7 @@ Scope toScope(Napi::Value value) {
 }
 
 Napi::Value startModule(const Napi::CallbackInfo& info) {
-  const auto module = handlesOf(info.Env()).get<Module>(info[0]);
+  const auto module = argument<Module>(info, 0);
   auto work = [module, scopes = toVector(info[1], toScope)] { module->start(scopes); };
   return submit(info.Env(), module->client()->compiles(), std::move(work));
 }
@@ -61,7 +61,7 @@ Napi::Value openFunction(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value copyVmfb(const Napi::CallbackInfo& info) {
-  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  const auto executable = argument<Executable>(info, 0);
   auto work = [executable] { return HostMemory::copyOf(executable->module().vmfb()); };
   return submit(info.Env(), executable->module().client()->compiles(), std::move(work), handOver);
 }
@@ -73,20 +73,19 @@ RunRequest toRequest(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value run(const Napi::CallbackInfo& info) {
-  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  const auto executable = argument<Executable>(info, 0);
   auto work = [executable, request = toRequest(info)] { return executable->run(request); };
   return submit(info.Env(), executable->module().client()->runs(), std::move(work),
                 shareBuffers<Buffer>);
 }
 
 Napi::Value runSync(const Napi::CallbackInfo& info) {
-  return shareBuffers(info.Env(),
-                      handlesOf(info.Env()).get<Executable>(info[0])->run(toRequest(info)));
+  return shareBuffers(info.Env(), argument<Executable>(info, 0)->run(toRequest(info)));
 }
 
 Napi::Value shapeOf(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
-  return toArray(env, handlesOf(env).get<Buffer>(info[0])->type().dimensions,
+  return toArray(env, argument<Buffer>(info, 0)->type().dimensions,
                  [env](iree_hal_dim_t size) { return Napi::Value::From(env, size); });
 }
 

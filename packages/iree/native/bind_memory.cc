@@ -17,7 +17,7 @@ namespace {
 /// The first three arguments of each function that makes a buffer.
 struct Placement {
   explicit Placement(const Napi::CallbackInfo& info)
-      : client(handlesOf(info.Env()).get<Client>(info[0])),
+      : client(argument<Client>(info, 0)),
         type{.element = info[1].As<Napi::Number>().Uint32Value(),
              .dimensions = toIntegers<iree_hal_dim_t>(info[2])} {}
 
@@ -31,7 +31,7 @@ Napi::Value upload(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value exportLease(const Napi::CallbackInfo& info) {
-  const auto buffer = handlesOf(info.Env()).get<Buffer>(info[0]);
+  const auto buffer = argument<Buffer>(info, 0);
   if (!buffer->client().hasHostMemory()) {
     return {};
   }

@@ -90,7 +90,7 @@ Napi::Value openStore(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value answerStore(const Napi::CallbackInfo& info) {
-  const auto store = handlesOf(info.Env()).get<Store>(info[0]);
+  const auto store = argument<Store>(info, 0);
   const auto bytes = viewBytes(info[3]);
   store->answer(info[1].As<Napi::Number>().Int64Value(),
                 {.code = static_cast<PJRT_Error_Code>(toSize(info[2])),
@@ -99,14 +99,14 @@ Napi::Value answerStore(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value closeStore(const Napi::CallbackInfo& info) {
-  handlesOf(info.Env()).get<Store>(info[0])->close();
+  argument<Store>(info, 0)->close();
   handlesOf(info.Env()).release(info[0]);
   return {};
 }
 
 Napi::Value registerKernels(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
-  const auto plugin = handlesOf(env).get<Plugin>(info[0]);
+  const auto plugin = argument<Plugin>(info, 0);
   return toArray(env, plugin->registerKernels(), [env](const kernels::Kernel& kernel) {
     auto result = Napi::Object::New(env);
     result.Set("name", kernel.name);

@@ -123,7 +123,7 @@ Napi::Object describe(Napi::Env env, const PJRT_Device_MemoryStats_Args& stats) 
 }
 
 Napi::Value memoryStats(const Napi::CallbackInfo& info) {
-  const auto client = handlesOf(info.Env()).get<Client>(info[0]);
+  const auto client = argument<Client>(info, 0);
   PJRT_Device* device = client->device(toSize(info[1]));
   try {
     return describe(info.Env(),
@@ -134,7 +134,7 @@ Napi::Value memoryStats(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value defaultDeviceAssignment(const Napi::CallbackInfo& info) {
-  const auto client = handlesOf(info.Env()).get<Client>(info[0]);
+  const auto client = argument<Client>(info, 0);
   const size_t replicas = toSize(info[1]);
   const size_t partitions = toSize(info[2]);
   std::vector<int> ids(replicas * partitions);

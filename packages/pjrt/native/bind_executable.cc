@@ -79,7 +79,7 @@ Napi::Value load(const Napi::CallbackInfo& info) {
 /// Calls one of an executable's methods on the lane for compiles.
 template <auto kMethod, auto kFinish>
 Napi::Value query(const Napi::CallbackInfo& info) {
-  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  const auto executable = argument<Executable>(info, 0);
   auto work = [executable] { return std::invoke(kMethod, *executable); };
   return submit(info.Env(), executable->client().compiles(), std::move(work), kFinish);
 }
@@ -95,7 +95,7 @@ RunRequest toRequest(Napi::Value device, Napi::Value inputs, Napi::Value reusabl
 }
 
 Napi::Value run(const Napi::CallbackInfo& info) {
-  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  const auto executable = argument<Executable>(info, 0);
   auto work = [executable, request = toRequest(info[1], info[2], info[3])] {
     return executable->run(request);
   };
@@ -105,12 +105,12 @@ Napi::Value run(const Napi::CallbackInfo& info) {
 
 Napi::Value runSync(const Napi::CallbackInfo& info) {
   const Store::Blocking blocking;
-  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  const auto executable = argument<Executable>(info, 0);
   return shareBuffers(info.Env(), executable->run(toRequest(info[1], info[2], info[3])));
 }
 
 Napi::Value runAcross(const Napi::CallbackInfo& info) {
-  const auto executable = handlesOf(info.Env()).get<Executable>(info[0]);
+  const auto executable = argument<Executable>(info, 0);
   const auto fromFields = [](Napi::Value list) {
     const auto fields = list.As<Napi::Array>();
     return toRequest(fields.Get(0U), fields.Get(1), fields.Get(2));

@@ -18,7 +18,7 @@ namespace {
 /// The first four arguments of each function that makes a buffer.
 struct Placement {
   explicit Placement(const Napi::CallbackInfo& info)
-      : client(handlesOf(info.Env()).get<Client>(info[0])),
+      : client(argument<Client>(info, 0)),
         device(toSize(info[1])),
         type{.element = toElementType(info[2]), .dimensions = toIntegers(info[3])} {}
 
@@ -42,7 +42,7 @@ Napi::Value upload(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value exportLease(const Napi::CallbackInfo& info) {
-  const auto lease = handlesOf(info.Env()).get<Buffer>(info[0])->lend();
+  const auto lease = argument<Buffer>(info, 0)->lend();
   return lease ? lease->toHandle(info.Env()) : Napi::Value();
 }
 
@@ -64,13 +64,13 @@ Napi::Value copyLease(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value copyToDevice(const Napi::CallbackInfo& info) {
-  const auto buffer = handlesOf(info.Env()).get<Buffer>(info[0]);
+  const auto buffer = argument<Buffer>(info, 0);
   auto work = [buffer, device = toSize(info[1])] { return buffer->copyToDevice(device); };
   return submit(info.Env(), buffer->client().transfers(), std::move(work), shareBuffer<Buffer>);
 }
 
 Napi::Value copyToMemory(const Napi::CallbackInfo& info) {
-  const auto buffer = handlesOf(info.Env()).get<Buffer>(info[0]);
+  const auto buffer = argument<Buffer>(info, 0);
   auto work = [buffer, id = info[1].As<Napi::Number>().Int32Value()] {
     return buffer->copyToMemory(id);
   };
@@ -78,7 +78,7 @@ Napi::Value copyToMemory(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value memoryId(const Napi::CallbackInfo& info) {
-  return Napi::Value::From(info.Env(), handlesOf(info.Env()).get<Buffer>(info[0])->memoryId());
+  return Napi::Value::From(info.Env(), argument<Buffer>(info, 0)->memoryId());
 }
 
 }  // namespace

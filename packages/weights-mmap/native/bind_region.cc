@@ -23,7 +23,7 @@ Napi::Value upload(const Napi::CallbackInfo& info) {
 Napi::Value slice(const Napi::CallbackInfo& info) { return share(info.Env(), rangeIn(info)); }
 
 Napi::Value sealStaging(const Napi::CallbackInfo& info) {
-  const auto staging = handlesOf(info.Env()).get<HostMemory>(info[0]);
+  const auto staging = argument<HostMemory>(info, 0);
   return share(info.Env(), {.owner = staging, .bytes = staging->bytes()});
 }
 
@@ -34,7 +34,7 @@ Napi::Value download(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value downloadSync(const Napi::CallbackInfo& info) {
-  const auto region = handlesOf(info.Env()).get<Region>(info[0]);
+  const auto region = argument<Region>(info, 0);
   const std::span<std::byte> target = viewBytes(info[2]);
   const std::span<const std::byte> source = region->slice(toSize(info[1]), target.size()).bytes;
   // The target may be a view of the same mapping.
@@ -45,7 +45,7 @@ Napi::Value downloadSync(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value exportLease(const Napi::CallbackInfo& info) {
-  return handlesOf(info.Env()).get<Region>(info[0])->lend().toHandle(info.Env());
+  return argument<Region>(info, 0)->lend().toHandle(info.Env());
 }
 
 Napi::Value importLease(const Napi::CallbackInfo& info) {

@@ -16,7 +16,7 @@ void bindView(Napi::Object exports);
 
 /// What a function's first three arguments name: a region, an offset and a length.
 inline Region rangeIn(const Napi::CallbackInfo& info) {
-  return handlesOf(info.Env()).get<Region>(info[0])->slice(toSize(info[1]), toSize(info[2]));
+  return argument<Region>(info, 0)->slice(toSize(info[1]), toSize(info[2]));
 }
 
 }  // namespace tensorport::weights

@@ -29,7 +29,7 @@ Napi::Value shareBuffers(Napi::Env env, const std::vector<std::shared_ptr<Buffer
 
 template <typename Buffer>
 Napi::Value downloadBuffer(const Napi::CallbackInfo& info) {
-  const auto buffer = handlesOf(info.Env()).get<Buffer>(info[0]);
+  const auto buffer = argument<Buffer>(info, 0);
   auto work = [buffer, byteOffset = toSize(info[1]), byteLength = toSize(info[2])] {
     return buffer->download(byteOffset, byteLength);
   };
@@ -38,7 +38,7 @@ Napi::Value downloadBuffer(const Napi::CallbackInfo& info) {
 
 template <typename Buffer>
 Napi::Value readBuffer(const Napi::CallbackInfo& info) {
-  handlesOf(info.Env()).get<Buffer>(info[0])->read(toSize(info[1]), viewBytes(info[2]));
+  argument<Buffer>(info, 0)->read(toSize(info[1]), viewBytes(info[2]));
   return {};
 }
 

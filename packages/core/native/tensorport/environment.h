@@ -99,4 +99,10 @@ class Environment {
 
 inline Handles& handlesOf(Napi::Env env) { return Environment::of(env).handles(); }
 
+/// The object behind the handle that is argument `position`.
+template <typename T>
+std::shared_ptr<T> argument(const Napi::CallbackInfo& info, size_t position) {
+  return handlesOf(info.Env()).get<T>(info[position]);
+}
+
 }  // namespace tensorport

@@ -20,7 +20,7 @@ inline Napi::Value createStaging(const Napi::CallbackInfo& info) {
 }
 
 inline Napi::Value writeStaging(const Napi::CallbackInfo& info) {
-  const std::span<std::byte> target = handlesOf(info.Env()).get<HostMemory>(info[0])->bytes();
+  const std::span<std::byte> target = argument<HostMemory>(info, 0)->bytes();
   const size_t byteOffset = toSize(info[1]);
   const std::span<const std::byte> source = viewBytes(info[2]);
   checkRange(byteOffset, source.size(), target.size());
@@ -29,7 +29,7 @@ inline Napi::Value writeStaging(const Napi::CallbackInfo& info) {
 }
 
 inline Napi::Value lendStaging(const Napi::CallbackInfo& info) {
-  const auto staging = handlesOf(info.Env()).get<HostMemory>(info[0]);
+  const auto staging = argument<HostMemory>(info, 0);
   return HeldLease(staging, staging->bytes()).toHandle(info.Env());
 }
 

@@ -48,7 +48,7 @@ Napi::Value describeCompiled(Napi::Env env, const Compiled& compiled) {
 }
 
 Napi::Value compile(const Napi::CallbackInfo& info) {
-  auto work = [nvrtc = handlesOf(info.Env()).get<Nvrtc>(info[0]), source = toString(info[1]),
+  auto work = [nvrtc = argument<Nvrtc>(info, 0), source = toString(info[1]),
                name = toString(info[2]),
                flags = toVector(info[3], toString)] { return nvrtc->compile(source, name, flags); };
   return submit(info.Env(), compileLane(), std::move(work), describeCompiled);
