@@ -53,7 +53,7 @@ export {
   checkNotTransferred,
   isBytes,
 } from './host/arrays.js';
-export { memoryLimit } from './host/memory-limit.js';
+export { checkFitsMemory } from './host/memory-limit.js';
 export { MLIR_ELEMENTS, mlirType } from './mlir.js';
 export { pathOf } from './paths.js';
 export { type CacheFile, CompileCache } from './saved/cache.js';

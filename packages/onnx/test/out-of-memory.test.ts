@@ -7,6 +7,12 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { bytesInUse, failure, client as pjrt, runHere } from './peer.js';
 
+// The limit is read once, so it is set before the imports make a client.
+const MEMORY = vi.hoisted(() => {
+  vi.spyOn(process, 'constrainedMemory').mockReturnValue(2 ** 27);
+  return 2 ** 27;
+});
+
 const onIree = await createClient(iree);
 afterAll(() => onIree.dispose());
 
@@ -77,8 +83,11 @@ describe.for([
 });
 
 test('a value that is never stored may be larger than memory', async () => {
-  using _ = vi.spyOn(process, 'constrainedMemory').mockReturnValue(2 ** 22);
-  await using model = await loadModel(growing(GROWERS.Expand[0]), { client: pjrt });
-  const { total } = await runHere(model, feeds(2 ** 22), { outputs: ['total'] });
-  expect([...total.data]).toEqual([2 ** 23]);
+  const graph = new GraphBuilder();
+  const all = range(graph, graph.apply('Squeeze', [graph.input('size', 'int64', [1])]));
+  graph.node('Gather', [all, graph.input('at', 'int64', [2])], ['y']);
+  graph.output('y', 'int64');
+  await using model = await loadModel(graph.toModel(), { client: pjrt });
+  const { y } = await runHere(model, { size: ints(MEMORY), at: ints(5, -1) });
+  expect([...y.data]).toEqual([5n, BigInt(MEMORY - 1)]);
 });

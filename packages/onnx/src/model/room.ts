@@ -1,9 +1,9 @@
-import { type Client, TensorportError } from '@tensorport/core';
+import type { Client } from '@tensorport/core';
 import {
   byteLengthOf,
+  checkFitsMemory,
   elementCount,
   formatType,
-  memoryLimit,
   type Steps,
 } from '@tensorport/core/backend';
 import type { Dim } from '../ir/dim.js';
@@ -30,10 +30,5 @@ export function* checkRoom(
     if (byteLength <= largest.byteLength) continue;
     largest = { byteLength, subject: `a value inside the model, ${formatType(type)},` };
   }
-  const limit = memoryLimit();
-  if (largest.byteLength <= MOST_TIMES_MEMORY * limit) return;
-  throw new TensorportError(
-    'OUT_OF_MEMORY',
-    `${largest.subject} would take ${largest.byteLength} bytes, but this process can have at most ${limit}.`,
-  );
+  checkFitsMemory(largest.byteLength, largest.subject, MOST_TIMES_MEMORY);
 }
