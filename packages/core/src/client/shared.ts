@@ -42,11 +42,6 @@ export class Handle<S extends Shared> implements Resource {
     forgotten.register(this, shared.ownership, this);
   }
 
-  /** Unlike `instanceof`, this is false for a proxy of a handle, or an object that inherits from one. */
-  static is(value: unknown): boolean {
-    return typeof value === 'object' && value !== null && #noun in value;
-  }
-
   /** What `handle` holds, or a `DISPOSED` error about `subject`. */
   static open<S extends Shared>(handle: Handle<S>, subject?: string): S {
     const shared = handle.#shared;

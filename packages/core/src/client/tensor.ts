@@ -26,7 +26,8 @@ export class DeviceTensor<D extends DType = DType> extends Handle<Storage> imple
     this.device = storage.place.device;
   }
 
-  static override is(value: unknown): value is DeviceTensor {
+  /** Unlike `instanceof`, this is false for a proxy of one, or an object that inherits from one. */
+  static is(value: unknown): value is DeviceTensor {
     return typeof value === 'object' && value !== null && #shape in value;
   }
 
@@ -92,21 +93,23 @@ export function bufferType(byteLength: number): { dtype: 'uint8'; shape: readonl
 export class DeviceBuffer extends Handle<Storage> implements Buffer {
   readonly device: Device;
   readonly byteLength: number;
+  readonly #shape: readonly number[];
 
   /** Takes over one of the storage's owners. */
   constructor(storage: Storage) {
     super('buffer', storage);
+    this.#shape = storage.shape;
     this.device = storage.place.device;
     this.byteLength = elementCount(storage.shape);
   }
 
-  static override is(value: unknown): value is DeviceBuffer {
-    return Handle.is(value) && value instanceof DeviceBuffer;
+  static is(value: unknown): value is DeviceBuffer {
+    return typeof value === 'object' && value !== null && #shape in value;
   }
 
   read(options?: ReadOptions<Uint8Array>): Promise<Uint8Array> {
     return useHandle(this, options, (storage: Storage, signal) =>
-      download({ storage, shape: storage.shape }, options, signal),
+      download({ storage, shape: this.#shape }, options, signal),
     ) as Promise<Uint8Array>;
   }
 
