@@ -46,7 +46,10 @@ export interface LoadModelOptions extends OpenWeightsOptions {
   readonly precision?: 'float32' | 'bfloat16';
   /** The most runs that may be unfinished at once. One more is `LIMIT_EXCEEDED`. Default: 10,000. */
   readonly queueLimit?: number;
-  /** False makes what `model.save` wrote, which holds machine code, a `BAD_FILE`. Default: true. */
+  /**
+   * False makes what `model.save` wrote, which holds machine code, a `BAD_FILE`. Default: true, unless
+   * the file's name ends in `.onnx`.
+   */
   readonly allowSaved?: boolean;
 }
 
@@ -96,7 +99,7 @@ export interface Model extends AsyncDisposable {
   warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void>;
   /**
    * Compiles, and writes one file that `loadModel` opens on this backend with no compiler. If it
-   * fails or is interrupted, a file that was at `path` stays whole.
+   * fails or is interrupted, a file that was at `path` stays whole. The name must not end in `.onnx`.
    */
   save(path: string | URL, options: SaveModelOptions): Promise<void>;
   /**

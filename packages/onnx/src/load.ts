@@ -3,7 +3,7 @@ import { Activity, invalidArgument } from '@tensorport/core/backend';
 import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions, Model } from './api.js';
 import { defaultClient } from './model/default-client.js';
-import { isSavedModel } from './saved/container.js';
+import { isNamedOnnx, isSavedModel } from './saved/container.js';
 import { openSaved } from './saved/open.js';
 
 /**
@@ -27,7 +27,7 @@ export function loadModel(
     const file = await openOnnxFile(source, options);
     try {
       if (isSavedModel(file)) {
-        if (options?.allowSaved === false) throw savedNotAllowed(file.name);
+        if (!(options?.allowSaved ?? !isNamedOnnx(file.name))) throw savedNotAllowed(file.name);
         return await openSaved(file, options);
       }
       // The runtime starts on other threads meanwhile. `openGraph` reports its failure.

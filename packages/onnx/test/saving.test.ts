@@ -51,6 +51,29 @@ async function expectPeersResults(model, source, calls) {
   }
 }
 
+describe('a file that is named as ONNX', () => {
+  test.for(['a.onnx', 'b.ONNX'])('is not run as machine code unasked: %s', async (name) => {
+    const disguised = join(folder, name);
+    await writeFile(disguised, bytes);
+    for (const source of [disguised, pathToFileURL(disguised)]) {
+      await expect(loadModel(source, { client })).rejects.toMatchObject(
+        failure('BAD_FILE', name, 'machine code', 'allowSaved: true'),
+      );
+    }
+    await using model = await loadModel(disguised, { client, allowSaved: true });
+    await expectPeersResults(model, lookup().toModel(), [ids(3)]);
+  });
+
+  test('is not replaced by a save', async () => {
+    const [source, onnx] = [join(folder, 'source.onnx'), lookup().toModel()];
+    await writeFile(source, onnx);
+    await expect(original.save(source, { shapes: [{ ids: [6] }] })).rejects.toMatchObject(
+      failure('INVALID_ARGUMENT', 'source.onnx', '.tpm'),
+    );
+    expect((await readFile(source)).equals(onnx)).toBe(true);
+  });
+});
+
 describe('a saved model', () => {
   test.each([
     ['a path', path],

@@ -60,6 +60,11 @@ export function isSavedModel({ head }: Pick<OnnxFile, 'head'>): boolean {
   return MAGIC.equals(head.subarray(0, MAGIC.length));
 }
 
+/** People take a file with such a name for data, so it must not pass for a saved model. */
+export function isNamedOnnx(path: string): boolean {
+  return /\.onnx$/i.test(path);
+}
+
 /** A saved model's file, whose header is known to be whole. */
 export class Container {
   readonly #file: OnnxFile;

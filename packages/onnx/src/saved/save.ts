@@ -1,4 +1,4 @@
-import type { Client, Kernels } from '@tensorport/core';
+import { type Client, type Kernels, TensorportError } from '@tensorport/core';
 import {
   checkFolderOf,
   elementCount,
@@ -15,7 +15,7 @@ import type { Layout } from '../passes/pad/layout.js';
 import type { Graph } from '../read/graph.js';
 import { nodesFor } from '../read/order.js';
 import { Body } from './body.js';
-import { encodeHeader } from './container.js';
+import { encodeHeader, isNamedOnnx } from './container.js';
 import { cover, type Piece } from './cover.js';
 import { FormulaWriter } from './formulas.js';
 import type { Header, SavedProgram, SavedVariant } from './header.js';
@@ -31,6 +31,10 @@ interface Source {
 /** Compiles variants for the request's calls and all smaller ones, and writes them with their weights. */
 export async function saveModel(request: SaveRequest, source: Source): Promise<void> {
   const { path, signal } = request;
+  if (isNamedOnnx(path)) {
+    const detail = `${path} is named as ONNX, but a saved model holds machine code.`;
+    throw new TensorportError('INVALID_ARGUMENT', detail, { fix: 'End its name in .tpm.' });
+  }
   await checkFolderOf(path);
   const pieces = await paced(piecesFor(request, source), signal);
 
