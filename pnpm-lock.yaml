@@ -128,6 +128,9 @@ importers:
 
   bench:
     dependencies:
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../examples/command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -192,6 +195,9 @@ importers:
 
   conformance:
     dependencies:
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../examples/command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -336,12 +342,12 @@ importers:
       '@huggingface/tokenizers':
         specifier: 'catalog:'
         version: 0.2.0
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@tensorport/example-command-line':
-        specifier: workspace:*
-        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -398,12 +404,12 @@ importers:
 
   examples/image-classification:
     dependencies:
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@tensorport/example-command-line':
-        specifier: workspace:*
-        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -545,12 +551,12 @@ importers:
       '@huggingface/tokenizers':
         specifier: 'catalog:'
         version: 0.2.0
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@tensorport/example-command-line':
-        specifier: workspace:*
-        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -601,12 +607,12 @@ importers:
 
   examples/speech:
     dependencies:
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@tensorport/example-command-line':
-        specifier: workspace:*
-        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -693,12 +699,12 @@ importers:
       '@huggingface/tokenizers':
         specifier: 'catalog:'
         version: 0.2.0
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@tensorport/example-command-line':
-        specifier: workspace:*
-        version: link:../command-line
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -1139,6 +1145,9 @@ importers:
 
   soak:
     dependencies:
+      '@tensorport/command-line':
+        specifier: workspace:*
+        version: link:../examples/command-line
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core

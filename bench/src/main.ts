@@ -1,7 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import { TensorportError } from '@tensorport/core';
-import { HubError } from '@tensorport/hub';
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { parseCount, runCommand } from '@tensorport/command-line';
+import { Argument, Command } from 'commander';
 import type { Settings } from './case.js';
 import { cases } from './cases/index.js';
 import { drawChart } from './chart.js';
@@ -28,29 +27,16 @@ async function run(names: readonly string[], { json, chart, ...settings }: Optio
   if (chart) await writeFile(chart, drawChart(report));
 }
 
-function parseRounds(text: string): number {
-  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-  return Number(text);
-}
-
 const caseNames = cases.map(({ name }) => name);
 const caseList = cases.map(({ name, description }) => `  ${name.padEnd(18)}${description}`);
 
 const program = new Command('bench')
   .description('Measures tensorport against onnxruntime-node, and fails if their outputs differ.')
   .addArgument(new Argument('[cases...]', 'what to measure, by default all').choices(caseNames))
-  .option('--rounds <count>', 'how many turns each side gets', parseRounds, 7)
+  .option('--rounds <count>', 'how many turns each side gets', parseCount, 7)
   .option('--json', "print JSON, with every round's figure")
   .option('--chart <file>', 'also draw the times that have a goal against the peer, as an SVG')
   .addHelpText('after', `\nCases:\n${caseList.join('\n')}`)
   .action(run);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  const explainsItself =
-    error instanceof BenchError || error instanceof HubError || error instanceof TensorportError;
-  if (!explainsItself) throw error;
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-}
+await runCommand(program, BenchError);

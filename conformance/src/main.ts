@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { basename, resolve } from 'node:path';
+import { parseCount } from '@tensorport/command-line';
 import { createClient } from '@tensorport/core';
 import { messageOf } from '@tensorport/core/backend';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { findCases } from './case.js';
 import { type Judgement, VERDICTS } from './judge.js';
 import { judgeAll, type PoolOptions } from './pool.js';
@@ -38,11 +39,6 @@ async function run(folder: string, options: Options): Promise<void> {
   console.log(`${cases.length} cases on ${options.backend}: ${summary}`);
   if (counts.get('wrong') || counts.get('crashed')) process.exitCode = 1;
   if ((counts.get('passed') ?? 0) < atLeast) throw new Error(`fewer than ${atLeast} cases passed.`);
-}
-
-function parseCount(text: string): number {
-  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-  return Number(text);
 }
 
 const program = new Command('conformance')

@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { parseCount } from '@tensorport/command-line';
+import { Argument, Command, Option } from 'commander';
 import type { Settings } from './case.js';
 import { CASES } from './cases.js';
 
@@ -23,12 +24,6 @@ function run(names: readonly string[], settings: Settings): void {
     process.exitCode = 1;
   }
   rmSync(cache, { recursive: true });
-}
-
-function parseCount(text: string): number {
-  const count = Number(text);
-  if (Number.isSafeInteger(count) && count > 0) return count;
-  throw new InvalidArgumentError('Give a whole number from 1 up.');
 }
 
 new Command('soak')

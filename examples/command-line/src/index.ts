@@ -7,14 +7,18 @@ export class InputError extends Error {
   override readonly name = 'InputError';
 }
 
-/** Runs `command` on the process's arguments. An error that explains itself prints no stack. */
-export async function runCommand(command: Command): Promise<void> {
+type ErrorClass = abstract new (...args: never[]) => Error;
+
+/**
+ * Runs `command` on the process's arguments. An error that explains itself, as those of `ownErrors`
+ * do, prints no stack.
+ */
+export async function runCommand(command: Command, ...ownErrors: ErrorClass[]): Promise<void> {
   try {
     await command.parseAsync();
   } catch (error) {
-    const explainsItself =
-      error instanceof InputError || error instanceof HubError || error instanceof TensorportError;
-    if (!explainsItself) throw error;
+    const explained = [InputError, HubError, TensorportError, ...ownErrors];
+    if (!(error instanceof Error && explained.some((kind) => error instanceof kind))) throw error;
     console.error(`error: ${error.message}`);
     process.exitCode = 1;
   }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { InputError, runCommand } from '@tensorport/example-command-line';
+import { InputError, runCommand } from '@tensorport/command-line';
 import { Command, InvalidArgumentError } from 'commander';
 import { loadEmbedder } from './embedder.js';
 import { createEmbeddingServer, shutDown } from './server.js';

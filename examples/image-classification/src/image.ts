@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
+import { InputError } from '@tensorport/command-line';
 import { type HostTensor, hostTensor } from '@tensorport/core';
-import { InputError } from '@tensorport/example-command-line';
 import sharp from 'sharp';
 import type { Preprocessing } from './config.js';
 

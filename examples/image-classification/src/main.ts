@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { parseCount, runCommand } from '@tensorport/example-command-line';
+import { parseCount, runCommand } from '@tensorport/command-line';
 import { Command } from 'commander';
 import { classify } from './classify.js';
 import { fetchPreprocessing } from './config.js';

@@ -1,5 +1,5 @@
+import { InputError } from '@tensorport/command-line';
 import { type HostTensor, hostTensor } from '@tensorport/core';
-import { InputError } from '@tensorport/example-command-line';
 import type { Model } from '@tensorport/onnx';
 import { type Batch, intoBatches } from './batches.js';
 import type { Tokens } from './tokenizer.js';

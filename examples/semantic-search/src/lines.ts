@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import { readText } from './text-file.js';
 
 /** A line that has something on it. */

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { parseCount, runCommand } from '@tensorport/example-command-line';
+import { parseCount, runCommand } from '@tensorport/command-line';
 import { Command, InvalidArgumentError } from 'commander';
 import { readLines } from './lines.js';
 import { DEFAULT_MODEL, findModel } from './model-files.js';

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import { fetchModelFolder } from '@tensorport/hub';
 
 /** The hub repository that is downloaded when no folder is given. */

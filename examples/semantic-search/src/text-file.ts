@@ -1,6 +1,6 @@
 import { constants, isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import iconv from 'iconv-lite';
 
 /** In hex. UTF-32's come first, since one of them starts as UTF-16's does. */

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { InputError, runCommand } from '@tensorport/example-command-line';
+import { InputError, runCommand } from '@tensorport/command-line';
 import { Command } from 'commander';
 import wavefile from 'wavefile';
 import { speak } from './speak.js';

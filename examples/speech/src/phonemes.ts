@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import type { Voice } from './voice.js';
 
 const [START, GAP, END] = ['^', '_', '$'];

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import { fetchModelFolder } from '@tensorport/hub';
 
 const REPOSITORY = 'rhasspy/piper-voices';

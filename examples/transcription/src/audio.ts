@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { wav } from '@audio/decode-wav/audio';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import resampler from 'wave-resampler';
 
 /** The samples in each second of what Whisper hears. */

@@ -1,4 +1,4 @@
-import { runCommand } from '@tensorport/example-command-line';
+import { runCommand } from '@tensorport/command-line';
 import { Command } from 'commander';
 import { readAudio } from './audio.js';
 import { fetchWhisper } from './model-files.js';

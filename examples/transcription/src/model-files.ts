@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
-import { InputError } from '@tensorport/example-command-line';
+import { InputError } from '@tensorport/command-line';
 import { fetchModelFolder } from '@tensorport/hub';
 import type { Config } from './decode.js';
 
