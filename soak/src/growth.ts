@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Verdict } from './case.js';
+import { residentFileBytes } from './file-pages.js';
 
 const MOST_GROWTH = 0.05;
 /** An allocator may enlarge its pools late, but only a leak grows every time. */
@@ -17,12 +18,15 @@ export async function watchGrowth(
   round: () => Promise<void>,
 ): Promise<Verdict> {
   await peakOver(warmUp, round);
-  let after = await settled();
+  let resident = await settled();
   let garbage = 0;
   for (let attempt = 1; ; attempt++) {
-    const before = after;
+    const before = resident;
+    const filesBefore = residentFileBytes();
     const peak = await peakOver(count, round);
-    after = await settled();
+    resident = await settled();
+    // The kernel may drop idle pages of code at any time, which would hide a leak of their size.
+    const after = resident + Math.max(0, filesBefore - residentFileBytes());
     garbage = Math.max(garbage, peak - before);
     const growth = after / before - 1;
     if (growth >= MOST_GROWTH && attempt < ATTEMPTS) continue;

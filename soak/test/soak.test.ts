@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
+import * as filePages from '../src/file-pages.js';
 import { watchGrowth } from '../src/growth.js';
 
 const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
@@ -55,12 +56,20 @@ test('a case that fails gives an exit code', () =>
   }));
 
 test.for([
-  ['a leak', [100, 106, 106, 112, 112], 'grew'],
-  ['garbage that piles up', [100, 400, 100], 'garbage'],
-])('%s is a failure', async ([, mebibytes, part]) => {
+  ['a leak', [100, 106, 106, 112, 112], [], 'grew'],
+  ['a leak while as much code is dropped', [100, 100, 100, 100, 100], [50, 44, 44, 38], 'grew'],
+  ['garbage that piles up', [100, 400, 100], [], 'garbage'],
+])('%s is a failure', async ([, mebibytes, inFiles, part]) => {
   vi.stubGlobal('gc', () => {});
   using rss = vi.spyOn(process.memoryUsage, 'rss');
   for (const size of mebibytes) rss.mockReturnValueOnce(size * 2 ** 20);
+  using files = vi.spyOn(filePages, 'residentFileBytes').mockReturnValue(0);
+  for (const size of inFiles) files.mockReturnValueOnce(size * 2 ** 20);
   const { failures } = await watchGrowth({ warmUp: 0, count: 1 }, async () => {});
   expect(failures).toEqual([expect.stringContaining(part)]);
+});
+
+test("Node's own code is seen as pages of files", () => {
+  expect(filePages.residentFileBytes()).toBeGreaterThan(2 ** 20);
+  expect(filePages.residentFileBytes()).toBeLessThan(process.memoryUsage.rss());
 });
