@@ -12,6 +12,7 @@ import type { SanitizerName } from './sanitizers.js';
 const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
+  tensorrt: ['damaged-onnx'],
   'weights-mmap': ['mappings'],
 };
 
