@@ -4,6 +4,7 @@ project(tensorport_tensorrt CXX)
 include("${TENSORPORT_NATIVE_DIR}/tensorport.cmake")
 
 # TensorRT-RTX and TensorRT 11 share their names but not their layouts, so each gets an addon.
+# An addon exports none of those names, so both can be in one process.
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 foreach(flavour rtx enterprise)
   tensorport_add_addon(tensorrt-${flavour} ${sources})
@@ -13,5 +14,4 @@ foreach(flavour rtx enterprise)
     "${TENSORPORT_SDK_CUDA_RUNTIME}/nvidia/cu13/include"
     "${TENSORPORT_SDK_CUDA_CRT}/include")
 endforeach()
-target_compile_definitions(tensorrt-rtx PRIVATE
-  TENSORPORT_RTX nvinfer1=nvinfer1_rtx nvonnxparser=nvonnxparser_rtx)
+target_compile_definitions(tensorrt-rtx PRIVATE TENSORPORT_RTX)
