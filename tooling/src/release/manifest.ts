@@ -66,6 +66,6 @@ export function tarballName({ name, version }: Pick<Manifest, 'name' | 'version'
   return `${name.replace('@', '').replace('/', '-')}-${version}.tgz`;
 }
 
-function readManifest(directory: string): Manifest {
+export function readManifest(directory: string): Manifest {
   return JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8'));
 }

@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import pMap from 'p-map';
 import { ToolingError } from '../errors.js';
 import { listFiles } from '../list-files.js';
+import { readManifest } from '../release/manifest.js';
 import { runSanitized } from './run.js';
 import type { SanitizerName } from './sanitizers.js';
 
@@ -12,7 +13,7 @@ import type { SanitizerName } from './sanitizers.js';
 const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
-  tensorrt: ['damaged-onnx'],
+  tensorrt: ['damaged-onnx', 'executables'],
   'weights-mmap': ['mappings'],
 };
 
@@ -35,8 +36,16 @@ export async function sanitizeWorkspace(
   const all = (await listFiles(root, ['packages/*/CMakeLists.txt'])).map(dirname);
   const names = only.length > 0 ? only : short ? SHORT_PASS : undefined;
   const packages = names?.map((name) => findPackage(all, name)) ?? all;
+  const builds = new Map<string, Promise<boolean>>();
+  const check = async (directory: string): Promise<string[]> => {
+    console.log(`Building and testing ${basename(directory)} with the ${sanitizer} sanitizer.`);
+    for (const needed of addonsOf(directory, all)) {
+      if (!builds.has(needed)) builds.set(needed, build(needed, sanitizer));
+      if (!(await builds.get(needed))) return [`${basename(needed)} could not be built.`];
+    }
+    return test(directory, sanitizer, short);
+  };
   // A suite's tests take turns, so packages go side by side.
-  const check = (directory: string) => checkPackage(directory, sanitizer, short);
   const failures = (await pMap(packages, check, { concurrency: availableParallelism() })).flat();
   if (failures.length > 0) throw new ToolingError(failures.join('\n'));
   console.log(
@@ -51,20 +60,27 @@ function findPackage(all: readonly string[], name: string): string {
   throw new ToolingError(`No package with an addon is named ${name}. Choose from ${names}.`);
 }
 
-/** Builds and tests one package, prints how that went, and gives what failed. */
-async function checkPackage(
+/** The folders of the addons that a package loads: its own, and those of its dependencies. */
+function addonsOf(directory: string, all: readonly string[]): string[] {
+  const { dependencies = {} } = readManifest(directory);
+  return [directory, ...all.filter((other) => readManifest(other).name in dependencies)];
+}
+
+/** Prints why, if it fails. */
+async function build(directory: string, sanitizer: SanitizerName): Promise<boolean> {
+  const script = ['--silent', 'run', 'build:native', `--sanitizer=${sanitizer}`];
+  const result = await execa('pnpm', script, { cwd: directory, all: true, reject: false });
+  if (result.failed) console.error(result.message);
+  return !result.failed;
+}
+
+/** Prints how a package's tests went, and gives what failed. */
+async function test(
   directory: string,
   sanitizer: SanitizerName,
   short: boolean,
 ): Promise<string[]> {
   const name = basename(directory);
-  console.log(`Building and testing ${name} with the ${sanitizer} sanitizer.`);
-  const script = ['--silent', 'run', 'build:native', `--sanitizer=${sanitizer}`];
-  const build = await execa('pnpm', script, { cwd: directory, all: true, reject: false });
-  if (build.failed) {
-    console.error(build.message);
-    return [`${name} could not be built.`];
-  }
   const args = vitestArguments(directory, short);
   const { failed, output, reports } = await runSanitized(sanitizer, args, directory);
   console.log([output, ...reports].join('\n\n'));
