@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadModel } from '@tensorport/onnx';
 import { GraphBuilder } from '@tensorport/onnx-builder';
@@ -70,10 +70,13 @@ test('a model that takes strings is refused', async () => {
 });
 
 test('a saved model is refused, since it holds machine code', async () => {
-  const saved = join(folder, 'saved.onnx');
+  const [saved, disguised] = ['saved.tpm', 'saved.onnx'].map((name) => join(folder, name));
   await using model = await loadModel(bytes);
   await model.save(saved, { shapes: [{ x: [1, 2] }], exact: true });
-  await expectBothFail((ort) => open(ort, saved), 'BAD_FILE', 'machine code');
+  copyFileSync(saved, disguised);
+  for (const path of [saved, disguised]) {
+    await expectBothFail((ort) => open(ort, path), 'BAD_FILE', 'machine code');
+  }
 });
 
 test.each([
