@@ -5,6 +5,7 @@ import { subscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { watchEventLoop } from '../stall.js';
 import type { FirstResult, Job } from './parent.js';
+import { peakMemory } from './peak-memory.js';
 
 const [{ side, model, feeds, backend }] = (await once(process, 'message')) as [Job];
 
@@ -23,7 +24,7 @@ const { result, stallMs } = await watchEventLoop(async () => {
   return { session, outputs: await session.run(feeds) };
 });
 const elapsedMs = performance.now();
-const peakMb = process.resourceUsage().maxRSS / 1024;
+const peakMb = peakMemory();
 const residentMb = process.memoryUsage.rss() / 2 ** 20;
 
 // Disposing waits for any compile in the background, which counts too.
