@@ -17,9 +17,9 @@ export {
 } from './backends/addon-memory.js';
 export { cpuFeatures } from './backends/cpu-features.js';
 export { checkOptionNames } from './backends/option-names.js';
-export { MODEL_BACKENDS, searchOrigins } from './backends/resolve.js';
+export { importModule, MODEL_BACKENDS, searchOrigins } from './backends/resolve.js';
 export { resolveRuntimeFile } from './backends/runtime-package.js';
-export { sitePackages } from './backends/site-packages.js';
+export { namesIn, sitePackages } from './backends/site-packages.js';
 export { stage } from './backends/staging.js';
 export { defaultThreads } from './backends/threads.js';
 export { type Loan, offerLoan } from './client/borrow.js';
@@ -61,7 +61,6 @@ export { type CachedBytes, cachedBytes } from './saved/cached-bytes.js';
 export { type EnvelopeHeader, isEnvelope, readEnvelope } from './saved/envelope.js';
 export {
   checkFolderOf,
-  fileError,
   replaceFile,
   replacementsDone,
   writeAt,
@@ -75,3 +74,4 @@ export {
   MAX_RANK,
   type TensorType,
 } from './shape.js';
+export { checkDescriptors, fileError, isShortage, throwIfShortage } from './system-errors.js';

@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { throwIfShortage } from './system-errors.js';
 
 /** The whole cores, at least one, that the process may use. */
 export function cpuLimit(root: string): number {
@@ -83,7 +84,8 @@ function unescaped(path: string): string {
 function textOf(path: string): string {
   try {
     return readFileSync(path, 'utf8');
-  } catch {
+  } catch (error) {
+    throwIfShortage("the container's limits cannot be read", error);
     return '';
   }
 }

@@ -1,9 +1,9 @@
 // NVIDIA's libraries are never packed with ours, so they are looked for where installers put them.
 
-import { readdir, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { sitePackages } from '@tensorport/core/backend';
+import { namesIn, sitePackages } from '@tensorport/core/backend';
 
 /**
  * What to look for.
@@ -51,7 +51,7 @@ async function checkoutSdks(wheelFolders: readonly string[]): Promise<string[]> 
   const root = fileURLToPath(new URL('../../..', import.meta.url));
   const cache = resolve(root, process.env.TENSORPORT_SDK_CACHE || '.sdk');
   const found: string[] = [];
-  for (const name of await readdir(cache).catch(() => [])) {
+  for (const name of await namesIn(cache)) {
     const checks = wheelFolders.map((folder) => stat(join(cache, name, folder)));
     if (await Promise.any(checks).catch(() => false)) found.push(join(cache, name));
   }

@@ -1,7 +1,9 @@
 import {
   invalidArgument,
+  isShortage,
   isSize,
   type MemoryDriver,
+  messageOf,
   TensorportError,
 } from '@tensorport/core/backend';
 import { openAddon } from './addon.js';
@@ -71,7 +73,9 @@ async function countDevices(driver: string): Promise<number> {
     });
   const count = await openAddon()
     .countDevices(driver)
-    .catch((error: TensorportError) => Promise.reject(unusable(error.detail)));
+    .catch((error: unknown) =>
+      Promise.reject(isShortage(error) ? error : unusable(messageOf(error))),
+    );
   if (count === 0) throw unusable('it counts none.');
   return count;
 }

@@ -1,5 +1,5 @@
 import { type Client, TensorportError } from '@tensorport/core';
-import { Activity, invalidArgument } from '@tensorport/core/backend';
+import { Activity, importModule, invalidArgument } from '@tensorport/core/backend';
 import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions, Model } from './api.js';
 import { defaultClient } from './model/default-client.js';
@@ -33,7 +33,7 @@ export function loadModel(
       // The runtime starts on other threads meanwhile. `openGraph` reports its failure.
       if (!options?.client) defaultClient().catch(() => {});
       // The tracer and the operators are most of this package, and a saved model starts without them.
-      const { openGraph } = await import('./open-graph.js');
+      const { openGraph } = await importModule('the tracer', () => import('./open-graph.js'));
       return await openGraph(file, options);
     } catch (error) {
       file[Symbol.dispose]();

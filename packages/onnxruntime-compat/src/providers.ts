@@ -79,6 +79,8 @@ export async function connectFirst(
       return share;
     } catch (error) {
       attempts.publish({ name, error });
+      // The choice lasts as long as the session, and the system's limit may not.
+      if (error instanceof TensorportError && error.code === 'LIMIT_EXCEEDED') throw error;
       failures.set(name, error);
     }
   }

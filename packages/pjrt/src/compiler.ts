@@ -5,6 +5,7 @@ import {
   type DriverTensor,
   type Fingerprint,
   invalidArgument,
+  isShortage,
   messageOf,
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, NativeClient, NativeExecutable } from './addon.js';
@@ -155,7 +156,7 @@ function blames(message: string, option: string): boolean {
 
 /** XLA's codes say little about a program, so only a lack of memory keeps its own. */
 function recoded(cause: unknown, code: ErrorCode, summary: string, fix?: string): TensorportError {
-  if (cause instanceof TensorportError && cause.code === 'OUT_OF_MEMORY') return cause;
+  if (isShortage(cause)) return cause;
   const message = messageOf(cause).trim();
   const cut = message.length > MAX_MESSAGE_LENGTH ? '…' : '';
   return new TensorportError(code, `${summary}: ${message.slice(0, MAX_MESSAGE_LENGTH)}${cut}`, {

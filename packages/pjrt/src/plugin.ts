@@ -1,5 +1,5 @@
 import { TensorportError } from '@tensorport/core';
-import { messageOf } from '@tensorport/core/backend';
+import { messageOf, throwIfShortage } from '@tensorport/core/backend';
 import type { Addon, NativePlugin, Variables } from './addon.js';
 import { type PluginDefaults, prepareCuda } from './plugins/cuda.js';
 import { findPlugin } from './plugins/find.js';
@@ -43,6 +43,7 @@ async function load(addon: Addon, path: string): Promise<Plugin> {
     const stablehloVersion = Array.isArray(version) ? version.join('.') : undefined;
     return { ...plugin, path, stablehloVersion, build, defaults };
   } catch (cause) {
+    throwIfShortage(`the PJRT plugin ${path} cannot be loaded`, cause);
     if (cause instanceof TensorportError && (cause.fix || cause.code !== 'RUNTIME_NOT_FOUND'))
       throw cause;
     throw new TensorportError(

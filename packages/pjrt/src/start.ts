@@ -8,7 +8,12 @@ import { type Plugin, quietVariables } from './plugin.js';
 import { StoreBridge } from './store-bridge.js';
 
 /** Any other failure to start a client means that the plugin has no device to run on. */
-const KEPT_CODES: readonly ErrorCode[] = ['INVALID_ARGUMENT', 'OUT_OF_MEMORY', 'UNSUPPORTED'];
+const KEPT_CODES: readonly ErrorCode[] = [
+  'INVALID_ARGUMENT',
+  'LIMIT_EXCEEDED',
+  'OUT_OF_MEMORY',
+  'UNSUPPORTED',
+];
 
 /** Starts the plugin's own client. `dispose` ends it, and its use of the store. */
 export async function startClient(

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, messageOf } from '@tensorport/core/backend';
+import { invalidArgument, messageOf, throwIfShortage } from '@tensorport/core/backend';
 import { findLibrary } from '@tensorport/cuda/backend';
 import { type Addon, type LibraryHandle, openAddon } from './addon.js';
 import type { Flavour, LibraryOptions } from './api.js';
@@ -58,6 +58,7 @@ async function open(chosen: string | undefined, flavours: readonly Flavour[]): P
     try {
       return { addon, flavour, path, ...(await addon.openLibrary(path)) };
     } catch (error) {
+      throwIfShortage('TensorRT cannot be loaded', error);
       const reason = messageOf(error);
       const isAbsent = reason.startsWith(`${path}: cannot open shared object file`);
       if (!isAbsent) failures.push(reason.startsWith(path) ? reason : `${path}: ${reason}`);

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { type ErrorCode, messageOf, TensorportError } from '../errors.js';
 import { memoryLimit } from '../host/memory-limit.js';
+import { nativeError, throwIfShortage } from '../system-errors.js';
 
 const PLATFORM_FIX = 'Use Linux with glibc, such as Debian, on x64 or arm64.';
 
@@ -30,10 +31,11 @@ export function loadAddon<T>(packageRoot: URL, name: string): T {
   }
   try {
     const addon: T & Addon = createRequire(path)(path);
-    addon.useErrorFactory((code, detail) => new TensorportError(code, detail));
+    addon.useErrorFactory(nativeError);
     addon.limitMemory(memoryLimit());
     return addon;
   } catch (cause) {
+    throwIfShortage(`the ${name} backend's addon cannot be loaded`, cause);
     const [reason, fix] = lacksGlibc()
       ? ['it needs glibc, and this Linux has another C library, as Alpine has musl', PLATFORM_FIX]
       : [messageOf(cause), 'Install the package again, or build it on this system.'];

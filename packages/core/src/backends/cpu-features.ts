@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
+import { throwIfShortage } from '../system-errors.js';
 
 /** The extensions that a compiler may emit. Linux lists many more, which vary with the hypervisor. */
 const INSTRUCTIONS =
@@ -14,7 +15,11 @@ let features: Promise<readonly string[]> | undefined;
  */
 export function cpuFeatures(): Promise<readonly string[]> {
   features ??= readFile('/proc/cpuinfo', 'utf8')
-    .catch(() => '')
+    .catch((error: unknown) => {
+      features = undefined;
+      throwIfShortage("the CPU's features cannot be read", error);
+      return '';
+    })
     .then((text) => {
       const flags = /^(?:flags|Features)\s*:(.*)$/m.exec(text)?.[1]?.split(' ');
       const listed = flags?.filter((flag) => INSTRUCTIONS.test(flag)).sort();

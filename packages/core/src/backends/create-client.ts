@@ -63,6 +63,8 @@ async function connectBest(options: ClientOptions): Promise<Client> {
       return Object.assign(client, { passedOver: [...passedOver, ...client.passedOver] });
     } catch (error) {
       options.signal?.throwIfAborted();
+      // The choice lasts as long as the client, and the system's limit may not.
+      if (error instanceof TensorportError && error.code === 'LIMIT_EXCEEDED') throw error;
       passedOver.push(unusable(name, error));
     }
   }

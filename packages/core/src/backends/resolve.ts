@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Backend } from '../api.js';
 import { invalidArgument, messageOf, TensorportError } from '../errors.js';
+import { checkDescriptors, isShortage, throwIfShortage } from '../system-errors.js';
 
 /**
  * Our backends that can run a model, best first.
@@ -10,6 +11,13 @@ import { invalidArgument, messageOf, TensorportError } from '../errors.js';
  */
 export const MODEL_BACKENDS: readonly string[] = ['tensorrt', 'pjrt', 'iree'];
 export const OWN_BACKENDS: readonly string[] = [...MODEL_BACKENDS, 'cuda', 'weights-mmap'];
+
+/** Resolving opens one file at a time. The rest are for what libuv's threads may open meanwhile. */
+export const RESOLVE_DESCRIPTORS = 5;
+/** Node opens a package's modules side by side. */
+const IMPORT_DESCRIPTORS = 32;
+
+const imported = new Set<string>();
 
 /** The URL of a backend's module: one of ours by its short name, or any other by its package's. */
 function resolveBackend(name: string): string {
@@ -37,7 +45,8 @@ function resolveBackend(name: string): string {
 
 export async function importBackend(name: string): Promise<Backend> {
   const url = resolveBackend(name);
-  const module: unknown = await import(url).catch((cause: unknown) => {
+  const module: unknown = await importModule(url, () => import(url)).catch((cause: unknown) => {
+    if (isShortage(cause)) throw cause;
     throw new TensorportError(
       'BACKEND_NOT_INSTALLED',
       `the backend ${name} cannot be imported: ${messageOf(cause)}`,
@@ -45,6 +54,21 @@ export async function importBackend(name: string): Promise<Backend> {
     );
   });
   return checkBackend(module, `the default export of ${name}`);
+}
+
+/**
+ * Calls `load`, a dynamic import of the module `name`, unless it would run out of file descriptors.
+ * @public
+ */
+export async function importModule<T>(name: string, load: () => Promise<T>): Promise<T> {
+  const problem = `${name} cannot be imported`;
+  if (!imported.has(name)) checkDescriptors(IMPORT_DESCRIPTORS, problem);
+  const module = await load().catch((cause: unknown) => {
+    throwIfShortage(problem, cause);
+    throw cause;
+  });
+  imported.add(name);
+  return module;
 }
 
 /** Takes a backend, or the module that has one as its default export. */
@@ -61,6 +85,7 @@ export function checkBackend(value: unknown, subject: string): Backend {
  * @public
  */
 export function searchOrigins(ownUrl: string): string[] {
+  checkDescriptors(RESOLVE_DESCRIPTORS, 'no package can be looked for');
   const candidates = [
     () => ownUrl,
     // `node .` and `node app` leave a folder, or a name without its extension, in argv.

@@ -1,4 +1,6 @@
 import { createRequire } from 'node:module';
+import { checkDescriptors } from '../system-errors.js';
+import { RESOLVE_DESCRIPTORS } from './resolve.js';
 
 /**
  * The path of the file that the runtime package `name` exports as `file`, seen from `origin`. The
@@ -6,6 +8,7 @@ import { createRequire } from 'node:module';
  * @public
  */
 export function resolveRuntimeFile(origin: string, name: string, file: string): string {
+  checkDescriptors(RESOLVE_DESCRIPTORS, `the package ${name} cannot be looked for`);
   const { resolve } = createRequire(origin);
   try {
     return resolve(`${name}/${file}`);

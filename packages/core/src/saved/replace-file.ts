@@ -1,14 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { access, constants, type FileHandle, open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type ErrorCode, TensorportError } from '../errors.js';
-
-const CODES: Readonly<Record<string, ErrorCode>> = {
-  ENOENT: 'NOT_FOUND',
-  ENOSPC: 'LIMIT_EXCEEDED',
-  EDQUOT: 'LIMIT_EXCEEDED',
-  EFBIG: 'LIMIT_EXCEEDED',
-};
+import { fileError } from '../system-errors.js';
 
 const unfinished = new Set<Promise<void>>();
 
@@ -80,15 +73,4 @@ export async function writeAt(
   for (let done = 0; done < bytes.length; ) {
     done += (await file.write(bytes, done, bytes.length - done, position + done)).bytesWritten;
   }
-}
-
-/**
- * Gives an error of the file system a code, and puts `problem` before it. Any other comes back as it is.
- * @public
- */
-export function fileError(problem: string, cause: unknown): unknown {
-  const { code = '', syscall, message } = (cause ?? {}) as NodeJS.ErrnoException;
-  if (syscall === undefined) return cause;
-  const detail = `${problem}: ${message}.`;
-  return new TensorportError(CODES[code] ?? 'INVALID_ARGUMENT', detail, { cause });
 }

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { loadAddon, messageOf } from '@tensorport/core/backend';
+import { loadAddon, messageOf, throwIfShortage } from '@tensorport/core/backend';
 import { findLibrary, firstFile, libraryFolders } from '../library.js';
 
 const NAMES = ['libnvrtc.so.13', 'libnvrtc.so.12'];
@@ -59,6 +59,7 @@ async function open(chosen: string | undefined): Promise<Nvrtc> {
       const compile: Nvrtc['compile'] = (...request) => native.compile(handle, ...request);
       return { ...facts, includes: await findIncludes(path), compile };
     } catch (error) {
+      throwIfShortage('NVRTC cannot be loaded', error);
       failures.push(messageOf(error));
     }
   }

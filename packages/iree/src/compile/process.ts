@@ -4,7 +4,13 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { abortable, messageOf, TensorportError } from '@tensorport/core/backend';
+import {
+  abortable,
+  checkDescriptors,
+  messageOf,
+  TensorportError,
+  throwIfShortage,
+} from '@tensorport/core/backend';
 import { Workplace } from './workplace.js';
 
 /** One run of the compiler. */
@@ -21,19 +27,28 @@ export interface Products {
   readonly dumps: readonly string[];
 }
 
+/** How the compiler and its linker say that the system, and not the program, is at fault. */
+const STARVED =
+  /: (Too many open files|No space left on device|Disk quota exceeded|File too large)/;
+
+const CANNOT_RUN = "IREE's compiler cannot run";
+/** Both ends of the pipes of the janitor and of the compiler, and of those that report their start. */
+const SPAWN_DESCRIPTORS = 12;
 const MAX_LINE_LENGTH = 400;
 const MAX_MESSAGE_LENGTH = 4000;
 const MAX_LOG_LENGTH = 1 << 20;
 
 /** Runs the compiler in a folder and a process group of its own, and leaves nothing of either. */
 export async function runCompiler(invocation: Invocation): Promise<Products> {
+  checkDescriptors(SPAWN_DESCRIPTORS, CANNOT_RUN);
   try {
     await using workplace = new Workplace();
     return { output: await runIn(workplace, invocation), dumps: await readDumps(workplace.folder) };
   } catch (cause) {
     invocation.signal?.throwIfAborted();
     if (cause instanceof TensorportError) throw cause;
-    throw new TensorportError('COMPILE_FAILED', `IREE's compiler cannot run: ${messageOf(cause)}`, {
+    throwIfShortage(CANNOT_RUN, cause);
+    throw new TensorportError('COMPILE_FAILED', `${CANNOT_RUN}: ${messageOf(cause)}`, {
       cause,
     });
   }
@@ -81,7 +96,9 @@ async function readDumps(folder: string): Promise<string[]> {
   const names = (await readdir(folder, { recursive: true })).filter((name) =>
     name.endsWith('.mlir'),
   );
-  return Promise.all(names.sort().map((name) => readFile(join(folder, name), 'utf8')));
+  const dumps: string[] = [];
+  for (const name of names.sort()) dumps.push(await readFile(join(folder, name), 'utf8'));
+  return dumps;
 }
 
 function failure({ exitCode, signalCode }: ChildProcess, log: string): TensorportError {
@@ -92,7 +109,8 @@ function failure({ exitCode, signalCode }: ChildProcess, log: string): Tensorpor
     MAX_MESSAGE_LENGTH,
   );
   const detail = `IREE's compiler ${ending}${message ? `:\n${message}` : '.'}`;
-  return new TensorportError('COMPILE_FAILED', detail);
+  const isStarved = signalCode === 'SIGXFSZ' || STARVED.test(log);
+  return new TensorportError(isStarved ? 'LIMIT_EXCEEDED' : 'COMPILE_FAILED', detail);
 }
 
 function cut(text: string, length: number): string {

@@ -1,4 +1,9 @@
-import { resolveRuntimeFile, searchOrigins, TensorportError } from '@tensorport/core/backend';
+import {
+  isShortage,
+  resolveRuntimeFile,
+  searchOrigins,
+  TensorportError,
+} from '@tensorport/core/backend';
 
 const COMPILER_PACKAGE = '@tensorport/iree-compiler';
 
@@ -18,6 +23,7 @@ export function findTools(): Tools {
         linker: resolveRuntimeFile(origin, COMPILER_PACKAGE, 'iree-lld'),
       };
     } catch (error) {
+      if (isShortage(error)) throw error;
       cause = error;
     }
   }

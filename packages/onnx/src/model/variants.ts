@@ -137,7 +137,7 @@ export class Variants {
   ): void {
     if (used.key === exact.key) return;
     const repeats = family.streak.count(exact.key);
-    if (repeats === STEADY_CALLS) this.#wish(family, exact, sizes, 'steady', Infinity);
+    if (repeats % STEADY_CALLS === 0) this.#wish(family, exact, sizes, 'steady', Infinity);
     if (used.key === copyless.key) return;
     if (copyless.key !== wanted.key) {
       if (repeats < STEADY_CALLS) this.#wish(family, copyless, sizes, 'steady', Infinity);

@@ -1,3 +1,5 @@
+import { isShortage } from '@tensorport/core/backend';
+
 const MAX_WISHES = 256;
 const IDLE_MILLISECONDS = 50;
 
@@ -8,14 +10,20 @@ interface Wish {
   gain: number;
 }
 
+/** A wish that failed. It is ignored as often as it has been made, or for good unless it met a shortage. */
+interface Failure {
+  made: number;
+  readonly ignoredUpTo: number;
+}
+
 /**
  * Compiles in the background, one at a time and the most wanted first. A compile slows the runs beside
  * it, so under load a wish must first have cost enough.
  */
 export class Wishes {
   readonly #wishes = new Map<string, Wish>();
-  /** These would fail again. The oldest first. */
-  readonly #failed = new Set<string>();
+  /** The oldest first. */
+  readonly #failed = new Map<string, Failure>();
   readonly #stop = new AbortController();
   readonly #threshold: (isIdle: boolean) => number;
   #granting: Promise<void> | undefined;
@@ -28,7 +36,8 @@ export class Wishes {
   }
 
   add(key: string, gain: number, grant: Wish['grant']): void {
-    if (this.#failed.has(key) || this.#stop.signal.aborted) return;
+    const failure = this.#failed.get(key);
+    if ((failure && ++failure.made <= failure.ignoredUpTo) || this.#stop.signal.aborted) return;
     const wish = this.#wishes.get(key) ?? { grant, gain: 0 };
     wish.gain += gain;
     this.#wishes.set(key, wish);
@@ -64,7 +73,7 @@ export class Wishes {
       return;
     }
     this.#granting = grant(this.#stop.signal)
-      .catch(() => this.#noteFailure(key))
+      .catch((error: unknown) => this.#noteFailure(key, error))
       .then(() => {
         this.#wishes.delete(key);
         this.#granting = undefined;
@@ -72,8 +81,10 @@ export class Wishes {
       });
   }
 
-  #noteFailure(key: string): void {
-    const [oldest] = this.#failed.add(key);
+  #noteFailure(key: string, error: unknown): void {
+    const { made = 0 } = this.#failed.get(key) ?? {};
+    const ignoredUpTo = isShortage(error) ? 2 * made : Infinity;
+    const [oldest] = this.#failed.set(key, { made, ignoredUpTo }).keys();
     if (this.#failed.size > MAX_WISHES) this.#failed.delete(oldest as string);
   }
 

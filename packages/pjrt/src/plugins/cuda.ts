@@ -3,7 +3,7 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { messageOf, sitePackages } from '@tensorport/core/backend';
+import { messageOf, sitePackages, throwIfShortage } from '@tensorport/core/backend';
 import type { Addon } from '../addon.js';
 import { firstPresent } from './files.js';
 import { checkLibrary } from './library.js';
@@ -54,6 +54,7 @@ class Toolkit {
     const path = await firstPresent(paths);
     if (path) await checkLibrary(path);
     await this.#addon.preloadLibrary(path ?? name, {}).catch((cause: unknown) => {
+      throwIfShortage(`${name} cannot be loaded`, cause);
       const tried = path ?? `${paths.join(', ')} and the system's libraries`;
       throw new TensorportError(
         'RUNTIME_NOT_FOUND',
@@ -70,7 +71,9 @@ class Toolkit {
       if (!path) continue;
       await checkLibrary(path);
       // Most programs need few of them, and the system may have a copy that does load.
-      await this.#addon.preloadLibrary(path, {}).catch(() => undefined);
+      await this.#addon
+        .preloadLibrary(path, {})
+        .catch((cause: unknown) => throwIfShortage(`${path} cannot be loaded`, cause));
     }
   }
 

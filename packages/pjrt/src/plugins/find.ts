@@ -1,7 +1,13 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, quote, resolveRuntimeFile, sitePackages } from '@tensorport/core/backend';
+import {
+  invalidArgument,
+  isShortage,
+  quote,
+  resolveRuntimeFile,
+  sitePackages,
+} from '@tensorport/core/backend';
 import { firstPresent } from './files.js';
 
 const VARIABLE = 'PJRT_NAMES_AND_LIBRARY_PATHS';
@@ -93,7 +99,8 @@ async function findInstalled(name: string, distribution: Distribution): Promise<
 function findInPackage(npmPackage: string): string | undefined {
   try {
     return resolveRuntimeFile(import.meta.url, npmPackage, 'plugin');
-  } catch {
+  } catch (error) {
+    if (isShortage(error)) throw error;
     return undefined;
   }
 }
