@@ -35,7 +35,7 @@ test.for(seedsUpTo(1))(
     const largest = new Sizes(facts.map((fact) => fact + 1));
     const { layout, merged } = await batch(program, largest);
     const [variants, weights] = [new Variants(client), new DeviceWeights(client)];
-    const source = await paced(emit(merged.inputs, merged.outputs, largest.of));
+    const source = await paced(emit(merged.inputs, merged.outputs, largest.of, client.platform));
     const { tensors: constants } = await weights.materialize(program.constants);
     const executable = await client.compile({ format: 'stablehlo', source }, { constants });
     const shapes = program.outputs.map(({ shape }) => shape);

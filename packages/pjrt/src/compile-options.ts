@@ -21,7 +21,15 @@ const NAMES: readonly string[] = [
   'spmd',
 ] satisfies (keyof PjrtCompileOptions)[];
 
+const OVERRIDES: Overrides = {
+  // XLA otherwise drops a cast to a narrower float and back.
+  xla_allow_excess_precision: false,
+};
+
 const CPU_OVERRIDES: Overrides = {
+  ...OVERRIDES,
+  // A fast minimum or maximum loses NaN.
+  xla_cpu_enable_fast_min_max: false,
   // With XNNPACK, a product reuses an earlier right operand that lay at the same address.
   xla_cpu_use_xnnpack: false,
   xla_cpu_prefer_vector_width: 512,
@@ -51,7 +59,7 @@ export function checkCompileOptions(options: PjrtCompileOptions): Overrides {
 }
 
 export function overridesFor(platform: string): Overrides {
-  return platform === 'cpu' ? CPU_OVERRIDES : {};
+  return platform === 'cpu' ? CPU_OVERRIDES : OVERRIDES;
 }
 
 /** If a compiler's message refuses one of the overrides as unknown, returns the others. */

@@ -5,6 +5,7 @@ import { ancestry } from '../ir/walk.js';
 import { ORDERED } from './ordered.js';
 import { PRIMITIVES } from './primitives.js';
 import type { Site } from './site.js';
+import { StrictArithmetic } from './strict.js';
 import {
   namesText,
   parametersText,
@@ -16,13 +17,17 @@ import {
 
 export const EMITTERS = { ...PRIMITIVES, ...ORDERED };
 
-/** The StableHLO text of a function from `inputs` to `outputs`, at the sizes of one call. */
+/** The platforms on which every device computes in float64. */
+const WITH_FLOAT64: readonly string[] = ['cpu', 'cuda', 'rocm'];
+
+/** The StableHLO text of a function from `inputs` to `outputs`, for a client's platform and the sizes of one call. */
 export function* emit(
   inputs: readonly Value[],
   outputs: readonly Value[],
   sizeOf: (dim: Dim) => number,
+  platform: string,
 ): Steps<string> {
-  const body = new Body(sizeOf);
+  const body = new Body(sizeOf, platform);
   const parameters = inputs.map((input) => body.writer.register(body.typeOf(input)));
   const results = yield* body.write(inputs, parameters, outputs);
   return [
@@ -35,8 +40,14 @@ export function* emit(
 
 class Body {
   readonly writer = new Writer();
+  readonly #arithmetic: StrictArithmetic;
 
-  constructor(readonly sizeOf: (dim: Dim) => number) {}
+  constructor(
+    readonly sizeOf: (dim: Dim) => number,
+    platform: string,
+  ) {
+    this.#arithmetic = new StrictArithmetic(this.writer, WITH_FLOAT64.includes(platform));
+  }
 
   typeOf({ dtype, shape }: Value): Type {
     return { dtype, shape: shape.map(this.sizeOf) };
@@ -62,10 +73,12 @@ class Body {
     const { writer, sizeOf } = this;
     const type = this.typeOf(value);
     if (type.shape.includes(0)) return writer.constant(type, []);
-    const operands = registers as Site['operands'];
     const emitter = EMITTERS[value.operation.kind as keyof typeof EMITTERS];
-    const site = { writer, operands, type, sizeOf, expand: this.#expand };
-    return (emitter as (site: Site, operation: Operation) => Register)(site, value.operation);
+    return this.#arithmetic.write(value, registers, (given) => {
+      const operands = given as Site['operands'];
+      const site = { writer, operands, type, sizeOf, expand: this.#expand };
+      return (emitter as (site: Site, operation: Operation) => Register)(site, value.operation);
+    });
   }
 
   readonly #expand: Site['expand'] = (registers, build) => {

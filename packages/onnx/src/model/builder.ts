@@ -107,7 +107,7 @@ export class Builder {
 
 function* sourceFor(order: Order, client: Client): Steps<Source> {
   const padded = yield* programFor(order);
-  const text = yield* emit(padded.inputs, padded.outputs, order.sizes.of);
+  const text = yield* emit(padded.inputs, padded.outputs, order.sizes.of, client.platform);
   yield* checkRoom(client, padded.outputs, order.sizes.of);
   return { ...padded, text };
 }

@@ -99,7 +99,7 @@ export class DeviceWeights {
     const keys = new Map<Value, string>();
     const missing = new Map<string, Derivation>();
     for (const value of values) {
-      const recipe = await paced(recipeFor([value]));
+      const recipe = await paced(recipeFor([value], this.#client.platform));
       const key = this.#keyOf(recipe.weights) + recipe.source;
       keys.set(value, key);
       if (!this.#tensors.find(key)) missing.set(key, { ...recipe, key, value });
@@ -119,7 +119,7 @@ export class DeviceWeights {
 
   async #make(batch: readonly Derivation[], programs: Memo<string, Executable>): Promise<void> {
     const values = batch.map(({ value }) => value);
-    const { source, weights } = await paced(recipeFor(values));
+    const { source, weights } = await paced(recipeFor(values, this.#client.platform));
     await paced(checkRoom(this.#client, values, present));
     const originals = new Memo<Weight, Tensor>();
     try {
@@ -161,9 +161,9 @@ export class DeviceWeights {
   }
 }
 
-function* recipeFor(values: readonly Value[]): Steps<Recipe> {
+function* recipeFor(values: readonly Value[], platform: string): Steps<Recipe> {
   const leaves = (yield* ancestry(values)).filter((source) => is(source, 'weight'));
-  const source = yield* emit(leaves, values, present);
+  const source = yield* emit(leaves, values, present, platform);
   return { source, weights: leaves.map((leaf) => leaf.operation.weight) };
 }
 

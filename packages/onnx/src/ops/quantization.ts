@@ -1,18 +1,11 @@
 import { badFile } from '../errors.js';
-import { add, convert, multiply } from '../ir/elementwise.js';
+import { add, convert, divide, multiply } from '../ir/elementwise.js';
 import { isFloat, type Value } from '../ir/value.js';
 import type { Attributes } from './attributes.js';
 import { integerConv } from './integer-convolution.js';
 import { integerMatMul, perColumn, perRow } from './integer-product.js';
 import { operator } from './operator.js';
-import {
-  exactQuotient,
-  fromCodes,
-  perTensor,
-  quantizeDynamically,
-  spread,
-  toCodes,
-} from './scales.js';
+import { fromCodes, perTensor, quantizeDynamically, spread, toCodes } from './scales.js';
 
 function spreading(x: Value, attributes: Attributes): (parameter: Value) => Value {
   const [axis, blockSize] = [attributes.int('axis', 1), attributes.int('block_size', 0)];
@@ -25,7 +18,7 @@ export const QuantizeLinear = operator([2, 3], ({ inputs: [x, scale, zero], attr
   if (zero && zero.dtype !== dtype) throw badFile(`it mixes ${dtype} and ${zero.dtype}`);
   const precision = dtypeIn(attributes, 'precision') ?? realOf(scale);
   if (!isFloat(precision)) throw badFile(`it cannot divide in ${precision}`);
-  const steps = exactQuotient(convert(x, precision), convert(each(scale), precision));
+  const steps = divide(convert(x, precision), convert(each(scale), precision));
   const saturates = attributes.flag('saturate', true);
   return toCodes(convert(steps, 'float32'), dtype, zero && each(zero), saturates);
 });
@@ -73,6 +66,6 @@ export const QLinearConv = operator([8, 9], ({ inputs, attributes }) => {
 /** The codes of integer sums, whose own scale is the product of `left` and `right`. */
 function requantize(sums: Value, left: Value, right: Value, scale: Value, zero: Value): Value {
   const real = (x: Value): Value => convert(x, 'float32');
-  const factor = exactQuotient(multiply(real(left), real(right)), real(perTensor(scale)));
+  const factor = divide(multiply(real(left), real(right)), real(perTensor(scale)));
   return toCodes(multiply(real(sums), factor), zero.dtype, perTensor(zero));
 }

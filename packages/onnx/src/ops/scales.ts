@@ -57,12 +57,6 @@ export function spread(parameter: Value, x: Value, along: number, blockSize = 0)
   return gather(parameter, divide(iota('int32', [size], 0), blockSize), axis);
 }
 
-/** XLA multiplies by the reciprocal of a constant divisor, which moves ties. This one is no constant. */
-export function exactQuotient(x: Value, divisor: Value | number): Value {
-  const dividend = elementwise('abs', x);
-  return divide(x, select(equal(dividend, 0), add(dividend, 1), divisor));
-}
-
 /** The code of `steps`, which is a float32 that has been divided by its scale. */
 export function toCodes(steps: Value, dtype: DType, zero?: Value, saturates = true): Value {
   if (DTYPES[dtype].bits > (isInteger(dtype) ? 16 : 8) || dtype === 'bool') {
@@ -86,7 +80,7 @@ export function quantizeDynamically(x: Value): [codes: Value, scale: Value, zero
   const axes = axesFrom(0, x.shape.length);
   const least = minimum(reduce(x, 'minimum', axes), 0);
   const range = subtract(maximum(reduce(x, 'maximum', axes), 0), least);
-  const scale = select(equal(range, 0), 1, exactQuotient(range, 255));
+  const scale = select(equal(range, 0), 1, divide(range, 255));
   const zero = toCodes(divide(elementwise('negate', least), scale), 'uint8');
   return [toCodes(divide(x, scale), 'uint8', zero), scale, zero];
 }

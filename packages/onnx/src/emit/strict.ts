@@ -1,0 +1,106 @@
+// Keeps a compiler from rewriting float arithmetic, so that each operation rounds once, as written.
+
+import type { DType } from '@tensorport/core';
+import type { Elementwise } from '../ir/elementwise.js';
+import { is, type Kind, type Value } from '../ir/value.js';
+import { quotient } from './division.js';
+import { arrayText, type Register, type Writer } from './writer.js';
+
+/** The floats that runtimes do arithmetic on. */
+const FLOATS: readonly DType[] = ['float16', 'bfloat16', 'float32', 'float64'];
+
+/** These never round, so nothing that a compiler does with their operands changes a result. */
+const EXACT: readonly Elementwise[] = [
+  'abs',
+  'ceil',
+  'equal',
+  'floor',
+  'less',
+  'lessOrEqual',
+  'maximum',
+  'minimum',
+  'negate',
+  'notEqual',
+  'round',
+  'select',
+  'sign',
+];
+
+/** No rewrite reaches through these to their operands. */
+const OPAQUE: readonly Kind[] = ['conv', 'dot', 'kernel', 'scan'];
+
+/**
+ * Every liberty that a compiler takes needs to see two operations at once: a product and the sum
+ * that it fuses with, a logarithm and its exponential, a cast and the one back. So an operation that
+ * rounds reads what another has rounded through a fence. The fence adds -0, which changes no number,
+ * but the compiler cannot know that it is -0. The two still share one loop.
+ */
+export class StrictArithmetic {
+  readonly #writer: Writer;
+  readonly #hasFloat64: boolean;
+  /** What a compiler can trace back to a rounding or a zero, through whatever only moves it. */
+  readonly #exposed = new Set<Register>();
+  readonly #broadcasts = new Map<Register, { source: Register; axes: readonly number[] }>();
+
+  constructor(writer: Writer, hasFloat64: boolean) {
+    this.#writer = writer;
+    this.#hasFloat64 = hasFloat64;
+  }
+
+  /** Writes `value`. `plain` writes it from the operands that it is given. */
+  write(
+    value: Value,
+    given: readonly Register[],
+    plain: (operands: readonly Register[]) => Register,
+  ): Register {
+    const rounds = isRounding(value);
+    const operands = rounds ? given.map((x) => (this.#exposed.has(x) ? this.#fence(x) : x)) : given;
+    const isQuotient = rounds && is(value, 'elementwise') && value.operation.name === 'divide';
+    const result = isQuotient
+      ? this.#divide(operands[0] as Register, given[1] as Register)
+      : plain(operands);
+    const isZero = is(value, 'literal') && value.operation.elements.includes(0);
+    const isMoved =
+      !OPAQUE.includes(value.operation.kind) && given.some((x) => this.#exposed.has(x));
+    if (FLOATS.includes(value.dtype) && (rounds || isZero || isMoved)) this.#exposed.add(result);
+    if (is(value, 'broadcast')) {
+      this.#broadcasts.set(result, { source: given[0] as Register, axes: value.operation.axes });
+    }
+    return result;
+  }
+
+  #divide(dividend: Register, divisor: Register): Register {
+    const repeated = this.#broadcasts.get(divisor);
+    return quotient(dividend, this.#fence(repeated?.source ?? divisor), {
+      writer: this.#writer,
+      hasFloat64: this.#hasFloat64,
+      fence: (x) => this.#fence(x),
+      repeat: (x) => (repeated ? this.#broadcast(x, divisor.shape, repeated.axes) : x),
+    });
+  }
+
+  #fence(x: Register): Register {
+    const writer = this.#writer;
+    // XLA's CPU compiler drops the barrier, and would then fold a constant of one element.
+    const pair = writer.constant({ dtype: x.dtype, shape: [2] }, [-0, 0]);
+    const hidden = writer.write('optimization_barrier', [pair], pair);
+    const first = writer.write(
+      'slice',
+      [hidden],
+      { dtype: x.dtype, shape: [1] },
+      { start_indices: arrayText([0]), limit_indices: arrayText([1]), strides: arrayText([1]) },
+    );
+    return writer.write('add', [x, this.#broadcast(writer.reshape(first, []), x.shape, [])], x);
+  }
+
+  #broadcast(x: Register, shape: readonly number[], axes: readonly number[]): Register {
+    const attributes = { broadcast_dimensions: arrayText(axes) };
+    return this.#writer.write('broadcast_in_dim', [x], { dtype: x.dtype, shape }, attributes);
+  }
+}
+
+function isRounding(value: Value): boolean {
+  if (is(value, 'convert')) return true;
+  const isArithmetic = is(value, 'elementwise') && !EXACT.includes(value.operation.name);
+  return isArithmetic && FLOATS.includes(value.dtype);
+}

@@ -1,0 +1,275 @@
+// Each operation rounds once, as written. Expected values are JavaScript's, rounded at each step.
+
+import { createClient, hostTensor, toFloat32 } from '@tensorport/core';
+import iree from '@tensorport/iree';
+import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
+import { afterAll, describe, expect, test } from 'vitest';
+import { loadModel } from '../src/index.js';
+import { withApproximateDivision } from './approximate-division.js';
+import { drawsFor, seedsUpTo } from './draws.js';
+import { expectClose, openPeer, client as pjrt, runHere } from './peer.js';
+
+const onIree = await createClient(iree);
+afterAll(() => onIree.dispose());
+
+const COMPILERS = { pjrt, iree: onIree };
+const GPUS = {
+  'a GPU that divides too low': withApproximateDivision(pjrt, 'cuda', -2),
+  'a GPU that divides too high': withApproximateDivision(pjrt, 'cuda', 2),
+  'one with no float64 that divides too low': withApproximateDivision(pjrt, 'tpu', -2),
+  'one with no float64 that divides too high': withApproximateDivision(pjrt, 'tpu', 2),
+};
+
+const OPERATIONS = {
+  Add: (a, b) => a + b,
+  Sub: (a, b) => a - b,
+  Mul: (a, b) => a * b,
+  Div: (a, b) => a / b,
+  Max: Math.max,
+  Min: Math.min,
+  Reciprocal: (x) => 1 / x,
+  Sqrt: (x) => Math.sqrt(x),
+  Neg: (x) => -x,
+  Abs: (x) => Math.abs(x),
+  Floor: (x) => Math.floor(x),
+  Identity: (x) => x,
+  Exp: (x) => Math.exp(x),
+  Log: (x) => Math.log(x),
+  Pow: (a, b) => a ** b,
+};
+
+/** Builds a graph, and works out each of its values beside it. */
+class Formulas {
+  graph = new GraphBuilder();
+  feeds = {};
+  expected = {};
+
+  constructor(dtype = 'float32') {
+    this.dtype = dtype;
+  }
+
+  rounded(values, dtype = this.dtype) {
+    if (dtype === 'float64') return values;
+    return [...toFloat32(hostTensor(dtype, [values.length], values))];
+  }
+
+  input(values) {
+    const name = this.graph.input(`x${Object.keys(this.feeds).length}`, this.dtype, [
+      values.length,
+    ]);
+    this.feeds[name] = hostTensor(this.dtype, [values.length], values);
+    return { name, values: this.rounded(values) };
+  }
+
+  /** One number becomes a literal of the program, and many become a weight. */
+  constant(...values) {
+    const tensor = hostTensor(this.dtype, values.length > 1 ? [values.length] : [], values);
+    return { name: this.graph.weight(tensor), values: this.rounded(values) };
+  }
+
+  apply(operator, ...given) {
+    const operands = given.map((x) => (typeof x === 'number' ? this.constant(x) : x));
+    const length = Math.max(...operands.map(({ values }) => values.length));
+    const values = Array.from({ length }, (_, at) =>
+      OPERATIONS[operator](...operands.map(({ values }) => values[at % values.length])),
+    );
+    const names = operands.map(({ name }) => name);
+    return { name: this.graph.apply(operator, names), values: this.rounded(values) };
+  }
+
+  /** A cast to another dtype and back. */
+  through(dtype, { name, values }) {
+    const there = this.graph.apply('Cast', [name], { to: typeCode(dtype) });
+    const back = this.graph.apply('Cast', [there], { to: typeCode(this.dtype) });
+    const held = dtype === 'int32' ? values.map((x) => x | 0) : this.rounded(values, dtype);
+    return { name: back, values: held };
+  }
+
+  output(...results) {
+    for (const { name, values } of results) {
+      this.graph.output(name, this.dtype);
+      this.expected[name] = hostTensor(this.dtype, [values.length], values);
+    }
+  }
+
+  async expectOn(client, relative = 0) {
+    await using model = await loadModel(this.graph.toModel(), { client });
+    expectClose(await runHere(model, this.feeds), this.expected, { absolute: 0, relative });
+  }
+}
+
+const noise = (draws, length = 67) => draws.list(length, () => draws.float(-100, 100));
+
+describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
+  const cases = ['float32', 'float64', 'float16'].flatMap((dtype) =>
+    seedsUpTo(1).map((seed) => [dtype, seed]),
+  );
+
+  test.each(cases)('random formulas in %s give every bit (seed %i)', async (dtype, seed) => {
+    const [draws, formulas] = [drawsFor(`${dtype} ${seed}`), new Formulas(dtype)];
+    const inputs = draws.list(3, () => formulas.input(noise(draws)));
+    const leaves = [...inputs, ...inputs, formulas.constant(...noise(draws)), 47, 0.1, 3, 1000];
+    const grow = (depth) => {
+      if (depth === 0) return draws.pick(inputs);
+      const operator = draws.pick(['Add', 'Sub', 'Mul', 'Mul', 'Div', 'Div', 'Sqrt', 'Neg', 'Max']);
+      if (operator === 'Sqrt')
+        return formulas.apply(operator, formulas.apply('Abs', grow(depth - 1)));
+      if (operator === 'Neg') return formulas.apply(operator, grow(depth - 1));
+      const other = draws.flag() ? grow(depth - 1) : draws.pick(leaves);
+      return formulas.apply(operator, ...draws.shuffle([grow(depth - 1), other]));
+    };
+    formulas.output(...draws.list(12, () => grow(3)));
+    await formulas.expectOn(client);
+  });
+
+  test('algebra that holds for real numbers is not applied to floats', async () => {
+    const formulas = new Formulas();
+    const op = formulas.apply.bind(formulas);
+    const values = noise(drawsFor('algebra'));
+    const [a, same, b] = [values, values, values.toReversed()].map((x) => formulas.input(x));
+    const edges = formulas.input([3e38, -3e37, 1e-7, 1e30, -0, 0, Infinity, Number.NaN]);
+    const magic = 1.5 * 2 ** 23;
+    formulas.output(
+      op('Sub', op('Mul', a, b), op('Mul', same, b)),
+      op('Add', op('Neg', op('Identity', op('Mul', a, b))), op('Mul', same, b)),
+      op('Add', op('Add', a, magic), -magic),
+      op('Mul', op('Mul', edges, 1e20), 1e-20),
+      op('Div', op('Div', edges, edges), 1e-30),
+      op('Div', op('Div', edges, 1e30), 1e-30),
+      op('Div', op('Max', edges, 100), 3e38),
+      op('Sqrt', op('Mul', edges, edges)),
+      op('Sub', edges, edges),
+      op('Mul', edges, 0),
+      op('Reciprocal', op('Add', op('Min', edges, 1), 0)),
+      op('Reciprocal', op('Sub', 0, op('Min', edges, 1))),
+      op('Div', a, op('Sqrt', op('Abs', b))),
+      ...['float16', 'bfloat16', 'float8e4m3fn', 'int32'].map((dtype) =>
+        formulas.through(dtype, a),
+      ),
+    );
+    await formulas.expectOn(client);
+  });
+
+  test('an exponential that overflows stays overflowed', async () => {
+    const formulas = new Formulas();
+    const op = formulas.apply.bind(formulas);
+    const [a, b] = [formulas.input([120, -200, 3, 100]), formulas.input([-120, 200, 2, 0.5])];
+    const negative = formulas.input([-3, 1e30, 5, -1e30]);
+    formulas.output(
+      op('Log', op('Exp', a)),
+      op('Exp', op('Log', negative)),
+      op('Mul', op('Exp', a), op('Exp', b)),
+      op('Div', op('Exp', a), op('Exp', op('Neg', b))),
+      op('Pow', op('Exp', a), 0.25),
+      op('Sqrt', op('Exp', a)),
+      op('Log', op('Pow', negative, 4)),
+    );
+    await formulas.expectOn(client, 1e-5);
+  });
+
+  test.each(['float32', 'float16', 'float64'])('NaN is the extreme of %s', async (dtype) => {
+    const width = 70;
+    // Each row has its NaN in another place, and the last has none.
+    const rows = [0, 5, 33, 69, -1].map((place) =>
+      Array.from({ length: width }, (_, at) => (at === place ? Number.NaN : (at * 7) % 71)),
+    );
+    const graph = new GraphBuilder();
+    const x = graph.input('x', dtype, [1, 'rows', 'width']);
+    const expected = {};
+    const output = (name, type, shape, values) => {
+      graph.output(name, type);
+      expected[name] = hostTensor(type, shape, values);
+    };
+    const eachRow = [1, rows.length, 1];
+    for (const [name, extreme] of Object.entries({ Max: Math.max, Min: Math.min })) {
+      const best = rows.map((row) => extreme(...row));
+      const places = rows.map((row, at) => row.findIndex((y) => Object.is(y, best[at])));
+      const limited = rows.flat().map((y) => extreme(y, 9));
+      output(graph.apply(`Reduce${name}`, [x, ints(2)]), dtype, eachRow, best);
+      output(graph.apply(`Arg${name}`, [x], { axis: 2 }), 'int64', eachRow, places);
+      for (const pair of [
+        [x, hostTensor(dtype, [], [9])],
+        [hostTensor(dtype, [], [9]), x],
+      ]) {
+        output(graph.apply(name, pair), dtype, [1, rows.length, width], limited);
+      }
+    }
+    const pairs = rows.flat().flatMap((y, at, all) => (at % 2 ? [Math.max(y, all[at - 1])] : []));
+    const pooled = graph.apply('MaxPool', [x], { kernel_shape: [2], strides: [2] });
+    output(pooled, dtype, [1, rows.length, width / 2], pairs);
+    output(
+      graph.apply('GlobalMaxPool', [x]),
+      dtype,
+      eachRow,
+      rows.map((row) => Math.max(...row)),
+    );
+    output(graph.apply('Relu', [x]), dtype, [1, rows.length, width], rows.flat());
+
+    await using model = await loadModel(graph.toModel(), { client });
+    const feeds = { x: hostTensor(dtype, [1, rows.length, width], rows.flat()) };
+    expectClose(await runHere(model, feeds), expected, { absolute: 0, relative: 0 });
+  });
+});
+
+describe.each(Object.entries({ ...COMPILERS, ...GPUS }))('division on %s', (_, client) => {
+  test('gives the nearest float, whatever the divisor is', async () => {
+    const [draws, formulas] = [drawsFor('quotients'), new Formulas()];
+    const anySize = () => draws.float(-2, 2) * 2 ** draws.int(-60, 60);
+    const multiples = formulas.input(draws.list(200, (at) => 47 * (at - 50)));
+    const [a, b] = draws.list(2, () => formulas.input(draws.list(500, anySize)));
+    const edges = [3e38, -2e-38, 1, 0, -0, Infinity, Number.NaN];
+    const pairs = edges.flatMap((x) => edges.map((y) => [x, y]));
+    const [left, right] = [0, 1].map((side) =>
+      formulas.input(
+        pairs.filter(([x, y]) => !(Math.abs(x / y) < 2 ** -126 && x / y)).map((pair) => pair[side]),
+      ),
+    );
+    const weights = formulas.constant(...multiples.values);
+    formulas.output(
+      ...[47, formulas.input([47])].map((divisor) => formulas.apply('Div', multiples, divisor)),
+      formulas.apply('Add', formulas.apply('Floor', formulas.apply('Div', weights, 47)), multiples),
+      formulas.apply('Div', a, b),
+      formulas.apply('Reciprocal', b),
+      formulas.apply('Div', left, right),
+    );
+    await formulas.expectOn(client);
+  });
+
+  test('sizes a slice, and quantizes ties, as the peer does', async () => {
+    const graph = new GraphBuilder();
+    const x = graph.input('x', 'float32', [512]);
+    const quotient = graph.apply('Div', [
+      graph.input('n', 'float32', [1]),
+      hostTensor('float32', [], [47]),
+    ]);
+    const end = graph.apply('Cast', [quotient], { to: typeCode('int64') });
+    graph.output(graph.apply('Slice', [x, ints(0), end]), 'float32');
+    graph.node('DynamicQuantizeLinear', [x], ['codes', 'scale', 'zero']);
+    graph.output('codes', 'uint8');
+    graph.output('scale', 'float32');
+    graph.output('zero', 'uint8');
+    graph.output(graph.apply('QuantizeLinear', [x, hostTensor('float32', [], [94])]), 'uint8');
+    const halfSteps = Array.from({ length: 512 }, (_, at) => 47 * (Math.min(at, 510) - 101));
+    const feeds = {
+      x: hostTensor('float32', [512], halfSteps),
+      n: hostTensor('float32', [1], [94]),
+    };
+
+    await using model = await loadModel(graph.toModel(), { client });
+    await using peer = await openPeer(graph.toModel());
+    expectClose(await runHere(model, feeds), await peer.run(feeds), { absolute: 0, relative: 0 });
+  });
+});
+
+test("the double of a GPU moves a program's own quotient", async () => {
+  const source = `func.func @main(%a: tensor<f32>, %b: tensor<f32>) -> tensor<f32> {
+    %0 = "stablehlo.divide"(%a, %b) : (tensor<f32>, tensor<f32>) -> (tensor<f32>)
+    return %0 : tensor<f32>
+  }`;
+  using program = await GPUS['a GPU that divides too high'].compile({
+    format: 'stablehlo',
+    source,
+  });
+  using outputs = await program.run([47, 47].map((x) => hostTensor('float32', [], [x])));
+  expect([...(await outputs[0].read())]).toEqual([1 + 2 ** -22]);
+});
