@@ -53,8 +53,10 @@ export {
   checkNotTransferred,
   isBytes,
 } from './host/arrays.js';
+export { type Backed, type Backing, setBacking } from './host/backing.js';
 export { checkFitsMemory } from './host/memory-limit.js';
 export { MLIR_ELEMENTS, mlirType } from './mlir.js';
+export { locatePart, type ModelPart } from './model-folder.js';
 export { pathOf } from './paths.js';
 export { type CacheFile, CompileCache } from './saved/cache.js';
 export { type CachedBytes, cachedBytes } from './saved/cached-bytes.js';

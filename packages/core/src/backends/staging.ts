@@ -1,5 +1,6 @@
 import { inSlices, paced, SLICE_BYTES } from '../async/steps.js';
 import { checkNotTransferred } from '../host/arrays.js';
+import { backingOf } from '../host/backing.js';
 import type { StagingAddon } from './addon-memory.js';
 
 /**
@@ -19,6 +20,7 @@ export async function stage(
   };
   try {
     await paced(inSlices(length, SLICE_BYTES, write), signal);
+    backingOf(bytes)?.check();
   } catch (error) {
     addon.release(handle);
     throw error;

@@ -1,5 +1,6 @@
 import type { Lease } from '../driver.js';
 import { TensorportError } from '../errors.js';
+import { type Backing, backingOf } from '../host/backing.js';
 import type { HostBytes } from '../host/host-tensor.js';
 import { formatType, type TensorType } from '../shape.js';
 import type { Place } from './device.js';
@@ -38,9 +39,11 @@ export async function borrow(
 ): Promise<Storage> {
   if (host.bytes.length === 0) return upload(place, host);
   checkSupported(place, host.dtype);
+  const backing = backingOf(host.bytes);
+  backing?.check();
   const loan = loans.get(host.bytes.buffer);
   if (loan && 'lend' in loan && isStoredAsIs(place, host.dtype)) {
-    const storage = storeLease(place, host, loan.lend(), host.bytes.byteOffset, copy);
+    const storage = storeLease(place, host, loan.lend(), host.bytes.byteOffset, copy, backing);
     if (storage) return storage;
   }
   if (copy === 'if-needed') return uploadPaced(place, host, signal);
@@ -58,14 +61,15 @@ export function storeLease(
   lease: Lease,
   byteOffset: number,
   copy: 'if-needed' | 'never',
+  backing: Backing | undefined,
 ): Storage | Promise<Storage> | undefined {
   const { memory } = place.connection.driver;
   try {
     const allocation = memory.importLease?.(place.index, type, lease, byteOffset);
-    if (allocation !== undefined) return new Storage(place, type, allocation).alias();
+    if (allocation !== undefined) return new Storage(place, type, allocation).alias(backing);
     if (copy === 'never') return undefined;
     const copying = memory.copyLease?.(place.index, type, lease, byteOffset);
-    return copying?.then((copied) => new Storage(place, type, copied));
+    return copying?.then((copied) => new Storage(place, type, copied).copyingFrom(backing));
   } finally {
     lease.release();
   }

@@ -4,6 +4,7 @@ import { paced, SLICE_BYTES, type Steps } from '../async/steps.js';
 import type { CompilerDriver, DriverExecutable, DriverTensor } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
 import { allocateBytes, bytesOf, checkNotTransferred, isBytes } from '../host/arrays.js';
+import { backingOf } from '../host/backing.js';
 import { CompileCache, cacheKey } from '../saved/cache.js';
 import { seal, unseal } from '../saved/envelope.js';
 import { isSize, sameShape } from '../shape.js';
@@ -122,6 +123,7 @@ function* copyOf(bytes: Uint8Array): Steps<Uint8Array> {
     checkNotTransferred(bytes, length);
     copy.set(bytes.subarray(start, start + SLICE_BYTES), start);
   }
+  backingOf(bytes)?.check();
   return copy;
 }
 
@@ -148,6 +150,7 @@ function holdConstants(home: Place, constants: unknown): Storage[] {
     const name = `constants[${index}]`;
     const { storage, shape } = DeviceTensor.view(constant, name);
     place = checkPlace(storage.place, place, home, name);
+    storage.backing?.check();
     if (sameShape(shape, storage.shape)) return storage;
     throw new TensorportError('INVALID_ARGUMENT', `${name} must be dense, but has padding.`, {
       fix: 'Copy it with toBuffer() and toTensor().',

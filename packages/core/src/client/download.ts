@@ -51,6 +51,7 @@ export async function download(
   const start = Math.floor(storedIndex(view, offset) * elementBytes);
   const end = Math.ceil((storedIndex(view, offset + length - 1) + 1) * elementBytes);
   const bytes = await place.connection.driver.memory.download(allocation, start, end - start);
+  view.storage.backing?.check();
   if (canHandOver) return arrayOver(dtype, bytes);
   const fetch: Fetch = (byteOffset, target) =>
     target.set(bytes.subarray(byteOffset - start, byteOffset - start + target.length));
@@ -59,7 +60,10 @@ export async function download(
 
 function fetchFromDevice({ storage }: View): Fetch {
   const { memory } = storage.connection.driver;
-  return (byteOffset, target) => memory.downloadSync(storage.allocation, byteOffset, target);
+  return (byteOffset, target) => {
+    memory.downloadSync(storage.allocation, byteOffset, target);
+    storage.backing?.check();
+  };
 }
 
 function select(view: View, options: ReadOptions<ArrayOf<DType>> = {}): Selection {

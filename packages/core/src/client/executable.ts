@@ -2,6 +2,7 @@ import type { AbortOptions, Device, Executable, RunOptions, Tensor, TensorSpec }
 import { signalOf } from '../async/abort.js';
 import type { DriverTensor, Perform } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
+import type { Backing } from '../host/backing.js';
 import type { HostTensor } from '../host/host-tensor.js';
 import { seal } from '../saved/envelope.js';
 import type { Place } from './device.js';
@@ -9,7 +10,7 @@ import { checkDonation, disposeDonation } from './donation.js';
 import type { Inputs } from './inputs.js';
 import type { LoadedProgram } from './loaded-program.js';
 import { Handle, useHandle } from './shared.js';
-import { Storage } from './storage.js';
+import { Storage, untilWritten } from './storage.js';
 import { DeviceTensor } from './tensor.js';
 
 type Values = readonly (Tensor | HostTensor)[];
@@ -49,7 +50,10 @@ export class DeviceExecutable extends Handle<LoadedProgram> implements Executabl
       const signal = signalOf(options);
       inputs = accept(program, values, options);
       if (inputs.isPadded) inputs.cropSync();
-      return wrap(inputs.place, program.executable.runSync(program.request(inputs, signal)));
+      const backings = program.backingsFor(inputs);
+      checkAll(backings);
+      const outputs = program.executable.runSync(program.request(inputs, signal));
+      return checked(backings, wrap(inputs.place, outputs));
     } finally {
       inputs?.release();
       disposeDonation(options);
@@ -98,10 +102,13 @@ async function runQueued(
   program.retain();
   try {
     if (inputs.isPadded) await inputs.crop(signal);
+    const backings = program.backingsFor(inputs);
+    checkAll(backings);
     const outputs = await program.connection
       .runsOn(inputs.place.index)
       .run(signal, () => program.executable.run(program.request(inputs, signal)));
-    return wrap(inputs.place, outputs);
+    if (backings.length > 0) await untilWritten(program.connection, outputs);
+    return checked(backings, wrap(inputs.place, outputs));
   } finally {
     inputs.release();
     program.release();
@@ -137,6 +144,8 @@ async function runAcrossQueued(
   const { executable } = program.retain();
   try {
     for (const inputs of lists) if (inputs.isPadded) await inputs.crop(signal);
+    const backings = lists.flatMap((inputs) => program.backingsFor(inputs));
+    checkAll(backings);
     // One queue takes all runs on several devices, so that each device sees them in the same order.
     const queue = program.connection.runsOn(lists.length > 1 ? 0 : (lists[0]?.place.index ?? 0));
     const outputs = await queue.run(signal, () => {
@@ -144,10 +153,27 @@ async function runAcrossQueued(
       if (executable.runAcross && requests.length > 1) return executable.runAcross(requests);
       return Promise.all(requests.map((request) => executable.run(request)));
     });
-    return disposableTogether(lists.map(({ place }, at) => wrap(place, outputs[at] ?? [])));
+    if (backings.length > 0) await untilWritten(program.connection, outputs.flat());
+    const tensors = lists.map(({ place }, at) => wrap(place, outputs[at] ?? []));
+    return checked(backings, disposableTogether(tensors));
   } finally {
     for (const inputs of lists) inputs.release();
     program.release();
+  }
+}
+
+function checkAll(backings: readonly Backing[]): void {
+  for (const backing of backings) backing.check();
+}
+
+/** Throws, and disposes `outputs`, if a file that their run has read has changed. */
+function checked<T extends Disposable>(backings: readonly Backing[], outputs: T): T {
+  try {
+    checkAll(backings);
+    return outputs;
+  } catch (error) {
+    outputs[Symbol.dispose]();
+    throw error;
   }
 }
 

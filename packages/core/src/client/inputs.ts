@@ -98,7 +98,7 @@ function isPadded({ storage, shape }: View): boolean {
 export function holdAt(place: Place, storage: Storage): Storage {
   if (storage.place === place) return storage.retain();
   const shared = place.connection.driver.memory.share?.(place.index, storage.alias().allocation);
-  return new Storage(place, storage, shared).alias();
+  return new Storage(place, storage, shared).alias(storage.backing);
 }
 
 /** The device of `home`'s client that can use the memory of `place` as it is. */

@@ -1,6 +1,7 @@
 import type { TensorSpec } from '../api.js';
 import type { DriverExecutable, RunRequest } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
+import type { Backing } from '../host/backing.js';
 import { formatType, isSize } from '../shape.js';
 import { Place } from './device.js';
 import { type Expectation, Inputs } from './inputs.js';
@@ -19,6 +20,8 @@ export class LoadedProgram extends Shared {
   readonly #hasNamedSizes: boolean;
   /** What the outputs take, leaving out those with a size that only a run decides. */
   readonly #outputBytes: number;
+  /** The files that its constants are borrowed from, each once. */
+  readonly #backings: readonly Backing[];
 
   /** Takes over `executable`, and releases it if the constants do not fit it. */
   constructor(
@@ -38,6 +41,7 @@ export class LoadedProgram extends Shared {
     }
     this.outputs = freezeSpecs(executable.outputs);
     this.#outputBytes = knownByteLength(home, this.outputs);
+    this.#backings = [...new Set(constants.flatMap(({ backing }) => backing ?? []))];
     this.#hasNamedSizes = this.inputs.some(({ shape }) => !shape.every(Number.isInteger));
     const pinned = this.places.length > 0 ? this.places : [constants[0]?.place];
     this.#expectations = pinned.map((place, _, { length }) => ({
@@ -59,6 +63,16 @@ export class LoadedProgram extends Shared {
       );
     }
     return new Inputs(this.#expectations[position] as Expectation, values);
+  }
+
+  /** The files that a run on these inputs reads in place, each once. */
+  backingsFor({ views }: Inputs): readonly Backing[] {
+    let backings = this.#backings;
+    for (const { storage } of views) {
+      const { backing } = storage;
+      if (backing && !backings.includes(backing)) backings = [...backings, backing];
+    }
+    return backings;
   }
 
   /** Describes a run that is about to start. */

@@ -1,7 +1,9 @@
 import type { DriverTensor } from '../driver.js';
 import { DTYPES, type DType } from '../dtypes.js';
 import { TensorportError } from '../errors.js';
+import type { Backing } from '../host/backing.js';
 import { elementCount, type TensorType } from '../shape.js';
+import type { Connection } from './connection.js';
 import type { Place } from './device.js';
 import { Shared } from './shared.js';
 
@@ -11,6 +13,8 @@ export class Storage extends Shared implements DriverTensor<unknown> {
   readonly shape: readonly number[];
   /** Set once its memory is also seen through another allocation, which rules out overwriting it. */
   isAliased = false;
+  /** The file that it lies in, if it is borrowed from one. */
+  backing: Backing | undefined;
 
   constructor(
     readonly place: Place,
@@ -22,10 +26,36 @@ export class Storage extends Shared implements DriverTensor<unknown> {
     this.shape = type.shape;
   }
 
-  alias(): this {
+  alias(backing: Backing | undefined = this.backing): this {
     this.isAliased = true;
+    this.backing = backing;
     return this;
   }
+
+  /** For a finished copy: throws, and releases it, if the file that it came from has changed. */
+  copiedFrom(backing: Backing | undefined): this {
+    try {
+      backing?.check();
+      return this;
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+  }
+
+  /** The same for a copy that may still be under way. */
+  async copyingFrom(backing: Backing | undefined): Promise<this> {
+    if (backing) await untilWritten(this.connection, [this]);
+    return this.copiedFrom(backing);
+  }
+}
+
+/** Resolves once the work that fills these has read its sources. Its failure shows at their use. */
+export async function untilWritten(
+  { driver }: Connection,
+  tensors: readonly DriverTensor<unknown>[],
+): Promise<void> {
+  await Promise.allSettled(tensors.map(({ allocation }) => driver.memory.ready?.(allocation)));
 }
 
 /** Adds an allocation to its device's usage, and returns the function that frees it. */

@@ -3,6 +3,7 @@ import { signalOf } from '../async/abort.js';
 import type { DriverTensor } from '../driver.js';
 import { type ArrayOf, byteLengthOf, checkDType, type DType } from '../dtypes.js';
 import { invalidArgument, TensorportError } from '../errors.js';
+import type { Backed } from '../host/backing.js';
 import { checkShape, elementCount, formatShape, formatType, isSize } from '../shape.js';
 import { Place } from './device.js';
 import { download, downloadSync } from './download.js';
@@ -160,17 +161,18 @@ export function viewOf<D extends DType>(tensor: Tensor<D>, shape?: readonly numb
 /**
  * A tensor that takes over an allocation of the device's driver, for a backend's own methods. Pass
  * `isShared` if anything else can see that memory, so that no run overwrites it, and `shape` if the
- * allocation has padding.
+ * allocation has padding. Its `backing` is the file that it shares, or that it was copied from.
  * @public
  */
 export function adoptTensor(
   device: Device,
-  tensor: DriverTensor<unknown>,
+  tensor: DriverTensor<unknown> & Backed,
   { isShared, shape }: { readonly isShared?: boolean; readonly shape?: readonly number[] } = {},
 ): Tensor {
   const type = { dtype: tensor.dtype, shape: Object.freeze(tensor.shape) };
   const storage = new Storage(Place.of(device), type, tensor.allocation);
-  return new DeviceTensor(isShared ? storage.alias() : storage, shape);
+  const { backing } = tensor;
+  return new DeviceTensor(isShared ? storage.alias(backing) : storage.copiedFrom(backing), shape);
 }
 
 /**
@@ -178,9 +180,12 @@ export function adoptTensor(
  * is valid until the tensor is disposed, so hold a clone while work on it is in flight.
  * @public
  */
-export function allocationOf(tensor: Tensor, client: Client): DriverTensor<unknown> {
-  const { place, dtype, shape, allocation } = DeviceTensor.view(tensor, 'the tensor').storage;
-  if (place.device.client === client) return { dtype, shape, allocation };
+export function allocationOf(tensor: Tensor, client: Client): DriverTensor<unknown> & Backed {
+  const { place, dtype, shape, allocation, backing } = DeviceTensor.view(
+    tensor,
+    'the tensor',
+  ).storage;
+  if (place.device.client === client) return { dtype, shape, allocation, backing };
   throw new TensorportError('INVALID_ARGUMENT', 'the tensor belongs to another client.', {
     fix: 'Move it with tensor.to(device).',
   });

@@ -23,13 +23,15 @@ export async function transfer(
 ): Promise<Storage> {
   const { place, type, byteOffset = 0 } = destination;
   checkSupported(place, type.dtype);
+  view.storage.backing?.check();
   const shared = hasSameLayout(view, destination) && (await share(view.storage, destination));
   if (shared) return shared;
   const { storage } = view;
   const isPlainCopy = storage.dtype === type.dtype && sameShape(storage.shape, type.shape);
   const { memory } = place.connection.driver;
   if (isPlainCopy && storage.connection === place.connection && memory.copy) {
-    return new Storage(place, type, await memory.copy(storage.allocation, place.index));
+    const copy = new Storage(place, type, await memory.copy(storage.allocation, place.index));
+    return copy.copyingFrom(storage.backing);
   }
 
   const byteLength = byteLengthOf(type.dtype, elementCount(type.shape));
@@ -52,7 +54,7 @@ async function share(source: Storage, destination: Destination): Promise<Storage
   const lender = source.connection.driver.memory;
   await lender.ready?.(source.allocation);
   const lease = lender.exportLease?.(source.allocation);
-  const storage = lease && storeLease(place, type, lease, byteOffset, 'if-needed');
+  const storage = lease && storeLease(place, type, lease, byteOffset, 'if-needed', source.backing);
   if (storage instanceof Storage) source.alias();
   return storage;
 }

@@ -2,6 +2,7 @@ import { inSlices, paced, SLICE_BYTES, type Steps, UNPACED_ELEMENTS } from '../a
 import type { Draft } from '../driver.js';
 import { DTYPES, type DType } from '../dtypes.js';
 import { allocateBytes, checkNotTransferred } from '../host/arrays.js';
+import { backingOf } from '../host/backing.js';
 import type { HostBytes } from '../host/host-tensor.js';
 import { getPacked } from '../host/packing.js';
 import { elementCount, type TensorType } from '../shape.js';
@@ -12,7 +13,8 @@ import { checkSupported, Storage, storedBits, storedByteLength } from './storage
 export function upload(place: Place, host: HostBytes): Storage {
   checkSupported(place, host.dtype);
   const bytes = storedRange(place, host, 0, roomFor(place, host));
-  return new Storage(place, host, place.connection.driver.memory.upload(place.index, host, bytes));
+  const allocation = place.connection.driver.memory.upload(place.index, host, bytes);
+  return new Storage(place, host, allocation).copiedFrom(backingOf(host.bytes));
 }
 
 /** Copies host data to a device a slice at a time, between turns of the event loop. */
@@ -37,6 +39,7 @@ function* fill(place: Place, host: HostBytes, hostLength: number): Steps<Draft<u
       checkNotTransferred(host.bytes, hostLength);
       draft.write(start, storedRange(place, host, start, end));
     });
+    backingOf(host.bytes)?.check();
   } catch (error) {
     draft.discard();
     throw error;
