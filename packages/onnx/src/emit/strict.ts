@@ -6,8 +6,13 @@ import { is, type Kind, type Value } from '../ir/value.js';
 import { quotient } from './division.js';
 import { arrayText, type Register, type Writer } from './writer.js';
 
-/** The floats that runtimes do arithmetic on. */
-const FLOATS: readonly DType[] = ['float16', 'bfloat16', 'float32', 'float64'];
+/** The floats that runtimes do arithmetic on, and an integer of each one's width. */
+const BITS: Readonly<Partial<Record<DType, DType>>> = {
+  float16: 'int16',
+  bfloat16: 'int16',
+  float32: 'int32',
+  float64: 'int64',
+};
 
 /** These never round, so nothing that a compiler does with their operands changes a result. */
 const EXACT: readonly Elementwise[] = [
@@ -32,8 +37,8 @@ const OPAQUE: readonly Kind[] = ['conv', 'dot', 'kernel', 'scan'];
 /**
  * Every liberty that a compiler takes needs to see two operations at once: a product and the sum
  * that it fuses with, a logarithm and its exponential, a cast and the one back. So an operation that
- * rounds reads what another has rounded through a fence. The fence adds -0, which changes no number,
- * but the compiler cannot know that it is -0. The two still share one loop.
+ * rounds reads what another has rounded through a fence. The fence takes the exclusive or of
+ * its bits with a zero that the compiler cannot see. The two operations still share one loop.
  */
 export class StrictArithmetic {
   readonly #writer: Writer;
@@ -62,7 +67,7 @@ export class StrictArithmetic {
     const isZero = is(value, 'literal') && value.operation.elements.includes(0);
     const isMoved =
       !OPAQUE.includes(value.operation.kind) && given.some((x) => this.#exposed.has(x));
-    if (FLOATS.includes(value.dtype) && (rounds || isZero || isMoved)) this.#exposed.add(result);
+    if (value.dtype in BITS && (rounds || isZero || isMoved)) this.#exposed.add(result);
     if (is(value, 'broadcast')) {
       this.#broadcasts.set(result, { source: given[0] as Register, axes: value.operation.axes });
     }
@@ -81,16 +86,19 @@ export class StrictArithmetic {
 
   #fence(x: Register): Register {
     const writer = this.#writer;
-    // XLA's CPU compiler drops the barrier, and would then fold a constant of one element.
-    const pair = writer.constant({ dtype: x.dtype, shape: [2] }, [-0, 0]);
+    const dtype = BITS[x.dtype] as DType;
+    // XLA's CPU compiler drops the barrier. It then sees into a constant that repeats or counts up.
+    const pair = writer.constant({ dtype, shape: [2] }, [0, 7]);
     const hidden = writer.write('optimization_barrier', [pair], pair);
     const first = writer.write(
       'slice',
       [hidden],
-      { dtype: x.dtype, shape: [1] },
+      { dtype, shape: [1] },
       { start_indices: arrayText([0]), limit_indices: arrayText([1]), strides: arrayText([1]) },
     );
-    return writer.write('add', [x, this.#broadcast(writer.reshape(first, []), x.shape, [])], x);
+    const zeros = this.#broadcast(writer.reshape(first, []), x.shape, []);
+    const bits = writer.write('bitcast_convert', [x], zeros);
+    return writer.write('bitcast_convert', [writer.write('xor', [bits, zeros], zeros)], x);
   }
 
   #broadcast(x: Register, shape: readonly number[], axes: readonly number[]): Register {
@@ -102,5 +110,5 @@ export class StrictArithmetic {
 function isRounding(value: Value): boolean {
   if (is(value, 'convert')) return true;
   const isArithmetic = is(value, 'elementwise') && !EXACT.includes(value.operation.name);
-  return isArithmetic && FLOATS.includes(value.dtype);
+  return isArithmetic && value.dtype in BITS;
 }
