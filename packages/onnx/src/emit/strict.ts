@@ -87,9 +87,9 @@ export class StrictArithmetic {
   #fence(x: Register): Register {
     const writer = this.#writer;
     const dtype = BITS[x.dtype] as DType;
-    // XLA's CPU compiler drops the barrier. It then sees into a constant that repeats or counts up.
-    const pair = writer.constant({ dtype, shape: [2] }, [0, 7]);
-    const hidden = writer.write('optimization_barrier', [pair], pair);
+    // XLA's CPU compiler drops the barrier. It then sees into a constant that has even steps.
+    const uneven = writer.constant({ dtype, shape: [3] }, [0, 7, 1]);
+    const hidden = writer.write('optimization_barrier', [uneven], uneven);
     const first = writer.write(
       'slice',
       [hidden],
