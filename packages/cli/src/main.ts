@@ -7,12 +7,15 @@ import type { Report } from './command.js';
 import { exitCodeOf, type Failure, failureOf, formatFailure } from './failure.js';
 import { createProgram } from './program.js';
 import { Progress } from './terminal/progress.js';
+import { standardOutput } from './terminal/standard-output.js';
 import { printable } from './terminal/text.js';
 
 const ending = new AbortController();
+const output = standardOutput();
 const progress = new Progress(process.stderr);
-const program = createProgram(async (work) =>
-  print(await work({ signal: ending.signal, progress })),
+const program = createProgram(
+  async (work) => print(await work({ signal: ending.signal, progress })),
+  output,
 );
 
 /** Commander may fail before it comes to the option. */
@@ -25,7 +28,7 @@ function print({ json, lines, failure }: Report): void {
   const shown = wantsJson()
     ? [typeof json === 'string' ? json : JSON.stringify(json, spellOut)]
     : lines;
-  process.stdout.write(`${shown.map(printable).join('\n')}\n`);
+  output.write(`${shown.map(printable).join('\n')}\n`);
   if (failure) fail(failure);
 }
 
@@ -74,13 +77,15 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   });
 }
 
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+output.on('error', (error: NodeJS.ErrnoException) => {
   // As with `| head`: the reader has all that it wants.
   if (error.code === 'EPIPE') process.exitCode = 128 + constants.signals.SIGPIPE;
   else handle(fileError('standard output cannot be written', error));
 });
 // Nobody is left to tell.
-process.stderr.on('error', () => {});
+process.stderr.on('error', () => {
+  process.exitCode ||= 1;
+});
 process.on('uncaughtException', async (error) => {
   handle(error);
   await stop();

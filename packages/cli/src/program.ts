@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type { Writable } from 'node:stream';
 import { Command } from 'commander';
 import {
   backendOption,
@@ -26,13 +27,13 @@ import { EXIT_CODES_HELP } from './failure.js';
 type Perform = (work: (context: Context) => Promise<Report>) => Promise<void>;
 
 /** The command line. It throws commander's errors, and prints only help and the version itself. */
-export function createProgram(perform: Perform): Command {
+export function createProgram(perform: Perform, output: Writable = process.stdout): Command {
   const program = new Command('tensorport')
     .description('Check backends, and inspect, run, measure and compile models.')
     .version(createRequire(import.meta.url)('../package.json').version)
     .option('--json', 'print the result, or the error, as one line of JSON')
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ writeOut: (text) => output.write(text), outputError: () => {} })
     .addHelpText('after', EXIT_CODES_HELP)
     .exitOverride();
   for (const add of [addDoctor, addInspect, addRun, addBench, addCompile, addCache])

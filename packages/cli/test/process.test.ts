@@ -23,6 +23,11 @@ function largeRun(name: string): { args: string[]; folder: string } {
   };
 }
 
+/** Starts the command from a line of shell, in which no file may pass 512 bytes. */
+function startLimited(line: string, args: readonly string[]) {
+  return spawn('sh', ['-c', `ulimit -f 1; ${line}`, 'sh', process.execPath, BIN, ...args]);
+}
+
 test('prints help, with the exit codes', async () => {
   const { stdout, code } = await endOf(start('--help'));
   expect(stdout).toMatch(/doctor.*inspect.*run.*bench.*compile.*cache.*Exit codes/s);
@@ -97,18 +102,28 @@ test('ends by the signal, with one line, when Ctrl-C comes while it waits', asyn
 
 test('keeps the old file when the disk takes no more', async () => {
   const { args, folder } = largeRun('full');
-  const limited = spawn('sh', [
-    '-c',
-    'ulimit -f 64; exec "$@"',
-    'sh',
-    process.execPath,
-    BIN,
-    ...args,
-  ]);
+  const limited = startLimited('exec "$@"', args);
   const stderr = expect.stringMatching(
     /^tensorport: LIMIT_EXCEEDED: .*out\.npy cannot be written.*\n$/,
   );
   expect(await endOf(limited)).toMatchObject({ code: 6, stderr });
   expect(readdirSync(folder)).toEqual(['out.npy']);
   expect(readFileSync(`${folder}/out.npy`, 'utf8')).toBe('old');
+});
+
+test.each([
+  ['JSON', ['run', echo, '-i', file('long.json', JSON.stringify(Array(999).fill(1))), '--json']],
+  ['text', ['inspect', file('long.onnx', echoModel('x'.repeat(999)))]],
+  ['help', ['run', '--help']],
+])('fails when the disk takes only a part of its %s', async (_, args) => {
+  const limited = startLimited(`exec "$@" > '${file('cut')}'`, args);
+  const stderr = expect.stringMatching(/LIMIT_EXCEEDED.*standard output cannot be written/);
+  expect(await endOf(limited)).toMatchObject({ code: 6, stderr });
+});
+
+test('appends all of its output to a file', async () => {
+  const path = file('log', 'before ');
+  const child = startLimited(`exec "$@" >> '${path}'`, ['cache', '--json']);
+  expect(await endOf(child)).toMatchObject({ code: 0, stderr: '' });
+  expect(readFileSync(path, 'utf8')).toBe('before {"enabled":false}\n');
 });
