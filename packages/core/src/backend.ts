@@ -58,7 +58,8 @@ export { checkFitsMemory } from './host/memory-limit.js';
 export { MLIR_ELEMENTS, mlirType } from './mlir.js';
 export { locatePart, type ModelPart } from './model-folder.js';
 export { pathOf } from './paths.js';
-export { type CacheFile, CompileCache } from './saved/cache.js';
+export { CompileCache } from './saved/cache.js';
+export type { CacheFile } from './saved/cache-size.js';
 export { type CachedBytes, cachedBytes } from './saved/cached-bytes.js';
 export { type EnvelopeHeader, isEnvelope, readEnvelope } from './saved/envelope.js';
 export {
@@ -67,6 +68,7 @@ export {
   replacementsDone,
   writeAt,
 } from './saved/replace-file.js';
+export { removeAbandoned, temporaryName } from './saved/temporaries.js';
 export {
   checkShape,
   elementCount,

@@ -59,6 +59,74 @@ describe('its size', () => {
   });
 });
 
+describe('with many entries', () => {
+  /** Entries of 100 bytes, as an earlier release left them, the least recently used first. */
+  function plant(folder, count, first = 0) {
+    return Array.from({ length: count }, (_, at) => {
+      const path = join(folder, `${String(first + at).padStart(64, 'a')}.tpexe`);
+      writeFileSync(path, Buffer.alloc(100), { mode: 0o600 });
+      utimesSync(path, first + at + 1, first + at + 1);
+      return path;
+    });
+  }
+  const totalOf = async (cache) => (await cache.files()).reduce((sum, { size }) => sum + size, 0);
+
+  test('a write looks at none of them, in a new process too', async () => {
+    const cache = new CompileCache(scratchFolder(), 2 ** 20);
+    plant(cache.folder, 500);
+    await store(cache, 1, 100);
+    const script = `
+      import fs from 'node:fs/promises';
+      import { syncBuiltinESMExports } from 'node:module';
+      import { cachedBytes } from '@tensorport/core/backend';
+      const calls = { stat: 0, readdir: 0 };
+      for (const name in calls) {
+        const real = fs[name];
+        fs[name] = (...args) => (calls[name]++, real(...args));
+      }
+      syncBuiltinESMExports();
+      await (await cachedBytes('tool', 'source', {})).write(Uint8Array.of(1));
+      process.on('exit', () => console.log(JSON.stringify(calls)));`;
+    const env = { TENSORPORT_COMPILE_CACHE: cache.folder };
+    const printed = execFileSync(process.execPath, ['--input-type=module', '-e', script], { env });
+    expect(JSON.parse(printed)).toEqual({ stat: 4, readdir: 0 });
+    expect(await cache.files()).toHaveLength(502);
+  });
+
+  test('the size holds after each write, and the least recently used go', async () => {
+    const cache = new CompileCache(scratchFolder(), 10_000);
+    const planted = plant(cache.folder, 90);
+    await cache.entry('0'.padStart(64, 'a')).load(async () => {});
+    for (const [digit, length] of [300, 300, 300, 2000, 100, 900].entries()) {
+      await store(cache, digit, length);
+      expect(await totalOf(cache)).toBeLessThanOrEqual(10_000);
+    }
+    const [used, ...others] = planted.map((path) => existsSync(path));
+    expect([used, others[0], others.at(-1)]).toEqual([true, false, true]);
+    expect(others).toEqual(others.toSorted());
+    expect(stored(cache)).toEqual([1, 2, 3, 4]);
+  });
+
+  test('those that came by other means are found, without holding up the write', async () => {
+    const cache = new CompileCache(scratchFolder(), 50_000);
+    plant(cache.folder, 100);
+    await store(cache, 1, 100);
+    const planted = plant(cache.folder, 1500, 100);
+    await store(cache, 2, 100);
+    expect(existsSync(planted[0])).toBe(true);
+    await expect.poll(() => totalOf(cache), { timeout: 30_000 }).toBe(45_000);
+    expect(stored(cache)).toEqual([1, 2]);
+  });
+
+  test('clearing leaves nothing', async () => {
+    const cache = new CompileCache(scratchFolder(), 2 ** 20);
+    plant(cache.folder, 50);
+    await store(cache, 1, 100);
+    expect(await cache.clear()).toHaveLength(51);
+    expect(readdirSync(cache.folder)).toEqual([]);
+  });
+});
+
 test('a reader sees one whole entry while writers race', async () => {
   const cache = new CompileCache(join(scratchFolder(), 'not/there/yet'), 2 ** 30);
   const length = 2 ** 22;

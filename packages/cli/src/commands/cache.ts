@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { type CacheFile, CompileCache, fileError } from '@tensorport/core/backend';
 import type { Report } from '../command.js';
 import { formatBytes, table } from '../terminal/text.js';
@@ -15,7 +14,9 @@ export async function showCache(): Promise<Report> {
   const cache = CompileCache.fromEnvironment();
   if (!cache) return OFF;
   const { folder, maxBytes } = cache;
-  const { entries, byteLength } = totalOf(await filesOf(cache));
+  const { entries, byteLength } = totalOf(
+    await filesFrom(cache.files(), `the cache ${folder} cannot be listed`),
+  );
   const exposed = await cache.isExposed();
   const rows = [
     ['folder', folder],
@@ -28,17 +29,12 @@ export async function showCache(): Promise<Report> {
   };
 }
 
-/** Removes what the cache wrote. The folder stays, and so does all else in it. */
 export async function clearCache(): Promise<Report> {
   const cache = CompileCache.fromEnvironment();
   if (!cache) return OFF;
-  const files = await filesOf(cache);
-  for (const { path } of files) {
-    await rm(path, { force: true }).catch((error: unknown) => {
-      throw fileError(`${path} cannot be removed`, error);
-    });
-  }
-  const removed = totalOf(files);
+  const removed = totalOf(
+    await filesFrom(cache.clear(), `the cache ${cache.folder} cannot be cleared`),
+  );
   const count = `${removed.entries} ${removed.entries === 1 ? 'entry' : 'entries'}`;
   return {
     json: { enabled: true, folder: cache.folder, removed },
@@ -46,10 +42,11 @@ export async function clearCache(): Promise<Report> {
   };
 }
 
-function filesOf(cache: CompileCache): Promise<CacheFile[]> {
-  return cache.files().catch((error: NodeJS.ErrnoException) => {
+/** A folder that does not exist is empty. */
+function filesFrom(files: Promise<CacheFile[]>, problem: string): Promise<CacheFile[]> {
+  return files.catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return [];
-    throw fileError(`the cache ${cache.folder} cannot be listed`, error);
+    throw fileError(problem, error);
   });
 }
 

@@ -1,15 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import {
-  constants as flags,
-  mkdir,
-  open,
-  readdir,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from 'node:fs/promises';
+import { constants as flags, mkdir, open, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { types } from 'node:util';
@@ -17,12 +7,12 @@ import type { AbortOptions, Program } from '../api.js';
 import { paced } from '../async/steps.js';
 import { messageOf, TensorportError } from '../errors.js';
 import { formatType, type TensorType } from '../shape.js';
+import { type CacheFile, listFiles, removeScraps, withinSize } from './cache-size.js';
 import { digest } from './digest.js';
 import type { Origin } from './envelope.js';
+import { writeAndRename } from './replace-file.js';
 
 const DEFAULT_MAX_BYTES = 2 ** 30;
-/** The folder may be one that the user also keeps other things in, so only these are ever removed. */
-const OWN_FILE = /^[0-9a-f]{64}\.tpexe(\.[0-9a-f-]{36}\.partial)?$/;
 
 /**
  * Names a compile by everything that shapes its result. Constants count by type alone, because
@@ -62,16 +52,6 @@ interface Entry {
 }
 
 /**
- * A file that the cache wrote. `used` is when it was last read or written, in milliseconds since 1970.
- * @public
- */
-export interface CacheFile {
-  readonly path: string;
-  readonly size: number;
-  readonly used: number;
-}
-
-/**
  * Saved executables in a folder. The least recently used go when it passes its size.
  * @public
  */
@@ -106,14 +86,15 @@ export class CompileCache {
   }
 
   /** The cache's own files, and no other in its folder. Rejects if the folder cannot be listed. */
-  async files(): Promise<CacheFile[]> {
-    const files: CacheFile[] = [];
-    // One at a time, so that a full cache never crowds the app's own I/O out of libuv's pool.
-    for (const name of await readdir(this.folder)) {
-      const path = join(this.folder, name);
-      const stats = OWN_FILE.test(name) ? await stat(path).catch(ignore) : undefined;
-      if (stats?.isFile()) files.push({ path, size: stats.size, used: stats.mtimeMs });
-    }
+  files(): Promise<CacheFile[]> {
+    return listFiles(this.folder);
+  }
+
+  /** Removes what the cache wrote, and gives the entries. The folder stays, and so does all else in it. */
+  async clear(): Promise<CacheFile[]> {
+    const files = await this.files();
+    for (const { path } of files) await rm(path, { force: true });
+    await removeScraps(this.folder);
     return files;
   }
 
@@ -136,26 +117,9 @@ export class CompileCache {
     if (await this.isExposed()) return;
     const saved = await save();
     if (saved.length > this.maxBytes) return;
-    const partial = `${path}.${randomUUID()}.partial`;
-    try {
-      await writeFile(partial, saved, { mode: 0o600, flag: 'wx' });
-      await rename(partial, path);
-    } finally {
-      await rm(partial, { force: true });
-    }
-    await this.#evict(path);
-  }
-
-  /** `newest` ranks first whatever its time says: the file system's clock lags behind ours. */
-  async #evict(newest: string): Promise<void> {
-    const files = (await this.files()).map((file) =>
-      file.path === newest ? { ...file, used: Number.POSITIVE_INFINITY } : file,
+    await withinSize(this.folder, this.maxBytes, { path, size: saved.length }, () =>
+      writeAndRename(path, 0o600, (file) => file.writeFile(saved)),
     );
-    let total = 0;
-    for (const { path, size } of files.sort((a, b) => b.used - a.used)) {
-      total += size;
-      if (total > this.maxBytes) await rm(path, { force: true });
-    }
   }
 }
 

@@ -1,7 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { access, constants, type FileHandle, open, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileError } from '../system-errors.js';
+import { removeAbandoned, temporaryName } from './temporaries.js';
+
+/** The name of a file that is still being written. */
+export const DRAFT = /^\.tensorport-[\w-]+\.tmp$/;
 
 const unfinished = new Set<Promise<void>>();
 
@@ -16,7 +19,8 @@ export function checkFolderOf(path: string): Promise<void> {
 }
 
 /**
- * Whatever happens, `path` is the old file or all of the new one. Mappings keep the old.
+ * Whatever happens, `path` is the old file or all of the new one. Mappings keep the old. It also
+ * removes the drafts that killed writers have left in that folder.
  * @public
  */
 export function replaceFile(
@@ -24,7 +28,7 @@ export function replaceFile(
   write: (file: FileHandle) => Promise<void>,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const work = writeAndRename(path, write, signal).finally(() => unfinished.delete(work));
+  const work = writeDurably(path, write, signal).finally(() => unfinished.delete(work));
   unfinished.add(work);
   return work;
 }
@@ -38,26 +42,41 @@ export async function replacementsDone(): Promise<void> {
   await Promise.allSettled(unfinished);
 }
 
-async function writeAndRename(
+async function writeDurably(
   path: string,
   write: (file: FileHandle) => Promise<void>,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   signal?.throwIfAborted();
-  const draft = join(dirname(path), `.tensorport-${randomUUID()}.tmp`);
-  try {
-    const file = await open(draft, 'wx');
-    try {
-      await write(file);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
+  // First, since they may be what fills the disk.
+  await removeAbandoned(dirname(path), DRAFT);
+  const fill = async (file: FileHandle): Promise<void> => {
+    await write(file);
+    await file.sync();
     signal?.throwIfAborted();
+  };
+  await writeAndRename(path, 0o666, fill).catch((error: unknown) => {
+    throw fileError(`${path} cannot be written`, error);
+  });
+}
+
+/** Writes a draft beside `path`, and renames it into place. */
+export async function writeAndRename(
+  path: string,
+  mode: number,
+  write: (file: FileHandle) => Promise<void>,
+): Promise<void> {
+  const draft = join(dirname(path), `${await temporaryName('.tensorport')}.tmp`);
+  const file = await open(draft, 'wx', mode);
+  try {
+    await write(file);
     await rename(draft, path);
   } catch (error) {
     await rm(draft).catch(() => {});
-    throw fileError(`${path} cannot be written`, error);
+    throw error;
+  } finally {
+    // Last, because being open is what shows others that a draft has a writer.
+    await file.close();
   }
 }
 

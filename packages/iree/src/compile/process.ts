@@ -4,13 +4,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import {
-  abortable,
-  checkDescriptors,
-  messageOf,
-  TensorportError,
-  throwIfShortage,
-} from '@tensorport/core/backend';
+import { abortable, messageOf, TensorportError, throwIfShortage } from '@tensorport/core/backend';
 import { Workplace } from './workplace.js';
 
 /** One run of the compiler. */
@@ -32,17 +26,14 @@ const STARVED =
   /: (Too many open files|No space left on device|Disk quota exceeded|File too large)/;
 
 const CANNOT_RUN = "IREE's compiler cannot run";
-/** Both ends of the pipes of the janitor and of the compiler, and of those that report their start. */
-const SPAWN_DESCRIPTORS = 12;
 const MAX_LINE_LENGTH = 400;
 const MAX_MESSAGE_LENGTH = 4000;
 const MAX_LOG_LENGTH = 1 << 20;
 
 /** Runs the compiler in a folder and a process group of its own, and leaves nothing of either. */
 export async function runCompiler(invocation: Invocation): Promise<Products> {
-  checkDescriptors(SPAWN_DESCRIPTORS, CANNOT_RUN);
   try {
-    await using workplace = new Workplace();
+    await using workplace = await Workplace.open();
     return { output: await runIn(workplace, invocation), dumps: await readDumps(workplace.folder) };
   } catch (cause) {
     invocation.signal?.throwIfAborted();
