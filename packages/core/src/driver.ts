@@ -115,6 +115,14 @@ export interface CompilerDriver<A> {
   readonly fingerprint: Fingerprint;
   /** How many runs core may have on each device at once. The rest wait where an abort drops them. */
   readonly concurrentRuns: number;
+  /**
+   * For a program that refers to data besides its source: copies that data, and gives a program that
+   * names the copy by its content. Core looks that one up in the cache, compiles it and disposes it.
+   */
+  snapshot?(
+    program: Program,
+    signal: AbortSignal | undefined,
+  ): Promise<(Program & Disposable) | undefined>;
   /** `constants` are for the program's last parameters, and outlive the executable. */
   compile(
     program: Program,

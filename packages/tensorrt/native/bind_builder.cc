@@ -40,14 +40,30 @@ ShapeRanges toRanges(Napi::Value value) {
   return ranges;
 }
 
+ExternalCopy toExternalCopy(Napi::Value value) {
+  if (value.IsUndefined()) {
+    return {};
+  }
+  const auto given = value.As<Napi::Object>();
+  ExternalCopy copy{.file = handlesOf(value.Env()).get<MemoryFile>(given.Get("file"))};
+  const auto extents = given.Get("extents").As<Napi::Array>();
+  for (uint32_t index = 0; index < extents.Length(); ++index) {
+    const auto extent = extents.Get(index).As<Napi::Object>();
+    copy.extents[toString(extent.Get("location"))] = {toSize(extent.Get("offset")),
+                                                      toSize(extent.Get("length"))};
+  }
+  return copy;
+}
+
 BuildRequest toRequest(Napi::Value model, Napi::Object settings) {
   BuildRequest request{
       .parserPath = toString(settings.Get("parserPath")),
-      .bytes = model.IsString() ? nullptr : handlesOf(model.Env()).get<HostMemory>(model),
-      .path = model.IsString() ? toString(model) : "",
-      .folder = toString(settings.Get("folder")),
+      .model = handlesOf(model.Env()).get<OnnxModel>(model),
+      .external = toExternalCopy(settings.Get("external")),
       .profiles = toVector(settings.Get("profiles"), toRanges),
-      .computeCapabilities = toIntegers<int32_t>(settings.Get("computeCapabilities"))};
+      .computeCapabilities = toIntegers<int32_t>(settings.Get("computeCapabilities")),
+      .allowsTf32 = settings.Get("allowTf32").ToBoolean(),
+      .allowsTypeChanges = settings.Get("allowTypeChanges").ToBoolean()};
   if (const Napi::Value bytes = settings.Get("workspaceBytes"); bytes.IsNumber()) {
     request.workspaceBytes = toSize(bytes);
   }
@@ -55,6 +71,37 @@ BuildRequest toRequest(Napi::Value model, Napi::Object settings) {
     request.optimizationLevel = level.As<Napi::Number>().Int32Value();
   }
   return request;
+}
+
+Napi::Value describeModel(Napi::Env env, const std::shared_ptr<OnnxModel>& model) {
+  auto result = Napi::Object::New(env);
+  result.Set("externalFiles", toArray(env, model->externalFiles(), [env](const auto& tensor) {
+               auto file = Napi::Object::New(env);
+               file.Set("tensor", std::string(tensor.name));
+               file.Set("location", std::string(tensor.location));
+               return file;
+             }));
+  result.Set("handle", handlesOf(env).add(model, model->bytes().size()));
+  return result;
+}
+
+Napi::Value openModel(const Napi::CallbackInfo& info) {
+  Lane lane;
+  auto work = [path = info[0].IsString() ? toString(info[0]) : "",
+               bytes = info[0].IsString() ? nullptr : argument<HostMemory>(info, 0)] {
+    return bytes ? std::make_shared<OnnxModel>(bytes, "the model")
+                 : std::make_shared<OnnxModel>(path);
+  };
+  return submit(info.Env(), lane, std::move(work), describeModel);
+}
+
+Napi::Value openMemoryFile(const Napi::CallbackInfo& info) {
+  const size_t byteLength = toSize(info[0]);
+  const auto file = std::make_shared<MemoryFile>(byteLength);
+  auto result = Napi::Object::New(info.Env());
+  result.Set("path", file->path());
+  result.Set("handle", handlesOf(info.Env()).add(file, byteLength));
+  return result;
 }
 
 Napi::Value createWatch(const Napi::CallbackInfo& info) {
@@ -107,10 +154,12 @@ Napi::Value viewHostBuffer(const Napi::CallbackInfo& info) {
   return copy;
 }
 
-Napi::Value detachHostView(const Napi::CallbackInfo& info) {
-  if (auto view = info[0].As<Napi::ArrayBuffer>(); !view.IsDetached()) {
-    view.Detach();
-  }
+Napi::Value readHostBuffer(const Napi::CallbackInfo& info) {
+  const std::span<const std::byte> source = argument<HostBuffer>(info, 0)->bytes();
+  const size_t byteOffset = toSize(info[1]);
+  const std::span<std::byte> target = viewBytes(info[2]);
+  checkRange(byteOffset, target.size(), source.size());
+  HostMemory::copyBytes(source.subspan(byteOffset, target.size()), target);
   return {};
 }
 
@@ -122,11 +171,13 @@ Napi::Value lendHostBuffer(const Napi::CallbackInfo& info) {
 }  // namespace
 
 void bindBuilder(Napi::Object exports) {
+  Environment::define<openModel>(exports, "openModel");
+  Environment::define<openMemoryFile>(exports, "createMemoryFile");
   Environment::define<createWatch>(exports, "createWatch");
   Environment::define<takeBuildEvents>(exports, "takeBuildEvents");
   Environment::define<build>(exports, "buildPlan");
   Environment::define<viewHostBuffer>(exports, "viewHostBuffer");
-  Environment::define<detachHostView>(exports, "detachHostView");
+  Environment::define<readHostBuffer>(exports, "readHostBuffer");
   Environment::define<lendHostBuffer>(exports, "lendHostBuffer");
 }
 

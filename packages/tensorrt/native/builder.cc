@@ -4,8 +4,8 @@
 
 #include <string_view>
 
-#include "onnx_file.h"
 #include "tensorport/disposal.h"
+#include "type_changes.h"
 
 namespace tensorport::tensorrt {
 namespace {
@@ -55,15 +55,21 @@ Error explain(const nvonnxparser::IParser& parser, const std::string& subject,
 }
 
 void parse(nvonnxparser::IParser& parser, const BuildRequest& request, const LogCapture& log) {
-  const std::string subject = request.bytes ? "the model" : request.path;
-  const auto model =
-      request.bytes ? request.bytes : std::make_shared<HostMemory>(readOnnxFile(request.path));
-  checkOnnx(model->bytes(), request.folder, subject);
-  // The parser looks for external data beside this name, and never opens it.
-  const std::string neighbour = request.folder + "/model.onnx";
-  if (!parser.parse(model->bytes().data(), model->bytes().size(),
-                    request.folder.empty() ? nullptr : neighbour.c_str())) {
-    throw explain(parser, subject, log);
+  const bool isExternal = !request.model->externalFiles().empty();
+  const std::string relocated = isExternal ? request.model->relocated(request.external) : "";
+  const std::string_view bytes = isExternal ? relocated : request.model->bytes();
+  if (!parser.parse(bytes.data(), bytes.size(), isExternal ? MemoryFile::kNeighbour : nullptr)) {
+    throw explain(parser, request.model->subject(), log);
+  }
+}
+
+/// `subject` is the model's bytes, or the network that the parser made of them.
+template <typename Subject>
+void checkTypes(const Subject& subject, const BuildRequest& request) {
+  if (const auto change = request.allowsTypeChanges ? std::nullopt : findTypeChange(subject)) {
+    throw Error(kUnsupported, "in " + request.model->subject() + ", " + *change +
+                                  ". Run it on another backend, export it in TensorRT's types, or "
+                                  "accept other results with allowTypeChanges: true.");
   }
 }
 
@@ -86,6 +92,9 @@ void setTargets([[maybe_unused]] nvinfer1::IBuilderConfig& config,
 }
 
 void configure(nvinfer1::IBuilderConfig& config, const BuildRequest& request) {
+  if (!request.allowsTf32) {
+    config.clearFlag(nvinfer1::BuilderFlag::kTF32);
+  }
   if (request.workspaceBytes) {
     config.setMemoryPoolLimit(nvinfer1::MemoryPoolType::kWORKSPACE, *request.workspaceBytes);
   }
@@ -100,6 +109,7 @@ void configure(nvinfer1::IBuilderConfig& config, const BuildRequest& request) {
 std::shared_ptr<HostBuffer> buildPlan(const Library& library, const BuildRequest& request,
                                       BuildMonitor& monitor) {
   monitor.throwIfCancelled();
+  checkTypes(request.model->bytes(), request);
   const LogCapture log([&](auto severity, auto message) { monitor.log(severity, message); });
   auto* createBuilder = TENSORPORT_ENTRY(library, createInferBuilder_INTERNAL);
   auto* createParser =
@@ -113,6 +123,7 @@ std::shared_ptr<HostBuffer> buildPlan(const Library& library, const BuildRequest
   const auto parser = own<nvonnxparser::IParser>(
       createParser(network.get(), &logger(), NV_ONNX_PARSER_VERSION), "a parser", log);
   parse(*parser, request, log);
+  checkTypes(*network, request);
   monitor.throwIfCancelled();
 
   const auto config =

@@ -14,7 +14,7 @@
 #include "build_monitor.h"
 #include "build_profile.h"
 #include "library.h"
-#include "tensorport/host_memory.h"
+#include "onnx_file.h"
 
 namespace tensorport::tensorrt {
 
@@ -34,16 +34,16 @@ class HostBuffer {
 
 struct BuildRequest {
   std::string parserPath;
-  /// The model, or null to read it from `path`.
-  std::shared_ptr<HostMemory> bytes;
-  std::string path;
-  /// Where external data is. Empty if there may be none.
-  std::string folder;
+  std::shared_ptr<OnnxModel> model;
+  /// Has no file if the model has no external data.
+  ExternalCopy external;
   std::vector<ShapeRanges> profiles;
   std::optional<size_t> workspaceBytes;
   std::optional<int32_t> optimizationLevel;
   /// Such as 89.
   std::vector<int32_t> computeCapabilities;
+  bool allowsTf32;
+  bool allowsTypeChanges;
 };
 
 /// Takes seconds or minutes, unless the monitor is cancelled.

@@ -5,6 +5,8 @@ type Handle<Kind extends string> = number & { readonly kind: Kind };
 
 export type LibraryHandle = Handle<'library'>;
 export type HostBufferHandle = Handle<'host buffer'>;
+export type ModelHandle = Handle<'model'>;
+type MemoryFileHandle = Handle<'memory file'>;
 type WatchHandle = Handle<'watch'>;
 export type EngineHandle = Handle<'engine'>;
 export type ContextHandle = Handle<'context'>;
@@ -14,16 +16,27 @@ export interface NamedRange extends ShapeRange {
   readonly name: string;
 }
 
+/** A file that a model names, and the first tensor that is stored there. */
+export interface ExternalFile {
+  readonly location: string;
+  readonly tensor: string;
+}
+
+/** A model's external files, one after another in a file that only this process has. */
+export interface ExternalCopy {
+  readonly file: MemoryFileHandle;
+  readonly extents: readonly { location: string; offset: number; length: number }[];
+}
+
 export interface BuildSettings {
-  readonly parserPath: string;
-  /** Where external data is. Empty if there may be none. */
-  readonly folder: string;
   /** At least one. */
   readonly profiles: readonly (readonly NamedRange[])[];
   readonly workspaceBytes: number | undefined;
   readonly optimizationLevel: number | undefined;
   /** Such as 89. */
   readonly computeCapabilities: readonly number[];
+  readonly allowTf32: boolean;
+  readonly allowTypeChanges: boolean;
 }
 
 /** A size is -1 where it is not known yet. */
@@ -58,21 +71,27 @@ export interface Addon extends StagingAddon {
   /** Rejects with `UNSUPPORTED` if the version is not that of the addon's headers. */
   openLibrary(path: string): Promise<{ handle: LibraryHandle; version: string; canBuild: boolean }>;
 
+  /** Reads and checks a model. `source` is a path, or the handle of staged bytes. */
+  openModel(
+    source: string | number,
+  ): Promise<{ handle: ModelHandle; externalFiles: ExternalFile[] }>;
+  /** Zeros, which `path` opens for as long as the handle lasts. */
+  createMemoryFile(byteLength: number): { handle: MemoryFileHandle; path: string };
+
   /** Releasing a watch stops its build. */
   createWatch(): WatchHandle;
   /** What the build reported since the last call. */
   takeBuildEvents(watch: WatchHandle): (BuildProgress | LogEntry)[];
-  /** `model` is a path, or the handle of staged bytes. */
   buildPlan(
     library: LibraryHandle,
     watch: WatchHandle,
-    model: string | number,
-    settings: BuildSettings,
+    model: ModelHandle,
+    settings: BuildSettings & { parserPath: string; external: ExternalCopy | undefined },
   ): Promise<{ handle: HostBufferHandle; size: number }>;
 
   /** It has a hold of its own, or is a copy where external buffers are forbidden. */
   viewHostBuffer(buffer: HostBufferHandle): ArrayBuffer;
-  detachHostView(view: ArrayBuffer): void;
+  readHostBuffer(buffer: HostBufferHandle, byteOffset: number, target: Uint8Array): void;
   lendHostBuffer(buffer: HostBufferHandle): object;
 
   /** Call it once the CUDA addon is loaded, so that a worker's end waits for its runs. */

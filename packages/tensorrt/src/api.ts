@@ -27,15 +27,26 @@ export interface LibraryOptions {
 }
 
 /**
- * Host memory that TensorRT allocated, such as a plan. `dispose()` frees it, and so does garbage
- * collection once neither it nor a view is reachable.
+ * Host memory that TensorRT allocated, such as a plan. `dispose()` frees it, unless a view is still
+ * reachable. Garbage collection frees it once neither it nor a view is.
  * @public
  */
 export interface HostBuffer extends Resource {
   /** In bytes. */
   readonly size: number;
-  /** A view of the memory, not a copy. `dispose()` empties it, so await whatever reads it first. */
+  /** A view of the memory, not a copy. It stays whole after `dispose()`, for whatever reads it. */
   readonly bytes: Uint8Array;
+}
+
+/**
+ * What TensorRT may do that changes a model's results. Both are off by default.
+ * @public
+ */
+export interface PrecisionOptions {
+  /** Lets float32 products and convolutions round their operands to TF32's 10 bits, for speed. */
+  readonly allowTf32?: boolean;
+  /** Builds a model in which TensorRT replaces a type, such as float64 by float32, and does not refuse it. */
+  readonly allowTypeChanges?: boolean;
 }
 
 /**
@@ -81,7 +92,7 @@ export interface LogEntry {
  * Options of building a plan.
  * @public
  */
-export interface BuildPlanOptions extends AbortOptions, LibraryOptions {
+export interface BuildPlanOptions extends AbortOptions, LibraryOptions, PrecisionOptions {
   /** One profile, or several. A model with dynamic inputs needs one. */
   readonly shapes?: ShapeProfile | readonly ShapeProfile[];
   /** The most scratch memory that a layer may use. Default: TensorRT's. */
@@ -114,15 +125,13 @@ export interface TensorRtExecutable extends Executable {
 export interface TensorRtProgram extends Program {
   readonly format: 'plan' | 'onnx';
   readonly source: Uint8Array;
-  /** For a model whose weights are in other files. `files` tells the cache when they change. */
-  readonly externalData?: {
-    readonly folder: string;
-    readonly files: readonly {
-      readonly path: string;
-      readonly size: number;
-      readonly modified: number;
-    }[];
-  };
+  /**
+   * For a model whose weights are in other files: their folder, or the bytes of each by the location
+   * that the model gives it. Bytes must stay as they are until the compile settles.
+   */
+  readonly externalData?:
+    | { readonly folder: string }
+    | { readonly contents: Readonly<Record<string, Uint8Array>> };
 }
 
 /**
@@ -131,13 +140,14 @@ export interface TensorRtProgram extends Program {
  */
 export interface TensorRtCompileOptions
   extends CompileOptions,
+    PrecisionOptions,
     Pick<BuildPlanOptions, 'shapes' | 'workspaceBytes' | 'optimizationLevel'> {}
 
 /**
- * Options of a TensorRT client.
+ * Options of a TensorRT client. Those of precision are the defaults of its compiles.
  * @public
  */
-export interface TensorRtClientOptions extends ClientOptions, LibraryOptions {
+export interface TensorRtClientOptions extends ClientOptions, LibraryOptions, PrecisionOptions {
   /** The ordinal of the client's one GPU. Default: 0. */
   readonly device?: number;
   /** The CUDA driver's library. Default: `TENSORPORT_CUDA_DRIVER`, or else `libcuda.so.1`. */

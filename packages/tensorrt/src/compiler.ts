@@ -1,20 +1,19 @@
 import type { Program } from '@tensorport/core';
 import {
-  allocateBytes,
   type CompilerDriver,
   checkOptionNames,
   type DriverTensor,
   type Fingerprint,
-  inSlices,
   invalidArgument,
-  paced,
-  SLICE_BYTES,
+  isBytes,
   TensorportError,
 } from '@tensorport/core/backend';
 import type { Allocation, Gpu } from '@tensorport/cuda/backend';
-import type { TensorRtCompileOptions, TensorRtProgram } from './api.js';
-import { buildWith } from './compile/index.js';
-import { settingsOf } from './compile/settings.js';
+import type { PrecisionOptions, TensorRtCompileOptions, TensorRtProgram } from './api.js';
+import { originOf } from './compile/external-data.js';
+import { build } from './compile/index.js';
+import { type OpenModel, openModel } from './compile/model.js';
+import { PRECISION_OPTIONS, precisionOf, settingsOf } from './compile/settings.js';
 import { Engine, type LoadOptions, type Site } from './engine.js';
 import { TensorRtDriverExecutable } from './executable.js';
 
@@ -22,10 +21,21 @@ import { TensorRtDriverExecutable } from './executable.js';
 export const UNCACHED = Symbol('uncached');
 
 export type Settings = TensorRtCompileOptions & { readonly [UNCACHED]?: boolean };
+
+/** A symbol, so that the cache's key leaves it out. */
+const MODEL = Symbol('model');
+
+type Snapshot = Program & { readonly [MODEL]?: OpenModel };
 type Constants = readonly DriverTensor<Allocation>[];
 
 const LOAD_OPTIONS = ['entryPoint', 'donatable', 'signal'];
-const BUILD_OPTIONS = ['shapes', 'workspaceBytes', 'optimizationLevel', ...LOAD_OPTIONS];
+const BUILD_OPTIONS = [
+  'shapes',
+  'workspaceBytes',
+  'optimizationLevel',
+  ...PRECISION_OPTIONS,
+  ...LOAD_OPTIONS,
+];
 
 /** Such as `8.9`. */
 export function capabilityOf({ arch }: Gpu): string {
@@ -41,20 +51,34 @@ export class TensorRtCompilerDriver implements CompilerDriver<Allocation> {
   /** Each has an execution context, which holds device memory for all of a plan's activations. */
   readonly concurrentRuns = 4;
   readonly #site: Site;
+  readonly #precision: Required<PrecisionOptions>;
 
-  constructor(site: Site) {
+  constructor(site: Site, precision: Required<PrecisionOptions>) {
     const { library, gpu } = site;
     this.#site = site;
+    this.#precision = precision;
     this.formats = library.canBuild ? ['onnx', 'plan'] : ['plan'];
     this.fingerprint = {
       runtime: `tensorrt-${library.flavour} ${library.version}`,
       features: [gpu.arch],
-      settings: gpu.kind,
+      settings: JSON.stringify([gpu.kind, precision]),
     };
   }
 
-  async compile(
+  /** A plan holds its weights, so its name in the cache comes from the very copy that is built. */
+  async snapshot(
     program: Program,
+    signal: AbortSignal | undefined,
+  ): Promise<(Snapshot & Disposable) | undefined> {
+    const { format, source, externalData } = program as TensorRtProgram;
+    if (format !== 'onnx' || externalData === undefined || !isBytes(source)) return undefined;
+    const model = await openModel(this.#site.library.addon, source, originOf(externalData), signal);
+    const named = { format, source, externalDigest: model.external?.digest };
+    return { ...named, [MODEL]: model, [Symbol.dispose]: model[Symbol.dispose] };
+  }
+
+  async compile(
+    program: Snapshot,
     constants: Constants,
     settings: Settings,
   ): Promise<TensorRtDriverExecutable> {
@@ -67,8 +91,7 @@ export class TensorRtCompilerDriver implements CompilerDriver<Allocation> {
     if ((settings.entryPoint ?? 'main') !== 'main') {
       throw new TensorportError('NOT_FOUND', 'a plan has one entry point, which is main.');
     }
-    const plan =
-      format === 'plan' ? source : await this.#build(program as TensorRtProgram, settings);
+    const plan = format === 'plan' ? source : await this.#build(source, program[MODEL], settings);
     return this.load(plan, constants, {
       signal: settings.signal,
       keepsKernels: !settings[UNCACHED],
@@ -89,7 +112,11 @@ export class TensorRtCompilerDriver implements CompilerDriver<Allocation> {
     }
   }
 
-  async #build({ source, externalData }: TensorRtProgram, settings: Settings): Promise<Uint8Array> {
+  async #build(
+    source: Uint8Array,
+    taken: OpenModel | undefined,
+    settings: Settings,
+  ): Promise<Uint8Array> {
     const { library, gpu } = this.#site;
     const { shapes, workspaceBytes, optimizationLevel, signal } = settings;
     if (library.flavour === 'enterprise' && gpu.id !== 0) {
@@ -106,14 +133,10 @@ export class TensorRtCompilerDriver implements CompilerDriver<Allocation> {
       workspaceBytes,
       optimizationLevel,
       computeCapabilities: library.flavour === 'rtx' ? [capabilityOf(gpu)] : undefined,
-      externalData: externalData?.folder,
+      ...precisionOf(settings, this.#precision),
     });
-    using built = await buildWith(library, source, checked, { signal });
-    // Core may still read a saved executable after its release, so the plan is in ordinary memory.
-    const plan = allocateBytes(built.size);
-    const copy = (start: number, end: number): void =>
-      plan.set(built.bytes.subarray(start, end), start);
-    await paced(inSlices(plan.length, SLICE_BYTES, copy), signal);
-    return plan;
+    using opened = taken ? undefined : await openModel(library.addon, source, undefined, signal);
+    using built = await build(library, (taken ?? opened) as OpenModel, checked, { signal });
+    return await built.copy(signal);
   }
 }

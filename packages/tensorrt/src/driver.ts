@@ -1,9 +1,14 @@
 import type { DType } from '@tensorport/core';
 import { type Driver, DTYPES, TensorportError } from '@tensorport/core/backend';
 import { type Gpu, type OpenGpus, openGpus } from '@tensorport/cuda/backend';
-import type { LibraryOptions, TensorRtClient, TensorRtClientOptions } from './api.js';
+import type {
+  LibraryOptions,
+  PrecisionOptions,
+  TensorRtClient,
+  TensorRtClientOptions,
+} from './api.js';
 import { TensorRtDriverClient } from './client.js';
-import { COMPUTE_CAPABILITIES } from './compile/settings.js';
+import { COMPUTE_CAPABILITIES, precisionOf } from './compile/settings.js';
 import { capabilityOf, TensorRtCompilerDriver } from './compiler.js';
 import { type Library, openLibrary } from './library.js';
 
@@ -14,7 +19,7 @@ export async function openClient(options: TensorRtClientOptions): Promise<Tensor
   const opened = await openGpus({ driver, devices: [device] });
   try {
     return new TensorRtDriverClient(
-      driverOf(opened, await libraryFor(opened.devices[0] as Gpu, options)),
+      driverOf(opened, await libraryFor(opened.devices[0] as Gpu, options), precisionOf(options)),
     );
   } catch (error) {
     await opened.dispose();
@@ -38,7 +43,11 @@ async function libraryFor(gpu: Gpu, options: LibraryOptions): Promise<Library> {
   return openLibrary({ ...options, flavour: 'enterprise' }).catch(refuse);
 }
 
-function driverOf(opened: OpenGpus, library: Library): Driver {
+function driverOf(
+  opened: OpenGpus,
+  library: Library,
+  precision: Required<PrecisionOptions>,
+): Driver {
   const { devices, memory, driver } = opened;
   const site = { library, driver, gpu: devices[0] as Gpu, closing: new Set<Promise<void>>() };
   return {
@@ -47,7 +56,7 @@ function driverOf(opened: OpenGpus, library: Library): Driver {
     devices,
     memory,
     dtypes: Object.keys(DTYPES) as DType[],
-    compiler: new TensorRtCompilerDriver(site),
+    compiler: new TensorRtCompilerDriver(site, precision),
     async dispose() {
       await Promise.all(site.closing);
       await library.addon.disposalsDone();

@@ -15,6 +15,7 @@ export type {
   HostBuffer,
   LibraryOptions,
   LogEntry,
+  PrecisionOptions,
   ShapeProfile,
   ShapeRange,
   TensorRtCompileOptions,

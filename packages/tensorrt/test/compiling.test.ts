@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -9,13 +9,16 @@ import { fetchModelFile } from '@tensorport/hub';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import pjrt from '@tensorport/pjrt';
 import { fetchSdk, sdks } from '@tensorport/tooling';
-import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import type { BuildProgress, LogEntry } from '../src/api.js';
 import { buildPlan } from '../src/compile/index.js';
+import { openModel } from '../src/compile/model.js';
+import { settingsOf } from '../src/compile/settings.js';
 import { openLibrary } from '../src/library.js';
 import { matrix, oneLayer } from './one-layer.js';
+import { planOf, refusal, skipWithoutRtx } from './real-library.js';
 
-beforeEach(({ skip }) => skip(process.arch !== 'x64', 'TensorRT-RTX is pinned only for x64'));
+skipWithoutRtx();
 
 const folder = await mkdtemp(join(tmpdir(), 'tensorport-plans-'));
 afterAll(() => rm(folder, { recursive: true }));
@@ -26,17 +29,6 @@ const MINILM_SHAPES = { input_ids: TOKENS, attention_mask: TOKENS, token_type_id
 const rows = (min: number, opt: number, max: number) => ({
   x: { min: [min, 8], opt: [opt, 8], max: [max, 8] },
 });
-
-async function planOf(...request: Parameters<typeof buildPlan>): Promise<Buffer> {
-  using plan = await buildPlan(...request);
-  expect(plan.size).toBeGreaterThan(0);
-  expect(plan.bytes.length).toBe(plan.size);
-  return Buffer.from(plan.bytes);
-}
-
-function refusal(code: string, message: RegExp) {
-  return { code, message: expect.stringMatching(message) };
-}
 
 /** Runs a fixture on the built package. */
 function runFixture(name: string, ...args: string[]) {
@@ -107,13 +99,11 @@ describe('a plan', () => {
   test('stops being built in TensorRT when its watch is released', async () => {
     const { addon, handle, path } = await openLibrary();
     const watch = addon.createWatch();
-    const building = addon.buildPlan(handle, watch, MINILM, {
+    using model = await openModel(addon, MINILM, undefined, undefined);
+    const building = addon.buildPlan(handle, watch, model.handle, {
+      ...settingsOf({ shapes: MINILM_SHAPES }),
       parserPath: join(path, '../libtensorrt_onnxparser_rtx.so.1'),
-      folder: '',
-      profiles: [Object.keys(MINILM_SHAPES).map((name) => ({ name, ...TOKENS }))],
-      workspaceBytes: undefined,
-      optimizationLevel: undefined,
-      computeCapabilities: [],
+      external: undefined,
     });
     while (!addon.takeBuildEvents(watch).some((event) => 'phase' in event)) await setImmediate();
     addon.release(watch);
@@ -127,14 +117,28 @@ describe('a plan', () => {
 });
 
 describe('a host buffer', () => {
-  test('has one view, which dispose empties', async () => {
+  test('has one view, which outlasts dispose', async () => {
     const plan = await buildPlan(oneLayer());
     const { bytes } = plan;
     expect(plan.bytes).toBe(bytes);
     plan.dispose();
     plan.dispose();
-    expect(bytes.length).toBe(0);
+    expect(bytes.length).toBe(plan.size);
     expect(() => plan.bytes).toThrow(/DISPOSED/);
+  });
+
+  test('is written whole, whenever it is disposed during the write', async () => {
+    const model = oneLayer(1, matrix(1024));
+    const expected = await planOf(model);
+    const path = join(folder, 'written.plan');
+    for (const turns of [0, 2, 8]) {
+      const plan = await buildPlan(model);
+      const writing = writeFile(path, plan.bytes);
+      for (let turn = 0; turn < turns; turn++) await setImmediate();
+      plan.dispose();
+      await writing;
+      expect(expected.equals(await readFile(path))).toBe(true);
+    }
   });
 
   test('is lent to a client, whose tensor outlives it', async () => {
@@ -162,36 +166,6 @@ describe('a host buffer', () => {
     expect(disposed).toBeLessThan(10 * size);
     expect(collected).toBeLessThan(10 * size);
     expect(isViewIntact).toBe(true);
-  });
-});
-
-describe('external data', async () => {
-  const inner = join(folder, 'inner');
-  await mkdir(inner);
-  for (const place of [folder, inner]) await writeFile(join(place, 'w.bin'), matrix(8).data);
-  const storedIn = (location: string, offset = 0) =>
-    oneLayer(1, { dtype: 'float32', shape: [8, 8], external: { location, offset, length: 256 } });
-
-  test('is read beside the file, or from the given folder', async () => {
-    await writeFile(join(inner, 'external.onnx'), storedIn('w.bin'));
-    const inline = await planOf(oneLayer());
-    expect(await planOf(join(inner, 'external.onnx'))).toEqual(inline);
-    expect(await planOf(storedIn('inner/w.bin'), { externalData: folder })).toEqual(inline);
-  });
-
-  test.for([
-    ['an absolute location', storedIn(join(folder, 'w.bin')), 'BAD_FILE', /"w".*outside/],
-    ['a location that climbs out', storedIn('../w.bin'), 'BAD_FILE', /outside/],
-    ['a missing file', storedIn('none.bin'), 'NOT_FOUND', /none\.bin/],
-    ['a range past the end', storedIn('w.bin', 4), 'BAD_FILE', /past the end of its 256/],
-  ] as const)('is refused with %s', async ([, model, code, message]) => {
-    const building = buildPlan(model, { externalData: inner });
-    await expect(building).rejects.toMatchObject(refusal(code, message));
-  });
-
-  test('of bytes needs its folder', async () => {
-    const expected = refusal('INVALID_ARGUMENT', /externalData/);
-    await expect(buildPlan(storedIn('w.bin'))).rejects.toMatchObject(expected);
   });
 });
 
@@ -224,6 +198,7 @@ describe('bad input', () => {
     [{ optimizationLevel: 6 }, /optimizationLevel/],
     [{ workspaceBytes: -1 }, /workspaceBytes/],
     [{ computeCapabilities: [89] }, /such as '8.9'/],
+    [{ allowTf32: 1 }, /allowTf32 must be a boolean/],
     [{ onLog: true }, /onLog must be a function/],
     [{ shape: {} }, /"shape" is not an option/],
   ] as const)('refuses the options %j', async ([options, message]) => {

@@ -10,7 +10,7 @@ import { buildPlan } from '../src/index.js';
 const double = await useTensorRtDouble({ flavour: 'rtx' });
 afterEach(() => double.verify({ leaks: false }));
 
-/** Any file will do as external data, since the double never opens it. */
+/** Any file will do as external data, since the double never reads it. */
 const EXTERNAL = { location: basename(import.meta.filename), offset: 8, length: 16 };
 
 /** Has a tensor in a function, in an attribute, and in a subgraph, where it is external. */

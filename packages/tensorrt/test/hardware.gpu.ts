@@ -9,8 +9,9 @@ import { beforeEach, expect, test } from 'vitest';
 import tensorrt, { type ShapeProfile } from '../src/index.js';
 import { exclusions, QUANTIZED } from './exclusions.js';
 import { programs } from './programs.js';
+import { whyRefused } from './refusal.js';
 
-const obstacle = await whyNoGpu();
+const obstacle = (await whyNoGpu()) ?? (await whyRefused());
 beforeEach(({ skip }) => skip(obstacle !== undefined, obstacle));
 
 describeBackend(tensorrt, {
@@ -25,8 +26,8 @@ describeBackend(tensorrt, {
   },
 });
 
-/** TensorRT multiplies in TF32, which keeps 10 bits. This is relative to the largest value. */
-const TOLERANCE = 1e-2;
+/** Relative to the largest value. TF32, which keeps 10 bits, would be further off. */
+const TOLERANCE = 1e-4;
 const TIMEOUT = 600_000;
 
 type Feeds = Record<string, HostTensor>;

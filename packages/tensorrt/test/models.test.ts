@@ -7,6 +7,7 @@ import { GraphBuilder } from '@tensorport/onnx-builder';
 import { useTensorRtDouble } from '@tensorport/tensorrt-double';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import tensorrt from '../src/index.js';
+import { whyRefused } from './refusal.js';
 
 const double = await useTensorRtDouble({ flavour: 'rtx' });
 afterEach(() => {
@@ -53,4 +54,9 @@ test('a second start builds nothing', async () => {
   onTestFinished(() => rmSync(cache, { recursive: true }));
   vi.stubEnv('TENSORPORT_COMPILE_CACHE', cache);
   expect([await buildsFor([2], { shapes }), await buildsFor([3], { shapes })]).toEqual([1, 0]);
+});
+
+test('the tests on hardware learn why TensorRT-RTX refuses an H100', async () => {
+  expect(await whyRefused({ device: 0 })).toMatch(/compute capabilities .* has 9\.0/);
+  expect(await whyRefused({ device: 1 })).toBeUndefined();
 });

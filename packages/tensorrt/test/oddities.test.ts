@@ -10,7 +10,13 @@ afterEach(() => double.verify({ leaks: false }));
 
 const program = sumAndDifference(['n']);
 const range = { min: [1], opt: [2], max: [4] };
-const settings = { shapes: { a: range, b: range }, workspaceBytes: 1024, optimizationLevel: 0 };
+const precision = { allowTf32: true, allowTypeChanges: false };
+const settings = {
+  ...precision,
+  shapes: { a: range, b: range },
+  workspaceBytes: 1024,
+  optimizationLevel: 0,
+};
 
 test('the options of a client', () => {
   const options = {
@@ -18,6 +24,7 @@ test('the options of a client', () => {
     flavour: 'rtx',
     device: 1,
     driver: undefined,
+    ...precision,
   } as const;
   return expectCoded((given) => createClient(tensorrt, given), [options]);
 });
@@ -37,7 +44,7 @@ test('the arguments of buildPlan', () => {
 
 test('a program and the options of its compile', async () => {
   await using client = await createClient(tensorrt, { device: 1 });
-  const externalData = { folder: import.meta.dirname, files: [] };
+  const externalData = { folder: import.meta.dirname };
   await expectCoded(
     (...args) => client.compile(...args),
     [

@@ -36,10 +36,12 @@ export function compile(
   const isCached = wantsCache && compiler.cachedFormats.includes(checked.format);
   const cache = isCached ? CompileCache.fromEnvironment() : undefined;
 
-  return buildQueued(home, options, copyProgram(checked), async (program, constants) => {
+  return buildQueued(home, options, copyProgram(checked), async (copy, constants) => {
     const { driver } = home.connection;
     const { signal } = settings;
     const start = performance.now();
+    using snapshot = await compiler.snapshot?.(copy, signal);
+    const program = snapshot ?? copy;
     const report = (cached: boolean): void => {
       const milliseconds = performance.now() - start;
       compiles.publish({ backend: driver.backend, format: program.format, cached, milliseconds });

@@ -1,5 +1,13 @@
 import { TensorportError } from '@tensorport/core';
-import { checkFitsArray, leaseOf, offerLoan } from '@tensorport/core/backend';
+import {
+  allocateBytes,
+  checkFitsArray,
+  inSlices,
+  leaseOf,
+  offerLoan,
+  paced,
+  SLICE_BYTES,
+} from '@tensorport/core/backend';
 import type { Addon, HostBufferHandle } from '../addon.js';
 import type { HostBuffer } from '../api.js';
 
@@ -35,13 +43,24 @@ export class NativeHostBuffer implements HostBuffer {
     return this.#view;
   }
 
+  /** The bytes in ordinary memory. Unlike a view, that lets `dispose` free TensorRT's at once. */
+  async copy(signal: AbortSignal | undefined): Promise<Uint8Array> {
+    const { addon, handle } = this.#held();
+    const copy = allocateBytes(this.size);
+    const read = (start: number, end: number): void =>
+      addon.readHostBuffer(handle, start, copy.subarray(start, end));
+    await paced(inSlices(copy.length, SLICE_BYTES, read), signal);
+    return copy;
+  }
+
   dispose(): void {
     if (!this.#hold) return;
     const { addon, handle } = this.#hold;
     this.#hold = undefined;
     forgotten.unregister(this);
     addon.release(handle);
-    if (this.#view) addon.detachHostView(this.#view.buffer);
+    // The view is left whole: nothing tells whether a write is still reading it, on any thread.
+    this.#view = undefined;
   }
 
   [Symbol.dispose](): void {

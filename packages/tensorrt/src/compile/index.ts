@@ -1,15 +1,19 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { abortable, isBytes, pathOf, signalOf, stage } from '@tensorport/core/backend';
+import { abortable, isBytes, pathOf, Queue, signalOf } from '@tensorport/core/backend';
 import { openGpus } from '@tensorport/cuda/backend';
 import type { BuildSettings } from '../addon.js';
 import type { BuildPlanOptions, HostBuffer } from '../api.js';
 import { type Library, openLibrary } from '../library.js';
 import { NativeHostBuffer } from './host-buffer.js';
+import { type OpenModel, openModel } from './model.js';
 import { settingsOf } from './settings.js';
 
 const PARSERS = { rtx: 'libtensorrt_onnxparser_rtx.so.1', enterprise: 'libnvonnxparser.so.11' };
 const REPORT_MILLISECONDS = 20;
+
+/** A build that waits here holds no copy of its model yet. */
+const builds = { rtx: new Queue(1), enterprise: new Queue(1) };
 
 type Watchers = Pick<BuildPlanOptions, 'signal' | 'onProgress' | 'onLog'>;
 
@@ -26,22 +30,15 @@ export async function buildPlan(
   const request = { ...options, signal };
   const model = isBytes(onnx) ? onnx : pathOf(onnx, 'the model', 'a path, a file URL or bytes');
   const settings = settingsOf(request);
-  return buildWith(await abortable(openBuilder(request), signal), model, settings, request);
-}
-
-/** Like `buildPlan`, for a library that can build here. A path is absolute. */
-export async function buildWith(
-  library: Library,
-  model: string | Uint8Array,
-  given: Omit<BuildSettings, 'parserPath'>,
-  watchers: Watchers,
-): Promise<HostBuffer> {
-  const settings = { ...given, parserPath: parserOf(library) };
-  if (typeof model === 'string') {
-    return build(library, model, { ...settings, folder: given.folder || dirname(model) }, watchers);
-  }
-  using staged = await stage(library.addon, model, watchers.signal);
-  return await build(library, staged.handle, settings, watchers);
+  const { externalData = typeof model === 'string' ? dirname(model) : undefined } = request;
+  const origin =
+    externalData === undefined ? undefined : { folder: pathOf(externalData, 'externalData') };
+  const library = await abortable(openBuilder(request), signal);
+  const building = builds[library.flavour].run(signal, async () => {
+    using opened = await openModel(library.addon, model, origin, signal);
+    return await build(library, opened, settings, request);
+  });
+  return abortable(building, signal);
 }
 
 async function openBuilder(options: BuildPlanOptions): Promise<Library> {
@@ -73,12 +70,15 @@ function parserOf({ path, flavour }: Library): string {
   return isAbsolute(path) ? join(dirname(path), PARSERS[flavour]) : PARSERS[flavour];
 }
 
-async function build(
-  { addon, handle }: Library,
-  model: string | number,
-  settings: BuildSettings,
+/** Like `buildPlan`, for a library that can build here. */
+export async function build(
+  library: Library,
+  model: OpenModel,
+  given: BuildSettings,
   { signal, onProgress, onLog }: Watchers,
-): Promise<HostBuffer> {
+): Promise<NativeHostBuffer> {
+  const { addon, handle } = library;
+  const settings = { ...given, parserPath: parserOf(library), external: model.external?.copy };
   signal?.throwIfAborted();
   const watch = addon.createWatch();
   const report = (): void => {
@@ -90,7 +90,7 @@ async function build(
   const timer = onProgress || onLog ? setInterval(report, REPORT_MILLISECONDS) : undefined;
   try {
     const building = addon
-      .buildPlan(handle, watch, model, settings)
+      .buildPlan(handle, watch, model.handle, settings)
       .then((plan) => new NativeHostBuffer(addon, plan))
       .finally(() => timer && !signal?.aborted && report());
     return await abortable(building, signal);

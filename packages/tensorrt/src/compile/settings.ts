@@ -1,9 +1,12 @@
 import { TensorportError } from '@tensorport/core';
-import { checkOptionNames, invalidArgument, isSize, pathOf, quote } from '@tensorport/core/backend';
+import { checkOptionNames, invalidArgument, isSize, quote } from '@tensorport/core/backend';
 import type { BuildSettings, NamedRange } from '../addon.js';
-import type { BuildPlanOptions, ShapeRange } from '../api.js';
+import type { BuildPlanOptions, PrecisionOptions, ShapeRange } from '../api.js';
+
+export const PRECISION_OPTIONS = ['allowTf32', 'allowTypeChanges'] as const;
 
 const OPTION_NAMES = [
+  ...PRECISION_OPTIONS,
   'shapes',
   'workspaceBytes',
   'optimizationLevel',
@@ -22,9 +25,9 @@ const MAX_SIZE = 2 ** 31 - 1;
 export const COMPUTE_CAPABILITIES: readonly string[] = ['7.5', '8.0', '8.6', '8.9', '12.0', '12.1'];
 
 /** Checks the options, and copies what the addon takes of them. */
-export function settingsOf(options: BuildPlanOptions): Omit<BuildSettings, 'parserPath'> {
+export function settingsOf(options: BuildPlanOptions): BuildSettings {
   checkOptionNames(options, OPTION_NAMES, 'buildPlan');
-  const { shapes = {}, workspaceBytes, optimizationLevel: level, externalData } = options;
+  const { shapes = {}, workspaceBytes, optimizationLevel: level } = options;
   if (workspaceBytes !== undefined && !isSize(workspaceBytes)) {
     throw invalidArgument('workspaceBytes', 'a non-negative integer', workspaceBytes);
   }
@@ -43,8 +46,21 @@ export function settingsOf(options: BuildPlanOptions): Omit<BuildSettings, 'pars
     workspaceBytes,
     optimizationLevel: level,
     computeCapabilities: capabilitiesOf(options.computeCapabilities),
-    folder: externalData === undefined ? '' : pathOf(externalData, 'externalData'),
+    ...precisionOf(options),
   };
+}
+
+/** Checks the options of precision, and fills in those that are absent. */
+export function precisionOf(
+  options: PrecisionOptions,
+  defaults: PrecisionOptions = {},
+): Required<PrecisionOptions> {
+  const flag = (name: keyof PrecisionOptions): boolean => {
+    const { [name]: value = defaults[name] ?? false } = options;
+    if (typeof value !== 'boolean') throw invalidArgument(name, 'a boolean', value);
+    return value;
+  };
+  return { allowTf32: flag('allowTf32'), allowTypeChanges: flag('allowTypeChanges') };
 }
 
 function rangesOf(profile: unknown): NamedRange[] {

@@ -16,6 +16,8 @@ struct OptimizationProfile final : Object<IOptimizationProfile, OptimizationProf
   Profile ranges;
 };
 
+BuilderFlags bit_of(BuilderFlag flag) { return 1U << static_cast<unsigned>(flag); }
+
 struct BuilderConfig final : Object<IBuilderConfig, BuilderConfigStubs> {
   int32_t addOptimizationProfile(const IOptimizationProfile* profile) noexcept override {
     profiles.push_back(static_cast<const OptimizationProfile*>(profile)->ranges);
@@ -23,6 +25,8 @@ struct BuilderConfig final : Object<IBuilderConfig, BuilderConfigStubs> {
   }
 
   void setProgressMonitor(IProgressMonitor* value) noexcept override { monitor = value; }
+
+  void clearFlag(BuilderFlag flag) noexcept override { flags &= ~bit_of(flag); }
 
   // No plan of the double depends on these.
   void setMemoryPoolLimit(MemoryPoolType, size_t) noexcept override {}
@@ -44,6 +48,7 @@ struct BuilderConfig final : Object<IBuilderConfig, BuilderConfigStubs> {
   Lifetime lifetime{"a builder config"};
   std::vector<Profile> profiles;
   IProgressMonitor* monitor = nullptr;
+  BuilderFlags flags = bit_of(BuilderFlag::kTF32);
 };
 
 /// Gives false if the monitor cancels the build.
@@ -90,6 +95,7 @@ class Builder final : public Object<IBuilder, BuilderStubs> {
       misuse("buildSerializedNetwork: the network is not parsed, or its parser is destroyed");
       return std::nullopt;
     }
+    if (config.flags & bit_of(BuilderFlag::kTF32)) count("buildWithTf32");
     Plan plan = network.plan;
     plan.profiles = config.profiles;
     if (plan.profiles.empty()) plan.profiles.emplace_back();

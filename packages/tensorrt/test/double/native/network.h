@@ -26,6 +26,9 @@ struct Network final : Object<INetworkDefinition, NetworkDefinitionStubs> {
     return index >= 0 && index < getNbInputs() ? &inputs[index] : nullptr;
   }
 
+  /// The double's plans are made of nodes, and have no layers.
+  int32_t getNbLayers() const noexcept override { return 0; }
+
   Lifetime lifetime{"a network"};
   mutable std::deque<NetworkInput> inputs;
   /// It has no profiles.

@@ -15,6 +15,7 @@ export type Counted =
   | 'createInferBuilder'
   | 'parse'
   | 'buildSerializedNetwork'
+  | 'buildWithTf32'
   | 'createInferRuntime'
   | 'deserializeCudaEngine'
   | 'createExecutionContext'
