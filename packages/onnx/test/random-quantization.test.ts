@@ -153,7 +153,8 @@ testRandomNodes({
     const groups = draw.filled([form.blocks * form.size], 'int32', () =>
       draw.int(0, form.blocks - 1),
     );
-    return matMulNBits(draw, form, draw.maybe(form.zeros), groups);
+    // The peer passes over packed zero points here, so microsoft-weights.test.ts has those.
+    return matMulNBits(draw, form, draw.maybe(scales(draw, form.scale.shape, 6, 9)), groups);
   },
   'com.microsoft.GatherBlockQuantized'(draw) {
     const { bits, size, blocks, rows, zeros, scale } = blocked(draw, draw.pick([4, 8]));

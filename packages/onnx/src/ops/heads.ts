@@ -18,9 +18,11 @@ import { broadcast, concat, reshape, transpose } from '../ir/layout.js';
 import { iota } from '../ir/literal.js';
 import { dot, reduceInPlace } from '../ir/reduce.js';
 import { describe, isFloat, sizeOf, type Value } from '../ir/value.js';
+import { softmax } from './logits.js';
 import { workingFloat } from './rounding.js';
 
-const LOWEST = { float32: -3.4028234663852886e38, float64: -Number.MAX_VALUE };
+/** The least finite number of each dtype that scores can have. */
+export const LOWEST = { float32: -3.4028234663852886e38, float64: -Number.MAX_VALUE };
 
 /** Everything that broadcasts does so against the scores: `[batch, heads, queries, keys]`. */
 interface Attending {
@@ -32,6 +34,8 @@ interface Attending {
   readonly masks?: readonly (Value | undefined)[];
   /** The score of one more key, whose value is zero. */
   readonly sink?: Value | undefined;
+  /** Whether a query whose scores are all -Infinity gives NaN, as a plain softmax does. */
+  readonly isPlain?: boolean;
   /** The dtype of the softmax, if that is to be wider than float32. */
   readonly precision?: DType;
 }
@@ -44,12 +48,13 @@ interface Attended {
 
 /** Scaled dot-product attention. Several heads of the query may share one of the key and value. */
 export function attend(query: Value, key: Value, value: Value, how: Attending): Attended {
-  const { softcap = 0, masks = [], sink, precision = 'float32' } = how;
+  const { softcap = 0, masks = [], sink, isPlain, precision = 'float32' } = how;
   const scores = scoresOf(query, key, how.scale);
   const capped =
     softcap > 0 ? multiply(elementwise('tanh', divide(scores, softcap)), softcap) : scores;
   const masked = masks.reduce(applyMask, capped);
-  const weights = weightsOf(precision === 'float64' ? convert(masked, precision) : masked, sink);
+  const wide = precision === 'float64' ? convert(masked, precision) : masked;
+  const weights = isPlain ? softmax(wide, [3]) : weightsOf(wide, sink);
   if (value.dtype !== query.dtype) throw badFile(`it mixes ${query.dtype} and ${value.dtype}`);
   return { output: weigh(weights, value), stages: [scores, capped, masked, weights] };
 }
@@ -152,7 +157,17 @@ export function band(
   before: number,
   after: number,
 ): Value | undefined {
-  const lead = subtract(keyPlaces(key), add(iota('int32', [sizeOf(query, 2), 1], 0), offset));
+  return around(key, add(iota('int32', [sizeOf(query, 2), 1], 0), offset), before, after);
+}
+
+/** The same, for queries at any `places`. */
+export function around(
+  key: Value,
+  places: Value,
+  before: number,
+  after: number,
+): Value | undefined {
+  const lead = subtract(keyPlaces(key), places);
   const bounded = (bound: number): number => Math.min(bound, 2 ** 31 - 1);
   const early = before < 0 ? undefined : elementwise('lessOrEqual', 0 - bounded(before), lead);
   const late = after < 0 ? undefined : elementwise('lessOrEqual', lead, bounded(after));

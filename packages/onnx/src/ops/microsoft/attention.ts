@@ -1,8 +1,8 @@
 import { badFile, invalid, unsupported } from '../../errors.js';
 import * as dims from '../../ir/dim.js';
-import { convert, elementwise, fromSize, less, select } from '../../ir/elementwise.js';
+import { add, convert, elementwise, equal, fromSize, less, select } from '../../ir/elementwise.js';
 import { concat, narrow, reshape } from '../../ir/layout.js';
-import { scalar } from '../../ir/literal.js';
+import { iota, scalar } from '../../ir/literal.js';
 import { describe, sizeOf, type Value } from '../../ir/value.js';
 import type { Attributes } from '../attributes.js';
 import {
@@ -10,6 +10,7 @@ import {
   attend,
   band,
   keyPlaces,
+  LOWEST,
   mergeHeads,
   perEntry,
   shareOf,
@@ -17,7 +18,9 @@ import {
 } from '../heads.js';
 import { operator } from '../operator.js';
 import { matMul } from '../products.js';
+import { workingFloat } from '../rounding.js';
 import { withBias } from './features.js';
+import { isOn } from './switches.js';
 
 export const Attention = operator([2, 7], ({ inputs, attributes }) => {
   const [x, weights, bias, mask, past, scoreBias, pastLength] = inputs;
@@ -87,23 +90,43 @@ function attendMasked(
   bias: Value | undefined,
   attributes: Attributes,
 ): Value {
+  const dtype = workingFloat(query.dtype);
   const hidden = attributes.float('mask_filter_value', -10000);
-  const isCausal = attributes.flag('unidirectional') && !dims.equal(sizeOf(query, 2), 1);
+  const visible = mask && visibleKeys(mask, key);
+  const padding = visible && select(visible, scalar(dtype, 0), hidden);
+  const earlier = isOn(attributes, 'unidirectional') ? earlierKeys(query, key, offset) : undefined;
+  // A later key has the lowest finite score, so it counts where a mask or a bias puts the rest as low.
+  const canTie = earlier && (bias || (padding && hidden < LOWEST.float32 / 2));
+  const masked = canTie ? select(earlier, padding ?? scalar(dtype, 0), LOWEST[dtype]) : padding;
   const { output } = attend(query, key, value, {
     scale: attributes.float('scale', 0) || undefined,
     masks: [
-      mask && select(visibleKeys(mask, key), scalar('float32', 0), hidden),
-      bias,
-      isCausal ? band(query, key, fromSize('int32', offset), -1, 0) : undefined,
+      masked && bias ? add(masked, convert(bias, dtype)) : (masked ?? bias),
+      canTie ? undefined : earlier,
     ],
+    isPlain: true,
   });
   return mergeHeads(output);
 }
 
+/** Each query sees the keys up to its own place. The last sees all, even if there are more of them. */
+function earlierKeys(query: Value, key: Value, offset: dims.Dim): Value | undefined {
+  const length = sizeOf(query, 2);
+  if (dims.equal(length, 1)) return undefined;
+  const earlier = band(query, key, fromSize('int32', offset), -1, 0);
+  if (!earlier || !dims.less(dims.add(offset, length), sizeOf(key, 2))) return earlier;
+  const isLast = equal(iota('int32', [length, 1], 0), fromSize('int32', dims.subtract(length, 1)));
+  return elementwise('or', earlier, isLast);
+}
+
 /** A mask holds each entry's end, its end and its start, or a flag for each key. */
-function visibleKeys(mask: Value, key: Value): Value {
+function visibleKeys(mask: Value, key: Value): Value | undefined {
   const batch = sizeOf(key, 0);
   const rank = mask.shape.length;
+  // One flag for all of an entry's keys is how exporters say that there is no mask.
+  if (rank === 2 && dims.equal(sizeOf(mask, 1), 1)) {
+    if (!dims.equalShapes(mask.shape, [batch, sizeOf(key, 2)])) return undefined;
+  }
   if (rank === 2 || rank === 3) {
     const flags = less(0, convert(mask, 'int32'));
     return reshape(flags, mask.shape.toSpliced(1, 0, ...Array(4 - rank).fill(1)));
@@ -117,6 +140,10 @@ function visibleKeys(mask: Value, key: Value): Value {
       less(places, bound(0)),
       elementwise('lessOrEqual', bound(batch), places),
     );
+  }
+  // After the ends, this form has running totals of the lengths, which say nothing more.
+  if (dims.equalShapes(mask.shape, [dims.add(dims.multiply(batch, 3), 2)])) {
+    return less(places, bound(0));
   }
   throw unsupported(`a mask of ${describe(mask)} for a batch of ${dims.present(batch)}`);
 }

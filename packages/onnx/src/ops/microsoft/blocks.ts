@@ -1,18 +1,17 @@
 // Weights of a few bits each, with a scale and a zero point for each block of them.
 
-import { DTYPES } from '@tensorport/core/backend';
 import { badFile, invalid, unsupported } from '../../errors.js';
 import * as dims from '../../ir/dim.js';
-import { convert, divide, elementwise } from '../../ir/elementwise.js';
-import { concat, gather, narrow, reshape, transpose } from '../../ir/layout.js';
+import { add, convert, divide, elementwise, fromSize, less, select } from '../../ir/elementwise.js';
+import { broadcast, concat, gather, narrow, reshape, transpose } from '../../ir/layout.js';
 import { iota, scalar } from '../../ir/literal.js';
 import { dot } from '../../ir/reduce.js';
-import { axesFrom, describe, sizeOf, type Value } from '../../ir/value.js';
+import { axesFrom, describe, isFloat, sizeOf, type Value } from '../../ir/value.js';
 import { axisIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
 import { checkShape } from '../expectations.js';
 import { operator } from '../operator.js';
-import { positions } from '../positions.js';
+import { rowsAt } from '../rotation.js';
 import { fromCodes, spread } from '../scales.js';
 import { withBias } from './features.js';
 
@@ -21,6 +20,7 @@ export const MatMulNBits = operator([3, 6], ({ inputs, attributes, label }) => {
   const [x, packed, scales, zeros, groups, bias] = inputs;
   // It permits less accuracy, and never asks for it.
   attributes.ignore('accuracy_level');
+  if (attributes.flag('weight_prepacked')) throw unsupported('a weight that is packed for CUDA');
   const [depth, columns] = [attributes.int('K'), attributes.int('N')];
   const [bits, blockSize] = [bitsIn(attributes), blockSizeIn(attributes)];
   const blocks = Math.ceil(depth / blockSize);
@@ -31,7 +31,7 @@ export const MatMulNBits = operator([3, 6], ({ inputs, attributes, label }) => {
   const codes = narrow(unpacked(packed, blocks * blockSize), 1, 0, depth);
   const each = (parameter: Value): Value =>
     groups
-      ? gather(parameter, positions(narrowed(groups, depth), blocks, label), 1)
+      ? transpose(rowsAt(transpose(parameter, [1, 0]), narrowed(groups, depth), label), [1, 0])
       : spread(parameter, codes, 1, blockSize);
   const zero =
     zeros && (zeros.dtype === 'uint8' ? unpacked(zeros, blocks) : byColumn(zeros, blocks));
@@ -49,26 +49,38 @@ function narrowed(groups: Value, depth: number): Value {
 }
 
 /** Only the rows that are asked for become real, so a large table stays small. */
-export const GatherBlockQuantized = operator([3, 4], ({ inputs, attributes, label }) => {
-  const [data, indices, scales, zeros] = inputs;
+export const GatherBlockQuantized = operator([3, 4], ({ inputs, attributes }) => {
+  const [data, indices, givenScales, zeros] = inputs;
   const rank = data.shape.length;
   const gathered = axisIn(rank, attributes.int('gather_axis', 0));
   const blocked = axisIn(rank, attributes.int('quantize_axis', 1));
-  const [bits, blockSize] = [bitsIn(attributes), blockSizeIn(attributes, 128)];
+  const isReal = isFloat(data.dtype);
   const isPacked = data.dtype === 'uint8';
-  if (!isPacked && DTYPES[data.dtype].bits !== bits) throw badFile(`it cannot take ${data.dtype}`);
+  if (!BLOCKED_DTYPES.test(data.dtype)) throw badFile(`it cannot take ${data.dtype}`);
+  if (zeros && (isReal || zeros.dtype !== data.dtype)) {
+    throw badFile(`data of ${data.dtype} cannot have zero points of ${zeros.dtype}`);
+  }
+  attributes.ignore('bits');
+  const bits = isPacked ? bitsIn(attributes) : 8;
   if (isPacked && (blocked !== rank - 1 || gathered === blocked)) {
     throw unsupported(
       'uint8 data that is not quantized along its last axis and gathered along another',
     );
   }
-  const size = dims.exact(sizeOf(data, blocked)) * (isPacked ? 8 / bits : 1);
+  const size = dims.exact(sizeOf(data, blocked)) * (8 / bits);
+  const isOneBlock = isReal && attributes.int('block_size', 128) === 0;
+  const blockSize = isOneBlock ? Math.max(size, 1) : blockSizeIn(attributes, 128);
   const blocks = Math.ceil(size / blockSize);
-  checkShape('the scales', scales, data.shape.with(blocked, blocks));
-  const stored = isPacked ? Math.ceil((blocks * bits) / 8) : blocks;
+  const each = data.shape.with(blocked, blocks);
+  const shared = each.map((own, axis) =>
+    axis !== blocked && dims.equal(givenScales.shape[axis] ?? 0, 1) ? 1 : own,
+  );
+  checkShape('the scales', givenScales, isReal ? shared : each);
+  const scales = broadcast(givenScales, each);
+  const stored = Math.ceil((blocks * bits) / 8);
   checkShape('the zero points', zeros, data.shape.with(blocked, stored));
 
-  const places = positions(indices, sizeOf(data, gathered), label);
+  const { places, isInside } = within(indices, sizeOf(data, gathered));
   const rowsOf = (table: Value): Value => gather(table, places, gathered);
   const codesOf = (rows: Value, count: number): Value =>
     isPacked ? unpack(rows, bits, count) : rows;
@@ -79,8 +91,23 @@ export const GatherBlockQuantized = operator([3, 4], ({ inputs, attributes, labe
   };
   const implied = isPacked ? middle(bits) : undefined;
   const zero = zeros ? parameterOf(zeros, (rows) => codesOf(rows, blocks)) : implied;
-  return convert(fromCodes(codesOf(rowsOf(data), size), parameterOf(scales), zero), scales.dtype);
+  const real = fromCodes(codesOf(rowsOf(data), size), parameterOf(scales), zero);
+  const isKept = broadcast(isInside, real.shape, axesFrom(gathered, indices.shape.length));
+  return convert(select(isKept, real, 0), scales.dtype);
 });
+
+const BLOCKED_DTYPES = /^(u?int4|uint8|float4e2m1|float8e[45]m)/;
+
+/** Unlike in Gather, an index that is out of range is no error: it gives zeros. */
+function within(indices: Value, size: dims.Dim): Record<'places' | 'isInside', Value> {
+  if (indices.dtype !== 'int64' && indices.dtype !== 'int32') {
+    throw badFile(`indices must be int32 or int64, not ${indices.dtype}`);
+  }
+  const end = fromSize(indices.dtype, size);
+  const places = select(less(indices, 0), add(indices, end), indices);
+  const isInside = elementwise('and', less(-1, places), less(places, end));
+  return { places: select(isInside, places, 0), isInside };
+}
 
 function bitsIn(attributes: Attributes): number {
   const bits = attributes.int('bits', 4);

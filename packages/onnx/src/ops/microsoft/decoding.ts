@@ -4,35 +4,52 @@ import { badFile, invalid, unsupported } from '../../errors.js';
 import { check } from '../../ir/check.js';
 import * as dims from '../../ir/dim.js';
 import { add, fromSize, less, maximum, minimum, select, subtract } from '../../ir/elementwise.js';
-import { broadcast, narrow, pad, reshape, transpose } from '../../ir/layout.js';
+import { broadcast, narrow, pad, reshape, slice, transpose } from '../../ir/layout.js';
 import { iota, scalar } from '../../ir/literal.js';
 import { describe, sizeOf, type Value } from '../../ir/value.js';
 import { sizeIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
-import { attend, band, keyPlaces, mergeHeads, perEntry, splitHeads, withHeads } from '../heads.js';
+import { checkShape } from '../expectations.js';
+import {
+  around,
+  attend,
+  keyPlaces,
+  mergeHeads,
+  perEntry,
+  splitHeads,
+  withHeads,
+} from '../heads.js';
 import { type Call, operator } from '../operator.js';
-import { gatherPoints } from '../positions.js';
+import { asRows, gatherPoints } from '../positions.js';
 import { type Angles, rotate, rowsAt } from '../rotation.js';
+import { isOn } from './switches.js';
 
 export const RotaryEmbedding = operator(4, ({ inputs, attributes, label }) => {
   const [input, given, cosines, sines] = inputs;
   if (attributes.float('scale', 1) !== 1) throw unsupported('the attribute "scale"');
   if (attributes.flag('is_packed_batching')) throw unsupported('packed batching');
-  const width = attributes.int('rotary_embedding_dim', 0) || widthOf(cosines);
-  const stated = attributes.int('num_heads', 0);
+  const [part, stated] = [
+    attributes.int('rotary_embedding_dim', 0),
+    attributes.int('num_heads', 0),
+  ];
+  const width = part || widthOf(cosines);
   const isFlat = input.shape.length === 3;
+  if (isFlat && part && !stated) throw badFile('rotary_embedding_dim needs num_heads');
   const x = isFlat
     ? splitHeads(input, stated || dims.exact(sizeOf(input, 2)) / width)
     : withHeads(input);
-  // One position alone is that of the first token.
-  const places =
-    given.shape.length < 2
-      ? add(reshape(given, []), iota(given.dtype, [1, sizeOf(x, 2)], 1))
-      : given;
+  const length = sizeOf(x, 2);
+  if (given.shape.length > 1) checkShape('position_ids', given, [sizeOf(given, 0), length]);
+  const places = given.shape.length > 1 ? given : countedFrom(given, length);
   const angles = anglesAt(places, [cosines, sines], label);
-  const turned = rotate(x, angles, width, attributes.flag('interleaved'));
+  const turned = rotate(x, angles, width, isOn(attributes, 'interleaved'));
   return isFlat ? mergeHeads(turned) : turned;
 });
+
+/** The positions of `length` tokens, of which the first is at the one element of `first`. */
+function countedFrom(first: Value, length: dims.Dim): Value {
+  return add(reshape(first, []), iota(first.dtype, [1, length], 1));
+}
 
 function widthOf(cosines: Value): number {
   return 2 * dims.exact(cosines.shape.at(-1) ?? 0);
@@ -42,37 +59,67 @@ function anglesAt(places: Value, [cosines, sines]: Angles, label: string): Angle
   return [rowsAt(cosines, places, label), rowsAt(sines, places, label)];
 }
 
+/** How the tokens of one call lie in the cache. */
+interface Step {
+  /** The length of the present. A cache may come with room for tokens that are still to come. */
+  readonly capacity: dims.Dim;
+  /** Whether nothing comes before the queries. Each entry of such a prompt may end in padding. */
+  readonly isFirst: boolean;
+  /** Whether another layer has put these tokens into the cache, so that no key or value is new. */
+  readonly isShared: boolean;
+  /** For each entry, the place of its first query and the number of its keys. */
+  readonly starts: Value;
+  readonly ends: Value;
+}
+
 export const GroupQueryAttention = operator([1, 16], (call) => {
-  const { inputs, attributes, outputCount, label } = call;
-  const [, , , pastKey, pastValue, lasts, total, , , , bias, sinks, ...others] = inputs;
-  if (!lasts || !total) throw badFile('it lacks seqlens_k or total_sequence_length');
+  const { inputs, attributes, label } = call;
+  const [, , , pastKey, pastValue, lasts, totalGiven, , , , bias, sinks] = inputs;
+  if (!lasts || !totalGiven) throw badFile('it lacks seqlens_k or total_sequence_length');
   if (!pastKey !== !pastValue) throw badFile('it has only one of past_key and past_value');
-  if (others.some(Boolean)) throw unsupported('an input after head_sink');
-  if (attributes.int('qk_output', 0) || outputCount > 3)
-    throw unsupported('the output of the scores');
+  refuseUnimplemented(call);
 
   const [q, k, v] = projections(call);
-  const stored = pastKey ? sizeOf(withHeads(pastKey), 2) : 0;
-  // A cache may come with room for tokens that are still to come.
-  const capacity = dims.max(sizeIn(total), stored);
-  const { starts, ends } = extentsOf(lasts, q, stored, capacity, label);
-  const turn = rotation(call, starts, sizeOf(q, 2));
+  checkShape('the value, in heads,', v, k.shape);
+  const total = sizeIn(totalGiven);
+  const step = stepOf(q, k, pastKey, lasts, total, label);
+  const turn = rotation(call, step, sizeOf(q, 2));
   const query = turn(q);
-  const key = appended(pastKey, turn(k), starts, capacity);
-  const value = appended(pastValue, v, starts, capacity);
-  const window = attributes.int('local_window_size', -1);
-  const { output } = attend(query, key, value, {
+  const key = present(pastKey, step.isShared ? k : turn(k), step);
+  const value = present(pastValue, v, step);
+  // A weight of zero would not hide a NaN in the padding of a prompt.
+  const isPadded = step.isFirst && !step.isShared;
+  const [softcap, sink] = [attributes.float('softcap', 0), sinkOf(sinks, attributes)];
+  // onnxruntime's general kernel stops the window of a padding token at its entry's end. Its tiled one,
+  // which takes the simplest nodes, lets the window slide on.
+  const isTiled = q.dtype === 'float32' && softcap === 0 && !sink && call.outputCount === 3;
+  const stop = step.isFirst && !isTiled ? step.ends : undefined;
+  const { output } = attend(query, key, isPadded ? upTo(value, step.ends) : value, {
     scale: attributes.float('scale', 0) || undefined,
-    softcap: attributes.float('softcap', 0),
-    sink: sinkOf(sinks, attributes),
+    softcap,
+    sink,
     masks: [
-      bias && lengthened(bias, capacity),
-      band(query, key, starts, window > 0 ? window - 1 : -1, 0),
-      less(keyPlaces(key), ends),
+      bias && lengthened(bias, total, step.capacity),
+      inReach(query, key, step.starts, stop, attributes),
+      less(keyPlaces(key), step.ends),
     ],
   });
   return [mergeHeads(output), key, value];
 });
+
+function refuseUnimplemented({ inputs, attributes, outputCount }: Call<1>): void {
+  if (attributes.int('qk_output', 0) || outputCount > 3) {
+    throw unsupported('the output of the scores');
+  }
+  if (attributes.flag('sliding_window_cache'))
+    throw unsupported('a cache that holds only a window');
+  for (const name of ['k_quant_type', 'v_quant_type']) attributes.choice(name, ['NONE']);
+  if (attributes.flag('kv_cache_bit_width') || inputs.slice(12, 14).some(Boolean)) {
+    throw unsupported('a quantized cache');
+  }
+  if (inputs.slice(14).some(Boolean)) throw unsupported('a normalization of the query and the key');
+  attributes.ignore('qk_norm_epsilon');
+}
 
 /** The query, the key and the value. The first input may hold all three. */
 function projections({ inputs: [q, k, v], attributes }: Call<1>): [Value, Value, Value] {
@@ -88,42 +135,110 @@ function projections({ inputs: [q, k, v], attributes }: Call<1>): [Value, Value,
   ];
 }
 
-/** Where each entry's new tokens start and end. Those of a prompt may end in padding. */
-function extentsOf(
-  lasts: Value,
+function stepOf(
   query: Value,
-  stored: dims.Dim,
-  capacity: dims.Dim,
+  key: Value,
+  past: Value | undefined,
+  lasts: Value,
+  total: dims.Dim,
   label: string,
-): Record<'starts' | 'ends', Value> {
-  const length = sizeOf(query, 2);
-  if (dims.less(capacity, length)) {
+): Step {
+  const [length, added] = [sizeOf(query, 2), sizeOf(key, 2)];
+  const stored = past ? sizeOf(withHeads(past), 2) : 0;
+  const isShared = !dims.equal(added, length);
+  if (isShared && !dims.equal(added, 0)) {
     throw invalid(
-      `${dims.present(length)} new tokens exceed the total of ${dims.present(capacity)}`,
+      `the key must have the query's length of ${dims.present(length)}, or 0 if the cache is shared, but has ${dims.present(added)}`,
     );
   }
+  if (isShared && dims.less(stored, total)) {
+    throw invalid(
+      `with no new keys, the past must hold all ${dims.present(total)} tokens, but holds ${dims.present(stored)}`,
+    );
+  }
+  if (dims.less(total, length)) {
+    throw invalid(`${dims.present(length)} new tokens exceed the total of ${dims.present(total)}`);
+  }
+  const capacity = dims.max(total, stored);
+  const isFirst = dims.equal(total, length);
   const checked = check(lasts, lasts, {
-    low: 0,
-    high: dims.subtract(dims.min(capacity, dims.add(stored, length)), 1),
+    low: isFirst ? 0 : dims.subtract(length, 1),
+    high: dims.subtract(dims.min(capacity, dims.add(stored, added)), 1),
     problem: `${label}: seqlens_k must be from {low} to {high}, but is {found}`,
   });
   const ends = add(perEntry(checked, sizeOf(query, 0)), 1);
-  return { starts: maximum(subtract(ends, fromSize('int32', length)), 0), ends };
+  const starts = isFirst
+    ? broadcast(scalar('int32', 0), ends.shape)
+    : subtract(ends, fromSize('int32', length));
+  return { capacity, isFirst, isShared, starts, ends };
 }
 
-function rotation(call: Call<1>, starts: Value, length: dims.Dim): (x: Value) => Value {
+/** The keys that order lets a query see. Its window counts the query itself, so one of 0 is empty. */
+function inReach(
+  query: Value,
+  key: Value,
+  starts: Value,
+  stop: Value | undefined,
+  attributes: Attributes,
+): Value | undefined {
+  const window = attributes.int('local_window_size', -1);
+  if (!attributes.flag('causal', true)) {
+    if (window === -1) return undefined;
+    throw badFile(`local_window_size must be -1 when causal is 0, but is ${window}`);
+  }
+  if (window === 0) return scalar('bool', 0);
+  const places = add(iota('int32', [sizeOf(query, 2), 1], 0), starts);
+  return around(
+    key,
+    stop && window > 0 ? minimum(places, subtract(stop, 1)) : places,
+    window - 1,
+    0,
+  );
+}
+
+function rotation(call: Call<1>, step: Step, length: dims.Dim): (x: Value) => Value {
   const { inputs, attributes, label } = call;
   const [cosines, sines, given] = inputs.slice(7);
-  const isInterleaved = attributes.flag('rotary_interleaved');
-  if (!attributes.flag('do_rotary')) return (x) => x;
+  const isInterleaved = isOn(attributes, 'rotary_interleaved');
+  if (!isOn(attributes, 'do_rotary')) return (x) => x;
   if (!cosines || !sines) throw badFile('do_rotary needs cos_cache and sin_cache');
-  const places = given ?? add(reshape(starts, [sizeOf(starts, 0), 1]), iota('int32', [length], 0));
-  const angles = anglesAt(places, [cosines, sines], label);
+  const angles = anglesAt(placesOf(given, step, length), [cosines, sines], label);
   return (x) => rotate(x, angles, widthOf(cosines), isInterleaved);
 }
 
+/** The queries' positions. In a first prompt, every entry counts on from the very first one given. */
+function placesOf(given: Value | undefined, { isFirst, starts }: Step, length: dims.Dim): Value {
+  const batch = sizeOf(starts, 0);
+  if (!given) return add(reshape(starts, [batch, 1]), iota('int32', [length], 0));
+  const shape = [batch, length];
+  const fits = given.shape.length === 2 && dims.equal(sizeOf(given, 0), batch);
+  if (!fits || dims.less(sizeOf(given, 1), length)) {
+    throw invalid(
+      `position_ids must have the shape ${dims.format(shape)}, not ${dims.format(given.shape)}`,
+    );
+  }
+  if (shape.includes(0)) return slice(given, [0, 0], shape);
+  if (isFirst) return countedFrom(slice(given, [0, 0], [1, 1]), length);
+  if (dims.equal(sizeOf(given, 1), length)) return given;
+  // onnxruntime reads a wider tensor as one list.
+  return reshape(narrow(asRows(given), 0, 0, dims.product(shape)), shape);
+}
+
+/** The keys or the values of every token so far. */
+function present(past: Value | undefined, rows: Value, step: Step): Value {
+  if (past && !dims.equalShapes(withHeads(past).shape.with(2, 0), rows.shape.with(2, 0))) {
+    throw invalid(`a past of ${describe(past)} does not go with new rows of ${describe(rows)}`);
+  }
+  return past && step.isShared ? upTo(past, step.ends) : appended(past, rows, step);
+}
+
+/** Each entry's rows up to its end, then zeros. */
+function upTo(cache: Value, ends: Value): Value {
+  return select(less(iota('int32', [sizeOf(cache, 2), 1], 0), ends), cache, 0);
+}
+
 /** Each entry's past up to its start, then its new rows, then zeros. */
-function appended(past: Value | undefined, rows: Value, starts: Value, capacity: dims.Dim): Value {
+function appended(past: Value | undefined, rows: Value, { starts, capacity }: Step): Value {
   const shape = rows.shape.with(2, capacity);
   const [batch, length] = [sizeOf(rows, 0), sizeOf(rows, 2)];
   const offsets = subtract(iota('int32', [capacity, 1], 0), starts);
@@ -134,11 +249,7 @@ function appended(past: Value | undefined, rows: Value, starts: Value, capacity:
     return transpose(gatherPoints(transpose(rows, [0, 2, 1, 3]), coordinates), [0, 2, 1, 3]);
   };
   const fresh = select(less(offsets, count), length === 1 ? broadcast(rows, shape) : moved(), 0);
-  if (!past) return fresh;
-  if (!dims.equalShapes(withHeads(past).shape.with(2, capacity), shape)) {
-    throw invalid(`a past of ${describe(past)} does not go with new rows of ${describe(rows)}`);
-  }
-  return select(less(offsets, 0), padTo(past, 2, capacity), fresh);
+  return past ? select(less(offsets, 0), padTo(past, 2, capacity), fresh) : fresh;
 }
 
 function padTo(x: Value, axis: number, length: dims.Dim): Value {
@@ -149,12 +260,18 @@ function padTo(x: Value, axis: number, length: dims.Dim): Value {
 }
 
 /** A bias covers the tokens, and not the room after them. */
-function lengthened(bias: Value, capacity: dims.Dim): Value {
-  return dims.less(sizeOf(withHeads(bias), 3), capacity) ? padTo(bias, 3, capacity) : bias;
+function lengthened(bias: Value, total: dims.Dim, capacity: dims.Dim): Value {
+  const keys = sizeOf(withHeads(bias), 3);
+  if (dims.less(keys, total)) {
+    throw invalid(
+      `attention_bias must cover all ${dims.present(total)} tokens, but is ${describe(bias)}`,
+    );
+  }
+  return dims.less(keys, capacity) ? padTo(bias, 3, capacity) : bias;
 }
 
 function sinkOf(sinks: Value | undefined, attributes: Attributes): Value | undefined {
-  const isSmooth = attributes.int('smooth_softmax', 0) === 1;
+  const isSmooth = isOn(attributes, 'smooth_softmax');
   if (sinks) return reshape(sinks, [dims.product(sinks.shape), 1, 1]);
   return isSmooth ? scalar('float32', 0) : undefined;
 }

@@ -1,39 +1,60 @@
 import { invalid } from '../../errors.js';
-import { convert, multiply } from '../../ir/elementwise.js';
-import { transpose } from '../../ir/layout.js';
+import { convert, multiply, widened } from '../../ir/elementwise.js';
+import { broadcast, transpose } from '../../ir/layout.js';
 import { axesFrom, describe, type Value } from '../../ir/value.js';
-import { integerMatMul, perColumn, perRow } from '../integer-product.js';
+import { checkFloats } from '../expectations.js';
+import { integerMatMul } from '../integer-product.js';
 import { operator } from '../operator.js';
 import { matMul } from '../products.js';
-import { quantizeDynamically } from '../scales.js';
+import { QuantizeLinear as standardQuantizer } from '../quantization.js';
+import { isPerTensor, perTensor, quantizeDynamically } from '../scales.js';
 import { withBias } from './features.js';
 
-export { DequantizeLinear, QuantizeLinear } from '../quantization.js';
+export { DequantizeLinear } from '../quantization.js';
+
+/** It divides in float32, where the standard's divides in the dtype of the scale. */
+export const QuantizeLinear = operator([2, 3], (call) =>
+  standardQuantizer.lower({
+    ...call,
+    inputs: call.inputs.with(1, convert(call.inputs[1], 'float32')),
+  }),
+);
 
 export const MatMulIntegerToFloat = operator([4, 7], ({ inputs }) => {
   const [a, b, aScale, bScale, aZero, bZero, bias] = inputs;
-  return withBias(realProduct([a, aScale, aZero], [b, bScale, bZero]), bias);
+  return realProduct([a, aScale, aZero && perTensor(aZero)], [b, bScale, bZero], bias);
 });
 
 export const DynamicQuantizeMatMul = operator([3, 5], ({ inputs: [a, b, scale, zero, bias] }) =>
-  withBias(realProduct(quantizeDynamically(a), [b, scale, zero]), bias),
+  realProduct(quantizeDynamically(a), [b, scale, zero], bias),
 );
 
 type Quantized = readonly [codes: Value, scale: Value, zero: Value | undefined];
 
-function realProduct([a, aScale, aZero]: Quantized, [b, bScale, bZero]: Quantized): Value {
+/**
+ * Both scales broadcast against the product. The optimizer takes them from a Mul in either order, so a
+ * vector goes with the columns whichever operand it is given for.
+ */
+function realProduct(
+  [a, aScale, aZero]: Quantized,
+  [b, bScale, bZero]: Quantized,
+  bias: Value | undefined,
+): Value {
   const real = (x: Value): Value => convert(x, 'float32');
-  const scale = multiply(real(perRow(aScale, a)), real(perColumn(bScale, b)));
-  return convert(multiply(real(integerMatMul(a, aZero, b, bZero)), scale), aScale.dtype);
+  const factor = (scale: Value): Value => real(isPerTensor(scale) ? perTensor(scale) : scale);
+  const sums = real(integerMatMul(a, aZero, b, bZero));
+  const product = multiply(sums, broadcast(multiply(factor(aScale), factor(bScale)), sums.shape));
+  return convert(withBias(product, bias && real(bias)), aScale.dtype);
 }
 
 export const FusedMatMul = operator(2, ({ inputs: [a, b], attributes }) => {
-  const product = matMul(
-    arranged(a, attributes.flag('transBatchA'), attributes.flag('transA')),
-    arranged(b, attributes.flag('transBatchB'), attributes.flag('transB')),
-  );
+  const left = arranged(a, attributes.flag('transBatchA'), attributes.flag('transA'));
+  const right = arranged(b, attributes.flag('transBatchB'), attributes.flag('transB'));
   const alpha = attributes.float('alpha', 1);
-  return alpha === 1 ? product : multiply(product, alpha);
+  if (alpha === 1) return matMul(left, right);
+  checkFloats(a, b);
+  // Alpha is often what brings a product back into the range of 16 bits.
+  return widened(left, (wide) => multiply(matMul(wide, convert(right, wide.dtype)), alpha));
 });
 
 function arranged(x: Value, hasRowsFirst: boolean, isTransposed: boolean): Value {
