@@ -49,6 +49,16 @@ test('QuantizeLinear of float16 divides in float32', () => {
   return expectNode('com.microsoft.QuantizeLinear', inputs, { outputs: ['uint8'] });
 });
 
+test('QuantizeLinear gives NaN the least code', () => {
+  const x = fed(floats([3], Number.NaN, Infinity, 1));
+  const quantizing = (dtype) => ({
+    inputs: [x, floats([], 0.5), hostTensor(dtype, [], [3])],
+    outputs: [dtype],
+  });
+  const nodes = ['int8', 'uint8', 'int16'].map((dtype) => [dtype, quantizing(dtype)]);
+  return expectNodes('com.microsoft.QuantizeLinear', Object.fromEntries(nodes));
+});
+
 test('the scales of MatMulIntegerToFloat broadcast against the product, in either order', () => {
   const scaled = (...shapes) => ({
     inputs: [

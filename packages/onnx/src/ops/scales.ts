@@ -65,7 +65,9 @@ export function toCodes(steps: Value, dtype: DType, zero?: Value, saturates = tr
   const shifted = (x: Value): Value => (zero ? add(x, convert(zero, x.dtype)) : x);
   if (isFloat(dtype)) return cast(shifted(steps), dtype, saturates);
   const [least, greatest] = rangeOf(dtype).map(Number) as [number, number];
-  return cast(clamp(shifted(elementwise('round', steps)), least, greatest), dtype);
+  const codes = clamp(shifted(elementwise('round', steps)), least, greatest);
+  // NaN gets the least code, as in onnxruntime. A cast makes it 0.
+  return cast(least === 0 ? codes : select(equal(codes, codes), codes, least), dtype);
 }
 
 /** The real numbers, in float32. */
