@@ -51,3 +51,27 @@ function decode(_key: string, value: Encoded | string | number): unknown {
   if ('base64' in value) return Buffer.from(value.base64, 'base64');
   return 'dtype' in value ? hostTensor(value.dtype, value.shape, value.values) : value;
 }
+
+/** The names of the forms that `inEveryForm` gives. */
+export const FORMS = [
+  'text',
+  'generic text',
+  'VHLO text',
+  'bytecode',
+  'bytecode without properties',
+  'portable artifact',
+  'oldest portable artifact',
+] as const;
+
+export type Forms = Readonly<Record<(typeof FORMS)[number], string | Uint8Array>>;
+
+/** Has JAX's copy of MLIR write each StableHLO text in every form. */
+export async function inEveryForm<Name extends string>(
+  texts: Readonly<Record<Name, string>>,
+): Promise<Record<Name, Forms>> {
+  const script = new URL('../python/convert_programs.py', import.meta.url);
+  const json = await runPython('jax', script, Object.values<string>(texts));
+  const forms = JSON.parse(json, decode) as Forms[];
+  const entries = Object.keys(texts).map((name, at) => [name, forms[at]]);
+  return Object.fromEntries(entries) as Record<Name, Forms>;
+}

@@ -18,6 +18,7 @@ export const TARGETS = {
   'saved-model': savedModel,
   envelope,
   stablehlo: signatures.stablehlo,
+  'stablehlo-bytecode': signatures.stablehloBytecode,
   hlo: signatures.hlo,
   'iree-signature': signatures.ireeSignature,
   'iree-payload': signatures.ireePayload,

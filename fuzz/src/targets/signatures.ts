@@ -1,14 +1,12 @@
 // What the backends read from programs and modules, in TypeScript. No runtime is started.
 
-import { paced } from '@tensorport/core/backend';
+import { paced, readStableHlo } from '@tensorport/core/backend';
 import { readPayload as readCudaPayload } from '../../../packages/cuda/dist/payload.js';
 import { kernelsIn } from '../../../packages/cuda/dist/signature.js';
 import { readPayload } from '../../../packages/iree/dist/payload.js';
 import { signatureOf as ireeSignatureOf } from '../../../packages/iree/dist/signature.js';
 import { checkVmfb } from '../../../packages/iree/dist/vmfb.js';
 import type { NativeExecutable } from '../../../packages/pjrt/dist/addon.js';
-import { checkCallGraph } from '../../../packages/pjrt/dist/call-graph.js';
-import { markDonors } from '../../../packages/pjrt/dist/donors.js';
 import { signatureOf as pjrtSignatureOf } from '../../../packages/pjrt/dist/signature.js';
 import { mutateBytes } from '../mutate/bytes.js';
 import { mutateJson } from '../mutate/json.js';
@@ -26,6 +24,10 @@ function textTarget(sample: string, read: (text: string) => unknown): Target {
   };
 }
 
+async function spellOut(source: string | Uint8Array): Promise<Uint8Array> {
+  return paced((await paced(readStableHlo(source))).spellOut([0, 1]));
+}
+
 export const stablehlo = textTarget(
   `func.func private @"twice"(%x: tensor<2xf32>) -> tensor<2xf32> { // Calls @nothing.
     %0 = stablehlo.custom_call @scale(%x) {note = "a \\"b\\""} : (tensor<2xf32>) -> tensor<2xf32>
@@ -35,8 +37,18 @@ export const stablehlo = textTarget(
     %0 = call @twice(%a) : (tensor<2xf32>) -> tensor<2xf32>
     "func.return"(%0) : (tensor<2xf32>) -> ()
   }`,
-  (text) => checkCallGraph(markDonors(text, [0, 1])),
+  spellOut,
 );
+
+/** A portable artifact that jaxlib wrote, in which `@main` calls a function that compares integers. */
+const ARTIFACT =
+  'TUzvUg1TdGFibGVITE9fdjEuMC4wAAEbBQEFCwEDCwMJDxMXGwNJLQ0BFQsTExMTExMTExMDGQsLCw8TCw8LCwsLCwMNExMHFwcHAqUFDxcBAQEXAQMDFwEHAxcBBy0XAQeBFwEJBRcBAyMXAQOLFwEFBQMBIwcdEQMDHQ0DHyEdExMFBR0VHRcdGQkBBwspAwkJKQMJCx0RAwEDAxsBBIUFAVADAQcEdQMBCQNQBQMHBCkDBQsDAw8ACUYRBQMDAwEFBBMDAwNQBwcHBCsDBQsDAwkAB0YLCQMDBQEBBQQNAwMGAwEFAQC7GxEDCwkFBREXFREPCxFidWlsdGluAHZobG8AbW9kdWxlAGZ1bmNfdjEAcmV0dXJuX3YxAGNvbXBhcmVfdjEAY2FsbF92MQAtAGYAYS5iAG1haW4AAHByaXZhdGUACCsLBQEBCxsXFSMlAxkLFRcVGScFKSs=';
+
+export const stablehloBytecode: Target = {
+  samples: () => [Buffer.from(ARTIFACT, 'base64')],
+  mutate: (sample, random) => mutateBytes(sample, random),
+  read: spellOut,
+};
 
 const HLO = {
   module: { 4: 'program' },

@@ -78,4 +78,5 @@ export {
   MAX_RANK,
   type TensorType,
 } from './shape.js';
+export { readStableHlo, type StableHloProgram } from './stablehlo/index.js';
 export { checkDescriptors, fileError, isShortage, throwIfShortage } from './system-errors.js';

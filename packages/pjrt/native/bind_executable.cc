@@ -58,10 +58,10 @@ Napi::Value describeLoaded(Napi::Env env, Loaded loaded) {
 Napi::Value compile(const Napi::CallbackInfo& info) {
   Handles& handles = handlesOf(info.Env());
   const auto client = handles.get<Client>(info[0]);
-  auto work = [client, code = HostMemory::copyOf(viewBytes(info[1])),
-               options = HostMemory::copyOf(viewBytes(info[2])),
-               constants = handles.getAll<Buffer>(info[3])] {
-    return Loaded(Executable::compile(client, code.bytes(), options.bytes(), constants));
+  auto work = [client, format = toString(info[1]), code = HostMemory::copyOf(viewBytes(info[2])),
+               options = HostMemory::copyOf(viewBytes(info[3])),
+               constants = handles.getAll<Buffer>(info[4])] {
+    return Loaded(Executable::compile(client, format, code.bytes(), options.bytes(), constants));
   };
   return submit(info.Env(), client->compiles(), std::move(work), describeLoaded);
 }

@@ -47,15 +47,14 @@ Executable::Executable(std::shared_ptr<Client> client, Owned<PJRT_LoadedExecutab
                                                 : 0) {}
 
 std::shared_ptr<Executable> Executable::compile(const std::shared_ptr<Client>& client,
-                                                std::span<std::byte> code,
+                                                std::string_view format, std::span<std::byte> code,
                                                 std::span<const std::byte> options,
                                                 Buffers constants) {
-  constexpr std::string_view kFormat = "mlir";
   const PJRT_Program program{.struct_size = sizeof(program),
                              .code = reinterpret_cast<char*>(code.data()),
                              .code_size = code.size(),
-                             .format = kFormat.data(),
-                             .format_size = kFormat.size()};
+                             .format = format.data(),
+                             .format_size = format.size()};
   const Api api = client->api();
   const auto compiled = api.call(&PJRT_Api::PJRT_Client_Compile,
                                  {.client = client->handle(),

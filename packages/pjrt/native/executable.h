@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "api.h"
@@ -42,9 +43,10 @@ class Executable {
   Executable(std::shared_ptr<Client> client, Owned<PJRT_LoadedExecutable> handle,
              Buffers constants);
 
-  /// `code` is StableHLO as text or bytecode, and `options` a CompileOptionsProto.
+  /// `format` is "mlir" for StableHLO as text or bytecode, or "hlo" for an HloModuleProto.
+  /// `options` is a CompileOptionsProto.
   static std::shared_ptr<Executable> compile(const std::shared_ptr<Client>& client,
-                                             std::span<std::byte> code,
+                                             std::string_view format, std::span<std::byte> code,
                                              std::span<const std::byte> options, Buffers constants);
 
   static std::shared_ptr<Executable> load(const std::shared_ptr<Client>& client,

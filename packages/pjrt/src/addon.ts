@@ -141,7 +141,8 @@ export interface Addon extends MemoryAddon<BufferHandle> {
 
   compile(
     client: ClientHandle,
-    stablehlo: Uint8Array,
+    format: 'mlir' | 'hlo',
+    code: Uint8Array,
     compileOptions: Uint8Array,
     constants: readonly BufferHandle[],
   ): Promise<NativeExecutable>;

@@ -1,4 +1,3 @@
-import { constants as limits } from 'node:buffer';
 import { type ErrorCode, type Kernels, type Program, TensorportError } from '@tensorport/core';
 import {
   type CompilerDriver,
@@ -7,10 +6,11 @@ import {
   invalidArgument,
   isShortage,
   messageOf,
+  paced,
+  readStableHlo,
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, NativeClient, NativeExecutable } from './addon.js';
 import type { PjrtCompileOptions } from './api.js';
-import { checkCallGraph } from './call-graph.js';
 import {
   checkCompileOptions,
   encodeCompileOptions,
@@ -18,13 +18,9 @@ import {
   overridesFor,
   withoutRefused,
 } from './compile-options.js';
-import { markDonors } from './donors.js';
+import { withoutNegativePadding } from './convolutions.js';
 import { buffersOf, PjrtDriverExecutable } from './executable.js';
 import { checkCollectives, type Placement, placementOf } from './placement.js';
-
-const { MAX_STRING_LENGTH } = limits;
-
-const BYTECODE_MAGIC = Buffer.from('ML\xefR', 'latin1');
 
 /** Some of the compiler's messages quote the whole program. */
 const MAX_MESSAGE_LENGTH = 4000;
@@ -33,6 +29,12 @@ const SHARDING_FIX =
   'If it is sharded, leave shardy out, and pass as many partitions as it was exported for.';
 
 type Constants = readonly DriverTensor<BufferHandle>[];
+
+interface Settings {
+  readonly placement: Placement;
+  readonly overrides: Overrides;
+  readonly constants: readonly BufferHandle[];
+}
 
 export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
   readonly formats = ['stablehlo', 'pjrt-executable'];
@@ -61,7 +63,7 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
     options: PjrtCompileOptions,
   ): Promise<PjrtDriverExecutable> {
     const overrides = checkCompileOptions(options);
-    const { entryPoint = 'main', donatable = [] } = options;
+    const { entryPoint = 'main', donatable = [], signal } = options;
     if (entryPoint !== 'main') {
       throw new TensorportError(
         'UNSUPPORTED',
@@ -70,12 +72,14 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
       );
     }
     if (format === 'stablehlo') {
-      const program = textOrBytecode(source);
-      const code = typeof program === 'string' ? prepareText(program, donatable) : program;
+      const program = await paced(readStableHlo(source), signal);
+      if (program.hasCroppingWindow) throw croppingWindow();
+      const code = await paced(program.spellOut(donatable), signal);
       const ids = this.#client.allDevices.map(({ id }) => id);
-      const placement = placementOf(options, ids, code.includes('sdy'));
-      if (typeof program === 'string') checkCollectives(program, placement);
-      const native = await this.#compile(code, placement, overrides, buffersOf(constants));
+      const placement = placementOf(options, ids, contains(code, 'sdy'));
+      checkCollectives(program.deviceCount, placement);
+      const settings = { placement, overrides, constants: buffersOf(constants) };
+      const native = await this.#corrected(await this.#compile('mlir', code, settings), settings);
       return this.#adopt(native, await this.#saveEarly(native));
     }
     if (typeof source !== 'string') return this.load(source, constants);
@@ -92,15 +96,14 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
 
   /** A plugin does not list its options, so one of ours that it refuses is dropped from then on. */
   async #compile(
+    format: 'mlir' | 'hlo',
     code: Uint8Array,
-    placement: Placement,
-    overrides: Overrides,
-    constants: readonly BufferHandle[],
+    { placement, overrides, constants }: Settings,
   ): Promise<NativeExecutable> {
     for (;;) {
       try {
         const options = encodeCompileOptions(placement, { ...this.#overrides, ...overrides });
-        return await this.#addon.compile(this.#client.handle, code, options, constants);
+        return await this.#addon.compile(this.#client.handle, format, code, options, constants);
       } catch (cause) {
         const message = messageOf(cause);
         const blamed = Object.keys(overrides).find((name) => blames(message, name));
@@ -119,10 +122,26 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
     }
   }
 
+  /** Takes over `native`, and replaces it if it has a convolution that the CPU would get wrong. */
+  async #corrected(native: NativeExecutable, settings: Settings): Promise<NativeExecutable> {
+    if (this.#client.platform !== 'cpu' || !contains(native.program, 'convolution')) return native;
+    let result: NativeExecutable | undefined;
+    try {
+      const module = await paced(withoutNegativePadding(native.format, native.program));
+      // It is optimized and partitioned already, and a pass would fold the padding back in.
+      const placement = { ...settings.placement, spmd: false, shardy: false };
+      const overrides = { ...settings.overrides, xla_disable_all_hlo_passes: true };
+      const final = { ...settings, placement, overrides };
+      result = module ? await this.#compile('hlo', module, final) : native;
+      return result;
+    } finally {
+      if (result !== native) this.#addon.release(native.handle);
+    }
+  }
+
   /** XLA gives a sort its comparator in the first run, and from then on refuses to serialize it. */
   async #saveEarly({ handle, program }: NativeExecutable): Promise<Uint8Array | undefined> {
-    if (!Buffer.from(program.buffer, program.byteOffset, program.length).includes('sort'))
-      return undefined;
+    if (!contains(program, 'sort')) return undefined;
     return this.#addon.serialize(handle).catch(() => undefined);
   }
 
@@ -131,23 +150,14 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
   }
 }
 
-function textOrBytecode(source: string | Uint8Array): string | Buffer {
-  if (typeof source === 'string') return source;
-  const bytes = Buffer.from(source.buffer, source.byteOffset, source.length);
-  if (bytes.subarray(0, BYTECODE_MAGIC.length).equals(BYTECODE_MAGIC)) return bytes;
-  if (bytes.length > MAX_STRING_LENGTH) {
-    const detail = `a program's text has at most ${MAX_STRING_LENGTH} bytes, but this has ${bytes.length}.`;
-    throw new TensorportError('LIMIT_EXCEEDED', detail, { fix: 'Pass it as bytecode.' });
-  }
-  if (!bytes.subarray(0, 64).includes(0)) return bytes.toString();
-  throw new TensorportError('COMPILE_FAILED', 'the program is neither MLIR text nor bytecode.', {
-    fix: "From jax.export, pass mlir_module_serialized and not serialize()'s result.",
-  });
+/** XLA simplifies it to an operation of the wrong shape, and then ends the process. */
+function croppingWindow(): TensorportError {
+  const detail = 'XLA cannot compile a reduce_window of one element whose padding only crops.';
+  return new TensorportError('UNSUPPORTED', detail, { fix: 'Use stablehlo.slice.' });
 }
 
-function prepareText(text: string, donatable: readonly number[]): Buffer {
-  checkCallGraph(text);
-  return Buffer.from(donatable.length > 0 ? markDonors(text, donatable) : text);
+function contains(bytes: Uint8Array, text: string): boolean {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(text);
 }
 
 function blames(message: string, option: string): boolean {

@@ -4,6 +4,9 @@ import { overridesFor } from './compile-options.js';
 import { KERNEL_CONTRACT } from './kernels.js';
 import type { Plugin } from './plugin.js';
 
+/** Changes whenever the same program and options would compile to a different executable. */
+const CORRECTIONS_VERSION = 1;
+
 /** What a client's executables depend on besides their programs. */
 export async function fingerprintOf(
   plugin: Plugin,
@@ -18,6 +21,7 @@ export async function fingerprintOf(
     runtime: `PJRT ${plugin.apiVersion} for ${name} (build ${plugin.build}, kernels ${KERNEL_CONTRACT})`,
     features: [...new Set(hardware), ...layouts],
     settings: JSON.stringify({
+      corrections: CORRECTIONS_VERSION,
       overrides: overridesFor(platform),
       flags: process.env.XLA_FLAGS,
       // XLA cuts its loops into as many parts as it has threads.

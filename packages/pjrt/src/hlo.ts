@@ -3,14 +3,19 @@
 
 import { messageOf, TensorportError } from '@tensorport/core/backend';
 import { PbfReader } from 'pbf';
+import { readNumbers, within } from './protobuf.js';
 
-const MODULE_WITH_CONFIG = { module: 1 } as const;
-const MODULE = { programShape: 4 } as const;
+export const MODULE_WITH_CONFIG = { module: 1 } as const;
+export const MODULE = { computations: 3, programShape: 4, schedule: 7 } as const;
 const PROGRAM_SHAPE = { parameters: 1, result: 2 } as const;
-const SHAPE = { elementType: 2, dimensions: 3, members: 4, layout: 5, isDynamic: 6 } as const;
+export const SHAPE = {
+  elementType: 2,
+  dimensions: 3,
+  members: 4,
+  layout: 5,
+  isDynamic: 6,
+} as const;
 const LAYOUT = { minorToMajor: 1 } as const;
-/** The wire type of a field that has a length. */
-const DELIMITED = 2;
 
 /** An array, a tuple or a token. */
 export interface HloShape {
@@ -45,19 +50,6 @@ export function readProgramShape(format: string, program: Uint8Array): ProgramSh
     const detail = `the plugin's description of an executable cannot be read: ${messageOf(cause)}.`;
     throw new TensorportError('UNSUPPORTED', detail, { cause });
   }
-}
-
-/** A reader of the field that comes next. The library's own would trust the length that it claims. */
-function within(reader: PbfReader): PbfReader {
-  return new PbfReader(reader.readBytes());
-}
-
-/** Adds a repeated field's next number, or all of its packed ones. */
-function readNumbers(reader: PbfReader, numbers: number[]): void {
-  if (reader.type !== DELIMITED) numbers.push(reader.readVarint(true));
-  else
-    for (const packed = within(reader); packed.pos < packed.length; )
-      numbers.push(packed.readVarint(true));
 }
 
 function readModuleWithConfigField(field: number, shape: ProgramShape, reader: PbfReader): void {

@@ -52,12 +52,12 @@ export function checkCounts(replicas: number, partitions: number, deviceCount: n
 }
 
 /** XLA checks a collective's members only if there are several devices, and with one drops it. */
-export function checkCollectives(text: string, { replicas, partitions }: Placement): void {
-  if (replicas * partitions > 1) return;
-  if (!/\b(?:replica_groups|source_target_pairs) *= *dense<[[\]0, ]*[1-9]/.test(text)) return;
+export function checkCollectives(needed: number, { replicas, partitions }: Placement): void {
+  const count = replicas * partitions;
+  if (needed <= count) return;
   throw new TensorportError(
     'COMPILE_FAILED',
-    'the program does not compile: it has a collective over several devices, but is compiled for one.',
+    `the program does not compile: it has a collective over several devices (${needed}), but is compiled for ${count === 1 ? 'one' : count}.`,
     { fix: 'Set replicas or partitions.' },
   );
 }

@@ -73,11 +73,11 @@ test('calls may nest 256 deep, where XLA ends the process at about 1,000', async
   }
 });
 
-test('donatable is only a hint for bytecode, which marks its own donors', async () => {
+test('donatable marks the donors of bytecode', async () => {
   const executable = await (await connect()).compile(stablehlo(NEGATE_BYTECODE), {
     donatable: [0],
   });
-  expect((await executable.memoryStats()).aliasedBytes).toBe(0);
+  expect((await executable.memoryStats()).aliasedBytes).toBe(8);
   await expectNegation(executable);
 });
 

@@ -1,8 +1,7 @@
 // A reader that goes back over its input takes hours on these, and so fails by the test's timeout.
 
+import { paced, readStableHlo } from '@tensorport/core/backend';
 import { expect, test } from 'vitest';
-import { checkCallGraph } from '../src/call-graph.js';
-import { markDonors } from '../src/donors.js';
 import { readProgramShape } from '../src/hlo.js';
 
 const MAIN = 'func.func @main(%x: tensor<f32> {note = ';
@@ -11,10 +10,14 @@ test.for([
   ['a string that is never closed', `"${'\\"'.repeat(1e6)}`],
   ['a string of many escapes', `"${'\\00'.repeat(1e7)}"}) { return }`],
   ['many commas', `1}${','.repeat(1e5)}`],
-] as const)('text with %s is read', ([, rest]) => {
-  const marked = markDonors(MAIN + rest, [...Array(1e5).keys()]);
+  ['comparisons that never end', `1}) {${'stablehlo.compare LT, ('.repeat(1e5)}`],
+  ['windows that never end', `1}) {${'"stablehlo.reduce_window"('.repeat(1e5)}`],
+  ['attributes that never end', `1}) {${'callee = ('.repeat(1e5)}`],
+  ['an alias of itself', `1}) {\n#a = ${'#a '.repeat(1e3)}\ncallee = #a}`],
+] as const)('text with %s is read', async ([, rest]) => {
+  const program = await paced(readStableHlo(MAIN + rest));
+  const marked = await paced(program.spellOut([...Array(1e5).keys()]));
   expect(marked.length).toBeGreaterThanOrEqual(MAIN.length + rest.length);
-  expect(() => checkCallGraph(marked)).not.toThrow();
 });
 
 /** A protobuf field that has a length, which takes four bytes here. */
