@@ -74,7 +74,7 @@ export const savedModel: Target = {
     if (summary.kind === 'saved-model') inspectSavedModel(path, summary);
 
     client ??= await createClient(iree, { threads: 1 });
-    await using model = await loadModel(input, { client });
+    await using model = await loadModel(input, { client, allowSaved: true });
     const feeds = model.inputs.map(({ name, dtype, shape: declared }) => {
       const sizes = declared.map((size) => (typeof size === 'number' ? size : 3));
       const shape = checkShape(sizes, name);

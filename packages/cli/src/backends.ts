@@ -5,7 +5,7 @@ import type { Context } from './command.js';
 import { type Failure, failureOf } from './failure.js';
 
 /** The options of every command that loads a model. */
-export interface ModelOptions extends Pick<LoadModelOptions, 'precision'> {
+export interface ModelOptions extends Pick<LoadModelOptions, 'precision' | 'allowSaved'> {
   readonly backend?: string;
   readonly threads?: number;
 }
@@ -19,7 +19,7 @@ export type Outcome<T> = { readonly backend: string } & (
 /** Loads a model for the length of `work`. With no backend, a saved model starts the one it is for. */
 export async function withModel<T>(
   path: string,
-  { backend, threads, precision }: ModelOptions,
+  { backend, threads, precision, allowSaved }: ModelOptions,
   { signal, progress }: Context,
   work: (model: Model) => Promise<T>,
 ): Promise<T> {
@@ -28,7 +28,7 @@ export async function withModel<T>(
   await using client: Client | undefined = isChosen
     ? await createClient(backend, { threads, signal })
     : undefined;
-  await using model = await loadModel(path, { client, precision, signal });
+  await using model = await loadModel(path, { client, precision, allowSaved, signal });
   return await work(model);
 }
 

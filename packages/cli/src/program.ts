@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
 import { Command } from 'commander';
 import {
+  allowSavedOption,
   backendOption,
   inputOption,
   integerUpTo,
@@ -68,7 +69,8 @@ function addRun(program: Command, perform: Perform): void {
   program
     .command('run')
     .description('run a model once')
-    .argument('<model>', 'an ONNX file, or a saved model that you trust')
+    .argument('<model>', 'an ONNX file, or a saved model (.tpm) that you trust')
+    .addOption(allowSavedOption())
     .addOption(inputOption())
     .option(
       '-o, --output <[name=]file>',
@@ -87,7 +89,8 @@ function addBench(program: Command, perform: Perform): void {
   program
     .command('bench')
     .description('measure latency and throughput on each installed backend')
-    .argument('<model>', 'an ONNX file, or a saved model that you trust')
+    .argument('<model>', 'an ONNX file, or a saved model (.tpm) that you trust')
+    .addOption(allowSavedOption())
     .addOption(inputOption())
     .addOption(shapesOption('sizes of the inputs that no file gives'))
     .option('-b, --backend <name>', 'measure only this backend (repeatable)', repeated(String))
@@ -106,7 +109,7 @@ function addCompile(program: Command, perform: Perform): void {
     .command('compile')
     .description('save a model that runs with no compiler')
     .argument('<model>', 'an ONNX file')
-    .requiredOption('-o, --output <file>', 'the file to write')
+    .requiredOption('-o, --output <file>', 'the file to write, such as model.tpm')
     .option(
       '-s, --shapes <shapes>',
       'one set of largest sizes, such as batch=8,sequence=128 (repeatable)',

@@ -19,6 +19,12 @@ test('saves a model that inspect describes, and that runs smaller shapes', async
   expect((await reportOf('run', saved, '-i', input, '--json')).json).toMatch(
     /\[\[2,6\],\[6,12\]\].*\[6,7\]/,
   );
+  const renamed = file('upload', readFileSync(saved));
+  for (const command of [['run'], ['bench', '-b', 'pjrt', '--time', '0.01', '--warmup', '0.01']]) {
+    const args = [...command, renamed, '-i', input];
+    await expect(reportOf(...args)).rejects.toThrow(/BAD_FILE: .*machine code.*--allow-saved/);
+    expect((await reportOf(...args, '--allow-saved')).failure).toBeUndefined();
+  }
   const cut = file('cut.tpm', readFileSync(saved).subarray(0, -1));
   await expect(reportOf('inspect', cut)).rejects.toThrow(/BAD_FILE: .*cut short/);
 });

@@ -47,10 +47,15 @@ export interface LoadModelOptions extends OpenWeightsOptions {
   /** The most runs that may be unfinished at once. One more is `LIMIT_EXCEEDED`. Default: 10,000. */
   readonly queueLimit?: number;
   /**
-   * False makes what `model.save` wrote, which holds machine code, a `BAD_FILE`. Default: true, unless
-   * the file's name ends in `.onnx`.
+   * Whether the source may be what `model.save` wrote, which holds machine code. If not, that is a
+   * `BAD_FILE`. Default: true only for a file whose name ends in `.tpm`.
    */
   readonly allowSaved?: boolean;
+  /**
+   * Reads each file whole, and keeps all of it in memory. By default, the weights of a large file that
+   * the device has in a form of its own move to a temporary file with no name.
+   */
+  readonly inMemory?: boolean;
 }
 
 /**
@@ -99,7 +104,8 @@ export interface Model extends AsyncDisposable {
   warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void>;
   /**
    * Compiles, and writes one file that `loadModel` opens on this backend with no compiler. If it
-   * fails or is interrupted, a file that was at `path` stays whole. The name must not end in `.onnx`.
+   * fails or is interrupted, a file that was at `path` stays whole. End the name in `.tpm`:
+   * any other loads only with `allowSaved`, and one that ends in `.onnx` is refused.
    */
   save(path: string | URL, options: SaveModelOptions): Promise<void>;
   /**

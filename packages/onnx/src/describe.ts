@@ -55,7 +55,8 @@ export async function describeModel(
   { signal }: AbortOptions = {},
 ): Promise<GraphSummary | SavedSummary> {
   using file = await openOnnxFile(path, { signal });
-  return await (isSavedModel(file) ? describeSaved : describeGraph)(file, signal);
+  const describe = isSavedModel(file) ? describeSaved : describeGraph;
+  return await describe(file, signal).finally(() => file.checkUnchanged());
 }
 
 async function describeGraph(file: OnnxFile, signal?: AbortSignal): Promise<GraphSummary> {

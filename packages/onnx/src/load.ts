@@ -3,12 +3,13 @@ import { Activity, importModule, invalidArgument } from '@tensorport/core/backen
 import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions, Model } from './api.js';
 import { defaultClient } from './model/default-client.js';
-import { isNamedOnnx, isSavedModel } from './saved/container.js';
+import { isNamedSaved, isSavedModel } from './saved/container.js';
 import { openSaved } from './saved/open.js';
 
 /**
  * Opens an ONNX model from a path, a `file:` URL or bytes. It is compiled when it first runs.
- * It also opens what `model.save` wrote, which holds machine code: load only what you trust.
+ * The model keeps what it needs, so its files may change once the promise has settled. From a name
+ * that ends in `.tpm` it also opens what `model.save` wrote, which holds machine code.
  * Bytes are copied in slices: leave them unchanged until the promise settles.
  *
  * @example
@@ -27,7 +28,7 @@ export function loadModel(
     const file = await openOnnxFile(source, options);
     try {
       if (isSavedModel(file)) {
-        if (!(options?.allowSaved ?? !isNamedOnnx(file.name))) throw savedNotAllowed(file.name);
+        if (!(options?.allowSaved ?? isNamedSaved(file.name))) throw savedNotAllowed(file.name);
         return await openSaved(file, options);
       }
       // The runtime starts on other threads meanwhile. `openGraph` reports its failure.
@@ -36,7 +37,8 @@ export function loadModel(
       const { openGraph } = await importModule('the tracer', () => import('./open-graph.js'));
       return await openGraph(file, options);
     } catch (error) {
-      file[Symbol.dispose]();
+      using failed = file;
+      failed.checkUnchanged();
       throw error;
     }
   });
@@ -63,7 +65,7 @@ function checkOptions({
 function savedNotAllowed(name: string): TensorportError {
   const detail = `${name} must be ONNX, but is a saved model, which holds machine code.`;
   return new TensorportError('BAD_FILE', detail, {
-    fix: 'Pass the ONNX file. If you trust this one, open it with loadModel and allowSaved: true.',
+    fix: 'Pass the ONNX file. If you trust this one, end its name in .tpm, or give loadModel allowSaved: true (the command: --allow-saved).',
   });
 }
 

@@ -12,7 +12,7 @@ import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, subgraphsOf } from './read/graph.js';
-import { type ModelFile, readModel } from './read/model.js';
+import { keepTensors, type ModelFile, readModel } from './read/model.js';
 import { inOrder } from './read/order.js';
 import { inOneScope, Names } from './read/scopes.js';
 
@@ -27,6 +27,7 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
   if (isHandedOver && options?.seed !== undefined) {
     throw unsupported(`a seed on the ${client.backend} client, which runs the file itself,`);
   }
+  if (!isHandedOver) await keepTensors(file, contents);
   const { graph, signature } = await paced(prepare(contents, isHandedOver), options?.signal).catch(
     (error: unknown) => {
       options?.signal?.throwIfAborted();

@@ -30,13 +30,12 @@ test.each([0, 3, 4])('weights at offset %d of external data are used', async (of
 
   await using fromPath = await loadModel(join(folder, 'model'), { client });
   await using fromBytes = await loadModel(bytes, { client, externalData: { data: contents } });
-  // A small file is copied, so overwriting it changes nothing.
   await writeFile(join(folder, 'data'), '');
   for (const model of [fromPath, fromBytes]) expect(await rowOf(model, 4)).toEqual(data.slice(28));
   await expect(loadModel(bytes, { client })).rejects.toMatchObject(failure('NOT_FOUND', '"data"'));
 });
 
-test('a model of 3 GB runs in place, and disposing it ends the mapping', async () => {
+test('a model of 3 GB is read with no second copy, and its holes take no memory', async () => {
   const [rows, columns] = [750_000, 1000];
   const last = random([columns]).data;
   const file = await open(join(folder, 'large'), 'w');
@@ -49,9 +48,8 @@ test('a model of 3 GB runs in place, and disposing it ends the mapping', async (
   });
 
   const before = process.memoryUsage.rss();
-  const model = await loadModel(bytes, { client, externalData: folder });
+  await using model = await loadModel(bytes, { client, externalData: folder });
   expect(await rowOf(model, rows - 1)).toEqual(last);
   expect(process.memoryUsage.rss() - before).toBeLessThan(300e6);
-  await model.dispose();
-  await expect.poll(() => readFile('/proc/self/maps', 'utf8')).not.toContain(folder);
+  expect(await readFile('/proc/self/maps', 'utf8')).not.toContain(folder);
 });

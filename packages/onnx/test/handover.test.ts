@@ -1,6 +1,6 @@
 // What a client that takes ONNX is asked for. packages/tensorrt tests the rest of the way.
 
-import { mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GraphBuilder } from '@tensorport/onnx-builder';
@@ -51,20 +51,18 @@ test.each([
   ),
 );
 
-test('external data is named by its folder, and described for the cache', async () => {
+test('external data goes as bytes, by the location that the model gives it', async () => {
   const folder = await mkdtemp(join(tmpdir(), 'tensorport-onnx-'));
   onTestFinished(() => rm(folder, { recursive: true }));
-  const [path, data] = [join(folder, 'parts/data'), new Uint8Array(8)];
+  const [path, data] = [join(folder, 'parts/data'), new Uint8Array(8).fill(7)];
   await mkdir(join(folder, 'parts'));
   await writeFile(path, data);
   const bytes = modelWith({ dtype: 'float32', shape: [2], external: { location: './parts/data' } });
 
   const { compile, client } = takingOnnx();
-  await using model = await loadModel(bytes, { client, externalData: folder });
-  await model.warmUp([call(1)]);
-  const files = [{ path, size: 8, modified: (await stat(path)).mtimeMs }];
-  expect(compile.mock.lastCall[0].externalData).toEqual({ folder, files });
-  await expect(
-    loadModel(bytes, { client, externalData: { 'parts/data': data } }),
-  ).rejects.toMatchObject(failure('UNSUPPORTED', 'in one folder'));
+  for (const externalData of [folder, { 'parts/data': data }]) {
+    await using model = await loadModel(bytes, { client, externalData });
+    await model.warmUp([call(1)]);
+    expect(compile.mock.lastCall[0].externalData).toEqual({ contents: { './parts/data': data } });
+  }
 });

@@ -99,7 +99,7 @@ describe('a header that passes its checksum, but disagrees with its code', async
     ['on the outputs', ({ program }) => program.outputs.push('z'), ints(1, 2)],
     ['on the checks', ({ program }) => program.checks.splice(0), ints(1, 2)],
   ])('%s is a bad file', async (_, change, ids) => {
-    await using model = await loadModel(withVariant(change), { client });
+    await using model = await loadModel(withVariant(change), { client, allowSaved: true });
     await expect(model.run({ ids })).rejects.toMatchObject(failure('BAD_FILE', 'disagree'));
   });
 });

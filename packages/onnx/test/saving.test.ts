@@ -51,8 +51,8 @@ async function expectPeersResults(model, source, calls) {
   }
 }
 
-describe('a file that is named as ONNX', () => {
-  test.for(['a.onnx', 'b.ONNX'])('is not run as machine code unasked: %s', async (name) => {
+describe('machine code is not run unasked', () => {
+  test.for(['a.onnx', 'upload', 'b.tpm.bin', 'c.TPM'])('from the name %s', async (name) => {
     const disguised = join(folder, name);
     await writeFile(disguised, bytes);
     for (const source of [disguised, pathToFileURL(disguised)]) {
@@ -64,7 +64,13 @@ describe('a file that is named as ONNX', () => {
     await expectPeersResults(model, lookup().toModel(), [ids(3)]);
   });
 
-  test('is not replaced by a save', async () => {
+  test('from bytes, or from any name with allowSaved: false', async () => {
+    const refusal = failure('BAD_FILE', 'machine code');
+    await expect(loadModel(bytes, { client })).rejects.toMatchObject(refusal);
+    await expect(loadModel(path, { client, allowSaved: false })).rejects.toMatchObject(refusal);
+  });
+
+  test('from a name for ONNX, which a save refuses', async () => {
     const [source, onnx] = [join(folder, 'source.onnx'), lookup().toModel()];
     await writeFile(source, onnx);
     await expect(original.save(source, { shapes: [{ ids: [6] }] })).rejects.toMatchObject(
@@ -75,18 +81,21 @@ describe('a file that is named as ONNX', () => {
 });
 
 describe('a saved model', () => {
-  test.each([
+  test.for([
     ['a path', path],
     ['a URL', pathToFileURL(path)],
-    ['bytes', bytes],
-  ])('opens from %s, and runs every smaller size with no trace or compile', async (_, source) => {
-    using compiles = listen('tensorport:compile');
-    using traces = listen('tensorport:trace');
-    await using model = await loadModel(source, { client });
-    expect([model.inputs, model.outputs]).toEqual([original.inputs, original.outputs]);
-    await expectPeersResults(model, lookup().toModel(), [1, 2, 5, 6, 7, 40].map(ids));
-    expect([compiles.messages, traces.messages]).toEqual([[], []]);
-  });
+    ['bytes', bytes, true],
+  ])(
+    'opens from %s, and runs every smaller size with no trace or compile',
+    async ([, source, allowSaved]) => {
+      using compiles = listen('tensorport:compile');
+      using traces = listen('tensorport:trace');
+      await using model = await loadModel(source, { client, allowSaved });
+      expect([model.inputs, model.outputs]).toEqual([original.inputs, original.outputs]);
+      await expectPeersResults(model, lookup().toModel(), [1, 2, 5, 6, 7, 40].map(ids));
+      expect([compiles.messages, traces.messages]).toEqual([[], []]);
+    },
+  );
 
   test('loads the smallest executable that fits, at its first use', async () => {
     await using own = await createClient('pjrt');
@@ -156,7 +165,7 @@ describe('a saved model', () => {
 });
 
 describe('a file that is not as it was saved', () => {
-  const open = (source) => loadModel(source, { client });
+  const open = (source) => loadModel(source, { client, allowSaved: true });
   const bodyAt = Math.ceil((24 + bytes.readUInt32LE(20)) / 64) * 64;
   const places = [...Array(26).keys(), 300, bodyAt - 1, bodyAt, bodyAt + 999, bytes.length - 1];
 

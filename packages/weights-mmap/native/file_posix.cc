@@ -3,12 +3,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
+
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include "file.h"
+#include "file_status.h"
+#include "lost_pages.h"
 #include "tensorport/error.h"
+#include "tensorport/host_memory.h"
 
 namespace tensorport::weights {
 namespace {
@@ -21,6 +29,7 @@ constexpr size_t kLargestHint = size_t{128} << 10;
 
 ErrorCode codeOf(int number) {
   if (number == ENOENT || number == ENOTDIR) return kNotFound;
+  if (number == EMFILE || number == ENFILE) return kLimitExceeded;
   return number == ENOMEM ? kOutOfMemory : kBadFile;
 }
 
@@ -59,29 +68,53 @@ struct stat statusOfRegularFile(int descriptor) {
   return status;
 }
 
+std::string textOf(const timespec& time) {
+  return std::to_string(time.tv_sec) + ':' + std::to_string(time.tv_nsec);
+}
+
 std::string identityOf(const struct stat& status) {
-#ifdef __APPLE__
-  const timespec modified = status.st_mtimespec;
-#else
-  const timespec modified = status.st_mtim;
-#endif
   return std::to_string(status.st_dev) + ':' + std::to_string(status.st_ino) + ':' +
-         std::to_string(status.st_size) + ':' + std::to_string(modified.tv_sec) + ':' +
-         std::to_string(modified.tv_nsec);
+         std::to_string(status.st_size) + ':' + textOf(modifiedAt(status));
+}
+
+std::span<std::byte> mapPages(size_t size, int flags, int descriptor) {
+  void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags, descriptor, 0);
+  if (start == MAP_FAILED) throw failure(errno, "mapping", size);
+  return {static_cast<std::byte*>(start), size};
+}
+
+std::span<std::byte> wholePagesIn(std::span<std::byte> bytes) {
+  const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+  void* start = bytes.data();
+  size_t length = bytes.size();
+  if (std::align(page, page, start, length) == nullptr) return {};
+  return {static_cast<std::byte*>(start), length - (length % page)};
 }
 
 }  // namespace
 
 Mapping::~Mapping() {
+  if (guard_ != nullptr) guard_->giveBack();
   if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
 }
+
+std::unique_ptr<Mapping> Mapping::blank(size_t size) {
+  if (size == 0) return std::make_unique<Mapping>(std::span<std::byte>());
+  auto mapping = std::make_unique<Mapping>(mapPages(size, MAP_ANON, -1));
+  preferHugePages(mapping->bytes());
+  return mapping;
+}
+
+bool Mapping::hasLostPages() const { return guard_ != nullptr && guard_->hasLostPages(); }
 
 File::File(const std::string& path) : handle_(openForReading(path)) {
   // No destructor runs when a constructor throws.
   try {
     const struct stat status = statusOfRegularFile(static_cast<int>(handle_));
     identity_ = identityOf(status);
+    revision_ = identity_ + ':' + textOf(touchedAt(status));
     size_ = static_cast<uint64_t>(status.st_size);
+    status_ = std::make_unique<FileStatus>(static_cast<int>(handle_), status);
   } catch (...) {
     ::close(static_cast<int>(handle_));
     throw;
@@ -93,22 +126,28 @@ File::~File() { ::close(static_cast<int>(handle_)); }
 std::unique_ptr<Mapping> File::map() const {
   if (size_ == 0) return std::make_unique<Mapping>(std::span<std::byte>());
   // Without MAP_NORESERVE, Linux refuses a writable private mapping larger than memory and swap.
-  void* start = ::mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-                       static_cast<int>(handle_), 0);
-  if (start == MAP_FAILED) throw failure(errno, "mapping", size_);
-  return std::make_unique<Mapping>(std::span(static_cast<std::byte*>(start), size_));
+  const std::span<std::byte> bytes = mapPages(size_, MAP_NORESERVE, static_cast<int>(handle_));
+  return std::make_unique<Mapping>(bytes, &GuardedRange::claim(bytes));
 }
 
-void File::read(std::span<std::byte> target) const {
+bool File::hasChanged() { return status_->hasChanged(); }
+
+uint64_t File::holeAt(uint64_t offset) const {
+  const off_t data = ::lseek(static_cast<int>(handle_), static_cast<off_t>(offset), SEEK_DATA);
+  if (data != -1) return static_cast<uint64_t>(data) - offset;
+  return errno == ENXIO ? size_ - offset : 0;
+}
+
+void File::read(std::span<std::byte> target, uint64_t offset) const {
   for (size_t done = 0; done < target.size();) {
     const size_t wanted = std::min(target.size() - done, kLargestRead);
-    const ssize_t count = uninterrupted([&] {
-      return ::pread(static_cast<int>(handle_), &target[done], wanted, static_cast<off_t>(done));
-    });
+    const auto position = static_cast<off_t>(offset + done);
+    const ssize_t count = uninterrupted(
+        [&] { return ::pread(static_cast<int>(handle_), &target[done], wanted, position); });
     if (count == -1) throw failure(errno, "reading", target.size());
     if (count == 0) {
-      throw Error(kBadFile, "it ended after " + std::to_string(done) + " of " +
-                                std::to_string(target.size()) + " bytes");
+      throw Error(kBadFile, "it ended after " + std::to_string(offset + done) + " of " +
+                                std::to_string(offset + target.size()) + " bytes");
     }
     done += static_cast<size_t>(count);
   }
@@ -126,12 +165,36 @@ void prefetch(std::span<const std::byte> bytes) noexcept {
 }
 
 void evict(std::span<std::byte> bytes) noexcept {
-  const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
-  void* start = bytes.data();
-  size_t length = bytes.size();
-  if (std::align(page, page, start, length) != nullptr) {
-    ::madvise(start, length - (length % page), MADV_DONTNEED);
+  const std::span<std::byte> pages = wholePagesIn(bytes);
+  if (!pages.empty()) ::madvise(pages.data(), pages.size(), MADV_DONTNEED);
+}
+
+bool spill([[maybe_unused]] std::span<std::byte> bytes,
+           [[maybe_unused]] const std::string& folder) noexcept {
+#ifdef __linux__
+  constexpr uint64_t kSpareBytes = uint64_t{4} << 30;
+  const std::span<std::byte> pages = wholePagesIn(bytes);
+  struct statfs disk{};
+  if (pages.empty() || ::statfs(folder.c_str(), &disk) == -1 || disk.f_type == TMPFS_MAGIC ||
+      disk.f_bavail * static_cast<uint64_t>(disk.f_bsize) < pages.size() + kSpareBytes) {
+    return false;
   }
+  const int descriptor = ::open(folder.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  if (descriptor == -1) return false;
+  size_t done = 0;
+  while (done < pages.size()) {
+    const ssize_t count =
+        uninterrupted([&] { return ::write(descriptor, &pages[done], pages.size() - done); });
+    if (count <= 0) break;
+    done += static_cast<size_t>(count);
+  }
+  const bool isMoved = done == pages.size() &&
+                       replacePages(reinterpret_cast<uintptr_t>(pages.data()), done, descriptor);
+  ::close(descriptor);
+  return isMoved;
+#else
+  return false;
+#endif
 }
 
 }  // namespace tensorport::weights

@@ -44,6 +44,8 @@ ErrorCode codeOf(DWORD number) {
     case ERROR_NO_SYSTEM_RESOURCES:
     case ERROR_COMMITMENT_LIMIT:
       return kOutOfMemory;
+    case ERROR_TOO_MANY_OPEN_FILES:
+      return kLimitExceeded;
     default:
       return kBadFile;
   }
@@ -144,50 +146,80 @@ std::string volumeAndNumberOf(HANDLE handle, const BY_HANDLE_FILE_INFORMATION& s
          std::to_string(join(status.nFileIndexHigh, status.nFileIndexLow));
 }
 
+std::string sizeAndTimeOf(const BY_HANDLE_FILE_INFORMATION& status) {
+  const FILETIME modified = status.ftLastWriteTime;
+  return ':' + std::to_string(join(status.nFileSizeHigh, status.nFileSizeLow)) + ':' +
+         std::to_string(join(modified.dwHighDateTime, modified.dwLowDateTime));
+}
+
+/// `sectionSize` is 0 for all of a file.
+std::unique_ptr<Mapping> mapSection(HANDLE file, DWORD protection, uint64_t sectionSize,
+                                    DWORD access, uint64_t size) {
+  if (size == 0) return std::make_unique<Mapping>(std::span<std::byte>());
+  // The view keeps the section alive, so its handle closes here.
+  const OwnedHandle section(CreateFileMappingW(file, nullptr, protection,
+                                               static_cast<DWORD>(sectionSize >> 32),
+                                               static_cast<DWORD>(sectionSize), nullptr));
+  if (!section) throw failure(GetLastError(), "mapping", size);
+  void* start = MapViewOfFile(section.get(), access, 0, 0, size);
+  if (start == nullptr) throw failure(GetLastError(), "mapping", size);
+  return std::make_unique<Mapping>(std::span(static_cast<std::byte*>(start), size));
+}
+
 }  // namespace
+
+/// The identity says all that is known here.
+class FileStatus {};
 
 Mapping::~Mapping() {
   if (!bytes_.empty()) UnmapViewOfFile(bytes_.data());
 }
 
+std::unique_ptr<Mapping> Mapping::blank(size_t size) {
+  return mapSection(INVALID_HANDLE_VALUE, PAGE_READWRITE, size, FILE_MAP_WRITE, size);
+}
+
+// Windows refuses to truncate a mapped file.
+bool Mapping::hasLostPages() const { return false; }
+
 File::File(const std::string& path) {
   OwnedHandle handle = openForReading(path);
   const BY_HANDLE_FILE_INFORMATION status = statusOfRegularFile(handle.get());
-  const FILETIME modified = status.ftLastWriteTime;
   size_ = join(status.nFileSizeHigh, status.nFileSizeLow);
-  identity_ = volumeAndNumberOf(handle.get(), status) + ':' + std::to_string(size_) + ':' +
-              std::to_string(join(modified.dwHighDateTime, modified.dwLowDateTime));
+  identity_ = volumeAndNumberOf(handle.get(), status) + sizeAndTimeOf(status);
+  revision_ = identity_;
   handle_ = reinterpret_cast<intptr_t>(handle.release());
 }
 
 File::~File() { CloseHandle(asHandle(handle_)); }
 
 std::unique_ptr<Mapping> File::map() const {
-  if (size_ == 0) return std::make_unique<Mapping>(std::span<std::byte>());
-  // The view keeps the section alive, so its handle closes here.
-  const OwnedHandle section(
-      CreateFileMappingW(asHandle(handle_), nullptr, PAGE_WRITECOPY, 0, 0, nullptr));
-  if (!section) throw failure(GetLastError(), "mapping", size_);
   // Windows counts the whole of a copy-on-write view against the commit limit, written or not.
-  void* start = MapViewOfFile(section.get(), FILE_MAP_COPY, 0, 0, size_);
-  if (start == nullptr) throw failure(GetLastError(), "mapping", size_);
-  return std::make_unique<Mapping>(std::span(static_cast<std::byte*>(start), size_));
+  return mapSection(asHandle(handle_), PAGE_WRITECOPY, 0, FILE_MAP_COPY, size_);
 }
 
-void File::read(std::span<std::byte> target) const {
+bool File::hasChanged() {
+  BY_HANDLE_FILE_INFORMATION status{};
+  return !GetFileInformationByHandle(asHandle(handle_), &status) ||
+         !identity_.ends_with(sizeAndTimeOf(status));
+}
+
+uint64_t File::holeAt(uint64_t /*offset*/) const { return 0; }
+
+void File::read(std::span<std::byte> target, uint64_t offset) const {
   for (size_t done = 0; done < target.size();) {
     const auto wanted = static_cast<DWORD>(std::min<size_t>(target.size() - done, kLargestRead));
     OVERLAPPED position{};
-    position.Offset = static_cast<DWORD>(done);
-    position.OffsetHigh = static_cast<DWORD>(uint64_t{done} >> 32);
+    position.Offset = static_cast<DWORD>(offset + done);
+    position.OffsetHigh = static_cast<DWORD>((offset + done) >> 32);
     DWORD count = 0;
     if (!ReadFile(asHandle(handle_), &target[done], wanted, &count, &position)) {
       const DWORD number = GetLastError();
       if (number != ERROR_HANDLE_EOF) throw failure(number, "reading", target.size());
     }
     if (count == 0) {
-      throw Error(kBadFile, "it ended after " + std::to_string(done) + " of " +
-                                std::to_string(target.size()) + " bytes");
+      throw Error(kBadFile, "it ended after " + std::to_string(offset + done) + " of " +
+                                std::to_string(offset + target.size()) + " bytes");
     }
     done += count;
   }
@@ -203,5 +235,7 @@ void evict(std::span<std::byte> bytes) noexcept {
   // Unlocking pages that are not locked removes them from the working set.
   VirtualUnlock(bytes.data(), bytes.size());
 }
+
+bool spill(std::span<std::byte> /*bytes*/, const std::string& /*folder*/) noexcept { return false; }
 
 }  // namespace tensorport::weights

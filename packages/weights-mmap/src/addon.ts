@@ -3,12 +3,18 @@ import { loadAddon, type MemoryAddon } from '@tensorport/core/backend';
 /** The number of a piece of host memory, valid in this environment until it is released. */
 export type RegionHandle = number & { readonly kind: 'region' };
 
+/** What tells whether a mapped file has changed. Garbage collection frees it. */
+export type WatchHandle = object & { readonly kind: 'watch' };
+
+/** How many threads `readPieces` has. */
+export const READERS = 4;
+
 /** A whole file in memory. */
 export interface NativeMemory {
   readonly handle: RegionHandle;
   readonly byteLength: number;
-  /** False for a copy. */
-  readonly isMapped: boolean;
+  /** Absent for a copy. */
+  readonly watch?: WatchHandle;
   /** A copy of its first 32 KiB. */
   readonly head: Uint8Array;
 }
@@ -25,8 +31,22 @@ export type Range = [region: RegionHandle, byteOffset: number, byteLength: numbe
 export interface Addon extends MemoryAddon<RegionHandle> {
   /** Maps a file, or reads it if it has fewer than `copyBelow` bytes. */
   openFile(path: string, knownIdentity: string, copyBelow: number): Promise<NativeFile>;
+  /** Once true it stays so, also after the mapping has ended. */
+  hasChanged(watch: WatchHandle): boolean;
+  /** Zeros that start on a page. */
+  allocateBlank(byteLength: number): RegionHandle;
+  /** Reads a mapping's file into blank memory. A piece is its offset in each, and its length. */
+  readPieces(
+    mapped: RegionHandle,
+    watch: WatchHandle,
+    blank: RegionHandle,
+    pieces: readonly number[],
+    reader: number,
+  ): Promise<void>;
+  /** Moves a range of blank memory to a file with no name, or gives false. */
+  spill(...place: [...range: Range, folder: string]): Promise<boolean>;
   prefetch(...range: Range): Promise<void>;
-  /** Only for a mapped file: a copy would lose its contents. */
+  /** Only for a mapped file, or a range that was spilled: a copy would lose its contents. */
   evict(...range: Range): Promise<void>;
 
   upload(bytes: Uint8Array): RegionHandle;

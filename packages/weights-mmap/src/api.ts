@@ -6,8 +6,8 @@ import type { AbortOptions, DType, HostTensor, Resource } from '@tensorport/core
  */
 export interface MapOptions extends AbortOptions {
   /**
-   * Reads the whole file into memory instead of mapping it. Use it for a file that another program
-   * may truncate or overwrite in place, which ends a process that reads the lost pages of a mapping.
+   * Reads the whole file into memory instead of mapping it. Its values then stay, where a mapped
+   * file that another program truncates or overwrites in place is a `BAD_FILE` at its next use.
    */
   readonly inMemory?: boolean;
 }

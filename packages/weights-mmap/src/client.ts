@@ -57,10 +57,11 @@ class MappingClient extends DriverClient implements WeightsClient {
   async range(mapping: Mapping, options?: ByteRange & AbortOptions): Promise<Buffer> {
     if (!(mapping instanceof NativeMapping)) throw invalidArgument('mapping', 'a Mapping', mapping);
     const range = mapping.locate(options);
+    const { backing } = mapping;
     const device = this.devices[0] as Device;
     using bytes = adoptTensor(
       device,
-      { dtype: 'uint8', shape: [range[2]], allocation: openAddon().slice(...range) },
+      { dtype: 'uint8', shape: [range[2]], allocation: openAddon().slice(...range), backing },
       { isShared: true },
     );
     return await bytes.toBuffer(options);

@@ -1,8 +1,7 @@
-import { dirname, join, posix } from 'node:path';
-import { TensorportError } from '@tensorport/core';
-import { invalidArgument, isBytes, pathOf, quote, signalOf } from '@tensorport/core/backend';
+import { dirname } from 'node:path';
+import { invalidArgument, isBytes, locatePart, pathOf, signalOf } from '@tensorport/core/backend';
 import type { MapOptions } from './api.js';
-import { badFile } from './formats/contents.js';
+import { changedFile } from './backing.js';
 import { checkDownload } from './formats/detect.js';
 import { MappedFile } from './mapped-file.js';
 import { NativeMapping } from './mapping.js';
@@ -21,6 +20,7 @@ export class Files {
   readonly signal: AbortSignal | undefined;
   readonly #table: MappingTable;
   readonly #copyBelow: number;
+  readonly #opened: MappedFile[] = [];
 
   constructor(table: MappingTable, options: MapOptions | undefined, copyBelow?: number) {
     this.signal = signalOf(options);
@@ -28,9 +28,11 @@ export class Files {
     this.#copyBelow = copyLimit(options, copyBelow);
   }
 
-  async open(path: string): Promise<MappedFile> {
+  async open(path: string, realPath: string = path): Promise<MappedFile> {
     this.signal?.throwIfAborted();
-    return new MappedFile(path, await this.#table.map(path, this.#copyBelow));
+    const file = new MappedFile(path, await this.#table.map(realPath, this.#copyBelow));
+    this.#opened.push(file);
+    return file;
   }
 
   /** Opens a path or a URL, or copies an array, which errors then call `subject`. */
@@ -43,31 +45,32 @@ export class Files {
   /** Opens a file that `owner` names as its `role`, which must lie in `folder` or below it. */
   async openPart(
     owner: MappedFile,
-    name: string,
+    location: string,
     role: string,
     folder: string = dirname(owner.path),
   ): Promise<MappedFile> {
-    const relative = confined(name);
-    if (!relative) {
-      throw badFile(owner, `names the ${role} ${quote(name)}, which is not inside its folder`);
-    }
-    const path = join(folder, relative);
-    const part = await this.open(path).catch((error: unknown) => {
-      if (!(error instanceof TensorportError) || error.code !== 'NOT_FOUND') throw error;
-      throw new TensorportError('NOT_FOUND', `the ${role} ${path} of ${owner.path} is missing.`, {
-        fix: 'Download it into that place.',
-      });
-    });
+    const { path, realPath } = await locatePart({ location, role, folder, owner: owner.path });
+    const part = await this.open(path, realPath);
     checkDownload(part);
     return part;
   }
-}
 
-/**
- * A name from a file as a relative path, unless it is absolute or climbs out on any system. Only the
- * spelling counts: the files of a Hugging Face cache are links that do lead out of their folder.
- */
-function confined(name: string): string | undefined {
-  const path = posix.normalize(name.replaceAll('\\', '/'));
-  return /^(\/|[a-z]:|\.\.?(\/|$))|\0/i.test(path) ? undefined : path;
+  /** Throws if a mapped file has changed. What was made of it, an error too, then means nothing. */
+  checkUnchanged(): void {
+    for (const { mapping } of this.#opened) mapping.backing?.check();
+  }
+
+  /** Lets go of the mapped files, and throws if one has changed. Copies stay. */
+  closeMapped(): void {
+    this.checkUnchanged();
+    for (const { mapping } of this.#opened.splice(0)) if (mapping.backing) mapping.release();
+  }
+
+  /** Throws if the files are of two versions, because one was replaced before the last was opened. */
+  async checkOneVersion(): Promise<void> {
+    for (const { path, mapping } of this.#opened.slice(0, -1)) {
+      this.signal?.throwIfAborted();
+      if (await this.#table.isReplaced(path, mapping, this.#copyBelow)) throw changedFile(path);
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { TensorportError } from '@tensorport/core';
-import { messageOf } from '@tensorport/core/backend';
 import { type NativeFile, openAddon } from './addon.js';
+import { cannotOpen } from './backing.js';
 import { NativeMapping } from './mapping.js';
 
 /** The mappings of one owner, one for each file. */
@@ -8,6 +8,7 @@ export class MappingTable {
   /** What each path led to last. The mapping of a replaced file lasts only while it is used. */
   readonly #byPath = new Map<string, { identity: string; mapping: NativeMapping }>();
   readonly #byIdentity = new Map<string | symbol, WeakRef<NativeMapping>>();
+  readonly #identities = new WeakMap<NativeMapping, string | symbol>();
   readonly #owner: string;
   #isDisposed = false;
 
@@ -22,12 +23,34 @@ export class MappingTable {
     const known = this.#byPath.get(path)?.identity ?? '';
     const { identity, memory } = await openFile(path, known, copyBelow);
     let mapping = this.#byIdentity.get(identity)?.deref();
+    // A file may be rewritten with its size and its time as they were.
+    if (mapping?.backing?.hasChanged) {
+      this.#byIdentity.delete(identity);
+      this.adopt(mapping);
+      mapping = undefined;
+    }
     if (memory && mapping) openAddon().release(memory.handle);
     else if (memory) mapping = this.adopt(new NativeMapping(path, memory), identity);
-    // The table was cleared while the file was being opened.
-    if (!mapping) return this.map(path, copyBelow);
+    // The known mapping is out of date, or the table was cleared while the file was being opened.
+    if (!mapping) {
+      this.#byPath.delete(path);
+      return this.map(path, copyBelow);
+    }
     this.#byPath.set(path, { identity, mapping });
     return mapping;
+  }
+
+  /** Whether `path` has come to mean other contents than those that `map` gave for it. */
+  async isReplaced(path: string, mapping: NativeMapping, copyBelow: number): Promise<boolean> {
+    const known = String(this.#identities.get(mapping));
+    try {
+      const { memory } = await openFile(path, known, copyBelow);
+      if (memory) openAddon().release(memory.handle);
+      return memory !== undefined;
+    } catch (error) {
+      if (error instanceof TensorportError && error.code === 'NOT_FOUND') return false;
+      throw error;
+    }
   }
 
   /** Takes over a mapping, which `clear` then releases. */
@@ -35,6 +58,7 @@ export class MappingTable {
     if (this.#isDisposed) mapping.release();
     this.#check();
     this.#byIdentity.set(identity, new WeakRef(mapping));
+    this.#identities.set(mapping, identity);
     return mapping;
   }
 
@@ -59,7 +83,6 @@ async function openFile(path: string, known: string, copyBelow: number): Promise
   try {
     return await addon.openFile(path, known, copyBelow);
   } catch (cause) {
-    const code = cause instanceof TensorportError ? cause.code : 'INTERNAL';
-    throw new TensorportError(code, `${path} cannot be opened: ${messageOf(cause)}.`);
+    throw cannotOpen(path, cause);
   }
 }

@@ -7,31 +7,29 @@ import {
   isSize,
   leaseOf,
   offerLoan,
+  setBacking,
   signalOf,
   stage,
 } from '@tensorport/core/backend';
 import { type NativeMemory, openAddon, type Range, type RegionHandle } from './addon.js';
 import type { ByteRange, Mapping } from './api.js';
+import { FileBacking } from './backing.js';
 
 const HEAD_BYTES = 4096;
-/** Linux maps this much around any page that is read. */
-const MIN_EVICTED_BYTES = 64 << 10;
 
 const forgotten = new FinalizationRegistry<RegionHandle>((handle) => openAddon().release(handle));
 
-/** Where each scoped view of a mapped file starts. */
+/** Where each scoped view starts. */
 const origins = new WeakMap<ArrayBufferLike, { mapping: NativeMapping; byteOffset: number }>();
 
-/**
- * Takes a view of a model's file out of resident memory, for when a device has its own copy. The
- * view stays valid, and is paged in again if it is read. It does nothing for any other array.
- * @public
- */
-export async function evict({ buffer, byteOffset, byteLength }: Uint8Array): Promise<void> {
+/** Where an array lies, if it is part of a scoped view. */
+export function originOf({
+  buffer,
+  byteOffset,
+  byteLength,
+}: Uint8Array): ({ mapping: NativeMapping } & Required<ByteRange>) | undefined {
   const origin = origins.get(buffer);
-  if (!origin || byteLength < MIN_EVICTED_BYTES) return;
-  const range = { byteOffset: origin.byteOffset + byteOffset, byteLength };
-  await openAddon().evict(...origin.mapping.locate(range));
+  return origin && { ...origin, byteOffset: origin.byteOffset + byteOffset, byteLength };
 }
 
 /** One hold on a file's memory. Views and tensors have holds of their own. */
@@ -40,16 +38,20 @@ export class NativeMapping implements Mapping {
   readonly byteLength: number;
   /** A copy of the first bytes, which costs no page fault to read. */
   readonly head: Uint8Array;
-  readonly #isMapped: boolean;
+  /** Absent for a copy, which no other program can change. */
+  readonly backing: FileBacking | undefined;
+  /** True for a copy of parts of a mapped file. One that the caller asked for stays in memory. */
+  readonly canSpill: boolean;
   readonly #scopedViews: ArrayBuffer[] = [];
   #handle: RegionHandle | undefined;
 
   /** Takes over `memory`. */
-  constructor(path: string, memory: NativeMemory) {
+  constructor(path: string, memory: NativeMemory, canSpill = false) {
     this.path = path;
     this.byteLength = memory.byteLength;
     this.head = memory.head;
-    this.#isMapped = memory.isMapped;
+    this.backing = memory.watch && new FileBacking(path, memory.watch);
+    this.canSpill = canSpill;
     this.#handle = memory.handle;
     forgotten.register(this, memory.handle, this);
   }
@@ -65,11 +67,19 @@ export class NativeMapping implements Mapping {
     const head = new Uint8Array(bytes.subarray(0, HEAD_BYTES));
     using staged = await stage(addon, bytes, signal);
     const handle = addon.sealStaging(staged.handle);
-    return new NativeMapping(name, { handle, byteLength, isMapped: false, head });
+    return new NativeMapping(name, { handle, byteLength, head });
+  }
+
+  /** Zeros, to read parts of `source` into. */
+  static blank({ path, head }: NativeMapping, byteLength: number): NativeMapping {
+    const handle = openAddon().allocateBlank(byteLength);
+    return new NativeMapping(path, { handle, byteLength, head }, true);
   }
 
   bytes(range?: ByteRange): Uint8Array {
-    return this.#view(range).bytes;
+    const { bytes } = this.#view(range);
+    this.backing?.check();
+    return bytes;
   }
 
   /** A view that `release` empties, so that the file need not wait for garbage collection. */
@@ -78,7 +88,7 @@ export class NativeMapping implements Mapping {
     if (!external) return bytes;
     this.#scopedViews.push(external);
     const byteOffset = range?.byteOffset ?? 0;
-    if (this.#isMapped) origins.set(external, { mapping: this, byteOffset });
+    origins.set(external, { mapping: this, byteOffset });
     return bytes;
   }
 
@@ -87,6 +97,7 @@ export class NativeMapping implements Mapping {
     const [handle, byteOffset, byteLength] = this.locate(range);
     const bytes = allocateBytes(byteLength);
     openAddon().downloadSync(handle, byteOffset, bytes);
+    this.backing?.check();
     offerLoan(bytes.buffer, { refusal });
     return bytes;
   }
@@ -134,6 +145,7 @@ export class NativeMapping implements Mapping {
       };
     }
     offerView(external, byteOffset);
+    if (this.backing) setBacking(external, this.backing);
     return { bytes: new Uint8Array(external), external };
   }
 }

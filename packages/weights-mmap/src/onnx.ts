@@ -11,9 +11,11 @@ import { detectFormat } from './formats/detect.js';
 import { ModelFile } from './formats/onnx/model-file.js';
 import type { Message } from './formats/onnx/protobuf.js';
 import type { StoredTensor } from './formats/onnx/tensor.js';
+import { Keeper } from './keeper.js';
 import { MappingTable } from './mapping-table.js';
 
 export type { ByteRange, ExternalData, MapOptions, OpenWeightsOptions } from './api.js';
+export { evict } from './eviction.js';
 export { type Integer, Message } from './formats/onnx/protobuf.js';
 export {
   dtypeOf,
@@ -21,13 +23,13 @@ export {
   readTensor,
   type StoredTensor,
 } from './formats/onnx/tensor.js';
-export { evict } from './mapping.js';
 
-/** Mapping a small file saves nothing, and a copy is safe from a program that overwrites it. */
+/** A small file is quickest to read whole, and then needs no descriptor. */
 const COPY_BELOW = 16 * 2 ** 20;
 
 /**
- * A model's file. Disposing it empties every view that it gave.
+ * A model's file. A large one is mapped, so its views show what other programs write, until one of
+ * the `keep` methods ends that. Disposing it empties every view that it gave.
  * @public
  */
 export interface OnnxFile extends Disposable {
@@ -44,8 +46,18 @@ export interface OnnxFile extends Disposable {
   parse<T>(read: (model: Message, graph: Message) => Steps<T>): Promise<T>;
   /** Views of tensors that are in external data. */
   viewExternal(tensors: readonly StoredTensor[]): Promise<Uint8Array[]>;
-  /** The path of each location that `viewExternal` has opened. Undefined for one given as bytes. */
-  readonly externalPaths: ReadonlyMap<string, string | undefined>;
+  /** Throws `BAD_FILE` if the model or its external data has changed since it was opened. */
+  checkUnchanged(): void;
+  /**
+   * Gives these arrays in memory that nobody else can change, and lets go of the files. Any other
+   * view of a mapped file is then empty, and `bytes` is of no more use.
+   */
+  keep(views: readonly Uint8Array[]): Promise<Uint8Array[]>;
+  /**
+   * Like `keep`, for all of the model's file, which `bytes` then gives views of. The result is all
+   * of each file that `viewExternal` has opened, by its location.
+   */
+  keepWhole(): Promise<Map<string, Uint8Array>>;
 }
 
 /**
@@ -66,16 +78,35 @@ export async function openOnnxFile(
       throw badFile(file, `is not ONNX: it looks like ${kind}`);
     }
     const model = new ModelFile(file, files, options?.externalData);
+    const keeper = new Keeper(table, files.signal);
+    let { mapping } = file;
     return {
       name: file.path,
       byteLength: file.byteLength,
-      head: file.mapping.head,
-      bytes: (range) => file.mapping.scopedBytes(range),
-      prefetch: (range) => file.mapping.prefetch(range),
-      externalPaths: model.externalPaths,
+      head: mapping.head,
+      bytes: (range) => mapping.scopedBytes(range),
+      prefetch: (range) => mapping.prefetch(range),
       parse: (read) => model.parse('ONNX', read),
-      viewExternal: async (tensors) =>
-        (await model.locateAll(tensors)).map((entry) => entry.file.mapping.scopedBytes(entry)),
+      async viewExternal(tensors) {
+        const entries = await model.locateAll(tensors);
+        await files.checkOneVersion();
+        return entries.map((entry) => entry.file.mapping.scopedBytes(entry));
+      },
+      checkUnchanged: () => files.checkUnchanged(),
+      async keep(views) {
+        const kept = await keeper.keepViews(views);
+        files.closeMapped();
+        return kept;
+      },
+      async keepWhole() {
+        const external = new Map<string, Uint8Array>();
+        for (const [location, part] of model.externalFiles) {
+          external.set(location, (await keeper.keepWhole(part.mapping)).scopedBytes());
+        }
+        mapping = await keeper.keepWhole(mapping);
+        files.closeMapped();
+        return external;
+      },
       [Symbol.dispose]: () => table.dispose(),
     };
   } catch (error) {

@@ -1,5 +1,5 @@
 import { TensorportError } from '@tensorport/core';
-import { abortable, paced, pathOf } from '@tensorport/core/backend';
+import { abortable, isBytes, paced, pathOf } from '@tensorport/core/backend';
 import type { ExternalData, OpenWeightsOptions, Weights } from './api.js';
 import { Files } from './files.js';
 import type { Contents } from './formats/contents.js';
@@ -48,7 +48,10 @@ export function openIn(
   const files = new Files(table, options);
   const open = async (): Promise<Weights> => {
     const file = await openFileOrFolder(source, files);
-    const contents = await readContents(file, files, options?.externalData);
+    const contents = await readContents(file, files, options?.externalData).finally(() =>
+      files.checkUnchanged(),
+    );
+    await files.checkOneVersion();
     const entries = await paced(indexEntries(contents.entries), files.signal);
     return new MappedWeights(file.path, contents, entries, release);
   };
@@ -59,7 +62,8 @@ async function openFileOrFolder(source: unknown, files: Files): Promise<MappedFi
   try {
     return await files.openSource(source, 'the checkpoint');
   } catch (error) {
-    const mayBeFolder = error instanceof TensorportError && error.code === 'BAD_FILE';
+    const mayBeFolder =
+      !isBytes(source) && error instanceof TensorportError && error.code === 'BAD_FILE';
     const path = mayBeFolder && (await findCheckpoint(pathOf(source, 'the checkpoint')));
     if (!path) throw error;
     return files.open(path);

@@ -14,7 +14,7 @@ const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
   tensorrt: ['damaged-onnx', 'executables'],
-  'weights-mmap': ['mappings'],
+  'weights-mmap': ['mappings', 'held-arrays', 'keeping'],
 };
 
 /** Between them, these use all of core's headers, and build no runtime. */

@@ -47,6 +47,10 @@ export function precisionOption(): Option {
   ]);
 }
 
+export function allowSavedOption(): Option {
+  return new Option('--allow-saved', 'run a saved model, which is machine code, whatever its name');
+}
+
 export function inputOption(): Option {
   return new Option(
     '-i, --input <[name=]file>',

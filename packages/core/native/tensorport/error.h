@@ -16,6 +16,7 @@ inline constexpr ErrorCode kInvalidArgument{"INVALID_ARGUMENT"};
 inline constexpr ErrorCode kDisposed{"DISPOSED"};
 inline constexpr ErrorCode kNotFound{"NOT_FOUND"};
 inline constexpr ErrorCode kBadFile{"BAD_FILE"};
+inline constexpr ErrorCode kLimitExceeded{"LIMIT_EXCEEDED"};
 inline constexpr ErrorCode kUnsupported{"UNSUPPORTED"};
 inline constexpr ErrorCode kCompileFailed{"COMPILE_FAILED"};
 inline constexpr ErrorCode kIncompatibleArtifact{"INCOMPATIBLE_ARTIFACT"};

@@ -201,10 +201,14 @@ export function adoptBuffer(device: Device, allocation: unknown, byteLength: num
 
 /**
  * What is under a tensor or a buffer of any client, or undefined if `value` is neither. For a
- * backend that can tell its own allocations. It is valid until `value` is disposed.
+ * backend that can tell its own allocations. It is valid until `value` is disposed. `isAliased` says
+ * that something else sees its memory, as when it is borrowed.
  * @public
  */
-export function storageOf(value: unknown, subject: string): DriverTensor<unknown> | undefined {
+export function storageOf(
+  value: unknown,
+  subject: string,
+): (DriverTensor<unknown> & { readonly isAliased: boolean }) | undefined {
   if (!(DeviceTensor.is(value) || DeviceBuffer.is(value))) return undefined;
   return Handle.open<Storage>(value, subject);
 }

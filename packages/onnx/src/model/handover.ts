@@ -1,7 +1,4 @@
-import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type Client, type Executable, type Tensor, TensorportError } from '@tensorport/core';
-import { fileError } from '@tensorport/core/backend';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { ShapeRanges } from '../api.js';
 import { quote, unsupported } from '../errors.js';
@@ -11,10 +8,9 @@ import { Shelf } from './shelf.js';
 /** Each holds a copy of the weights. */
 const MAX_PLANS = 8;
 
-/** Where a model's external data is. Sizes and times stand for its contents in the cache's key. */
+/** The bytes of each external file, by the location that the model gives it. */
 interface ExternalFiles {
-  readonly folder: string;
-  readonly files: readonly { path: string; size: number; modified: number }[];
+  readonly contents: Readonly<Record<string, Uint8Array>>;
 }
 
 /** Runs a model on a client that takes the format `onnx` itself. */
@@ -24,8 +20,11 @@ export class Handover implements Runner {
   readonly #ranges: ShapeRanges;
   readonly #plans = new Shelf<Executable>(MAX_PLANS);
 
+  /** A later shape needs the whole model again, so the client never reads its files. */
   static async open(file: OnnxFile, client: Client, ranges: ShapeRanges): Promise<Handover> {
-    return new Handover(client, file.bytes(), await externalFilesOf(file, client), ranges);
+    const external = await file.keepWhole();
+    const files = external.size > 0 ? { contents: Object.fromEntries(external) } : undefined;
+    return new Handover(client, file.bytes(), files, ranges);
   }
 
   private constructor(
@@ -84,24 +83,4 @@ export class Handover implements Runner {
     };
     return this.#plans.use(JSON.stringify(shapes), compile, call.signal, work);
   }
-}
-
-async function externalFilesOf(file: OnnxFile, client: Client): Promise<ExternalFiles | undefined> {
-  const files: ExternalFiles['files'][number][] = [];
-  let folder: string | undefined;
-  for (const [location, path = ''] of file.externalPaths) {
-    folder ??= path.slice(0, -join('/', location).length) || '/';
-    if (path !== join(folder, location)) {
-      throw new TensorportError(
-        'UNSUPPORTED',
-        `${client.backend} reads external data itself, so ${quote(location)} must be a file of that name.`,
-        { fix: 'Put the files in one folder, and pass that as externalData.' },
-      );
-    }
-    const { size, mtimeMs } = await stat(path).catch((error: unknown) => {
-      throw fileError(`${path} cannot be read`, error);
-    });
-    files.push({ path, size, modified: mtimeMs });
-  }
-  return folder === undefined ? undefined : { folder, files };
 }

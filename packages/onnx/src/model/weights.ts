@@ -1,5 +1,5 @@
-import type { Client, Executable, HostTensor, Tensor } from '@tensorport/core';
-import { arrayOver, DTYPES, paced, type Steps } from '@tensorport/core/backend';
+import type { Client, Executable, Tensor } from '@tensorport/core';
+import { paced, type Steps } from '@tensorport/core/backend';
 import { evict } from '@tensorport/weights-mmap/onnx';
 import { emit } from '../emit/program.js';
 import { present } from '../ir/dim.js';
@@ -7,6 +7,7 @@ import { is, type Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
 import type { Weight } from '../read/graph.js';
 import { Memo } from './memo.js';
+import { placeWeight } from './place-weight.js';
 import { checkRoom } from './room.js';
 
 /** How to make constants: a program, and the weights that it takes. */
@@ -46,6 +47,8 @@ export class DeviceWeights {
   /** The keys of the constants of each program that has not released them. */
   readonly #claims = new Set<readonly string[]>();
   #idCount = 0;
+  /** That of the last batch's weights. */
+  #eviction: Promise<unknown> | undefined;
 
   constructor(client: Client) {
     this.#client = client;
@@ -89,7 +92,10 @@ export class DeviceWeights {
       if (!is(value, 'weight')) continue;
       const { weight } = value.operation;
       const key = this.#keyOf([weight]);
-      entries.set(value, { key, tensor: this.#tensors.get(key, () => this.#upload(weight)) });
+      entries.set(value, {
+        key,
+        tensor: this.#tensors.get(key, () => placeWeight(this.#client, weight)),
+      });
       yield;
     }
     return entries;
@@ -125,7 +131,7 @@ export class DeviceWeights {
     try {
       const [program, ...inputs] = await Promise.all([
         programs.get(source, () => this.#client.compile({ format: 'stablehlo', source })),
-        ...weights.map((weight) => originals.get(weight, () => this.#upload(weight))),
+        ...weights.map((weight) => originals.get(weight, () => placeWeight(this.#client, weight))),
       ]);
       const made = await program.run(inputs);
       for (const [at, { key }] of batch.entries()) {
@@ -134,30 +140,15 @@ export class DeviceWeights {
     } finally {
       await originals.dispose();
     }
+    // It goes on beside the next batch and no further, so few weights are resident in both forms.
+    await this.#eviction;
+    this.#eviction = Promise.all(weights.map(({ bytes }) => evict(bytes)));
   }
 
   #keyOf(weights: readonly Weight[]): string {
     for (const weight of weights)
       if (!this.#ids.has(weight)) this.#ids.set(weight, this.#idCount++);
     return weights.map((weight) => this.#ids.get(weight)).join();
-  }
-
-  /** The file's pages would otherwise stay resident beside the copy. Borrowed ones come back on use. */
-  async #upload(weight: Weight): Promise<Tensor> {
-    const tensor = await this.#toDevice(weight);
-    await evict(weight.bytes);
-    return tensor;
-  }
-
-  async #toDevice({ dtype, shape, bytes }: Weight): Promise<Tensor> {
-    const options = { copy: 'if-needed' } as const;
-    if (bytes.byteOffset % DTYPES[dtype].array.BYTES_PER_ELEMENT === 0) {
-      const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
-      return this.#client.tensor(host, options);
-    }
-    // No typed array can start here, so the bytes go to the device as they are.
-    using buffer = await this.#client.buffer(bytes, options);
-    return await buffer.toTensor(dtype, shape);
   }
 }
 

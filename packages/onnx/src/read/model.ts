@@ -46,12 +46,15 @@ export interface ModelFile {
   readonly functions: ReadonlyMap<string, LocalFunction>;
   /** What the file uses that has no place in a `Graph`. The graph is whole only if this is empty. */
   readonly unsupported: ReadonlySet<string>;
+  /** Every tensor in it, with those of attributes, subgraphs and functions. */
+  readonly tensors: readonly { bytes: Uint8Array }[];
 }
 
 interface Context {
   /** Those of a function, if the place is in one, and then the model's. */
   readonly opsets: readonly ReadonlyMap<string, number>[];
   readonly unsupported: Set<string>;
+  readonly tensors: { bytes: Uint8Array }[];
   /** Weights whose bytes are still to be found in another file. */
   readonly external: Map<StoredTensor, { bytes: Uint8Array }>;
   /** How many numbers the file's attributes have listed so far. */
@@ -62,6 +65,7 @@ interface Context {
 export async function readModel(file: OnnxFile): Promise<ModelFile> {
   const found: Omit<Context, 'opsets'> = {
     unsupported: new Set(),
+    tensors: [],
     external: new Map(),
     listed: { count: 0 },
     depth: 0,
@@ -77,7 +81,13 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
   for (const [position, weight] of [...found.external.values()].entries()) {
     weight.bytes = views[position] as Uint8Array;
   }
-  return { ...contents, unsupported: found.unsupported };
+  return { ...contents, unsupported: found.unsupported, tensors: found.tensors };
+}
+
+/** Moves the tensors out of their files, so that nothing that happens to those reaches the model. */
+export async function keepTensors(file: OnnxFile, { tensors }: ModelFile): Promise<void> {
+  const kept = await file.keep(tensors.map(({ bytes }) => bytes));
+  for (const [position, tensor] of tensors.entries()) tensor.bytes = kept[position] as Uint8Array;
 }
 
 function readOpsets(imports: Iterable<Message>): Map<string, number> {
@@ -129,15 +139,18 @@ function* readGraph(graph: Message, context: Context): Steps<Graph> {
   return { inputs, outputs, weights, nodes };
 }
 
-function toWeight(stored: StoredTensor, { unsupported, external }: Context): Weight | undefined {
+function toWeight(
+  stored: StoredTensor,
+  { unsupported, tensors, external }: Context,
+): Weight | undefined {
   const { dtype, shape, data } = stored;
   if (!dtype) {
     unsupported.add(describeTypeCode(stored.typeCode));
     return undefined;
   }
-  if (isBytes(data)) return { dtype, shape, bytes: data };
-  const weight = { dtype, shape, bytes: new Uint8Array(0) };
-  external.set(stored, weight);
+  const weight = { dtype, shape, bytes: isBytes(data) ? data : new Uint8Array(0) };
+  if (!isBytes(data)) external.set(stored, weight);
+  tensors.push(weight);
   return weight;
 }
 

@@ -60,7 +60,12 @@ export function isSavedModel({ head }: Pick<OnnxFile, 'head'>): boolean {
   return MAGIC.equals(head.subarray(0, MAGIC.length));
 }
 
-/** People take a file with such a name for data, so it must not pass for a saved model. */
+/** The one name that tells whoever loads a file that it holds machine code. */
+export function isNamedSaved(path: string): boolean {
+  return path.endsWith('.tpm');
+}
+
+/** People take a file with such a name for data, so no saved model is given it. */
 export function isNamedOnnx(path: string): boolean {
   return /\.onnx$/i.test(path);
 }

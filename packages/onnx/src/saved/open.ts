@@ -33,7 +33,7 @@ export async function openSaved(file: OnnxFile, options: LoadModelOptions = {}):
   }
   const [client] = await Promise.all([
     options.client ?? defaultClient(header.backend),
-    container.verify(options.signal),
+    file.keepWhole().then(() => container.verify(options.signal)),
   ]);
   await checkRunsOn(client, container, options.signal).catch((error: unknown) => {
     throw error instanceof TensorportError ? within(file.name, error) : error;

@@ -1,14 +1,9 @@
-import {
-  type Client,
-  type Executable,
-  type HostTensor,
-  type Tensor,
-  TensorportError,
-} from '@tensorport/core';
-import { arrayOver, formatType } from '@tensorport/core/backend';
+import { type Client, type Executable, type Tensor, TensorportError } from '@tensorport/core';
+import { formatType } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import { KEY, Keys } from '../model/keys.js';
 import { Memo } from '../model/memo.js';
+import { placeWeight } from '../model/place-weight.js';
 import { type Call, describeShapes, type Runner } from '../model/runner.js';
 import { Shelf } from '../model/shelf.js';
 import type { Variant } from '../model/variant.js';
@@ -129,8 +124,7 @@ export class Playback implements Runner {
   #weight(position: number): Promise<Tensor> {
     return this.#weights.get(position, async () => {
       const { dtype, shape, ...extent } = this.#container.header.weights[position] as SavedWeight;
-      const data = arrayOver(dtype, this.#container.view(extent));
-      return this.#client.tensor({ dtype, shape, data } as HostTensor, { copy: 'if-needed' });
+      return placeWeight(this.#client, { dtype, shape, bytes: this.#container.view(extent) });
     });
   }
 }

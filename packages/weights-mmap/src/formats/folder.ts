@@ -1,14 +1,16 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { quote } from '@tensorport/core/backend';
+import { quote, throwIfShortage } from '@tensorport/core/backend';
 
 /** An index comes first, since its shards lie beside it. */
 const SUFFIXES = ['.safetensors.index.json', '.safetensors'];
 
 /** The file that stands for a folder's checkpoint, or undefined if `path` is no readable folder. */
 export async function findCheckpoint(path: string): Promise<string | undefined> {
-  const names = await readdir(path).catch(() => undefined);
+  const names = await readdir(path).catch((cause: unknown) =>
+    throwIfShortage(`${path} cannot be listed`, cause),
+  );
   if (!names) return undefined;
   for (const suffix of SUFFIXES) {
     // macOS leaves a hidden twin of each file on some disks.

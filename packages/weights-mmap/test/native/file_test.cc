@@ -133,6 +133,23 @@ void tellsARewrittenFileApart() {
   EXPECT(File("rewritten").identity() != old.identity());
 }
 
+void readsFromAnOffset() {
+  write("offset", "abcdef");
+  const auto blank = Mapping::blank(4);
+  File("offset").read(blank->bytes().first(3), 2);
+  EXPECT(textOf(blank->bytes()) == std::string("cde\0", 4));
+}
+
+void noticesAChangeButNoRename() {
+  write("watched", "old");
+  fs::last_write_time("watched", fs::file_time_type::clock::now() - std::chrono::hours(1));
+  File file("watched");
+  fs::rename("watched", "moved");
+  EXPECT(!file.hasChanged());
+  write("moved", "new");
+  EXPECT(file.hasChanged());
+}
+
 void keepsWritesPrivate() {
   write("private", "abc");
   {
@@ -230,6 +247,8 @@ bool passesAll(const std::vector<std::string>& folders) {
   check("gives one file one identity", [&] { givesOneFileOneIdentity(folders); });
   check("tells a replaced file apart", tellsAReplacedFileApart);
   check("tells a rewritten file apart", tellsARewrittenFileApart);
+  check("reads from an offset", readsFromAnOffset);
+  check("notices a change, but no rename", noticesAChangeButNoRename);
   check("keeps writes private", keepsWritesPrivate);
   check("keeps a mapping past its file", keepsAMappingPastItsFile);
   check("lets an open file be deleted", letsAnOpenFileBeDeleted);

@@ -20,7 +20,8 @@ const MODEL = { irVersion: 1, graph: 7 } as const;
 
 /** An ONNX model and its external data. Its views last until their mappings are released. */
 export class ModelFile {
-  readonly externalPaths = new Map<string, string | undefined>();
+  /** Those that `locateAll` has opened, by their locations. */
+  readonly externalFiles = new Map<string, MappedFile>();
   readonly #files: Files;
   readonly #externalData: ExternalData | undefined;
   #bytes: Uint8Array | undefined;
@@ -69,8 +70,7 @@ export class ModelFile {
         : this.#openPart(data.location);
       const file = await opening;
       files.set(homeOf(data), file);
-      if (isBytes(data)) continue;
-      this.externalPaths.set(data.location, file.hasFolder ? file.path : undefined);
+      if (!isBytes(data)) this.externalFiles.set(data.location, file);
     }
     return paced(entriesOf(tensors, files), this.#files.signal);
   }
