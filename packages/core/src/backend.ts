@@ -39,6 +39,7 @@ export type {
   Fingerprint,
   Lease,
   MemoryDriver,
+  MemoryPlan,
   Perform,
   RunRequest,
 } from './driver.js';

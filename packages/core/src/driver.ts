@@ -170,6 +170,16 @@ export interface RunRequest<A> {
 }
 
 /**
+ * What a run takes on each of its devices, besides its inputs and outputs.
+ * @public
+ */
+export interface MemoryPlan {
+  readonly temporaryBytes: number;
+  /** The part of the outputs that takes the place of inputs, if those may be overwritten. */
+  readonly aliasedBytes: number;
+}
+
+/**
  * A compiled program, as a driver holds it.
  * @public
  */
@@ -186,6 +196,8 @@ export interface DriverExecutable<A> {
   readonly devices?: readonly number[];
   /** Runs on all of `devices` together, with a request for each. Needed if there are several. */
   runAcross?(requests: readonly RunRequest<A>[]): Promise<DriverTensor<A>[][]>;
+  /** Called once, where devices have the host's memory, so that core can count a run's share of it. It never rejects. */
+  planMemory?(): Promise<MemoryPlan | undefined>;
   /** The backend's own members of the public executable. */
   members?(perform: Perform): object;
   /** The code alone. It must not depend on the values of the bound constants. */

@@ -1,5 +1,11 @@
 import type { Executable } from '@tensorport/core';
-import type { DriverExecutable, DriverTensor, Perform, RunRequest } from '@tensorport/core/backend';
+import type {
+  DriverExecutable,
+  DriverTensor,
+  MemoryPlan,
+  Perform,
+  RunRequest,
+} from '@tensorport/core/backend';
 import type { Addon, BufferHandle, NativeExecutable, Request } from './addon.js';
 import type { PjrtExecutable } from './api.js';
 import { type Signature, signatureOf } from './signature.js';
@@ -52,6 +58,11 @@ export class PjrtDriverExecutable implements DriverExecutable<BufferHandle> {
       ({ device, inputs, reusable }): Request => [device, buffersOf(inputs), reusable],
     );
     return (await this.#addon.runAcross(this.#handle, lists)).map((list) => this.#typed(list));
+  }
+
+  /** Not every plugin has one. */
+  planMemory(): Promise<MemoryPlan | undefined> {
+    return this.#addon.memoryPlan(this.#handle).catch(() => undefined);
   }
 
   members(perform: Perform): Omit<PjrtExecutable, keyof Executable> {

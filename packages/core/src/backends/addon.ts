@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { type ErrorCode, messageOf, TensorportError } from '../errors.js';
-import { memoryLimit } from '../host/memory-limit.js';
+import { followLimit } from '../host/memory-limit.js';
 import { nativeError, throwIfShortage } from '../system-errors.js';
 
 const PLATFORM_FIX = 'Use Linux with glibc, such as Debian, on x64 or arm64.';
@@ -32,7 +32,7 @@ export function loadAddon<T>(packageRoot: URL, name: string): T {
   try {
     const addon: T & Addon = createRequire(path)(path);
     addon.useErrorFactory(nativeError);
-    addon.limitMemory(memoryLimit());
+    followLimit(addon.limitMemory);
     return addon;
   } catch (cause) {
     throwIfShortage(`the ${name} backend's addon cannot be loaded`, cause);

@@ -1,3 +1,5 @@
+import { withRoom } from '../budget/admission.js';
+import { type Charge, demandRoom } from '../budget/charge.js';
 import type { Lease } from '../driver.js';
 import { TensorportError } from '../errors.js';
 import { type Backing, backingOf } from '../host/backing.js';
@@ -5,7 +7,7 @@ import type { HostBytes } from '../host/host-tensor.js';
 import { formatType, type TensorType } from '../shape.js';
 import type { Place } from './device.js';
 import { checkSupported, Storage } from './storage.js';
-import { isStoredAsIs, upload, uploadPaced } from './upload.js';
+import { allocating, isStoredAsIs, upload, uploadPaced } from './upload.js';
 
 /**
  * The native memory behind an ArrayBuffer, or why an array that might have had some has none.
@@ -43,7 +45,10 @@ export async function borrow(
   backing?.check();
   const loan = loans.get(host.bytes.buffer);
   if (loan && 'lend' in loan && isStoredAsIs(place, host.dtype)) {
-    const storage = storeLease(place, host, loan.lend(), host.bytes.byteOffset, copy, backing);
+    // Memory that is no file's counts from when a tensor holds it.
+    if (!backing) demandRoom(allocating(place, host));
+    const lent = { lease: loan.lend(), byteOffset: host.bytes.byteOffset, backing };
+    const storage = await storeLease(place, host, lent, copy, signal);
     if (storage) return storage;
   }
   if (copy === 'if-needed') return uploadPaced(place, host, signal);
@@ -54,22 +59,36 @@ export async function borrow(
   );
 }
 
-/** Storage in the lent memory, or else a promise of a copy of it, or neither. It ends the lease. */
-export function storeLease(
+/** Memory that a driver or an addon has lent. */
+interface Lent {
+  readonly lease: Lease;
+  readonly byteOffset: number;
+  readonly backing: Backing | undefined;
+  /** What counts it already. */
+  readonly charge?: Charge;
+}
+
+/** Storage in the lent memory, which is then aliased, or else a copy of it, or neither. It ends the lease. */
+export async function storeLease(
   place: Place,
   type: TensorType,
-  lease: Lease,
-  byteOffset: number,
+  { lease, byteOffset, backing, charge }: Lent,
   copy: 'if-needed' | 'never',
-  backing: Backing | undefined,
-): Storage | Promise<Storage> | undefined {
+  signal: AbortSignal | undefined,
+): Promise<Storage | undefined> {
   const { memory } = place.connection.driver;
   try {
     const allocation = memory.importLease?.(place.index, type, lease, byteOffset);
-    if (allocation !== undefined) return new Storage(place, type, allocation).alias(backing);
+    if (allocation !== undefined) {
+      return new Storage(place, type, allocation, charge?.retain()).alias(backing);
+    }
     if (copy === 'never') return undefined;
-    const copying = memory.copyLease?.(place.index, type, lease, byteOffset);
-    return copying?.then((copied) => new Storage(place, type, copied).copyingFrom(backing));
+    return await withRoom(allocating(place, type), signal, async () => {
+      const copied = await memory.copyLease?.(place.index, type, lease, byteOffset);
+      return copied === undefined
+        ? undefined
+        : new Storage(place, type, copied).copyingFrom(backing);
+    });
   } finally {
     lease.release();
   }

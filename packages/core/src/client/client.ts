@@ -11,6 +11,7 @@ import type {
   Program,
   Tensor,
 } from '../api.js';
+import { turnAfter } from '../budget/garbage.js';
 import type { Driver, DriverExecutable, Fingerprint, Perform } from '../driver.js';
 import type { DType } from '../dtypes.js';
 import { invalidArgument, TensorportError } from '../errors.js';
@@ -26,6 +27,9 @@ import { LoadedProgram } from './loaded-program.js';
 import type { Storage } from './storage.js';
 import { bufferType, DeviceBuffer, DeviceTensor } from './tensor.js';
 import { allocateZeros, upload } from './upload.js';
+
+/** How many turns of the event loop there are, at least, in uploading as much as fits in memory. */
+const TURNS_TO_FILL = 32;
 
 // Nobody is left to hear of a failure here, and an unhandled rejection would end the process.
 function abandon(connection: Connection): void {
@@ -75,10 +79,11 @@ export class DriverClient<E extends Executable = Executable> implements Client {
   }
 
   buffer(contents: number | Uint8Array, options?: PlaceOptions): Promise<Buffer> {
-    return this.perform(options, async () => {
+    return this.perform(options, async (signal) => {
       if (isSize(contents)) {
         checkShape([contents], 'the buffer');
-        return new DeviceBuffer(await allocateZeros(this.#placeOf(options), bufferType(contents)));
+        const zeros = allocateZeros(this.#placeOf(options), bufferType(contents), signal);
+        return new DeviceBuffer(await zeros);
       }
       if (!isBytes(contents)) {
         throw invalidArgument('contents', 'a number of bytes or a Uint8Array', contents);
@@ -136,7 +141,16 @@ export class DriverClient<E extends Executable = Executable> implements Client {
     });
   }
 
-  #store(host: HostBytes, options: PlaceOptions = {}): Storage | Promise<Storage> {
+  /** The turns let a later upload, which cannot wait, find the tensors that the caller has dropped. */
+  async #store(host: HostBytes, options: PlaceOptions | undefined): Promise<Storage> {
+    try {
+      return await this.#place(host, options);
+    } finally {
+      await turnAfter(host.bytes.length, this.#connection.memoryLimit / TURNS_TO_FILL);
+    }
+  }
+
+  #place(host: HostBytes, options: PlaceOptions = {}): Storage | Promise<Storage> {
     const place = this.#placeOf(options);
     const { copy = 'always', signal } = options;
     if (copy === 'always') return upload(place, host);

@@ -84,8 +84,11 @@ async function buildQueued<T>(
     // A driver keeps these, so unlike storage they must not lead back to the client.
     const bound = constants.map(({ dtype, shape, allocation }) => ({ dtype, shape, allocation }));
     const input = await paced(copy, signal);
-    const executable = await home.connection.compiles.run(signal, () => build(input, bound));
-    return new DeviceExecutable(new LoadedProgram(home, executable, constants));
+    return await home.connection.compiles.run(signal, async () => {
+      const executable = await build(input, bound);
+      const plan = home.description.hasHostMemory ? await executable.planMemory?.() : undefined;
+      return new DeviceExecutable(new LoadedProgram(home, executable, constants, plan));
+    });
   } finally {
     for (const constant of constants) constant.release();
   }

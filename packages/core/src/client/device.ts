@@ -1,7 +1,8 @@
 import type { Client, Device, MemoryStats } from '../api.js';
+import type { Job } from '../budget/waiting.js';
 import type { DriverDevice } from '../driver.js';
 import { invalidArgument } from '../errors.js';
-import { checkFitsMemory } from '../host/memory-limit.js';
+import { tooLarge } from '../host/memory-limit.js';
 import type { Connection } from './connection.js';
 
 /** A device as core sees it: the public object, its place in the driver and what it holds. */
@@ -30,7 +31,17 @@ export class Place {
 
   /** Throws if no amount of freeing would make room. Only the host grants more than it has. */
   checkRoom(byteLength: number, subject: string): void {
-    if (this.description.hasHostMemory) checkFitsMemory(byteLength, subject);
+    const limit = this.connection.memoryLimit;
+    if (byteLength > limit && this.description.hasHostMemory) {
+      throw tooLarge(byteLength, subject, limit);
+    }
+  }
+
+  /** Work that takes this many bytes here, if that is host memory. Any other is its driver's to refuse. */
+  job(byteLength: number, subject: string, spareBytes = 0): Job | undefined {
+    if (!this.description.hasHostMemory) return undefined;
+    const limit = this.connection.memoryLimit;
+    return { byteLength, limit, subject, spareBytes, goesFirst: false };
   }
 
   toString(): string {

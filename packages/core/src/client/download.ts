@@ -1,5 +1,9 @@
 import type { ReadOptions } from '../api.js';
 import { blocking, paced, SLICE_BYTES, type Steps, UNPACED_ELEMENTS } from '../async/steps.js';
+import { withRoom } from '../budget/admission.js';
+import { Charge, demandRoom } from '../budget/charge.js';
+import { Watch } from '../budget/garbage.js';
+import type { Job } from '../budget/waiting.js';
 import { type ArrayOf, byteLengthOf, DTYPES, type DType } from '../dtypes.js';
 import { invalidArgument } from '../errors.js';
 import {
@@ -29,16 +33,40 @@ interface Selection {
 type Fetch = (byteOffset: number, target: Uint8Array) => void;
 
 export function downloadSync(view: View, options?: ReadOptions<ArrayOf<DType>>): ArrayOf<DType> {
-  return blocking(extract(view, select(view, options), fetchFromDevice(view)));
+  const selection = select(view, options);
+  demandRoom(reading(view, selection));
+  return blocking(extract(view, selection, fetchFromDevice(view)));
 }
 
-export async function download(
+export function download(
   view: View,
   options: ReadOptions<ArrayOf<DType>> | undefined,
   signal: AbortSignal | undefined,
 ): Promise<ArrayOf<DType>> {
-  const { place, dtype, allocation, shape } = view.storage;
   const selection = select(view, options);
+  const job = reading(view, selection);
+  if (!job) return copyOut(view, selection, signal);
+  return withRoom(job, signal, async () => {
+    const array = await copyOut(view, selection, signal);
+    if (!selection.into) new Watch(array.buffer, new Charge(selection.byteLength));
+    return array;
+  });
+}
+
+/** The job of a read that takes host memory. A small array is the app's own, like its other objects. */
+function reading({ storage }: View, { byteLength, into }: Selection): Job | undefined {
+  const { description, connection } = storage.place;
+  if (byteLength <= INLINE_BYTES || (into && description.hasHostMemory)) return undefined;
+  const limit = connection.memoryLimit;
+  return { byteLength, limit, subject: 'the read', spareBytes: 0, goesFirst: true };
+}
+
+async function copyOut(
+  view: View,
+  selection: Selection,
+  signal: AbortSignal | undefined,
+): Promise<ArrayOf<DType>> {
+  const { place, dtype, allocation, shape } = view.storage;
   const { offset, length, byteLength, into } = selection;
   const canHandOver = !into && DTYPES[dtype].bits >= 8 && sameShape(view.shape, shape);
   const prefersThread = canHandOver && byteLength > INLINE_BYTES;

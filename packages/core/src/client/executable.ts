@@ -1,5 +1,7 @@
 import type { AbortOptions, Device, Executable, RunOptions, Tensor, TensorSpec } from '../api.js';
 import { signalOf } from '../async/abort.js';
+import { Admission } from '../budget/admission.js';
+import { demandRoom } from '../budget/charge.js';
 import type { DriverTensor, Perform } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backing } from '../host/backing.js';
@@ -52,6 +54,7 @@ export class DeviceExecutable extends Handle<LoadedProgram> implements Executabl
       if (inputs.isPadded) inputs.cropSync();
       const backings = program.backingsFor(inputs);
       checkAll(backings);
+      demandRoom(program.job(inputs));
       const outputs = program.executable.runSync(program.request(inputs, signal));
       return checked(backings, wrap(inputs.place, outputs));
     } finally {
@@ -99,17 +102,22 @@ async function runQueued(
   inputs: Inputs,
   signal: AbortSignal | undefined,
 ): Promise<Tensor[] & Disposable> {
+  let admission: Admission | undefined;
   program.retain();
   try {
     if (inputs.isPadded) await inputs.crop(signal);
     const backings = program.backingsFor(inputs);
     checkAll(backings);
-    const outputs = await program.connection
-      .runsOn(inputs.place.index)
-      .run(signal, () => program.executable.run(program.request(inputs, signal)));
+    admission = new Admission(program.job(inputs));
+    const outputs = await admission.runIn(
+      program.connection.runsOn(inputs.place.index),
+      signal,
+      () => program.executable.run(program.request(inputs, signal)),
+    );
     if (backings.length > 0) await untilWritten(program.connection, outputs);
     return checked(backings, wrap(inputs.place, outputs));
   } finally {
+    admission?.end();
     inputs.release();
     program.release();
   }
@@ -141,6 +149,7 @@ async function runAcrossQueued(
   lists: readonly Inputs[],
   signal: AbortSignal | undefined,
 ): Promise<Tensor[][] & Disposable> {
+  let admission: Admission | undefined;
   const { executable } = program.retain();
   try {
     for (const inputs of lists) if (inputs.isPadded) await inputs.crop(signal);
@@ -148,7 +157,8 @@ async function runAcrossQueued(
     checkAll(backings);
     // One queue takes all runs on several devices, so that each device sees them in the same order.
     const queue = program.connection.runsOn(lists.length > 1 ? 0 : (lists[0]?.place.index ?? 0));
-    const outputs = await queue.run(signal, () => {
+    admission = new Admission(program.job(lists[0] as Inputs));
+    const outputs = await admission.runIn(queue, signal, () => {
       const requests = lists.map((inputs) => program.request(inputs, signal));
       if (executable.runAcross && requests.length > 1) return executable.runAcross(requests);
       return Promise.all(requests.map((request) => executable.run(request)));
@@ -157,6 +167,7 @@ async function runAcrossQueued(
     const tensors = lists.map(({ place }, at) => wrap(place, outputs[at] ?? []));
     return checked(backings, disposableTogether(tensors));
   } finally {
+    admission?.end();
     for (const inputs of lists) inputs.release();
     program.release();
   }

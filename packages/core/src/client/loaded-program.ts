@@ -1,5 +1,6 @@
 import type { TensorSpec } from '../api.js';
-import type { DriverExecutable, RunRequest } from '../driver.js';
+import type { Job } from '../budget/waiting.js';
+import type { DriverExecutable, MemoryPlan, RunRequest } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backing } from '../host/backing.js';
 import { formatType, isSize } from '../shape.js';
@@ -28,6 +29,7 @@ export class LoadedProgram extends Shared {
     home: Place,
     readonly executable: DriverExecutable<unknown>,
     readonly constants: readonly Storage[],
+    readonly plan: MemoryPlan = { temporaryBytes: 0, aliasedBytes: 0 },
   ) {
     super(home.connection, bind(executable, constants));
     const { devices } = home.device.client;
@@ -50,6 +52,10 @@ export class LoadedProgram extends Shared {
       home: place ?? home,
       isPinned: place !== undefined,
     }));
+  }
+
+  get isLarge(): boolean {
+    return this.constants.length > 0;
   }
 
   /** Checks what a caller passed for the run's device at `position`, and takes hold of it. */
@@ -75,9 +81,21 @@ export class LoadedProgram extends Shared {
     return backings;
   }
 
+  /** The job of a run on these inputs, and on their like on each other device. */
+  job({ place, views }: Inputs): Job | undefined {
+    place.checkRoom(this.#outputBytes, "the run's outputs");
+    const { temporaryBytes, aliasedBytes } = this.plan;
+    let reusableBytes = 0;
+    for (const { storage } of aliasedBytes > 0 ? views : []) {
+      if (isReusable(storage)) reusableBytes += storage.charge.byteLength;
+    }
+    const byteLength = this.#outputBytes + temporaryBytes - Math.min(aliasedBytes, reusableBytes);
+    const count = this.#expectations.length;
+    return place.job(count * byteLength, 'the run', count * this.#outputBytes);
+  }
+
   /** Describes a run that is about to start. */
   request({ place, views }: Inputs, signal: AbortSignal | undefined): RunRequest<unknown> {
-    place.checkRoom(this.#outputBytes, "the run's outputs");
     const inputs = views.map(({ storage }) => storage);
     if (this.#hasNamedSizes) {
       checkNamedSizes(
@@ -85,13 +103,17 @@ export class LoadedProgram extends Shared {
         inputs.map(({ shape }) => shape),
       );
     }
-    // What the run alone still owns can never be seen again: donated tensors and copied host data.
     const reusable: number[] = [];
     inputs.forEach((storage, position) => {
-      if (storage.ownership.hasOneOwner && !storage.isAliased) reusable.push(position);
+      if (isReusable(storage)) reusable.push(position);
     });
     return { device: place.index, inputs, reusable, signal };
   }
+}
+
+/** What a run alone still owns can never be seen again: donated tensors and copied host data. */
+function isReusable(storage: Storage): boolean {
+  return storage.ownership.hasOneOwner && !storage.isAliased;
 }
 
 /** Takes hold of the constants, and returns the function that frees the executable and them. */

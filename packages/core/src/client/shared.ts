@@ -1,4 +1,5 @@
 import type { Resource } from '../api.js';
+import { Watch } from '../budget/garbage.js';
 import { TensorportError } from '../errors.js';
 import type { Connection } from './connection.js';
 import { Ownership } from './ownership.js';
@@ -13,6 +14,9 @@ export abstract class Shared {
   ) {
     this.ownership = new Ownership(connection.ownership, free);
   }
+
+  /** Whether it may hold enough memory to be worth looking for among the garbage. */
+  abstract get isLarge(): boolean;
 
   retain(): this {
     this.ownership.retain();
@@ -33,13 +37,15 @@ const forgotten = new FinalizationRegistry<Ownership>((ownership) => ownership.r
 /** A user's hold on something shared, given up by `dispose` or by garbage collection. */
 export class Handle<S extends Shared> implements Resource {
   readonly #noun: string;
+  readonly #watch: Watch | undefined;
   #shared: S | undefined;
 
   /** Takes over one of `shared`'s owners. */
   constructor(noun: string, shared: S) {
     this.#noun = noun;
     this.#shared = shared;
-    forgotten.register(this, shared.ownership, this);
+    if (shared.isLarge) this.#watch = new Watch(this, shared.ownership);
+    else forgotten.register(this, shared.ownership, this);
   }
 
   /** What `handle` holds, or a `DISPOSED` error about `subject`. */
@@ -57,8 +63,12 @@ export class Handle<S extends Shared> implements Resource {
     const shared = this.#shared;
     if (!shared) return;
     this.#shared = undefined;
-    forgotten.unregister(this);
-    shared.release();
+    if (this.#watch) {
+      this.#watch.end();
+    } else {
+      forgotten.unregister(this);
+      shared.release();
+    }
   }
 
   [Symbol.dispose](): void {

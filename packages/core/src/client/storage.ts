@@ -1,3 +1,4 @@
+import { Charge } from '../budget/charge.js';
 import type { DriverTensor } from '../driver.js';
 import { DTYPES, type DType } from '../dtypes.js';
 import { TensorportError } from '../errors.js';
@@ -6,6 +7,9 @@ import { elementCount, type TensorType } from '../shape.js';
 import type { Connection } from './connection.js';
 import type { Place } from './device.js';
 import { Shared } from './shared.js';
+
+/** V8's own collections keep up with forgotten tensors that are smaller. */
+const LARGE_BYTES = 4096;
 
 /** One allocation of a driver's, shared by the tensors and the runs that use it. */
 export class Storage extends Shared implements DriverTensor<unknown> {
@@ -16,19 +20,29 @@ export class Storage extends Shared implements DriverTensor<unknown> {
   /** The file that it lies in, if it is borrowed from one. */
   backing: Backing | undefined;
 
+  /** Takes over `charge`, which for borrowed memory is its lender's. */
   constructor(
     readonly place: Place,
     type: TensorType,
     readonly allocation: unknown,
+    readonly charge = new Charge(
+      place.description.hasHostMemory ? storedByteLength(place, type) : 0,
+    ),
   ) {
-    super(place.connection, account(place, type, allocation));
+    super(place.connection, account(place, type, allocation, charge));
     this.dtype = type.dtype;
     this.shape = type.shape;
+  }
+
+  get isLarge(): boolean {
+    return this.charge.byteLength >= LARGE_BYTES;
   }
 
   alias(backing: Backing | undefined = this.backing): this {
     this.isAliased = true;
     this.backing = backing;
+    // The system takes a file's pages back when it needs them.
+    if (backing) this.charge.waive();
     return this;
   }
 
@@ -59,7 +73,7 @@ export async function untilWritten(
 }
 
 /** Adds an allocation to its device's usage, and returns the function that frees it. */
-function account(place: Place, type: TensorType, allocation: unknown): () => void {
+function account(place: Place, type: TensorType, allocation: unknown, charge: Charge): () => void {
   const { usage } = place;
   const { memory } = place.connection.driver;
   const byteLength = storedByteLength(place, type);
@@ -67,6 +81,7 @@ function account(place: Place, type: TensorType, allocation: unknown): () => voi
   usage.peakBytesInUse = Math.max(usage.peakBytesInUse, usage.bytesInUse);
   return () => {
     usage.bytesInUse -= byteLength;
+    charge.release();
     memory.release(allocation);
   };
 }

@@ -1,3 +1,4 @@
+import { withRoom } from '../budget/admission.js';
 import { byteLengthOf, DTYPES } from '../dtypes.js';
 import { bytesOf } from '../host/arrays.js';
 import { elementCount, sameShape, type TensorType } from '../shape.js';
@@ -5,7 +6,7 @@ import { storeLease } from './borrow.js';
 import type { Place } from './device.js';
 import { download } from './download.js';
 import { checkSupported, Storage, storedBits, type View } from './storage.js';
-import { isStoredAsIs, uploadPaced } from './upload.js';
+import { allocating, isStoredAsIs, uploadPaced } from './upload.js';
 
 /** Where a view's bytes go, and as what. */
 export interface Destination {
@@ -24,14 +25,17 @@ export async function transfer(
   const { place, type, byteOffset = 0 } = destination;
   checkSupported(place, type.dtype);
   view.storage.backing?.check();
-  const shared = hasSameLayout(view, destination) && (await share(view.storage, destination));
+  const shared =
+    hasSameLayout(view, destination) && (await share(view.storage, destination, signal));
   if (shared) return shared;
   const { storage } = view;
   const isPlainCopy = storage.dtype === type.dtype && sameShape(storage.shape, type.shape);
   const { memory } = place.connection.driver;
   if (isPlainCopy && storage.connection === place.connection && memory.copy) {
-    const copy = new Storage(place, type, await memory.copy(storage.allocation, place.index));
-    return copy.copyingFrom(storage.backing);
+    return withRoom(allocating(place, type), signal, async () => {
+      const copy = new Storage(place, type, await memory.copy?.(storage.allocation, place.index));
+      return copy.copyingFrom(storage.backing);
+    });
   }
 
   const byteLength = byteLengthOf(type.dtype, elementCount(type.shape));
@@ -49,12 +53,18 @@ function hasSameLayout({ storage, shape }: View, { place, type }: Destination): 
   return bits === DTYPES[storage.dtype].bits && isStoredAsIs(place, type.dtype);
 }
 
-async function share(source: Storage, destination: Destination): Promise<Storage | undefined> {
+async function share(
+  source: Storage,
+  destination: Destination,
+  signal: AbortSignal | undefined,
+): Promise<Storage | undefined> {
   const { place, type, byteOffset = 0 } = destination;
   const lender = source.connection.driver.memory;
   await lender.ready?.(source.allocation);
   const lease = lender.exportLease?.(source.allocation);
-  const storage = lease && storeLease(place, type, lease, byteOffset, 'if-needed', source.backing);
-  if (storage instanceof Storage) source.alias();
+  if (!lease) return undefined;
+  const lent = { lease, byteOffset, backing: source.backing, charge: source.charge };
+  const storage = await storeLease(place, type, lent, 'if-needed', signal);
+  if (storage?.isAliased) source.alias();
   return storage;
 }

@@ -1,4 +1,7 @@
 import { inSlices, paced, SLICE_BYTES, type Steps, UNPACED_ELEMENTS } from '../async/steps.js';
+import { withRoom } from '../budget/admission.js';
+import { demandRoom } from '../budget/charge.js';
+import type { Job } from '../budget/waiting.js';
 import type { Draft } from '../driver.js';
 import { DTYPES, type DType } from '../dtypes.js';
 import { allocateBytes, checkNotTransferred } from '../host/arrays.js';
@@ -12,7 +15,8 @@ import { checkSupported, Storage, storedBits, storedByteLength } from './storage
 /** Copies host data to a device before it returns. */
 export function upload(place: Place, host: HostBytes): Storage {
   checkSupported(place, host.dtype);
-  const bytes = storedRange(place, host, 0, roomFor(place, host));
+  demandRoom(allocating(place, host));
+  const bytes = storedRange(place, host, 0, storedByteLength(place, host));
   const allocation = place.connection.driver.memory.upload(place.index, host, bytes);
   return new Storage(place, host, allocation).copiedFrom(backingOf(host.bytes));
 }
@@ -25,13 +29,16 @@ export async function uploadPaced(
 ): Promise<Storage> {
   if (elementCount(host.shape) <= UNPACED_ELEMENTS) return upload(place, host);
   checkSupported(place, host.dtype);
-  const draft = await paced(fill(place, host, host.bytes.length), signal);
-  return new Storage(place, host, await draft.finish());
+  const steps = fill(place, host, host.bytes.length);
+  return withRoom(allocating(place, host), signal, async () => {
+    const draft = await paced(steps, signal);
+    return new Storage(place, host, await draft.finish());
+  });
 }
 
 function* fill(place: Place, host: HostBytes, hostLength: number): Steps<Draft<unknown>> {
   yield;
-  const byteLength = roomFor(place, host);
+  const byteLength = storedByteLength(place, host);
   const sliceLength = isStoredAsIs(place, host.dtype) ? SLICE_BYTES : SLICE_BYTES / 8;
   const draft = place.connection.driver.memory.allocate(place.index, host, byteLength);
   try {
@@ -47,17 +54,23 @@ function* fill(place: Place, host: HostBytes, hostLength: number): Steps<Draft<u
   return draft;
 }
 
-export async function allocateZeros(place: Place, type: TensorType): Promise<Storage> {
+export function allocateZeros(
+  place: Place,
+  type: TensorType,
+  signal: AbortSignal | undefined,
+): Promise<Storage> {
   const { memory } = place.connection.driver;
-  const draft = memory.allocate(place.index, type, roomFor(place, type));
-  return new Storage(place, type, await draft.finish());
+  return withRoom(allocating(place, type), signal, async () => {
+    const draft = memory.allocate(place.index, type, storedByteLength(place, type));
+    return new Storage(place, type, await draft.finish());
+  });
 }
 
-/** The bytes that a new allocation needs. */
-function roomFor(place: Place, type: TensorType): number {
+/** The job of making a new allocation. Throws if it could never fit. */
+export function allocating(place: Place, type: TensorType): Job | undefined {
   const byteLength = storedByteLength(place, type);
   place.checkRoom(byteLength, 'the allocation');
-  return byteLength;
+  return place.job(byteLength, 'the allocation');
 }
 
 /** Whether any host bytes of this dtype are valid on the device as they are. */

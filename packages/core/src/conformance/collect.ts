@@ -1,13 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { collectNow } from '../budget/garbage.js';
 
 /** Collects garbage, and gives the finalizers their turn of the event loop. */
 export async function collectGarbage(): Promise<void> {
-  setFlagsFromString('--expose-gc');
-  const gc: () => void = runInNewContext('gc');
   await setTimeout(1);
-  gc();
+  collectNow();
   await setTimeout(5);
 }
 

@@ -2,15 +2,40 @@ import { totalmem } from 'node:os';
 import { memoryLimits } from '../control-groups.js';
 import { TensorportError } from '../errors.js';
 
+/** The limit of each open client. */
+const limits = new Map<object, number>();
+const followers = new Set<(limit: number) => void>();
 let known: number | undefined;
 
-/**
- * The bytes of the machine's memory, or of the container's if that has less, as they were at the
- * first call.
- */
-export function memoryLimit(): number {
-  known ??= readLimit();
+/** The bytes that the process can have, for what belongs to no client: the most that any open one may. */
+function memoryLimit(): number {
+  known ??= limits.size > 0 ? Math.max(...new Set(limits.values())) : readLimit();
   return known;
+}
+
+/** Reads the bytes of the machine's memory, or of the container's if that has less, for a new client. */
+export function openLimit(client: object): number {
+  const limit = readLimit();
+  limits.set(client, limit);
+  publish();
+  return limit;
+}
+
+export function closeLimit(client: object): void {
+  limits.delete(client);
+  if (limits.size > 0) publish();
+  else known = undefined;
+}
+
+/** Tells `follow` the limit for what belongs to no client, now and whenever it may have changed. */
+export function followLimit(follow: (limit: number) => void): void {
+  follow(memoryLimit());
+  followers.add(follow);
+}
+
+function publish(): void {
+  known = undefined;
+  for (const follow of followers) follow(memoryLimit());
 }
 
 function readLimit(): number {
@@ -18,7 +43,7 @@ function readLimit(): number {
   if (constrained >= total) return total;
   // Node reports a soft limit too, which a process may pass.
   const { hard, soft } = memoryLimits('/');
-  return Math.min(total, hard, soft <= constrained ? Infinity : constrained);
+  return Math.min(total, hard, soft === constrained ? Infinity : constrained);
 }
 
 /**
@@ -28,9 +53,12 @@ function readLimit(): number {
  * @public
  */
 export function checkFitsMemory(byteLength: number, subject: string, times = 1): void {
-  if (byteLength <= times * memoryLimit()) return;
-  throw new TensorportError(
+  if (byteLength > times * memoryLimit()) throw tooLarge(byteLength, subject, memoryLimit());
+}
+
+export function tooLarge(byteLength: number, subject: string, limit: number): TensorportError {
+  return new TensorportError(
     'OUT_OF_MEMORY',
-    `${subject} would take ${byteLength} bytes, but this process can have at most ${memoryLimit()}.`,
+    `${subject} would take ${byteLength} bytes, but this process can have at most ${limit}.`,
   );
 }
