@@ -76,7 +76,6 @@ interface Addon extends StagingAddon {
   uploadPinned: Copy<PinnedHandle, RegionHandle>;
   downloadPinned: Copy<RegionHandle, PinnedHandle>;
   lendPinned(pinned: PinnedHandle): object;
-  detach(buffer: ArrayBuffer): void;
 
   loadModule(stream: StreamHandle, image: Uint8Array, names: string[]): Promise<NativeModule>;
   /** `packet` is laid out as native/driver/bind_kernels.cc says. */

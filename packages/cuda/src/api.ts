@@ -141,7 +141,7 @@ export interface DeviceBuffer<D extends DType = DType> extends Resource {
 }
 
 /**
- * Page-locked host memory. Disposing it, or its client, leaves `data` empty.
+ * Page-locked host memory. Disposing it, or its client, unlocks it, and `data` is then an ordinary array.
  * @public
  */
 export interface PinnedArray<D extends DType = DType> extends Resource {

@@ -50,12 +50,13 @@ export async function allocatePinned<D extends DType>(
   return { data: arrayOver(dtype, new Uint8Array(buffer)), dispose, [Symbol.dispose]: dispose };
 }
 
+/** The array is left whole: nothing tells whether a write is still reading it, on any thread. */
 function unpin(handle: PinnedHandle, weak: WeakRef<ArrayBuffer>): () => void {
   return () => {
     const buffer = weak.deref();
     if (buffer) {
       pins.delete(buffer);
-      openAddon().detach(buffer);
+      offerLoan(buffer, { refusal: 'its pinned array was disposed' });
     }
     openAddon().release(handle);
   };

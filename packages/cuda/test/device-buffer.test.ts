@@ -1,10 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { DType } from '@tensorport/core';
 import { arrayOver, byteLengthOf, bytesOf, DTYPES } from '@tensorport/core/backend';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import type { DeviceBuffer, Scope } from '../src/index.js';
 import { failure, int32, test } from './programs.js';
+import { scratchFolder } from './scratch.js';
 
 test.for(Object.keys(DTYPES) as DType[])(
   '10,000 random %s elements survive the round trip',
@@ -119,7 +122,9 @@ test('a kernel cannot reach a tensor through a device buffer', async ({ client, 
   expect([...(await tensor.read())]).toEqual([1, 2]);
 });
 
-test('pinned arrays are copied directly, and emptied when disposed', async ({ client }) => {
+test('pinned arrays are copied directly, and are ordinary ones once disposed', async ({
+  client,
+}) => {
   const pinned = await client.pinned('int32', 6);
   pinned.data.set([1, 2, 3]);
   await client.scope((scope) =>
@@ -128,8 +133,19 @@ test('pinned arrays are copied directly, and emptied when disposed', async ({ cl
   const host = { dtype: 'int32', shape: [6], data: pinned.data } as const;
   const tensor = await client.tensor(host, { copy: 'if-needed' });
   pinned.dispose();
-  expect(pinned.data).toHaveLength(0);
-  expect([...(await tensor.read())]).toEqual([1, 2, 3, 0, 2, 3]);
+  const late = await client.tensor(host, { copy: 'if-needed' });
+  for (const values of [pinned.data, await tensor.read(), await late.read()]) {
+    expect([...values]).toEqual([1, 2, 3, 0, 2, 3]);
+  }
+});
+
+test('a pinned array is written whole, though its client ends meanwhile', async ({ client }) => {
+  const { data } = await client.pinned('uint8', 4e6);
+  const path = join(scratchFolder(), 'array');
+  const writing = writeFile(path, data.fill(7));
+  await client.dispose();
+  await writing;
+  expect(Buffer.alloc(4e6, 7).equals(await readFile(path))).toBe(true);
 });
 
 test('transfers reuse their pinned memory', async ({ double, client }) => {

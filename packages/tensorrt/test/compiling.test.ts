@@ -152,8 +152,11 @@ describe('a host buffer', () => {
       return { copy, tensor: await client.tensor(host, { copy: 'never' }) };
     });
     const { copy, tensor } = await Promise.any(borrowings);
+    const whole = { dtype: 'uint8', shape: [plan.size], data: plan.bytes } as const;
     plan.dispose();
     expect(await tensor.read()).toEqual(copy);
+    const late = await client.tensor(whole, { copy: 'if-needed' });
+    expect(Buffer.compare(await late.read(), whole.data)).toBe(0);
   });
 
   test('keeps memory flat over 50 rounds, and its view outlives it', async () => {

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { access, constants, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { lock } from 'proper-lockfile';
 import { ToolingError } from '../errors.js';
 
 /** How to make one folder of the SDK cache. */
@@ -57,6 +56,9 @@ async function prepareCache(cache: string): Promise<void> {
  * the lock, so losing it is no error.
  */
 async function waitForTurn(directory: string): Promise<AsyncDisposable> {
+  // Importing it adds listeners for SIGTERM and others, which would hide how a process under test
+  // takes those signals. Such a process finds its folders made, and never comes here.
+  const { lock } = await import('proper-lockfile');
   const release = await lock(directory, {
     realpath: false,
     stale: 5000,

@@ -3,7 +3,6 @@
 // A stream that a job captures is never const. It would be copied where it should move, and the
 // copy would hold it after JavaScript has heard that the job is done.
 
-#include <algorithm>
 #include <utility>
 
 #include "bindings.h"
@@ -128,9 +127,9 @@ Napi::Value isHostLease(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), isHost);
 }
 
-/// The ArrayBuffer is an owner too, because JavaScript can keep it longer than the handle.
+/// The ArrayBuffer owns the pages but not their lock, so it stays whole when the handle ends.
 Napi::Value sharePinned(Napi::Env env, const std::shared_ptr<Pinned>& pinned) {
-  auto owner = std::make_unique<std::shared_ptr<Pinned>>(pinned);
+  auto owner = std::make_unique<std::shared_ptr<Pages>>(pinned->pages());
   napi_value buffer = tryExternalBuffer(env, pinned->bytes(), owner);
   if (buffer == nullptr) {
     throw Error(kUnsupported, "this runtime forbids arrays over native memory. Use a plain array.");
@@ -144,9 +143,7 @@ Napi::Value sharePinned(Napi::Env env, const std::shared_ptr<Pinned>& pinned) {
 Napi::Value allocatePinned(const Napi::CallbackInfo& info) {
   const auto stream = argument<Stream>(info, 0);
   auto work = [context = stream->context(), byteLength = toSize(info[1])] {
-    auto pinned = makeDisposedLater<Pinned>(context, byteLength);
-    std::ranges::fill(pinned->bytes(), std::byte{0});
-    return pinned;
+    return makeDisposedLater<Pinned>(context, std::make_shared<Pages>(byteLength));
   };
   return submit(info.Env(), stream->lane(), std::move(work), sharePinned);
 }
@@ -166,13 +163,6 @@ Napi::Value downloadPinned(const Napi::CallbackInfo& info) {
 Napi::Value lendPinned(const Napi::CallbackInfo& info) {
   const auto pinned = argument<Pinned>(info, 0);
   return HeldLease(pinned, pinned->bytes()).toHandle(info.Env());
-}
-
-Napi::Value detach(const Napi::CallbackInfo& info) {
-  if (auto buffer = info[0].As<Napi::ArrayBuffer>(); !buffer.IsDetached()) {
-    buffer.Detach();
-  }
-  return {};
 }
 
 }  // namespace
@@ -196,7 +186,6 @@ void bindMemory(Napi::Object exports) {
   Environment::define<uploadPinned>(exports, "uploadPinned");
   Environment::define<downloadPinned>(exports, "downloadPinned");
   Environment::define<lendPinned>(exports, "lendPinned");
-  Environment::define<detach>(exports, "detach");
 }
 
 }  // namespace tensorport::cuda

@@ -1,23 +1,47 @@
 #include "pinned.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "tensorport/disposal.h"
-#include "tensorport/memory_limit.h"
 
 namespace tensorport::cuda {
+namespace {
+
+size_t pageBytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+size_t wholePages(size_t byteLength) { return ((byteLength / pageBytes()) + 1) * pageBytes(); }
+
+}  // namespace
+
+Pages::Pages(size_t byteLength)
+    : byteLength_(byteLength), memory_(wholePages(byteLength) + pageBytes()) {
+  const size_t skipped = -reinterpret_cast<uintptr_t>(memory_.bytes().data()) % pageBytes();
+  whole_ = memory_.bytes().subspan(skipped, wholePages(byteLength));
+}
 
 Pinned::Pinned(std::shared_ptr<Context> context, size_t byteLength) : context_(std::move(context)) {
-  checkFitsInMemory("a pinned array", byteLength);
   void* data = nullptr;
-  context_->enter().cuMemHostAlloc(&data, std::max<size_t>(byteLength, 1), 0);
+  context_->enter().cuMemHostAlloc(&data, byteLength, 0);
   bytes_ = {static_cast<std::byte*>(data), byteLength};
+}
+
+Pinned::Pinned(std::shared_ptr<Context> context, std::shared_ptr<Pages> pages)
+    : context_(std::move(context)), pages_(std::move(pages)), bytes_(pages_->bytes()) {
+  context_->enter().cuMemHostRegister(bytes_.data(), pages_->whole().size(), 0);
 }
 
 Pinned::~Pinned() {
   usage_.drain();
-  context_->enter().cuMemFreeHost.unchecked(bytes_.data());
+  const Library& driver = context_->enter();
+  if (pages_) {
+    driver.cuMemHostUnregister.unchecked(bytes_.data());
+  } else {
+    driver.cuMemFreeHost.unchecked(bytes_.data());
+  }
 }
 
 std::shared_ptr<Chunk> ChunkPool::take(size_t byteLength) {

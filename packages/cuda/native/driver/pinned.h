@@ -7,23 +7,46 @@
 #include <span>
 
 #include "stream.h"
+#include "tensorport/host_memory.h"
 
 namespace tensorport::cuda {
+
+/// Zeros in pages that hold nothing else, since the driver locks whole pages. Any thread may free
+/// it.
+class Pages {
+ public:
+  explicit Pages(size_t byteLength);
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return whole_.first(byteLength_); }
+  /// At least one page.
+  [[nodiscard]] std::span<std::byte> whole() const { return whole_; }
+
+ private:
+  size_t byteLength_;
+  HostMemory memory_;
+  std::span<std::byte> whole_;
+};
 
 /// Page-locked host memory. Its destructor waits, so it must run on the disposal lane.
 class Pinned {
  public:
+  /// Memory of the driver's, which ends with this.
   Pinned(std::shared_ptr<Context> context, size_t byteLength);
+  /// Locks memory of ours, which its other owners may go on using afterwards.
+  Pinned(std::shared_ptr<Context> context, std::shared_ptr<Pages> pages);
   Pinned(const Pinned&) = delete;
   Pinned& operator=(const Pinned&) = delete;
   ~Pinned();
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
   [[nodiscard]] const std::shared_ptr<Context>& context() const { return context_; }
+  /// Null for the driver's memory.
+  [[nodiscard]] const std::shared_ptr<Pages>& pages() const { return pages_; }
   [[nodiscard]] Usage& usage() { return usage_; }
 
  private:
   std::shared_ptr<Context> context_;
+  std::shared_ptr<Pages> pages_;
   std::span<std::byte> bytes_;
   Usage usage_;
 };

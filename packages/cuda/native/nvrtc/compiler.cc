@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "signals.h"
 #include "tensorport/error.h"
 
 /// A function of the library, with its type from the header.
@@ -57,6 +58,7 @@ Nvrtc::Nvrtc(const std::string& path, const std::vector<std::string>& dependenci
     openLibrary(dependency);
   }
   library_ = openLibrary(path);
+  keepFromSignals(library_);
 }
 
 std::string Nvrtc::version() const {

@@ -60,6 +60,7 @@ export class NativeHostBuffer implements HostBuffer {
     forgotten.unregister(this);
     addon.release(handle);
     // The view is left whole: nothing tells whether a write is still reading it, on any thread.
+    if (this.#view) offerLoan(this.#view.buffer, { refusal: 'its host buffer was disposed' });
     this.#view = undefined;
   }
 

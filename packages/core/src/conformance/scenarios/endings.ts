@@ -1,3 +1,4 @@
+import { deepStrictEqual } from 'node:assert';
 import { setTimeout } from 'node:timers/promises';
 import { PATIENCE_MILLISECONDS } from '../effort.js';
 import { connect, exercise, type Setup, startWork } from './stage.js';
@@ -47,14 +48,20 @@ export async function throwWithWork(setup: Setup): Promise<void> {
   throw new Error('thrown by the app');
 }
 
-export async function terminateWithWork(setup: Setup): Promise<void> {
+async function terminate(setup: Setup, listeners: readonly (() => void)[]): Promise<void> {
+  for (const listener of listeners) process.on('SIGTERM', listener);
   await leaveWork(setup);
+  // Another listener would replace Node's own handler, and so hide what a runtime did to that.
+  deepStrictEqual(process.listeners('SIGTERM'), listeners);
   process.kill(process.pid, 'SIGTERM');
   await setTimeout(PATIENCE_MILLISECONDS);
 }
 
+export function terminateWithWork(setup: Setup): Promise<void> {
+  return terminate(setup, []);
+}
+
 /** The handler comes first, so that a runtime which put its own in its place would show. */
-export async function exitOnTerminateWithWork(setup: Setup): Promise<void> {
-  process.on('SIGTERM', () => process.exit(7));
-  await terminateWithWork(setup);
+export function exitOnTerminateWithWork(setup: Setup): Promise<void> {
+  return terminate(setup, [() => process.exit(7)]);
 }

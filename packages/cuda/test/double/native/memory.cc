@@ -62,10 +62,18 @@ Allocation::Allocation(Memory kind, size_t size)
       bytes(global<Arena>().take(size)),
       address(global<Arena>().address_of(bytes, kind)) {}
 
-Allocation::~Allocation() { madvise(bytes, footprint(size), MADV_DONTNEED); }
+Allocation::Allocation(std::byte* bytes, size_t size)
+    : kind(Memory::kRegistered),
+      size(size),
+      bytes(bytes),
+      address(reinterpret_cast<CUdeviceptr>(bytes)) {}
+
+Allocation::~Allocation() {
+  if (kind != Memory::kRegistered) madvise(bytes, footprint(size), MADV_DONTNEED);
+}
 
 std::string Allocation::describe() const {
-  return std::to_string(size) + " bytes of " + (kind == Memory::kPinned ? "pinned" : "device") +
+  return std::to_string(size) + " bytes of " + (kind == Memory::kDevice ? "device" : "pinned") +
          " memory";
 }
 
@@ -102,6 +110,7 @@ void Allocation::free(const Clock& after) {
     report(std::string(current_call) + ": frees " + describe() + " under work that may still run");
   }
   if (kind == Memory::kDevice) (pool ? pool->used : context->unpooled_bytes) -= size;
+  if (kind == Memory::kRegistered) global<Arena>().sizes.erase(address);
   resources().erase(address);
 }
 
@@ -117,6 +126,20 @@ std::shared_ptr<Allocation> allocate(Memory kind, size_t size, const std::shared
   resources()[allocation->address] = allocation;
   std::memset(allocation->bytes, kGarbage, size);
   return allocation;
+}
+
+void register_memory(std::byte* bytes, size_t size) {
+  current_context().check();
+  require(bytes && size > 0);
+  require(size <= kPinnedLimit, CUDA_ERROR_OUT_OF_MEMORY);
+  auto& sizes = global<Arena>().sizes;
+  auto address = reinterpret_cast<CUdeviceptr>(bytes);
+  if (auto next = sizes.lower_bound(address + size); next != sizes.begin()) {
+    auto [start, length] = *std::prev(next);
+    require(start + length <= address, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+  }
+  sizes[address] = size;
+  resources()[address] = std::make_shared<Allocation>(bytes, size);
 }
 
 std::shared_ptr<Allocation> allocation_at(CUdeviceptr address) {
@@ -144,7 +167,7 @@ Span span_at(CUdeviceptr address, size_t size) {
 }
 
 void expect_reachable(const Context& context, const Allocation& allocation) {
-  if (allocation.kind != Memory::kPinned) expect_context(context, *allocation.context, "memory");
+  if (allocation.kind == Memory::kDevice) expect_context(context, *allocation.context, "memory");
 }
 
 }  // namespace cuda_double

@@ -10,12 +10,15 @@ namespace cuda_double {
 /// Every float type reads these bytes as a large number, which no sum hides.
 constexpr int kGarbage = 0x7b;
 
-enum class Memory { kDevice, kPinned };
+enum class Memory { kDevice, kPinned, kRegistered };
 
-/// Its address is never used again. A device address cannot be read: the bytes lie elsewhere.
+/// Its address is never used again, unless it is the caller's own. A device address cannot be read:
+/// the bytes lie elsewhere.
 class Allocation : public Resource {
  public:
   Allocation(Memory kind, size_t size);
+  /// Over memory of the caller's.
+  Allocation(std::byte* bytes, size_t size);
   ~Allocation() override;
   std::string describe() const override;
 
@@ -61,6 +64,9 @@ struct Span {
 /// Allocates in the current context, and fills the memory with garbage.
 std::shared_ptr<Allocation> allocate(Memory kind, size_t size,
                                      const std::shared_ptr<Pool>& pool = nullptr);
+
+/// Locks memory of the caller's in the current context. Rejects a range that is partly locked.
+void register_memory(std::byte* bytes, size_t size);
 
 /// The allocation that an address lies in or just behind, if any. Rejects one that is freed.
 std::shared_ptr<Allocation> allocation_at(CUdeviceptr address);

@@ -5,10 +5,9 @@ using namespace cuda_double;
 
 namespace {
 
-std::shared_ptr<Allocation> allocation_to_free(CUdeviceptr address, bool pinned) {
+std::shared_ptr<Allocation> allocation_to_free(CUdeviceptr address, Memory kind) {
   auto allocation = allocation_at(address);
-  if (!allocation || allocation->address != address ||
-      (allocation->kind == Memory::kPinned) != pinned) {
+  if (!allocation || allocation->address != address || allocation->kind != kind) {
     reject(CUDA_ERROR_INVALID_VALUE, "the address is not that of an allocation of this kind");
   }
   expect_reachable(current_context(), *allocation);
@@ -71,7 +70,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
 // The documentation says that this may synchronize, so a program cannot count on it.
 CUresult cuMemFree(CUdeviceptr address) {
   return call("cuMemFree", [&] {
-    allocation_to_free(address, false)->free({});
+    allocation_to_free(address, Memory::kDevice)->free({});
     current_context().check();
   });
 }
@@ -89,7 +88,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
   return call("cuMemFreeAsync", [&] {
-    auto allocation = allocation_to_free(address, false);
+    auto allocation = allocation_to_free(address, Memory::kDevice);
     if (allocation->context->error != CUDA_SUCCESS) allocation->free({});
     auto stream = stream_for_work(handle);
     auto step = submit(stream, "cuMemFreeAsync", nullptr);
@@ -113,7 +112,21 @@ CUresult cuMemAllocHost(void** pointer, size_t size) {
 
 CUresult cuMemFreeHost(void* pointer) {
   return call("cuMemFreeHost", [&] {
-    allocation_to_free(reinterpret_cast<CUdeviceptr>(pointer), true)->free({});
+    allocation_to_free(reinterpret_cast<CUdeviceptr>(pointer), Memory::kPinned)->free({});
+    current_context().check();
+  });
+}
+
+CUresult cuMemHostRegister(void* pointer, size_t size, unsigned flags) {
+  return call("cuMemHostRegister", [&] {
+    require(flags == 0, CUDA_ERROR_NOT_SUPPORTED);
+    register_memory(static_cast<std::byte*>(pointer), size);
+  });
+}
+
+CUresult cuMemHostUnregister(void* pointer) {
+  return call("cuMemHostUnregister", [&] {
+    allocation_to_free(reinterpret_cast<CUdeviceptr>(pointer), Memory::kRegistered)->free({});
     current_context().check();
   });
 }

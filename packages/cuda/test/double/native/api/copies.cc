@@ -11,7 +11,7 @@ CUdeviceptr unified(const void* pointer) { return reinterpret_cast<CUdeviceptr>(
 
 void expect_host(const void* pointer) {
   auto allocation = allocation_at(unified(pointer));
-  if (!pointer || (allocation && allocation->kind != Memory::kPinned)) {
+  if (!pointer || (allocation && allocation->kind == Memory::kDevice)) {
     reject(CUDA_ERROR_INVALID_VALUE, "the host pointer is null or points to device memory");
   }
 }

@@ -64,6 +64,8 @@ const Abi kAbis[] = {
     ABI(cuMemFreeHost, 2000),
     ABI(cuMemGetInfo, 3020),
     ABI(cuMemHostAlloc, 2020),
+    ABI(cuMemHostRegister, 6050),
+    ABI(cuMemHostUnregister, 4000),
     ABI(cuMemPoolCreate, 11020),
     ABI(cuMemPoolDestroy, 11020),
     ABI(cuMemPoolGetAttribute, 11020),
