@@ -16,7 +16,8 @@ import type {
   ScopeOptions,
 } from './api.js';
 import type { Belongings } from './belongings.js';
-import { CACHES_KERNEL, type Settings } from './compiler.js';
+import { includesOwnHeaders } from './compile/index.js';
+import { CACHES_KERNEL, type Settings, textOf } from './compiler.js';
 import { declarationOf } from './declaration.js';
 import type { Gpu } from './gpu.js';
 import { loadModule } from './module.js';
@@ -67,8 +68,9 @@ export class CudaDriverClient extends DriverClient implements CudaClient {
     const { format, source } = program;
     if (typeof source !== 'string' && !isBytes(source)) return super.compile(program, options);
     const declared = { format, source, ...declarationOf(program as CudaProgram) };
-    if (typeof declared.grid !== 'function') return super.compile(declared, options);
-    // Two closures can have the same text, so no key could tell them apart.
+    const readsFiles = format === 'cuda' && includesOwnHeaders(textOf(source));
+    if (typeof declared.grid !== 'function' && !readsFiles) return super.compile(declared, options);
+    // No key could tell apart two closures with the same text, or two versions of a header.
     const settings: Settings = {
       ...options,
       cache: false,

@@ -26,6 +26,11 @@ const OPTION_NAMES = ['entryPoint', 'donatable', 'constants', 'cache', 'signal']
 
 type Constants = readonly DriverTensor<Allocation>[];
 
+export function textOf(source: Program['source']): string {
+  checkImageSize(source.length);
+  return typeof source === 'string' ? source : new TextDecoder().decode(source);
+}
+
 /** Makes executables of programs whose declarations the client has checked. */
 export class CudaCompilerDriver implements CompilerDriver<Allocation> {
   readonly formats = ['cuda', 'ptx', 'cubin'];
@@ -63,7 +68,7 @@ export class CudaCompilerDriver implements CompilerDriver<Allocation> {
       if (typeof source !== 'string') return Code.load(this.#gpus, source);
       throw invalidArgument('the source of a cubin', 'a Uint8Array', source);
     }
-    const text = typeof source === 'string' ? source : new TextDecoder().decode(source);
+    const text = textOf(source);
     if (format === 'ptx') return Code.load(this.#gpus, text);
     // GPUs of different kinds, and one that is newer than NVRTC, take the PTX for the oldest.
     const [first, ...others] = this.fingerprint.features;

@@ -110,6 +110,17 @@ test('the disk cache serves the same request, unless its entry is damaged', asyn
   expect(hits).toEqual([false, true, false, false, false, false]);
 });
 
+test("a changed header of the user's is never served from the cache", async () => {
+  vi.stubEnv('TENSORPORT_COMPILE_CACHE', scratchFolder());
+  const header = join(scratchFolder(), 'name.h');
+  for (const spelling of [`"${header}"`, `<${header}>`]) {
+    for (const name of ['before', 'after']) {
+      writeFileSync(header, `extern "C" __global__ void ${name}() {}`);
+      expect((await compileKernel(`#include ${spelling}`)).ptx).toContain(`.entry ${name}`);
+    }
+  }
+});
+
 test('timers fire during a compile, and an abort rejects at once', async () => {
   await compileKernel(EMPTY);
   const controller = new AbortController();

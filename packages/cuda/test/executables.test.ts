@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createClient, hostTensor } from '@tensorport/core';
 import { expect, onTestFinished, vi } from 'vitest';
 import { openNvrtc } from '../src/compile/nvrtc.js';
@@ -68,6 +69,20 @@ test('a compile makes one entry in the cache, and none with cache: false', async
     await client.compile(program);
     expect(readdirSync(folder)).toHaveLength(1);
   }
+});
+
+test("a program with a header of the user's is compiled anew when that changes", async ({
+  client,
+}) => {
+  vi.stubEnv('TENSORPORT_COMPILE_CACHE', scratchFolder());
+  const header = join(scratchFolder(), 'check.h');
+  const program = {
+    ...TWICE,
+    source: `#if __has_include("${header}")\n#error changed\n#endif${source}`,
+  };
+  await client.compile(program);
+  writeFileSync(header, '');
+  await expect(client.compile(program)).rejects.toEqual(failure('COMPILE_FAILED', /changed/));
 });
 
 test('a GPU that NVRTC does not know gets PTX', async ({ client: _ }) => {

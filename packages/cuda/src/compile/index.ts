@@ -48,6 +48,9 @@ const MAX_LOG_LENGTH = 8000;
 /** The cache cannot see what is in the headers that these bring. */
 const READS_FILES = /^(-I|--?include|--pre-include)/;
 
+/** Any `#include` but one such as `<cuda_fp16.h>`, which can only be the toolkit's. */
+const OWN_HEADER = /(#\s*include|__has_include\s*\()(?!\s*<\w+([./]\w+)*>)/;
+
 const kernels = channel('tensorport:kernel');
 const compiles = new Queue(1);
 
@@ -67,6 +70,11 @@ export async function compileKernel(
   const { cached, ...compiled } = await abortable(compileCached(source, request), signal);
   kernels.publish({ source, flags: request.flags, ...compiled, cached });
   return compiled;
+}
+
+/** Whether a source may read files that can change while it stays the same. */
+export function includesOwnHeaders(source: string): boolean {
+  return OWN_HEADER.test(source);
 }
 
 function checkRequest(
@@ -90,7 +98,8 @@ async function compileCached(
   const given = [...(options.flags ?? [])];
   const nvrtc = await openNvrtc(options.nvrtc);
   const flags = [`--gpu-architecture=${architectureOf(options.arch, nvrtc)}`, ...given];
-  const isCached = cache && !given.some((flag) => READS_FILES.test(flag));
+  const isCached =
+    cache && !includesOwnHeaders(source) && !given.some((flag) => READS_FILES.test(flag));
   const facts = [ENTRY_VERSION, nvrtc.version, flags];
   const entry = isCached ? await cachedBytes('nvrtc', source, facts, signal) : undefined;
   // In the queue, so that the second of two equal requests finds what the first one stored.
