@@ -171,7 +171,7 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
     const width = 70;
     // Each row has its NaN in another place, and the last has none.
     const rows = [0, 5, 33, 69, -1].map((place) =>
-      Array.from({ length: width }, (_, at) => (at === place ? Number.NaN : (at * 7) % 71)),
+      Array.from({ length: width }, (_, at) => (at === place ? Number.NaN : ((at * 7) % 71) - 50)),
     );
     const graph = new GraphBuilder();
     const x = graph.input('x', dtype, [1, 'rows', 'width']);
@@ -194,16 +194,30 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
         output(graph.apply(name, pair), dtype, [1, rows.length, width], limited);
       }
     }
-    const pairs = rows.flat().flatMap((y, at, all) => (at % 2 ? [Math.max(y, all[at - 1])] : []));
-    const pooled = graph.apply('MaxPool', [x], { kernel_shape: [2], strides: [2] });
-    output(pooled, dtype, [1, rows.length, width / 2], pairs);
+    for (const size of [2, 35]) {
+      const windows = rows
+        .flat()
+        .flatMap((_, at, all) => (at % size ? [] : [all.slice(at, at + size)]));
+      const pooled = graph.apply('MaxPool', [x], { kernel_shape: [size], strides: [size] });
+      output(
+        pooled,
+        dtype,
+        [1, rows.length, width / size],
+        windows.map((part) => Math.max(...part)),
+      );
+    }
     output(
       graph.apply('GlobalMaxPool', [x]),
       dtype,
       eachRow,
       rows.map((row) => Math.max(...row)),
     );
-    output(graph.apply('Relu', [x]), dtype, [1, rows.length, width], rows.flat());
+    output(
+      graph.apply('Relu', [x]),
+      dtype,
+      [1, rows.length, width],
+      rows.flat().map((y) => Math.max(y, 0)),
+    );
 
     await using model = await loadModel(graph.toModel(), { client });
     const feeds = { x: hostTensor(dtype, [1, rows.length, width], rows.flat()) };

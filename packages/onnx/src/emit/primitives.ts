@@ -3,6 +3,7 @@
 import { identityOf } from '../ir/reduce.js';
 import { axesFrom, type KernelCall, type Kind, type Sliding } from '../ir/value.js';
 import { apply } from './elementwise.js';
+import { extremesAlong, extremesOfWindows, isExtremeOfFloats } from './extremes.js';
 import type { ORDERED } from './ordered.js';
 import type { Emitters } from './site.js';
 import { arrayText, elementText, listText, type Register, type Type } from './writer.js';
@@ -90,19 +91,24 @@ export const PRIMITIVES: Emitters<Exclude<Kind, Absent | keyof typeof ORDERED>> 
     });
   },
 
-  reduce: ({ writer, operands: [x], type }, { reducer, axes }) => {
+  reduce: ({ writer, operands: [x], type, expand }, operation) => {
+    const { reducer, axes } = operation;
     const { dtype } = type;
     const identity = identityOf(reducer, dtype) as number | bigint;
     if (x.shape.includes(0)) return writer.constant(type, [identity]);
+    if (isExtremeOfFloats(reducer, x)) return expand([x], (all) => extremesAlong(all, operation));
     const start = writer.constant({ dtype, shape: [] }, [identity]);
     const region = writer.combiner(dtype, (a, b) => apply(writer, reducer, [a, b], a));
     return writer.write('reduce', [x, start], type, { dimensions: arrayText(axes) }, region);
   },
 
-  window: ({ writer, operands: [x], type }, operation) => {
+  window: ({ writer, operands: [x], type, expand }, operation) => {
     const { reducer, sizes } = operation;
     const { dtype } = type;
     const { strides, dilations } = bounded(operation, x.shape);
+    if (isExtremeOfFloats(reducer, x)) {
+      return expand([x], (all) => extremesOfWindows(all, { reducer, sizes, strides, dilations }));
+    }
     const start = writer.constant({ dtype, shape: [] }, [
       identityOf(reducer, dtype) as number | bigint,
     ]);
