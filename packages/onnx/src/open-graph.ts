@@ -8,6 +8,7 @@ import { Handover } from './model/handover.js';
 import { Lowering } from './model/lowering.js';
 import { LoadedModel } from './model/model.js';
 import { Signature } from './model/signature.js';
+import { withTruePhases } from './ops/phase.js';
 import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { inlineFunctions } from './read/functions.js';
@@ -56,7 +57,8 @@ function* arrange(file: ModelFile): Steps<Graph> {
   yield* checkNodes(whole);
   const graph = yield* inOrder(whole);
   const names = new Names(graph);
-  return yield* withStreams(yield* splitNodes(yield* inOneScope(graph, names), names));
+  const mended = yield* withTruePhases(yield* inOneScope(graph, names), names);
+  return yield* withStreams(yield* splitNodes(mended, names));
 }
 
 function checkSupported(missing: readonly string[]): void {

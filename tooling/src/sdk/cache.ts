@@ -7,6 +7,7 @@ import { supportedArchitecture } from '../platform.js';
 import { cachedFolder } from './cached-folder.js';
 import { downloadCrate } from './crate.js';
 import type { Sdk } from './pins.js';
+import { downloadTarball } from './tarball.js';
 import { unpackMembers } from './unpack.js';
 import { downloadWheel } from './wheel.js';
 
@@ -20,9 +21,9 @@ export async function fetchSdk(sdk: Sdk): Promise<string> {
     key: [archive.sha256, sdk.members],
     async make(target, scratch) {
       console.error(`Fetching ${sdk.package} ${sdk.version}`);
-      const file = await (archive.kind === 'crate'
-        ? downloadCrate(sdk, scratch)
-        : downloadWheel(sdk, archive, scratch));
+      const file = await (archive.kind === 'wheel'
+        ? downloadWheel(sdk, archive, scratch)
+        : { crate: downloadCrate, tarball: downloadTarball }[archive.kind](sdk, scratch));
       await checkHash(file, archive.sha256);
       await unpackMembers(file, sdk.members, target);
     },

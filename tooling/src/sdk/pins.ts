@@ -14,13 +14,21 @@ export interface Crate {
   readonly sha256: string;
 }
 
+/** An npm package of which only some files are wanted, and none of its dependencies. */
+interface Tarball {
+  readonly kind: 'tarball';
+  readonly sha256: string;
+}
+
+type Archive = Wheel | Crate | Tarball;
+
 /** An exact release of third-party headers, libraries or programs. */
 export interface Sdk {
   /** The package's name in its registry. */
   readonly package: string;
   readonly version: string;
   /** What to download on each architecture. Its `kind` says which registry's client does so. */
-  readonly archives: Readonly<Partial<Record<Architecture, Wheel | Crate>>>;
+  readonly archives: Readonly<Partial<Record<Architecture, Archive>>>;
   /**
    * The members to unpack, each with its place in the SDK's folder. A name that ends in a slash
    * stands for everything below it.
@@ -33,7 +41,7 @@ function wheel(machine: Wheel['machine'], sha256: string): Wheel {
 }
 
 /** Sources are the same on every architecture, so one archive serves them all. */
-function everywhere(archive: Wheel | Crate): Sdk['archives'] {
+function everywhere(archive: Archive): Sdk['archives'] {
   return { x64: archive, arm64: archive };
 }
 
@@ -44,7 +52,7 @@ function installed(release: string, folder: string, x64: string, arm64: string):
   return { package: name, version, archives, members: { [folder]: folder } };
 }
 
-/** Everything that the build and the tests fetch from outside npm, by the name that commands take. */
+/** Everything that the build and the tests fetch apart from the lock file, by the name that commands take. */
 export const sdks = {
   'xla-cpu': {
     package: 'xla-cpu-pjrt',
@@ -192,6 +200,16 @@ export const sdks = {
       x64: wheel('x86_64', 'e022b8d0e21f19258657aec6760e1de8b454ed176f76217e3f7ec2036c5a9410'),
     },
     members: { 'tensorrt_lean_libs/': 'tensorrt_lean_libs/' },
+  },
+  // A voice for the Kokoro model. It serves only tests.
+  'kokoro-voices': {
+    package: 'kokoro-js',
+    version: '1.2.1',
+    archives: everywhere({
+      kind: 'tarball',
+      sha256: '1f0d0383ef0349af0bd9440d81dc12abbea3a5392eb645283eda876f537f5860',
+    }),
+    members: { 'package/voices/af_heart.bin': 'af_heart.bin' },
   },
   cmake: {
     package: 'cmake',

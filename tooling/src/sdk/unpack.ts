@@ -10,7 +10,7 @@ import type { Sdk } from './pins.js';
 /** Where in the SDK's folder a file of the archive goes, or undefined if it is not wanted. */
 type Place = (name: string) => string | undefined;
 
-/** Unpacks the given members of a wheel or a crate into `directory`. Each of them must be there. */
+/** Unpacks the given members of an archive into `directory`. Each of them must be there. */
 export async function unpackMembers(
   archive: string,
   members: Sdk['members'],
@@ -23,7 +23,7 @@ export async function unpackMembers(
     missing.delete(match[0]);
     return join(match[1], name.slice(match[0].length));
   };
-  await (archive.endsWith('.crate') ? untar : unzip)(archive, place, directory);
+  await (/\.(crate|tgz)$/.test(archive) ? untar : unzip)(archive, place, directory);
   if (missing.size > 0) {
     throw new ToolingError(
       `${basename(archive)} has no ${[...missing].join(', ')}. Correct the SDK's members.`,

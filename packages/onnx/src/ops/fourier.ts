@@ -7,6 +7,7 @@ import {
   convert,
   divide,
   elementwise,
+  equal,
   less,
   multiply,
   select,
@@ -14,7 +15,7 @@ import {
 } from '../ir/elementwise.js';
 import { narrow, pad, reshape, transpose } from '../ir/layout.js';
 import { iota, scalar } from '../ir/literal.js';
-import { dot } from '../ir/reduce.js';
+import { dot, reduceInPlace } from '../ir/reduce.js';
 import { axesFrom, sizeOf, type Value } from '../ir/value.js';
 
 /** A real part, and an imaginary one unless that is 0. */
@@ -30,6 +31,34 @@ const LONGEST_PRIME = 256;
 
 /** Transforms along the last axis, with no scaling. */
 export function fourier(x: Complex, sign: Sign): Complex {
+  const [real, imaginary] = transform(x, sign) as [Value, Value];
+  const length = dims.exact(sizeOf(real, -1));
+  // The roots of these bins are ±1, so the real part of a signal adds nothing to their imaginary
+  // part. Rounding would, and its sign would turn a phase of π into -π.
+  const isPlain = isOwnMirror(length);
+  const exact = x[1] ? plainSums(x[1], length) : 0;
+  const rounding = elementwise('abs', subtract(imaginary, exact));
+  // A steady signal's last bin cancels to 0. The rounding keeps imaginary / real from being NaN.
+  const isCancelled = elementwise('and', isPlain, equal(real, 0));
+  const isMended = elementwise('and', isPlain, less(rounding, Infinity));
+  return [select(isCancelled, rounding, real), select(isMended, exact, imaginary)];
+}
+
+/** Which bins are their own mirror image: the first, and the middle one of an even length. */
+export function isOwnMirror(length: number): Value {
+  const twice = multiply(iota('int64', [length], 0), 2);
+  return elementwise('or', equal(twice, 0), equal(twice, length));
+}
+
+/** The sum in the first bin, and in the others the sum with every second sign changed. */
+function plainSums(x: Value, length: number): Value {
+  const at = iota('int64', [length], 0);
+  const sum = (terms: Value): Value => reduceInPlace(terms, 'add', [x.shape.length - 1]);
+  const alternating = select(equal(elementwise('and', at, 1), 0), x, subtract(0, x));
+  return select(equal(at, 0), sum(x), sum(alternating));
+}
+
+function transform(x: Complex, sign: Sign): Complex {
   const length = dims.exact(sizeOf(x[0], -1));
   let factor = length > LONGEST_WHOLE ? Math.floor(Math.sqrt(length)) : 1;
   while (length % factor !== 0) factor--;
@@ -57,9 +86,9 @@ function cooleyTukey(x: Complex, rows: number, columns: number, sign: Sign): Com
   const rank = shape.length;
   const flip = (part: Value): Value => transpose(part, [...axesFrom(0, rank - 1), rank, rank - 1]);
   const matrix = eachPart(x, (part) => reshape(part, [...shape.slice(0, -1), rows, columns]));
-  const down = eachPart(fourier(eachPart(matrix, flip), sign), flip);
+  const down = eachPart(transform(eachPart(matrix, flip), sign), flip);
   const twiddles = roots(dtype, timesTable(rows, columns), rows * columns, sign);
-  const across = fourier(product(down, twiddles, multiply), sign);
+  const across = transform(product(down, twiddles, multiply), sign);
   return eachPart(across, (part) => reshape(flip(part), shape));
 }
 
@@ -72,7 +101,7 @@ function bluestein(x: Complex, length: number, sign: Sign): Complex {
   const at = iota('int64', [size], 0);
   const kernel = chirp(select(less(at, length), at, subtract(size, at)), -sign);
   const signal = eachPart(product(x, outer, multiply), (part) => fitted(part, size));
-  const sums = fourier(product(fourier(signal, -1), fourier(kernel, -1), multiply), 1);
+  const sums = transform(product(transform(signal, -1), transform(kernel, -1), multiply), 1);
   const scaled = eachPart(sums, (part) => divide(fitted(part, length), size));
   return product(scaled, outer, multiply);
 }
@@ -89,8 +118,6 @@ function roots(dtype: DType, powers: Value, order: number, sign: number): Comple
   const turns = divide(add(powers, Math.floor(order / 2)), order);
   const rest = subtract(powers, multiply(turns, order));
   const angles = multiply(convert(rest, dtype), (sign * 2 * Math.PI) / order);
-  // The sine of a rounded π is not 0, and must stay so. The real part of a smooth signal's last bin
-  // often cancels to 0, and exporters write a phase as atan(imaginary / real), which would be NaN.
   return [elementwise('cosine', angles), elementwise('sine', angles)];
 }
 

@@ -95,9 +95,9 @@ export function blend(x: Value, axis: number, places: Places, how: Blend): Value
   const weights = shrink || excludesOutside ? divide(kept, reduceInPlace(kept, 'add', [1])) : kept;
   if (!shrink) return sumOfTaps(x, axis, sources, weights);
   const taps = gather(x, sources, axis);
-  return reduce(multiply(taps, broadcast(weights, taps.shape, [axis, axis + 1])), 'add', [
-    axis + 1,
-  ]);
+  const factors = broadcast(weights, taps.shape, [axis, axis + 1]);
+  // All places have as many taps as the widest needs, and the spare ones may hold a NaN.
+  return reduce(select(equal(factors, 0), 0, multiply(taps, factors)), 'add', [axis + 1]);
 }
 
 /** A few taps are written out, so that a compiler makes one loop of them. */

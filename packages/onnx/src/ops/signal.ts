@@ -20,10 +20,11 @@ import { iota } from '../ir/literal.js';
 import { axesFrom, sizeOf, type Value } from '../ir/value.js';
 import { axisIn, numberIn, sizeIn } from './arguments.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
-import { type Complex, eachPart, fitted, fourier } from './fourier.js';
+import { type Complex, eachPart, fitted, fourier, isOwnMirror } from './fourier.js';
 import { type Operator, operator } from './operator.js';
+import { phase } from './phase.js';
 
-export const DFT = operator([1, 3], ({ inputs: [input, size, along], attributes, opset }) => {
+const anyTransform = operator([1, 3], ({ inputs: [input, size, along], attributes, opset }) => {
   checkFloats(input);
   const rank = input.shape.length;
   const stated = opset < 20 ? attributes.int('axis', 1) : along ? numberIn(along) : -2;
@@ -42,6 +43,8 @@ export const DFT = operator([1, 3], ({ inputs: [input, size, along], attributes,
     return transpose(joined(result), back);
   });
 });
+
+export const DFT: Operator = { ...anyTransform, parts: { phase } };
 
 export const STFT = operator([2, 4], ({ inputs: [input, hop, window, size], attributes }) => {
   checkFloats(input, window);
@@ -126,11 +129,11 @@ function forward(x: Complex, length: number, isOneSided: boolean): Complex {
 function inverse(x: Complex, length: number, isOneSided: boolean): Complex {
   if (!isOneSided) return eachPart(fourier(x, 1), (part) => divide(part, length));
   // A bin also stands for its mirror image, unless it is its own.
-  const twice = multiply(iota('int64', [length], 0), 2);
-  const isOwn = elementwise('or', equal(twice, 0), equal(twice, length));
-  const whole = eachPart(x, (part) =>
-    select(less(length, twice), 0, select(isOwn, part, multiply(part, 2))),
-  );
+  const isOwn = isOwnMirror(length);
+  const isImage = less(length, multiply(iota('int64', [length], 0), 2));
+  const folded = (part: Value, own: Value | 0): Value =>
+    select(isImage, 0, select(isOwn, own, multiply(part, 2)));
+  const whole: Complex = x[1] ? [folded(x[0], x[0]), folded(x[1], 0)] : [folded(x[0], x[0])];
   return [divide(fourier(whole, 1)[0], length)];
 }
 
