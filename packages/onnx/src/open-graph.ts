@@ -56,7 +56,7 @@ function* arrange(file: ModelFile): Steps<Graph> {
   checkSupported([...[...(yield* missingOperators(whole))].sort(), ...file.unsupported]);
   yield* checkNodes(whole);
   const graph = yield* inOrder(whole);
-  const names = new Names(graph);
+  const names = yield* Names.of(graph);
   const mended = yield* withTruePhases(yield* inOneScope(graph, names), names);
   return yield* withStreams(yield* splitNodes(mended, names));
 }

@@ -51,9 +51,23 @@ export function listed(
   shape: readonly number[],
   numbers: readonly (number | bigint)[],
 ): Value {
-  const array =
-    dtype === 'int64' ? BigInt64Array.from(numbers, BigInt) : Float32Array.from(numbers, Number);
+  const array = dtype === 'int64' ? int64Array(numbers) : new Float32Array(numbers as number[]);
   return constant({ dtype, shape, bytes: bytesOf(array) });
+}
+
+/** It writes the halves of a number itself, since a bigint for each takes twenty times as long. */
+function int64Array(integers: readonly (number | bigint)[]): BigInt64Array {
+  const array = new BigInt64Array(integers.length);
+  const halves = new Int32Array(array.buffer);
+  for (let at = 0; at < integers.length; at++) {
+    const integer = integers[at] as number | bigint;
+    if (typeof integer === 'bigint') array[at] = integer;
+    else {
+      halves[2 * at] = integer;
+      halves[2 * at + 1] = Math.floor(integer / 2 ** 32);
+    }
+  }
+  return array;
 }
 
 /** Each element's position along `axis`. */

@@ -1,8 +1,10 @@
+import type { Steps } from '@tensorport/core/backend';
 import { isNumber } from '../ir/dim.js';
 import { literal } from '../ir/literal.js';
 import { is, type Value } from '../ir/value.js';
 import type { Repetition } from '../ops/operator.js';
-import { describeNode, type Node, type Port, readsOf, standardNode } from '../read/graph.js';
+import { describeNode, type Node, type Port, standardNode } from '../read/graph.js';
+import { readsOfAll } from '../read/order.js';
 import type { Parameter } from './parameters.js';
 import type { Entry, LoopPlan, Trace } from './trace.js';
 import type { Halt } from './tracer.js';
@@ -15,33 +17,37 @@ export interface Ending extends Pick<Trace, 'derived' | 'loop' | 'next'> {
 }
 
 /** Ends a stage at `halt`, and hands on every value that is still to be used. */
-export function cut(
+export function* cut(
   values: ReadonlyMap<string, Value>,
   halt: Halt,
   outputs: readonly Port[],
-): Ending {
+): Steps<Ending> {
   const boundary = new Boundary(values);
   const { results, derived } = boundary;
   const wanted = outputs.map(({ name }) => name);
   if (!('loop' in halt)) {
-    const next = boundary.enter(halt.nodes, wanted, halt.name);
+    const next = yield* boundary.enter(halt.nodes, wanted, halt.name);
     return { results, derived, next };
   }
   const [node, ...rest] = halt.nodes as [Node, ...Node[]];
-  const loop = planLoop(node, halt.loop, boundary);
-  const next = withOpen(boundary.enter(rest, wanted), node.outputs.filter(Boolean));
+  const loop = { ...(yield* planLoop(node, halt.loop, boundary)), isSteady: halt.isSteady };
+  const next = withOpen(yield* boundary.enter(rest, wanted), node.outputs.filter(Boolean));
   return { results, derived, loop, next };
 }
 
 /** The body's inputs lend their names to the values that the loop starts from. */
-function planLoop(node: Node, repetition: Repetition, boundary: Boundary): LoopPlan {
+function* planLoop(
+  node: Node,
+  repetition: Repetition,
+  boundary: Boundary,
+): Steps<Omit<LoopPlan, 'isSteady'>> {
   const { body, limit, condition, carried } = repetition;
   const [counter, going, ...state] = body.inputs as [Port, Port, ...Port[]];
   if (limit) boundary.send(counter.name, limit);
   if (condition) boundary.send(going.name, condition);
   for (const [at, { name }] of state.entries()) boundary.results.set(name, carried[at] as Value);
 
-  const captured = boundary.enter(body.nodes, []);
+  const captured = yield* boundary.enter(body.nodes, []);
   const isTrue = literal('bool', going.shape?.length ? [1] : [], [1]);
   const fixed = new Map(captured.fixed).set(going.name, isTrue);
   const inputs = state.map(({ name }) => name);
@@ -74,8 +80,8 @@ class Boundary {
   }
 
   /** The entry of a stage that runs `nodes` to give `outputs`, and knows the elements of `read`. */
-  enter(nodes: readonly Node[], outputs: readonly string[], read?: string): Entry {
-    const live = new Set([...nodes.flatMap(readsOf), ...outputs]);
+  *enter(nodes: readonly Node[], outputs: readonly string[], read?: string): Steps<Entry> {
+    const live = yield* readsOfAll(nodes, outputs);
     const fixed = new Map<string, Value>();
     const parameters: Parameter[] = [];
     const builders: Node[] = [];

@@ -45,9 +45,9 @@ export class Loop {
 
   /** Puts the node's outputs in `frame`, which holds the carried values meanwhile. */
   async run(frame: Frame, signal: AbortSignal | undefined): Promise<void> {
-    const { label, limit, condition, carried, outputs } = this.#plan;
-    const stacks = this.#scanned.map((port) => new Stack(port, label));
+    const { label, limit, condition, carried, outputs, isSteady } = this.#plan;
     const count = limit ? await this.#numberIn(frame, limit, signal) : Infinity;
+    const stacks = this.#scanned.map((port) => new Stack(port, label, isSteady ? count : 0));
     let isGoing = !condition || (await this.#numberIn(frame, condition, signal)) !== 0;
     let grace = count > MAX_SURE_ITERATIONS ? MAX_LATE_ITERATIONS : Infinity;
     for (let iteration = 0; isGoing && iteration < count; iteration++) {

@@ -27,13 +27,16 @@ const BLOCK_BYTES = 2 ** 16;
 export class Stack {
   readonly name: string;
   readonly #label: string;
+  /** How many rows are sure to come, if one does. */
+  readonly #sureRows: number;
   /** Equally long, and full but for the last. */
   readonly #blocks: Uint8Array[] = [];
   #rows = 0;
   #type: TensorType | undefined;
 
   /** With no rows the declared type counts, in which a size that is left open is 0. */
-  constructor({ name, dtype, shape = [] }: Port, label: string) {
+  constructor({ name, dtype, shape = [] }: Port, label: string, sureRows: number) {
+    this.#sureRows = sureRows;
     this.name = name;
     this.#label = label;
     this.#type = dtype && {
@@ -76,9 +79,10 @@ export class Stack {
       return invalid(`${subject} is ${expected} at first, but ${found} in iteration ${this.#rows}`);
     }
     if (DTYPES[row.dtype].bits < 8) return unsupported(`a scan output of ${row.dtype}`);
-    if ((this.#rows + 1) * length <= MAX_STACKED_BYTES) return undefined;
+    const most = Math.floor(MAX_STACKED_BYTES / length);
+    if (Math.max(this.#rows + 1, this.#sureRows) <= most) return undefined;
     return tooMuch(
-      `${subject} can have ${MAX_STACKED_BYTES} bytes, but has more in iteration ${this.#rows}`,
+      `${subject} can have ${MAX_STACKED_BYTES} bytes, but would have more in iteration ${most}`,
     );
   }
 }

@@ -33,6 +33,8 @@ export interface Entry {
   readonly fixed: ReadonlyMap<string, Value>;
   /** The nodes that branches and unrolled loops have expanded to in earlier stages. */
   readonly spliced?: number;
+  /** Set if an earlier stage has traced these nodes, up to the first that needs a value. */
+  readonly isRehearsed?: boolean;
   /** Set if the parameters are the model's inputs, and the file states the rank of each. */
   readonly isAsDeclared?: boolean;
 }
@@ -42,6 +44,8 @@ export interface LoopPlan {
   readonly label: string;
   readonly limit: string | undefined;
   readonly condition: string | undefined;
+  /** Whether only the trip count can end it, once it has begun. */
+  readonly isSteady: boolean;
   /** The body's input for the number of the iteration. */
   readonly counter: Port;
   readonly carried: readonly string[];
@@ -81,18 +85,17 @@ export function* trace(
   scope: Scope = new Scope(),
 ): Steps<Trace | { readonly reads: readonly string[] }> {
   const { parameters } = entry;
-  const tracer = new Tracer(route.weights, new Map(entry.fixed), entry.spliced);
-  for (const parameter of parameters) {
-    tracer.values.set(parameter.name, declare(parameter, frame, scope));
-  }
+  const tracer = tracerAt(route, entry, frame, scope);
   const halt = yield* tracer.run(entry.nodes, route.longestStage);
+  const isCutForLength = halt !== undefined && !('name' in halt || 'loop' in halt);
+  if (isCutForLength && !entry.isRehearsed) yield* rehearse(route, entry, frame);
   if (halt && 'name' in halt && halt.name) {
     const reads = yield* parametersBehind(halt.name, tracer.valueOf(halt.name));
     if (reads.length > 0) return { reads };
   }
 
   const { results, ...ending } = halt
-    ? cut(tracer.values, halt, route.outputs)
+    ? yield* cut(tracer.values, halt, route.outputs)
     : finish(route, tracer);
   const renamed = new Map<string, string>();
   const computed = new Map<string, Value>();
@@ -101,8 +104,28 @@ export function* trace(
     else if (value.operation.name !== name) renamed.set(name, value.operation.name);
   }
   const program = yield* lower([...computed.values()], kernels);
-  const next = ending.next && { ...ending.next, spliced: tracer.spliced };
+  const next = ending.next && {
+    ...ending.next,
+    spliced: tracer.spliced,
+    isRehearsed: isCutForLength,
+  };
   return { parameters, scope, program, computed: [...computed.keys()], renamed, ...ending, next };
+}
+
+/** A tracer that has the values that a stage starts with. */
+function tracerAt(route: Route, entry: Entry, frame: Frame, scope: Scope): Tracer {
+  const tracer = new Tracer(route.weights, new Map(entry.fixed), entry.spliced);
+  for (const parameter of entry.parameters) {
+    tracer.values.set(parameter.name, declare(parameter, frame, scope));
+  }
+  return tracer;
+}
+
+/** Traces on through the stages that only their length would end, so none is compiled in vain. */
+function* rehearse(route: Route, entry: Entry, frame: Frame): Steps {
+  const tracer = tracerAt(route, entry, frame, new Scope());
+  const halt = yield* tracer.run(entry.nodes);
+  if (halt && 'name' in halt && halt.name) checkReadable(halt.name, tracer.valueOf(halt.name));
 }
 
 function finish({ outputs }: Route, tracer: Tracer): Ending {
@@ -122,14 +145,20 @@ function checkOutput(name: string, dtype: DType | undefined, value: Value): void
   throw badFile(`the output ${quote(name)} is declared ${dtype}, but comes to ${describe(value)}`);
 }
 
+function count({ shape }: Value): number {
+  return elementCount(shape.map(present));
+}
+
+function checkReadable(name: string, value: Value): void {
+  if (count(value) <= MAX_READ_ELEMENTS) return;
+  throw tooMuch(
+    `${quote(name)} decides a shape, so it can have at most ${MAX_READ_ELEMENTS} elements, but is ${describe(value)}`,
+  );
+}
+
 /** The parameters whose elements would let the tracer work out `value` with no program, if any. */
 function* parametersBehind(name: string, value: Value): Steps<string[]> {
-  const count = ({ shape }: Value): number => elementCount(shape.map(present));
-  if (count(value) > MAX_READ_ELEMENTS) {
-    throw tooMuch(
-      `${quote(name)} decides a shape, so it can have at most ${MAX_READ_ELEMENTS} elements, but is ${describe(value)}`,
-    );
-  }
+  checkReadable(name, value);
   if (is(value, 'parameter')) return [value.operation.name];
   const sources = yield* ancestry([value]);
   if (sources.some((x) => isFloat(x.dtype) || count(x) > MAX_FOLDED_ELEMENTS)) return [];

@@ -8,7 +8,8 @@ import { Attributes } from '../ops/attributes.js';
 import type { Operator, Outcome, Repetition } from '../ops/operator.js';
 import { operatorOf } from '../ops/table.js';
 import { describeNode, type Node, readsOf, type Weight } from '../read/graph.js';
-import { spliceBranch, spliceIteration, spliceMap } from './splice.js';
+import { checkIteration, type Site, spliceBranch, spliceIteration, spliceMap } from './splice.js';
+import { eachSureIteration, Outlook } from './trip-count.js';
 
 /** Each loop has a limit of its own, but nested ones multiply. */
 const MAX_SPLICED = 250_000;
@@ -19,25 +20,22 @@ const MAX_SPLICED = 250_000;
  */
 export type Halt = { readonly nodes: readonly Node[] } & (
   | { readonly name?: string }
-  | { readonly loop: Repetition }
+  | { readonly loop: Repetition; readonly isSteady: boolean }
 );
 
 /** Lowers nodes one after another, and keeps the value of each name. */
-export class Tracer {
-  readonly #weights: ReadonlyMap<string, Weight>;
+export class Tracer implements Site {
   #working = 0;
 
   constructor(
-    weights: ReadonlyMap<string, Weight>,
+    readonly weights: ReadonlyMap<string, Weight>,
     readonly values: Map<string, Value>,
     /** How many nodes have taken the place of others, here and in the stages before. */
     public spliced = 0,
-  ) {
-    this.#weights = weights;
-  }
+  ) {}
 
   valueOf(name: string): Value {
-    const value = this.values.get(name) ?? constant(this.#weights.get(name) as Weight);
+    const value = this.values.get(name) ?? constant(this.weights.get(name) as Weight);
     this.values.set(name, value);
     return value;
   }
@@ -50,10 +48,11 @@ export class Tracer {
       const inputs = node.inputs.map((name) => (name === '' ? undefined : this.valueOf(name)));
       try {
         const outcome = lower(node, inputs);
-        const spliced = this.#splice(node, outcome);
-        if (spliced) this.#insert(spliced, pending);
-        else if ('loop' in outcome) return { nodes: [node, ...pending.reverse()], ...outcome };
-        else this.#define(node, [outcome as Value | Value[]].flat());
+        if (isResult(outcome)) this.#define(node, 'dtype' in outcome ? [outcome] : outcome);
+        else if ('loop' in outcome && !this.#unrolls(node)) {
+          const steady = yield* new Outlook(this).isSteady(outcome.loop.body);
+          return { nodes: [node, ...pending.reverse()], ...outcome, isSteady: steady };
+        } else this.#insert(yield* this.#splice(node, outcome), pending);
       } catch (error) {
         const name = error instanceof ValueNeeded && node.inputs[inputs.indexOf(error.value)];
         if (name) return { nodes: [node, ...pending.reverse()], name };
@@ -64,22 +63,38 @@ export class Tracer {
     return undefined;
   }
 
-  /** The nodes that take the place of `node`, if any do. */
-  #splice(node: Node, outcome: Outcome): Node[] | undefined {
-    const { values } = this;
+  checkRoomFor(count: number): void {
+    if (this.spliced + count <= MAX_SPLICED) return;
+    throw tooMuch(`branches and unrolled loops can expand to ${MAX_SPLICED} nodes`);
+  }
+
+  *foresee(node: Node, loop: Repetition): Steps {
+    const read = node.captures.map((name) => [name, this.valueOf(name)] as const);
+    const size = yield* new Outlook(this).leastSize(
+      loop.body,
+      loop.carried.map((x) => is(x, 'container')),
+    );
+    yield* eachSureIteration(loop, new Tracer(this.weights, new Map(read)), (iteration) => {
+      checkIteration(iteration);
+      this.checkRoomFor((iteration + 1) * size);
+    });
+  }
+
+  #unrolls(loop: Node): boolean {
+    if (loop.unrolled) return true;
+    return readsOf(loop).some((name) => is(this.values.get(name), 'container'));
+  }
+
+  /** The nodes that take the place of `node`. */
+  *#splice(node: Node, outcome: Exclude<Outcome, Result>): Steps<Node[]> {
     if ('branch' in outcome) return spliceBranch(node, outcome.branch);
-    if ('each' in outcome) return spliceMap(node, outcome.each, values);
-    const isUnrolled =
-      'loop' in outcome &&
-      (node.unrolled || readsOf(node).some((name) => is(values.get(name), 'container')));
-    return isUnrolled ? spliceIteration(node, outcome.loop, values) : undefined;
+    if ('each' in outcome) return yield* spliceMap(node, outcome.each, this);
+    return yield* spliceIteration(node, outcome.loop, this);
   }
 
   #insert(spliced: Node[], pending: Node[]): void {
+    this.checkRoomFor(spliced.length);
     this.spliced += spliced.length;
-    if (this.spliced > MAX_SPLICED) {
-      throw tooMuch(`branches and unrolled loops can expand to ${MAX_SPLICED} nodes`);
-    }
     for (const node of spliced.reverse()) pending.push(node);
   }
 
@@ -94,6 +109,12 @@ export class Tracer {
   }
 }
 
+type Result = Value | readonly Value[];
+
+function isResult(outcome: Outcome): outcome is Result {
+  return 'dtype' in outcome || Array.isArray(outcome);
+}
+
 function lower(node: Node, inputs: readonly (Value | undefined)[]): Outcome {
   const attributes = new Attributes(node.attributes);
   const operator = operatorOf(node) as Operator;
@@ -105,7 +126,9 @@ function lower(node: Node, inputs: readonly (Value | undefined)[]): Outcome {
     attributes,
     opset: node.opset,
     outputCount: node.outputs.length,
-    label: describeNode(node),
+    get label() {
+      return describeNode(node);
+    },
   });
   attributes.checkAllRead();
   return outcome;

@@ -1,7 +1,10 @@
 import type { DType } from '@tensorport/core';
 import { dtypeOf } from '@tensorport/weights-mmap/onnx';
-import { badFile, quote, unsupported } from '../errors.js';
+import { badFile, quote, tooMuch, unsupported } from '../errors.js';
 import { type Attribute, type AttributeValues, describeTypeCode } from '../read/graph.js';
+
+/** The longest list of axes or sizes has one for each output of a node. Data is read with `table`. */
+const MAX_SETTINGS = 8192;
 
 /**
  * A node's attributes. One that is asked for with no default is required. One that nobody reads
@@ -9,11 +12,10 @@ import { type Attribute, type AttributeValues, describeTypeCode } from '../read/
  */
 export class Attributes {
   readonly #all: ReadonlyMap<string, Attribute>;
-  readonly #unread: Set<string>;
+  readonly #read: string[] = [];
 
   constructor(all: ReadonlyMap<string, Attribute>) {
     this.#all = all;
-    this.#unread = new Set(all.keys());
   }
 
   has(name: string): boolean {
@@ -23,13 +25,13 @@ export class Attributes {
   /** The attribute as it is stored, or undefined if the node lacks it. */
   get<K extends keyof AttributeValues>(name: string, kind: K): AttributeValues[K] | undefined {
     const attribute = this.#all.get(name);
-    this.#unread.delete(name);
+    this.#read.push(name);
     if (!attribute || attribute.kind === kind) return attribute?.value as AttributeValues[K];
     throw badFile(`the attribute ${quote(name)} must hold ${kind}, but holds ${attribute.kind}`);
   }
 
   int(name: string, fallback?: number): number {
-    return required(name, this.optionalInts(name)?.[0] ?? fallback);
+    return saturate(required(name, this.get(name, 'integers')?.[0] ?? fallback));
   }
 
   flag(name: string, fallback = false): boolean {
@@ -41,11 +43,20 @@ export class Attributes {
   }
 
   optionalInts(name: string): readonly number[] | undefined {
-    return this.get(name, 'integers')?.map(saturate);
+    const integers = this.get(name, 'integers');
+    if (!integers || integers.length <= MAX_SETTINGS) return integers?.map(saturate);
+    throw tooMuch(
+      `the attribute ${quote(name)} can list ${MAX_SETTINGS} numbers, not ${integers.length}`,
+    );
   }
 
   float(name: string, fallback?: number): number {
     return required(name, this.get(name, 'floats')?.[0] ?? fallback);
+  }
+
+  /** Integers that are data, and so may be many. */
+  table(name: string): readonly number[] {
+    return required(name, this.get(name, 'integers')).map(saturate);
   }
 
   /** A number that some operators store as an integer, and others as a float. */
@@ -71,13 +82,15 @@ export class Attributes {
 
   /** Passes over attributes that cannot change the result. */
   ignore(...names: readonly string[]): void {
-    for (const name of names) this.#unread.delete(name);
+    this.#read.push(...names);
   }
 
   checkAllRead(): void {
     // Old files carry this hint about reusing memory on many operators.
     this.ignore('consumed_inputs');
-    for (const name of this.#unread) throw unsupported(`the attribute ${quote(name)}`);
+    for (const name of this.#all.keys()) {
+      if (!this.#read.includes(name)) throw unsupported(`the attribute ${quote(name)}`);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // Each count of nonzero elements ends a stage. PyTorch writes a NonZero for every use of a mask, so
 // counts that follow from one another are taken once.
 
+import type { Steps } from '@tensorport/core/backend';
 import * as dims from '../ir/dim.js';
 import { scalar } from '../ir/literal.js';
 import type { Node } from '../read/graph.js';
@@ -23,22 +24,29 @@ export const recount = operator(3, ({ inputs: [x, mask, total], attributes }) =>
 });
 
 /** Gives each `recount` part, which has only its first input so far, the count that it builds on. */
-export function shareCounts(nodes: readonly Node[], names: Names): Node[] {
+export function* shareCounts(nodes: readonly Node[], names: Names): Steps<Node[]> {
   const origins = new Map<string, Origin>();
   const totals = new Map<string, string>();
-  return nodes.flatMap((node) => {
+  const shared: Node[] = [];
+  for (const node of nodes) {
+    yield;
     const [[input = ''], [output = '']] = [node.inputs, node.outputs];
     const { mask, isInverted } = origins.get(input) ?? { mask: input, isInverted: false };
     if (node.domain === '' && (node.operator === 'Not' || node.operator === 'Expand')) {
       origins.set(output, { mask, isInverted: isInverted !== (node.operator === 'Not') });
     }
-    if (node.part !== 'recount') return node;
+    if (node.part !== 'recount') {
+      shared.push(node);
+      continue;
+    }
 
     const counted = totals.get(mask);
     const total = counted ?? names.fresh('count');
     totals.set(mask, total);
     const inverted = [Number(isInverted)];
     const part = partOf(node, 'recount', [input, mask, total], output, { inverted });
-    return counted ? part : [partOf(node, 'count', [mask], total), part];
-  });
+    if (!counted) shared.push(partOf(node, 'count', [mask], total));
+    shared.push(part);
+  }
+  return shared;
 }

@@ -9,6 +9,8 @@ import { allOf, operator } from './operator.js';
 
 /** Each is compared with all the others. */
 const MAX_OPERANDS = 64;
+/** Room for a letter and some spaces for each axis of each. */
+const MAX_EQUATION = 2 ** 15;
 const ELLIPSIS = '...';
 const SUBSCRIPTS = /^[a-z]*(\.\.\.[a-z]*)?$/i;
 
@@ -37,6 +39,7 @@ export const Einsum = operator([1, Infinity], ({ inputs, attributes }) => {
 
 function parse(equation: string, operands: readonly Value[]): { terms: Term[]; output: Label[] } {
   const refuse = (problem: string): Error => badFile(`the equation ${quote(equation)} ${problem}`);
+  if (equation.length > MAX_EQUATION) throw refuse('is longer than any operands need');
   const [left = '', right, ...extra] = equation.replaceAll(' ', '').split('->');
   const texts = left.split(',');
   if (extra.length > 0 || ![...texts, right ?? ''].every((text) => SUBSCRIPTS.test(text))) {

@@ -30,7 +30,7 @@ export const TfIdfVectorizer = operator(1, ({ inputs: [x], attributes }) => {
   if (x.shape.length < 1 || x.shape.length > 2) {
     throw invalid(`the input must have one or two axes, but is ${describe(x)}`);
   }
-  const outputs = attributes.ints('ngram_indexes');
+  const outputs = attributes.table('ngram_indexes');
   if (outputs.some((output) => output < 0)) throw badFile('ngram_indexes must not be negative');
   const width = outputs.reduce((most, output) => Math.max(most, output + 1), 0);
   const skips = attributes.int('max_skip_count');

@@ -8,6 +8,7 @@ import { convert, divide, elementwise, equal, less, select } from '../ir/element
 import { scalar } from '../ir/literal.js';
 import type { Value } from '../ir/value.js';
 import { type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
+import { readsOfAll } from '../read/order.js';
 import type { Names } from '../read/scopes.js';
 import { operator, partOf } from './operator.js';
 import { Origins } from './origins.js';
@@ -36,12 +37,14 @@ export function* withTruePhases(graph: Graph, names: Names): Steps<Graph> {
   const origins = new Origins(graph.weights);
   function* mend(inner: Graph): Steps<Graph> {
     const nodes: Node[] = [];
+    // A subgraph can reach only those values around it that it reads already.
+    const reads = yield* readsOfAll(inner.nodes, []);
     for (const given of inner.nodes) {
       origins.enter(given);
       const node = yield* mapSubgraphs(given, mend);
-      origins.leave(node);
+      origins.add(node);
       const parts = atan2Of(node, origins);
-      if (parts?.every((name) => origins.isSpectrum(name))) {
+      if (parts?.every((name) => origins.isSpectrum(name) && reads.has(name))) {
         const [output = ''] = node.outputs;
         const angle = names.fresh(output);
         const last = partOf({ ...node, operator: 'DFT' }, 'phase', [angle, ...parts], output);

@@ -135,7 +135,7 @@ export function* splitNodes(graph: Graph, names: Names): Steps<Graph> {
     }
     yield;
   }
-  return { ...graph, nodes: shareCounts(nodes, names) };
+  return { ...graph, nodes: yield* shareCounts(nodes, names) };
 }
 
 /** Throws if a node of a supported operator has too few inputs, too many, or no operator set. */

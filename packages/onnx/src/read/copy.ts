@@ -10,18 +10,25 @@ export interface Changes {
 /** A copy of a node and its subgraphs. */
 export function copyNode(node: Node, changes: Changes): Node {
   const rename = (name: string): string => name && changes.rename(name);
-  const attributes = new Map<string, Attribute>();
-  for (const [name, attribute] of node.attributes) {
-    const copy = copyAttribute(attribute, changes);
-    if (copy) attributes.set(name, copy);
-  }
   return {
     ...node,
-    attributes,
+    attributes: copyAttributes(node.attributes, changes),
     inputs: node.inputs.map(rename),
     outputs: node.outputs.map(rename),
     captures: node.captures.map(rename),
   };
+}
+
+function copyAttributes(given: Node['attributes'], changes: Changes): Node['attributes'] {
+  let attributes: Map<string, Attribute> | undefined;
+  for (const [name, attribute] of given) {
+    const copy = copyAttribute(attribute, changes);
+    if (copy === attribute) continue;
+    attributes ??= new Map(given);
+    if (copy) attributes.set(name, copy);
+    else attributes.delete(name);
+  }
+  return attributes ?? given;
 }
 
 function copyAttribute(attribute: Attribute, changes: Changes): Attribute | undefined {
@@ -30,12 +37,17 @@ function copyAttribute(attribute: Attribute, changes: Changes): Attribute | unde
   return { kind: 'graph', value: copyGraph(attribute.value, changes) };
 }
 
-export function copyGraph({ inputs, outputs, weights, nodes }: Graph, changes: Changes): Graph {
+/** Its nodes are copied when they are first read, so a branch that is not taken costs nothing. */
+function copyGraph(graph: Graph, changes: Changes): Graph {
   const copyPort = (port: Port): Port => ({ ...port, name: changes.rename(port.name) });
+  let nodes: Node[] | undefined;
   return {
-    inputs: inputs.map(copyPort),
-    outputs: outputs.map(copyPort),
-    weights: new Map([...weights].map(([name, weight]) => [changes.rename(name), weight])),
-    nodes: nodes.map((node) => copyNode(node, changes)),
+    inputs: graph.inputs.map(copyPort),
+    outputs: graph.outputs.map(copyPort),
+    weights: new Map([...graph.weights].map(([name, weight]) => [changes.rename(name), weight])),
+    get nodes() {
+      nodes ??= graph.nodes.map((node) => copyNode(node, changes));
+      return nodes;
+    },
   };
 }

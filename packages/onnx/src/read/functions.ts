@@ -29,34 +29,45 @@ export interface LocalFunction {
 }
 
 export function functionKey(call: Pick<Node, 'domain' | 'operator' | 'overload'>): string {
-  return JSON.stringify([call.domain, call.operator, call.overload]);
+  const { domain, operator, overload = '' } = call;
+  return `${domain.length} ${operator.length} ${domain}${operator}${overload}`;
 }
 
 export function checkNesting(depth: number): void {
   if (depth > MAX_NESTING) throw tooMuch(`graphs and functions nest more than ${MAX_NESTING} deep`);
 }
 
-/** The graph with each call replaced by its function's nodes. */
-export function* inlineFunctions(
-  graph: Graph,
-  functions: ReadonlyMap<string, LocalFunction>,
-): Steps<Graph> {
-  let count = 0;
-  let bytes = 0;
+/** A count of what calls expand to, which throws as soon as it passes a limit. */
+class Expansion {
+  nodes = 0;
+  bytes = 0;
 
-  function charge(node: Node): void {
-    bytes += bytesIn(node);
-    if (bytes <= MAX_INLINED_BYTES) return;
-    throw tooMuch(`its functions come to more than ${MAX_INLINED_BYTES} bytes of nodes`);
-  }
-
-  /** A call copies all of its function, even a subgraph that it hands to one that ignores it. */
-  function chargeAll(nodes: readonly Node[]): void {
-    for (const node of nodes) {
-      charge(node);
-      for (const subgraph of subgraphsOf(node)) chargeAll(subgraph.nodes);
+  add(nodes: number, bytes: number): void {
+    this.nodes += nodes;
+    this.bytes += bytes;
+    if (this.nodes > MAX_INLINED_NODES) {
+      throw tooMuch(`its functions come to more than ${MAX_INLINED_NODES} nodes`);
+    }
+    if (this.bytes > MAX_INLINED_BYTES) {
+      throw tooMuch(`its functions come to more than ${MAX_INLINED_BYTES} bytes of nodes`);
     }
   }
+
+  /** Adds a node that lies at this depth, and that may be a call. */
+  addNode(node: Node, depth: number, called: LocalFunction | undefined): void {
+    const bytes = bytesIn(node) + (called?.inputs.length ?? 0) * ENTRY_BYTES;
+    this.add(Number(depth > 0) + Number(called !== undefined), bytes);
+  }
+}
+
+type Functions = ReadonlyMap<string, LocalFunction>;
+
+/** The graph with each call replaced by its function's nodes. */
+export function* inlineFunctions(graph: Graph, functions: Functions): Steps<Graph> {
+  if (functions.size === 0) return graph;
+  yield* countAhead(graph, functions);
+  // Only the copies show what callers pass in: long names, and subgraphs.
+  const total = new Expansion();
 
   function* inGraph(inner: Graph, depth: number): Steps<Graph> {
     const nodes: Node[] = [];
@@ -64,42 +75,60 @@ export function* inlineFunctions(
     return { ...inner, nodes };
   }
 
-  function* append(given: readonly Node[], nodes: Node[], depth: number): Steps<void> {
+  function* append(given: Iterable<Node>, nodes: Node[], depth: number): Steps<void> {
     checkNesting(depth);
     for (const node of given) {
-      if (depth > 0 && ++count > MAX_INLINED_NODES) {
-        throw tooMuch(`its functions come to more than ${MAX_INLINED_NODES} nodes`);
-      }
-      charge(node);
       const called = functions.get(functionKey(node));
-      if (called) {
-        bytes += called.inputs.length * ENTRY_BYTES;
-        chargeAll(called.nodes);
-        yield* append(bodyFor(node, called, `#${count++}/`), nodes, depth + 1);
-      } else nodes.push(yield* mapSubgraphs(node, (inner) => inGraph(inner, depth + 1)));
+      total.addNode(node, depth, called);
+      if (called) yield* append(bodyFor(node, called, `#${total.nodes}/`), nodes, depth + 1);
+      else nodes.push(yield* mapSubgraphs(node, (inner) => inGraph(inner, depth + 1)));
       yield;
     }
   }
 
-  return functions.size > 0 ? yield* inGraph(graph, 0) : graph;
+  return yield* inGraph(graph, 0);
+}
+
+/** Throws if the functions alone pass a limit. It reads each once, and copies nothing. */
+function* countAhead(graph: Graph, functions: Functions): Steps {
+  const known = new Map<LocalFunction, Expansion>();
+  function* count(nodes: readonly Node[], depth: number, total: Expansion): Steps<Expansion> {
+    checkNesting(depth);
+    for (const node of nodes) {
+      const called = functions.get(functionKey(node));
+      total.addNode(node, depth, called);
+      if (called) {
+        const own = known.get(called) ?? (yield* count(called.nodes, depth + 1, new Expansion()));
+        known.set(called, own);
+        // Each output takes a node that gives it its name.
+        total.add(own.nodes + node.outputs.filter(Boolean).length, own.bytes);
+      } else for (const inner of subgraphsOf(node)) yield* count(inner.nodes, depth + 1, total);
+      yield;
+    }
+    return total;
+  }
+  yield* count(graph.nodes, 0, new Expansion());
 }
 
 /** About what a copy of a node takes, without the nodes of its subgraphs. */
 function bytesIn(node: Node): number {
   const { name, operator, domain, overload = '', inputs, outputs, attributes } = node;
-  const inner = subgraphsOf(node).flatMap((graph) => [
-    ...[...graph.inputs, ...graph.outputs].map((port) => port.name),
-    ...graph.weights.keys(),
-  ]);
-  const names = [name, operator + domain + overload, ...inputs, ...outputs, ...inner];
-  return names.reduce(
-    (sum, { length }) => sum + ENTRY_BYTES + length,
-    attributes.size * ENTRY_BYTES,
-  );
+  let bytes = attributes.size * ENTRY_BYTES;
+  const addName = ({ length }: string): void => {
+    bytes += ENTRY_BYTES + length;
+  };
+  for (const names of [[name, operator + domain + overload], inputs, outputs]) {
+    names.forEach(addName);
+  }
+  for (const graph of subgraphsOf(node)) {
+    for (const port of graph.inputs.concat(graph.outputs)) addName(port.name);
+    for (const weight of graph.weights.keys()) addName(weight);
+  }
+  return bytes;
 }
 
 /** `prefix` sets the names in this call apart from all others. */
-function bodyFor(call: Node, called: LocalFunction, prefix: string): Node[] {
+function* bodyFor(call: Node, called: LocalFunction, prefix: string): Generator<Node> {
   for (const side of ['inputs', 'outputs'] as const) {
     if (call[side].length <= called[side].length) continue;
     throw badFile(
@@ -111,12 +140,11 @@ function bodyFor(call: Node, called: LocalFunction, prefix: string): Node[] {
   const resolve = (name: string): Attribute | undefined =>
     call.attributes.get(name) ?? called.defaults.get(name);
   const place = call.name || call.operator;
-  const nodes = called.nodes.map((node) => ({
-    ...copyNode(node, { rename, resolve }),
-    name: `${place}/${node.name || node.outputs[0]}`,
-  }));
-  const results = call.outputs.flatMap((name, at) =>
-    name ? [identity(rename(called.outputs[at] as string), name)] : [],
-  );
-  return [...nodes, ...results];
+  for (const node of called.nodes) {
+    const name = `${place}/${node.name || node.outputs[0]}`;
+    yield { ...copyNode(node, { rename, resolve }), name };
+  }
+  for (const [at, name] of call.outputs.entries()) {
+    if (name) yield identity(rename(called.outputs[at] as string), name);
+  }
 }

@@ -67,10 +67,10 @@ export function describeNode({ name, operator, outputs }: Node): string {
   return `node ${known} (${quote(operator).slice(1, -1)})`;
 }
 
-export function subgraphsOf(node: Node): Graph[] {
-  return [...node.attributes.values()].flatMap(({ kind, value }) =>
-    kind === 'graph' ? [value] : [],
-  );
+export function subgraphsOf({ attributes }: Node): Graph[] {
+  const graphs: Graph[] = [];
+  for (const { kind, value } of attributes.values()) if (kind === 'graph') graphs.push(value);
+  return graphs;
 }
 
 /** The node with each of its subgraphs changed. */
@@ -84,8 +84,9 @@ export function* mapSubgraphs(node: Node, change: (graph: Graph) => Steps<Graph>
 }
 
 /** Every value that must exist before the node runs. */
-export function readsOf({ inputs, captures }: Node): string[] {
-  return [...inputs, ...captures];
+export function readsOf({ inputs, captures, unrolled }: Node): readonly string[] {
+  if (captures.length === 0 && !unrolled) return inputs;
+  return inputs.concat(captures, ...(unrolled?.rows ?? []));
 }
 
 /** A node that gives a value a second name. */
@@ -100,9 +101,10 @@ export function standardNode(
   outputs: readonly string[],
   integers: Readonly<Record<string, readonly number[]>> = {},
 ): Node {
-  const attributes = new Map<string, Attribute>(
-    Object.entries(integers).map(([name, value]) => [name, { kind: 'integers', value }]),
-  );
+  const attributes = new Map<string, Attribute>();
+  for (const [name, value] of Object.entries(integers)) {
+    attributes.set(name, { kind: 'integers', value });
+  }
   return { name: '', operator, domain: '', opset: 11, inputs, outputs, attributes, captures: [] };
 }
 

@@ -6,7 +6,8 @@ import {
   readTensor,
   type StoredTensor,
 } from '@tensorport/weights-mmap/onnx';
-import { badFile, quote, tooMuch } from '../errors.js';
+import { badFile, quote } from '../errors.js';
+import { checkAxisCount } from '../ir/value.js';
 import {
   ATTRIBUTE,
   DIMENSION,
@@ -29,12 +30,10 @@ import {
   type Port,
   type Weight,
 } from './graph.js';
+import { Lists } from './lists.js';
 
 /** The field that holds an attribute's value, by the code in its `type`. */
 const VALUE_FIELDS = [undefined, 'f', 'i', 's', 't', 'g', 'floats', 'ints', 'strings'] as const;
-
-/** Unlike a tensor's elements, these are copied to the heap. */
-const MAX_LISTED_NUMBERS = 8_000_000;
 
 const CONTAINER_TYPES = ['sequence', 'optional'] as const;
 const FOREIGN_TYPES = ['map', 'sparse'] as const;
@@ -57,8 +56,7 @@ interface Context {
   readonly tensors: { bytes: Uint8Array }[];
   /** Weights whose bytes are still to be found in another file. */
   readonly external: Map<StoredTensor, { bytes: Uint8Array }>;
-  /** How many numbers the file's attributes have listed so far. */
-  readonly listed: { count: number };
+  readonly lists: Lists;
   readonly depth: number;
 }
 
@@ -67,15 +65,17 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
     unsupported: new Set(),
     tensors: [],
     external: new Map(),
-    listed: { count: 0 },
+    lists: new Lists(),
     depth: 0,
   };
   const contents = await file.parse(function* (model, main) {
-    const opsets = readOpsets(model.messages(MODEL.opsetImport));
+    const opsets = yield* readOpsets(model.messages(MODEL.opsetImport));
     if (opsets.size === 0) throw badFile('it names no operator set');
     const context = { ...found, opsets: [opsets] };
     const graph = yield* readGraph(main, context);
-    return { graph, functions: yield* readFunctions(model, context) };
+    const functions = yield* readFunctions(model, context);
+    yield* found.lists.fill();
+    return { graph, functions };
   });
   const views = await file.viewExternal([...found.external.keys()]);
   for (const [position, weight] of [...found.external.values()].entries()) {
@@ -90,10 +90,11 @@ export async function keepTensors(file: OnnxFile, { tensors }: ModelFile): Promi
   for (const [position, tensor] of tensors.entries()) tensor.bytes = kept[position] as Uint8Array;
 }
 
-function readOpsets(imports: Iterable<Message>): Map<string, number> {
+function* readOpsets(imports: Iterable<Message>): Steps<Map<string, number>> {
   const opsets = new Map<string, number>();
   for (const opset of imports) {
     opsets.set(domainOf(opset.string(OPSET.domain)), Number(opset.integer(OPSET.version)));
+    yield;
   }
   return opsets;
 }
@@ -101,7 +102,8 @@ function readOpsets(imports: Iterable<Message>): Map<string, number> {
 function* readFunctions(model: Message, outer: Context): Steps<Map<string, LocalFunction>> {
   const functions = new Map<string, LocalFunction>();
   for (const message of model.messages(MODEL.functions)) {
-    const own = readOpsets(message.messages(FUNCTION.opsetImport));
+    yield* message.index();
+    const own = yield* readOpsets(message.messages(FUNCTION.opsetImport));
     const context = { ...outer, opsets: [own, ...outer.opsets] };
     const key = functionKey({
       domain: domainOf(message.string(FUNCTION.domain)),
@@ -109,8 +111,8 @@ function* readFunctions(model: Message, outer: Context): Steps<Map<string, Local
       overload: message.string(FUNCTION.overload),
     });
     functions.set(key, {
-      inputs: message.strings(FUNCTION.input),
-      outputs: message.strings(FUNCTION.output),
+      inputs: yield* message.strings(FUNCTION.input),
+      outputs: yield* message.strings(FUNCTION.output),
       defaults: yield* readAttributes(message.messages(FUNCTION.defaults), context),
       nodes: yield* readNodes(message.messages(FUNCTION.node), context),
     });
@@ -125,6 +127,7 @@ function domainOf(name: string): string {
 
 function* readGraph(graph: Message, context: Context): Steps<Graph> {
   checkNesting(context.depth);
+  yield* graph.index();
   if (graph.has(GRAPH.sparseInitializer)) context.unsupported.add('sparse initializers');
   const weights = new Map<string, Weight>();
   for (const tensor of graph.messages(GRAPH.initializer)) {
@@ -164,6 +167,7 @@ function* readNodes(messages: Iterable<Message>, context: Context): Steps<Node[]
 }
 
 function* readNode(node: Message, context: Context): Steps<Node> {
+  yield* node.index();
   const domain = domainOf(node.string(NODE.domain));
   return {
     name: node.string(NODE.name),
@@ -171,8 +175,8 @@ function* readNode(node: Message, context: Context): Steps<Node> {
     domain,
     overload: node.string(NODE.overload),
     opset: context.opsets.find((opsets) => opsets.has(domain))?.get(domain) ?? 0,
-    inputs: node.strings(NODE.input),
-    outputs: node.strings(NODE.output),
+    inputs: yield* node.strings(NODE.input),
+    outputs: yield* node.strings(NODE.output),
     attributes: yield* readAttributes(node.messages(NODE.attribute), context),
     captures: [],
   };
@@ -184,7 +188,9 @@ function* readAttributes(
 ): Steps<Map<string, Attribute>> {
   const attributes = new Map<string, Attribute>();
   for (const attribute of messages) {
+    yield* attribute.index();
     attributes.set(attribute.string(ATTRIBUTE.name), yield* readAttribute(attribute, context));
+    yield;
   }
   return attributes;
 }
@@ -196,21 +202,25 @@ function* readAttribute(attribute: Message, context: Context): Steps<Attribute> 
   const field = attribute.has(ATTRIBUTE.type)
     ? VALUE_FIELDS[Number(attribute.integer(ATTRIBUTE.type))]
     : VALUE_FIELDS.find((name) => name && attribute.has(ATTRIBUTE[name]));
-  const floats = (number: number): number[] =>
-    listOf(arrayOver('float32', attribute.fixed(number, 4)), context);
+  const { lists } = context;
   switch (field) {
     case 'i':
       return { kind: 'integers', value: [attribute.integer(ATTRIBUTE.i)] };
     case 'ints':
-      return { kind: 'integers', value: listOf(attribute.integers(ATTRIBUTE.ints), context) };
+      return { kind: 'integers', value: yield* lists.integers(attribute, ATTRIBUTE.ints) };
     case 'f':
-      return { kind: 'floats', value: [floats(ATTRIBUTE.f).at(-1) ?? 0] };
+      return {
+        kind: 'floats',
+        value: [
+          arrayOver('float32', (yield* attribute.fixed(ATTRIBUTE.f, 4)).subarray(-4))[0] ?? 0,
+        ],
+      };
     case 'floats':
-      return { kind: 'floats', value: floats(ATTRIBUTE.floats) };
+      return { kind: 'floats', value: lists.floats(yield* attribute.fixed(ATTRIBUTE.floats, 4)) };
     case 's':
       return { kind: 'strings', value: [attribute.string(ATTRIBUTE.s)] };
     case 'strings':
-      return { kind: 'strings', value: attribute.strings(ATTRIBUTE.strings) };
+      return { kind: 'strings', value: yield* attribute.strings(ATTRIBUTE.strings) };
     case 't': {
       const tensor = attribute.message(ATTRIBUTE.t);
       const value = tensor && toWeight(yield* readTensor(tensor), context);
@@ -226,23 +236,17 @@ function* readAttribute(attribute: Message, context: Context): Steps<Attribute> 
   }
 }
 
-function listOf<T>(numbers: Iterable<T>, { listed }: Context): T[] {
-  return Array.from(numbers, (number) => {
-    if (++listed.count <= MAX_LISTED_NUMBERS) return number;
-    throw tooMuch(`its attributes list more than ${MAX_LISTED_NUMBERS} numbers`);
-  });
-}
-
 function* readPorts(infos: Iterable<Message>, context: Context): Steps<Port[]> {
   const ports: Port[] = [];
   for (const info of infos) {
-    ports.push(readPort(info, context));
+    ports.push(yield* readPort(info, context));
     yield;
   }
   return ports;
 }
 
-function readPort(info: Message, { unsupported, depth }: Context): Port {
+function* readPort(info: Message, { unsupported, depth }: Context): Steps<Port> {
+  yield* info.index();
   const name = info.string(VALUE_INFO.name);
   const type = info.message(VALUE_INFO.type);
   // A model takes and gives only tensors, while its subgraphs may pass containers around.
@@ -254,7 +258,13 @@ function readPort(info: Message, { unsupported, depth }: Context): Port {
   const dtype = dtypeOf(code);
   if (code !== 0 && !dtype) unsupported.add(describeTypeCode(code));
   const shape = tensor?.message(TENSOR_TYPE.shape);
-  return { name, dtype, shape: shape && Array.from(shape.messages(SHAPE.dim), readDimension) };
+  return { name, dtype, shape: shape && (yield* readShape(shape)) };
+}
+
+function* readShape(shape: Message): Steps<(number | string)[]> {
+  yield* shape.index();
+  checkAxisCount(shape.count(SHAPE.dim));
+  return Array.from(shape.messages(SHAPE.dim), readDimension);
 }
 
 /** Some exporters write -1 for a size that varies. */

@@ -15,16 +15,17 @@ function* order(graph: Graph, captures: Set<string> | undefined): Steps<Graph> {
   const nodes: Node[] = [];
   for (const node of graph.nodes) nodes.push(yield* withCaptures(node));
   const given = new Set(['', ...graph.weights.keys(), ...graph.inputs.map(({ name }) => name)]);
-  const producers = yield* producersOf(nodes, given);
+  const { producers, early } = yield* producersOf(nodes, given);
   const outputs = graph.outputs.map(({ name }) => name);
   if (captures) {
-    for (const name of [...nodes.flatMap(readsOf), ...outputs]) {
+    for (const name of [...early, ...outputs]) {
       if (given.has(name) || producers.has(name)) continue;
       captures.add(name);
       given.add(name);
     }
   }
-  const ordered = yield* sort(nodes, given, producers);
+  const isInOrder = [...early].every((name) => given.has(name));
+  const ordered = isInOrder ? nodes : yield* sort(nodes, given, producers);
   for (const name of outputs) {
     const isDefined = name !== '' && (given.has(name) || producers.has(name));
     if (!isDefined) throw badFile(`no node computes the output ${quote(name)}`);
@@ -36,7 +37,7 @@ function* withCaptures(node: Node): Steps<Node> {
   const captures = new Set<string>();
   const ordered = yield* mapSubgraphs(node, (graph) => order(graph, captures));
   yield;
-  return { ...ordered, captures: [...captures] };
+  return ordered === node ? node : { ...ordered, captures: [...captures] };
 }
 
 function* sort(
@@ -69,12 +70,15 @@ function* sort(
   return [...ordered];
 }
 
+/** `early` has the names that are read before any node has given them. */
 function* producersOf(
   nodes: readonly Node[],
   given: ReadonlySet<string>,
-): Steps<Map<string, Node>> {
+): Steps<{ producers: Map<string, Node>; early: Set<string> }> {
   const producers = new Map<string, Node>();
+  const early = new Set<string>();
   for (const node of nodes) {
+    for (const name of readsOf(node)) if (!producers.has(name) && !given.has(name)) early.add(name);
     for (const name of node.outputs) {
       if (name === '') continue;
       if (given.has(name) || producers.has(name)) {
@@ -84,7 +88,21 @@ function* producersOf(
     }
     yield;
   }
-  return producers;
+  return { producers, early };
+}
+
+/** The names that `nodes` read, and then `outputs`. */
+export function* readsOfAll(
+  nodes: readonly Node[],
+  outputs: readonly string[],
+): Steps<Set<string>> {
+  const names = new Set<string>();
+  for (const node of nodes) {
+    for (const name of readsOf(node)) names.add(name);
+    yield;
+  }
+  for (const name of outputs) names.add(name);
+  return names;
 }
 
 /** Those of the ordered `nodes` that `outputs` depend on. */

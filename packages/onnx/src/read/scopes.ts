@@ -6,12 +6,14 @@ type Lookup = (name: string) => string;
 
 /** Hands out names that no other value in a model has. */
 export class Names {
-  readonly #taken: Set<string>;
+  readonly #taken = new Set<string>();
   /** It never goes back, so no suffix is tried twice. */
   #suffix = 0;
 
-  constructor(graph: Graph) {
-    this.#taken = new Set(namesDefinedIn(graph));
+  static *of(graph: Graph): Steps<Names> {
+    const names = new Names();
+    yield* eachNameIn(graph, (name) => names.#taken.add(name));
+    return names;
   }
 
   /** `wanted` itself if it is free, so that errors use the file's spelling. */
@@ -54,7 +56,8 @@ function* renameNodes(nodes: readonly Node[], lookup: Lookup, model: Model): Ste
 
 function* renameSubgraph(graph: Graph, outer: Lookup, model: Model): Steps<Graph> {
   const { names, weights } = model;
-  const own = new Map([...new Set(namesDefinedIn(graph))].map((name) => [name, names.fresh(name)]));
+  const own = new Map<string, string>();
+  yield* eachNameIn(graph, (name) => own.set(name, own.get(name) ?? names.fresh(name)));
   const lookup: Lookup = (name) => own.get(name) ?? outer(name);
   const rename = (port: Port): Port => ({ ...port, name: lookup(port.name) });
   for (const [name, weight] of graph.weights) weights.set(lookup(name), weight);
@@ -70,7 +73,12 @@ function* renameSubgraph(graph: Graph, outer: Lookup, model: Model): Steps<Graph
   return { inputs, outputs, nodes, weights: new Map() };
 }
 
-function namesDefinedIn({ inputs, weights, nodes }: Graph): string[] {
-  const computed = nodes.flatMap(({ outputs }) => outputs);
-  return [...inputs.map(({ name }) => name), ...weights.keys(), ...computed].filter(Boolean);
+/** Visits the names that a graph defines. */
+function* eachNameIn({ inputs, weights, nodes }: Graph, visit: (name: string) => void): Steps {
+  for (const { name } of inputs) if (name) visit(name);
+  for (const name of weights.keys()) if (name) visit(name);
+  for (const { outputs } of nodes) {
+    for (const name of outputs) if (name) visit(name);
+    yield;
+  }
 }

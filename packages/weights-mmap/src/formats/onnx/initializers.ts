@@ -30,5 +30,5 @@ function* read(
     tensors.push(yield* readTensor(tensor));
     yield;
   }
-  return { tensors, metadata: readPairs(model, MODEL.metadata) };
+  return { tensors, metadata: yield* readPairs(model, MODEL.metadata) };
 }

@@ -12,8 +12,10 @@ import type { ExternalData } from '../../api.js';
 import type { Files } from '../../files.js';
 import type { MappedFile } from '../../mapped-file.js';
 import { badFile, checkInside, type Entry, tooLarge } from '../contents.js';
-import { Message, malformed } from './protobuf.js';
+import { checkCounts } from './census.js';
+import { Message } from './protobuf.js';
 import type { StoredTensor } from './tensor.js';
+import { malformed } from './wire.js';
 
 /** The fields of ModelProto. */
 const MODEL = { irVersion: 1, graph: 7 } as const;
@@ -46,10 +48,7 @@ export class ModelFile {
     try {
       if (file.byteLength > constants.MAX_LENGTH) throw malformed('it is too long for protobuf');
       this.#bytes = file.mapping.scopedBytes();
-      const model = Message.of(this.#bytes);
-      const graph = model.message(MODEL.graph);
-      if (!graph || !model.has(MODEL.irVersion)) throw malformed('it has no graph');
-      return await paced(read(model, graph), this.#files.signal);
+      return await paced(readWith(read, this.#bytes), this.#files.signal);
     } catch (error) {
       if (!(error instanceof TensorportError)) throw error;
       const reason = error.detail.slice(0, -1);
@@ -90,6 +89,19 @@ export class ModelFile {
       fix: "Pass that file, or its folder, as the externalData option, or pass the model's path.",
     });
   }
+}
+
+function* readWith<T>(
+  read: (model: Message, graph: Message) => Steps<T>,
+  bytes: Uint8Array,
+): Steps<T> {
+  yield* checkCounts(bytes);
+  const model = Message.of(bytes);
+  yield* model.index();
+  const graph = model.message(MODEL.graph);
+  if (!graph || !model.has(MODEL.irVersion)) throw malformed('it has no graph');
+  yield* graph.index();
+  return yield* read(model, graph);
 }
 
 function homeOf(data: StoredTensor['data']): unknown {

@@ -1,181 +1,185 @@
-import { TensorportError } from '@tensorport/core';
-import { PbfReader } from 'pbf';
+import { allocateBytes, SLICE_BYTES, type Steps } from '@tensorport/core/backend';
+import { Cursor, excess, FIELDS_PER_STEP, type Integer, malformed, WIRE } from './wire.js';
 
-const WIRE = { varint: 0, fixed64: 1, delimited: 2, fixed32: 5 } as const;
-/** Over a whole file. Two bytes make a field or a message, which then takes far more of the heap. */
-const MAX_FIELDS = 8_000_000;
-const MAX_MESSAGES = 2_000_000;
+export type { Integer };
+
 /** Room for a tokenizer in a model's metadata. */
 const MAX_STRING_BYTES = 100_000_000;
-const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
+/** Far above any number that ONNX gives a field. Those beyond it are passed over. */
+const LAST_FIELD = 4095;
 
-/**
- * An integer, which is a bigint only where a number would round it.
- * @public
- */
-export type Integer = number | bigint;
+/** The start and the end of each of some ranges of bytes, in turn. */
+type Bounds = readonly number[];
 
-/** Where one occurrence of a field lies. */
-interface Span {
-  readonly wire: number;
-  readonly start: number;
-  readonly end: number;
-}
-
-/** What all the messages of one file share. */
-class Reader extends PbfReader {
-  fieldCount = 0;
-  messageCount = 0;
+/** The occurrences of a field, and a bit for each wire type among them. */
+interface Field {
+  wires: number;
+  readonly bounds: number[];
 }
 
 /**
- * A protobuf message, read by field number. pbf decodes the values and checks nothing, so this
- * checks every length and wire type first. Bytes and nested messages are views.
+ * A protobuf message, read by field number. Bytes and nested messages are views.
  * @public
  */
 export class Message {
-  readonly #reader: Reader;
-  readonly #fields = new Map<number, Span[]>();
+  readonly #cursor: Cursor;
+  readonly #parts: Bounds;
+  #fields: Map<number, Field> | undefined;
 
   static of(bytes: Uint8Array): Message {
-    return new Message(new Reader(bytes), [{ start: 0, end: bytes.length }]);
+    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    return new Message(new Cursor(buffer), [0, bytes.length]);
   }
 
-  private constructor(reader: Reader, parts: readonly Omit<Span, 'wire'>[]) {
-    this.#reader = reader;
-    if (++reader.messageCount > MAX_MESSAGES) throw excess(MAX_MESSAGES, 'protobuf messages');
-    for (const { start, end } of parts) this.#index(start, end);
+  private constructor(cursor: Cursor, parts: Bounds) {
+    this.#cursor = cursor;
+    this.#parts = parts;
   }
 
-  #index(start: number, end: number): void {
-    const reader = this.#reader;
-    for (reader.pos = start; reader.pos < end; ) {
-      if (++reader.fieldCount > MAX_FIELDS) throw excess(MAX_FIELDS, 'protobuf fields');
-      const tag = Number(this.#varint(end));
-      const field = Math.floor(tag / 8);
-      if (field <= 0) throw malformed(`there is no protobuf field at byte ${reader.pos - 1}`);
-      const span = this.#span(tag % 8, end);
-      const spans = this.#fields.get(field);
-      if (spans) spans.push(span);
-      else this.#fields.set(field, [span]);
+  /** Finds the fields, with pauses. Otherwise the first read of one finds them all at once. */
+  *index(): Steps {
+    if (this.#fields) return;
+    const [cursor, parts] = [this.#cursor, this.#parts];
+    const fields = new Map<number, Field>();
+    for (let at = 0, count = 0; at < parts.length; at += 2) {
+      const end = parts[at + 1] as number;
+      for (let position = parts[at] as number; position < end; ) {
+        cursor.pos = position;
+        cursor.pass(end);
+        position = cursor.pos;
+        if (cursor.field <= LAST_FIELD) record(fields, cursor);
+        if (++count % FIELDS_PER_STEP === 0) yield;
+      }
     }
+    this.#fields = fields;
   }
 
   has(field: number): boolean {
-    return this.#fields.has(field);
+    return this.#field(field) !== undefined;
+  }
+
+  /** How many strings or messages a repeated field has. */
+  count(field: number): number {
+    return this.#bounds(field).length / 2;
   }
 
   integer(field: number): Integer {
-    let last: Integer = 0;
-    for (const integer of this.integers(field)) last = integer;
-    return last;
+    const bounds = this.#bounds(field, WIRE.varint);
+    const end = bounds.findLast((end, at) => at % 2 === 1 && end > (bounds[at - 1] as number));
+    if (end === undefined) return 0;
+    // A number starts after the last byte of another, or of a tag or a length.
+    const cursor = this.#cursor;
+    for (cursor.pos = end - 1; (cursor.buf[cursor.pos - 1] as number) >= 0x80; ) cursor.pos--;
+    return cursor.varint(end);
   }
 
   /** A repeated integer, packed or not. */
   *integers(field: number): Generator<Integer> {
-    for (const { start, end } of this.#spans(field, WIRE.varint)) {
-      for (let position = start; position < end; ) {
-        this.#reader.pos = position;
-        const value = this.#varint(end);
-        position = this.#reader.pos;
+    const bounds = this.#bounds(field, WIRE.varint);
+    for (let at = 0; at < bounds.length; at += 2) {
+      const end = bounds[at + 1] as number;
+      for (let position = bounds[at] as number; position < end; ) {
+        this.#cursor.pos = position;
+        const value = this.#cursor.varint(end);
+        position = this.#cursor.pos;
         yield value;
       }
     }
   }
 
+  /** How many `integers` there are, or some number above `most` if that is passed. */
+  *countIntegers(field: number, most = Infinity): Steps<number> {
+    const [bounds, { buf }] = [this.#bounds(field, WIRE.varint), this.#cursor];
+    let [count, passed] = [0, 0];
+    for (let at = 0; at < bounds.length; at += 2) {
+      const end = bounds[at + 1] as number;
+      for (let position = bounds[at] as number; position < end && count <= most; position++) {
+        if ((buf[position] as number) < 0x80) count++;
+        if (++passed % (SLICE_BYTES / 8) === 0) yield;
+      }
+    }
+    return count;
+  }
+
   /** The little-endian bytes of a repeated float or double, packed or not. */
-  fixed(field: number, width: 4 | 8): Uint8Array {
-    const spans = this.#spans(field, width === 4 ? WIRE.fixed32 : WIRE.fixed64);
-    const parts = spans.map((span) => this.#view(span));
-    const bytes = parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts);
-    if (bytes.length % width !== 0) throw malformed(`field ${field} ends inside a number`);
+  *fixed(field: number, width: 4 | 8): Steps<Uint8Array> {
+    const bounds = this.#bounds(field, width === 4 ? WIRE.fixed32 : WIRE.fixed64);
+    let length = 0;
+    for (let at = 0; at < bounds.length; at += 2) {
+      length += (bounds[at + 1] as number) - (bounds[at] as number);
+    }
+    if (length % width !== 0) throw malformed(`field ${field} ends inside a number`);
+    if (bounds.length === 2) return this.#view(bounds, 0);
+    const [bytes, { buf }] = [allocateBytes(length), this.#cursor];
+    for (let at = 0, filled = 0; at < bounds.length; at += 2) {
+      for (let position = bounds[at] as number; position < (bounds[at + 1] as number); position++) {
+        bytes[filled++] = buf[position] as number;
+        if (filled % (SLICE_BYTES / 8) === 0) yield;
+      }
+    }
     return bytes;
   }
 
   bytes(field: number): Uint8Array | undefined {
-    const span = this.#spans(field).at(-1);
-    return span && this.#view(span);
+    const bounds = this.#bounds(field);
+    return bounds.length > 0 ? this.#view(bounds, bounds.length - 2) : undefined;
   }
 
   string(field: number): string {
-    return textOf(this.bytes(field));
+    const bounds = this.#bounds(field);
+    return bounds.length > 0 ? this.#text(bounds, bounds.length - 2) : '';
   }
 
-  strings(field: number): string[] {
-    return this.#spans(field).map((span) => textOf(this.#view(span)));
+  *strings(field: number): Steps<string[]> {
+    const bounds = this.#bounds(field);
+    const texts: string[] = [];
+    for (let at = 0; at < bounds.length; at += 2) {
+      if (texts.push(this.#text(bounds, at)) % FIELDS_PER_STEP === 0) yield;
+    }
+    return texts;
   }
 
   message(field: number): Message | undefined {
     // Protobuf merges the occurrences of a message that is not a list.
-    return this.has(field) ? new Message(this.#reader, this.#spans(field)) : undefined;
+    return this.has(field) ? new Message(this.#cursor, this.#bounds(field)) : undefined;
   }
 
   *messages(field: number): Generator<Message> {
-    for (const span of this.#spans(field)) yield new Message(this.#reader, [span]);
-  }
-
-  #spans(field: number, unpacked: number = WIRE.delimited): readonly Span[] {
-    const spans = this.#fields.get(field) ?? [];
-    const wrong = spans.find(({ wire }) => wire !== unpacked && wire !== WIRE.delimited);
-    if (wrong) throw malformed(`field ${field} at byte ${wrong.start} has the wrong type`);
-    return spans;
-  }
-
-  #view({ start, end }: Span): Uint8Array {
-    return this.#reader.buf.subarray(start, end);
-  }
-
-  #span(wire: number, limit: number): Span {
-    const reader = this.#reader;
-    let start = reader.pos;
-    if (wire === WIRE.varint) this.#varint(limit);
-    else if (wire === WIRE.fixed32) reader.pos += 4;
-    else if (wire === WIRE.fixed64) reader.pos += 8;
-    else if (wire === WIRE.delimited) {
-      const length = Number(this.#varint(limit));
-      start = reader.pos;
-      reader.pos += length < 0 ? Number.POSITIVE_INFINITY : length;
-    } else throw malformed(`there is no protobuf field at byte ${start - 1}`);
-    if (reader.pos > limit) {
-      throw malformed(
-        `the field at byte ${start} needs ${reader.pos - limit} more bytes than it has`,
-      );
+    const bounds = this.#bounds(field);
+    for (let at = 0; at < bounds.length; at += 2) {
+      yield new Message(this.#cursor, bounds.slice(at, at + 2));
     }
-    return { wire, start, end: reader.pos };
   }
 
-  #varint(limit: number): Integer {
-    const reader = this.#reader;
-    const start = reader.pos;
-    try {
-      const value = reader.readVarint(true);
-      if (reader.pos <= limit) {
-        return Number.isSafeInteger(value)
-          ? value
-          : exactly(reader.buf.subarray(start, reader.pos));
-      }
-    } catch {
-      // pbf throws on a number that never ends, which is reported like one that ends too late.
-    }
-    throw malformed(`the number at byte ${start} has no end`);
+  #field(field: number): Field | undefined {
+    if (!this.#fields) Array.from(this.index());
+    return this.#fields?.get(field);
+  }
+
+  #bounds(field: number, unpacked: number = WIRE.delimited): Bounds {
+    const found = this.#field(field);
+    if (!found) return [];
+    if ((found.wires & ~((1 << unpacked) | (1 << WIRE.delimited))) === 0) return found.bounds;
+    throw malformed(`field ${field} at byte ${found.bounds[0]} has the wrong type`);
+  }
+
+  #view(bounds: Bounds, at: number): Uint8Array {
+    const [{ buffer, byteOffset }, start] = [this.#cursor.buf, bounds[at] as number];
+    return new Uint8Array(buffer, byteOffset + start, (bounds[at + 1] as number) - start);
+  }
+
+  #text(bounds: Bounds, at: number): string {
+    const [start, end] = [bounds[at] as number, bounds[at + 1] as number];
+    if (end - start > MAX_STRING_BYTES) throw excess(MAX_STRING_BYTES, 'bytes in a string');
+    return (this.#cursor.buf as Buffer).toString(undefined, start, end);
   }
 }
 
-function textOf(bytes: Uint8Array | undefined): string {
-  if (bytes && bytes.length > MAX_STRING_BYTES) throw excess(MAX_STRING_BYTES, 'bytes in a string');
-  return utf8.decode(bytes);
-}
-
-function exactly(varint: Uint8Array): bigint {
-  const bits = varint.reduceRight((value, byte) => (value << 7n) | BigInt(byte & 0x7f), 0n);
-  return BigInt.asIntN(64, bits);
-}
-
-function excess(limit: number, items: string): TensorportError {
-  return new TensorportError('LIMIT_EXCEEDED', `it has more than ${limit} ${items}.`);
-}
-
-/** An error that does not yet name its file. */
-export function malformed(problem: string): TensorportError {
-  return new TensorportError('BAD_FILE', `${problem}.`);
+function record(fields: Map<number, Field>, { field, wire, start, pos }: Cursor): void {
+  const found = fields.get(field);
+  if (!found) fields.set(field, { wires: 1 << wire, bounds: [start, pos] });
+  else {
+    found.wires |= 1 << wire;
+    found.bounds.push(start, pos);
+  }
 }

@@ -12,7 +12,8 @@ import {
   quote,
   type Steps,
 } from '@tensorport/core/backend';
-import { type Message, malformed } from './protobuf.js';
+import type { Message } from './protobuf.js';
+import { FIELDS_PER_STEP, malformed } from './wire.js';
 
 /** The fields of TensorProto. */
 const TENSOR = {
@@ -29,8 +30,6 @@ const TENSOR = {
   dataLocation: 14,
 } as const;
 const PAIR = { key: 1, value: 2 } as const;
-
-const ELEMENTS_PER_STEP = 4096;
 
 const DTYPE_BY_CODE: Readonly<Record<number, DType>> = {
   1: 'float32',
@@ -98,6 +97,7 @@ export function dtypeOf(code: number): DType | undefined {
  * @public
  */
 export function* readTensor(tensor: Message): Steps<StoredTensor> {
+  yield* tensor.index();
   const name = tensor.string(TENSOR.name);
   const subject = `the tensor ${quote(name)}`;
   const typeCode = Number(tensor.integer(TENSOR.dataType));
@@ -110,7 +110,7 @@ export function* readTensor(tensor: Message): Steps<StoredTensor> {
   const data =
     tensor.integer(TENSOR.dataLocation) === 0
       ? (tensor.bytes(TENSOR.rawData) ?? (yield* readTypedData(tensor, dtype)))
-      : readExternalRange(tensor, subject);
+      : yield* readExternalRange(tensor, subject);
   const { length = byteLength } = data;
   if (length !== byteLength) {
     const type = formatType({ dtype, shape });
@@ -130,15 +130,20 @@ function readShape(tensor: Message, subject: string): readonly number[] {
 }
 
 /** A repeated field of keys and values. */
-export function readPairs(message: Message, field: number): Record<string, string> {
+export function* readPairs(message: Message, field: number): Steps<Record<string, string>> {
   const pairs: Record<string, string> = Object.create(null);
-  for (const pair of message.messages(field))
+  for (const pair of message.messages(field)) {
     pairs[pair.string(PAIR.key)] = pair.string(PAIR.value);
+    yield;
+  }
   return pairs;
 }
 
-function readExternalRange(tensor: Message, subject: string): ExternalRange & { length?: number } {
-  const { location, offset = '0', length } = readPairs(tensor, TENSOR.externalData);
+function* readExternalRange(
+  tensor: Message,
+  subject: string,
+): Steps<ExternalRange & { length?: number }> {
+  const { location, offset = '0', length } = yield* readPairs(tensor, TENSOR.externalData);
   if (!location || !/^\d{1,15}$/.test(offset) || !/^\d{1,15}$/.test(length ?? '0')) {
     throw malformed(`the external data of ${subject} has no location, or a bad offset or length`);
   }
@@ -148,22 +153,21 @@ function readExternalRange(tensor: Message, subject: string): ExternalRange & { 
 /** The elements of a tensor that keeps them in the field for their type, and not as raw bytes. */
 function* readTypedData(tensor: Message, dtype: DType): Steps<Uint8Array> {
   const { array } = DTYPES[dtype];
-  if (array === Float32Array) return tensor.fixed(TENSOR.floatData, 4);
-  if (array === Float64Array) return tensor.fixed(TENSOR.doubleData, 8);
+  if (array === Float32Array) return yield* tensor.fixed(TENSOR.floatData, 4);
+  if (array === Float64Array) return yield* tensor.fixed(TENSOR.doubleData, 8);
   const isWideUnsigned = dtype === 'uint32' || dtype === 'uint64';
   const other = isWideUnsigned ? TENSOR.uint64Data : TENSOR.int32Data;
   const field = dtype === 'int64' ? TENSOR.int64Data : other;
 
   // The count comes from the data, so a shape that lies cannot make this allocate.
-  let count = 0;
-  for (const _ of tensor.integers(field)) if (++count % ELEMENTS_PER_STEP === 0) yield;
+  const count = yield* tensor.countIntegers(field);
   const bytes = allocateBytes(count * array.BYTES_PER_ELEMENT);
   const entries: Record<number, number | bigint> = arrayOver(dtype, bytes);
   const convert = array.BYTES_PER_ELEMENT === 8 ? BigInt : Number;
   let index = 0;
   for (const integer of tensor.integers(field)) {
     entries[index] = convert(integer);
-    if (++index % ELEMENTS_PER_STEP === 0) yield;
+    if (++index % FIELDS_PER_STEP === 0) yield;
   }
   return bytes;
 }

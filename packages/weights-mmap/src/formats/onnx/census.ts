@@ -1,0 +1,42 @@
+import type { Steps } from '@tensorport/core/backend';
+import { Cursor, excess, FIELDS_PER_STEP, WIRE } from './wire.js';
+
+/** Two bytes make a field or a message, which then takes far more of the heap. */
+const MAX_FIELDS = 8_000_000;
+const MAX_MESSAGES = 2_000_000;
+
+/** For each kind of message that is ever read, the kinds of those in its fields. */
+const NESTED: Readonly<Record<string, Readonly<Record<number, string>>>> = {
+  model: { 7: 'graph', 8: 'leaf', 14: 'leaf', 25: 'function' },
+  function: { 7: 'node', 9: 'leaf', 11: 'attribute' },
+  graph: { 1: 'node', 5: 'tensor', 11: 'port', 12: 'port' },
+  node: { 5: 'attribute' },
+  attribute: { 5: 'tensor', 6: 'graph' },
+  tensor: { 13: 'leaf' },
+  port: { 2: 'type' },
+  type: { 1: 'tensorType' },
+  tensorType: { 2: 'shape' },
+  shape: { 1: 'leaf' },
+  leaf: {},
+};
+
+/** Counts a model's fields and messages before any is built, and throws if there are too many. */
+export function* checkCounts(bytes: Uint8Array): Steps {
+  const cursor = new Cursor(bytes);
+  const open = [{ nested: NESTED.model, end: bytes.length }];
+  let [fields, messages] = [0, 1];
+  for (let message = open.at(-1); message; message = open.at(-1)) {
+    if (cursor.pos === message.end) {
+      open.pop();
+      continue;
+    }
+    cursor.pass(message.end);
+    if (++fields > MAX_FIELDS) throw excess(MAX_FIELDS, 'protobuf fields');
+    if (fields % FIELDS_PER_STEP === 0) yield;
+    const kind = cursor.wire === WIRE.delimited && message.nested?.[cursor.field];
+    if (!kind) continue;
+    if (++messages > MAX_MESSAGES) throw excess(MAX_MESSAGES, 'protobuf messages');
+    open.push({ nested: NESTED[kind], end: cursor.pos });
+    cursor.pos = cursor.start;
+  }
+}
