@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <iree/io/parameter_index_provider.h>
 #include <iree/modules/io/parameters/module.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <system_error>
@@ -35,32 +38,94 @@ Owned<iree_io_file_handle_t> asFile(std::span<std::byte> bytes, Keeper keeper) {
   return file;
 }
 
-/// The pages are private and writable, so a module that writes to one neither faults nor changes
-/// the file.
-Owned<iree_io_file_handle_t> mapFile(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) {
-    const int reason = errno;
-    throw Error(reason == ENOENT ? kNotFound : kBadFile,
-                std::generic_category().message(reason) + ".");
+[[noreturn]] void failToRead() {
+  const int reason = errno;
+  throw Error(reason == ENOENT ? kNotFound : kBadFile,
+              std::generic_category().message(reason) + ".");
+}
+
+/// An open regular file. One thread uses it.
+class File {
+ public:
+  explicit File(const std::string& path)
+      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    if (descriptor_ < 0) {
+      failToRead();
+    }
   }
-  struct stat status{};
-  const bool isFile = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-  const size_t size = isFile ? static_cast<size_t>(status.st_size) : 0;
-  void* start =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
-  close(descriptor);
-  if (start == MAP_FAILED) {
-    throw Error(kBadFile,
-                size == 0 ? "it is empty, or not a regular file." : "it cannot be mapped.");
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  /// Its length and the time of its last write.
+  [[nodiscard]] std::tuple<size_t, int64_t, int64_t> version() const {
+    struct stat status{};
+    if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+      throw Error(kBadFile, "it is empty, or not a regular file.");
+    }
+    return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
   }
-  return asFile({static_cast<std::byte*>(start), size},
-                std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); }));
+
+  /// False if the file ends first.
+  [[nodiscard]] bool fill(std::span<std::byte> bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t count = read(descriptor_, bytes.data(), bytes.size());
+      if (count == 0) {
+        return false;
+      }
+      if (count < 0 && errno != EINTR) {
+        failToRead();
+      }
+      bytes = bytes.subspan(count < 0 ? 0 : count);
+    }
+    return true;
+  }
+
+ private:
+  int descriptor_;
+};
+
+Owned<iree_io_parameter_index_t> createIndex() {
+  return create<iree_io_parameter_index_t>(kDeviceError, iree_io_parameter_index_create,
+                                           iree_allocator_system());
+}
+
+/// How far to move a file's contents for most of their bytes to lie in aligned parameters. IREE
+/// uses those in place, and keeps a second copy of the others.
+size_t bestShift(iree_io_file_handle_t* file) {
+  const auto index = createIndex();
+  indexParameters(file, index.get());
+  std::array<uint64_t, HostMemory::kAlignment> alignedBytes{};
+  for (size_t position = 0; position < iree_io_parameter_index_count(index.get()); ++position) {
+    const iree_io_parameter_index_entry_t* entry = nullptr;
+    check(iree_io_parameter_index_get(index.get(), position, &entry));
+    if (entry->type == IREE_IO_PARAMETER_INDEX_ENTRY_STORAGE_TYPE_FILE) {
+      alignedBytes.at(-entry->storage.file.offset % HostMemory::kAlignment) += entry->length;
+    }
+  }
+  return std::ranges::max_element(alignedBytes) - alignedBytes.begin();
+}
+
+/// A copy, since a mapping would follow the file's changes, and fault once it is cut short.
+Owned<iree_io_file_handle_t> readFile(const std::string& path) {
+  const File file(path);
+  const auto version = file.version();
+  const size_t size = std::get<0>(version);
+  const auto memory = std::make_shared<HostMemory>(size + HostMemory::kAlignment);
+  const std::span<std::byte> bytes = memory->bytes().first(size);
+  if (!file.fill(bytes) || file.version() != version) {
+    throw Error(kBadFile, "it changed while it was read. Load it again.");
+  }
+  const auto shifted = memory->bytes().subspan(bestShift(asFile(bytes, memory).get()), size);
+  if (shifted.data() != bytes.data()) {
+    std::memmove(shifted.data(), bytes.data(), size);
+  }
+  return asFile(shifted, memory);
 }
 
 void addFile(iree_io_parameter_index_t* index, const std::string& path) {
   try {
-    indexParameters(mapFile(path).get(), index);
+    indexParameters(readFile(path).get(), index);
   } catch (const Error& error) {
     throw Error(error.code(), "the parameter file " + path + " cannot be read: " + error.what());
   }
@@ -86,8 +151,7 @@ void addConstant(iree_io_parameter_index_t* index, const std::string& key,
 }
 
 Owned<iree_io_parameter_provider_t> createProvider(const Scope& scope) {
-  const auto index = create<iree_io_parameter_index_t>(kDeviceError, iree_io_parameter_index_create,
-                                                       iree_allocator_system());
+  const auto index = createIndex();
   for (const std::string& path : scope.paths) {
     addFile(index.get(), path);
   }

@@ -17,11 +17,11 @@ const u64 = (...values: number[]) => Buffer.from(BigUint64Array.from(values, Big
 const text = (value: string) => Buffer.concat([u64(value.length), Buffer.from(value)]);
 const padded = (length: number, ...parts: Buffer[]) => Buffer.concat(parts, length);
 
-function safetensors(key = 'w', data = WEIGHTS): Buffer {
+function safetensors(key = 'w', data = WEIGHTS, headerLength = 120): Buffer {
   const header = {
     [key]: { dtype: 'F32', shape: [data.length / 4], data_offsets: [0, data.length] },
   };
-  return Buffer.concat([text(JSON.stringify(header).padEnd(120)), data]);
+  return Buffer.concat([text(JSON.stringify(header).padEnd(headerLength)), data]);
 }
 
 function gguf(type = 0, elements = 4): Buffer {
@@ -59,13 +59,15 @@ function save(contents: Uint8Array): string {
 }
 
 describe.for(Object.entries({ irpa, safetensors, gguf }))('%s', ([, write]) => {
-  test('is told by its contents, and mapped', async () => {
-    const path = save(write());
+  test('is told by its contents, and may change once it is loaded', async () => {
+    const whole = write();
+    const path = save(whole);
     const module = await (await connect()).loadModule(vmfb, { parameters: { model: path } });
-    expect(valuesOf(await module.executable('main').run([floats(1, 2, 3, 4)]))).toEqual([
-      [2, 6, 15, 28],
-    ]);
-    expect(readFileSync('/proc/self/maps', 'utf8')).toContain(path);
+    for (const contents of [whole, Buffer.alloc(whole.length), '']) {
+      writeFileSync(path, contents);
+      const outputs = await module.executable('main').run([floats(1, 2, 3, 4)]);
+      expect(valuesOf(outputs)).toEqual([[2, 6, 15, 28]]);
+    }
   });
 
   test('is refused when it is cut short, and no damage ends the process', async () => {
@@ -109,6 +111,12 @@ test.for([
   expect(valuesOf(await main.run([floats(1, 1, 1, 1)]))).toEqual([[2, 3, 5, 7]]);
   await expect(load(elements - 1)).rejects.toEqual(failure('BAD_FILE', /shorter/));
   await expect(load(elements + 1)).rejects.toEqual(failure('BAD_FILE', /cut short/));
+});
+
+test('a parameter need not be aligned in its file', async () => {
+  const parameters = { model: save(safetensors('w', WEIGHTS, 101)) };
+  const main = (await (await connect()).loadModule(vmfb, { parameters })).executable('main');
+  expect(valuesOf(await main.run([floats(1, 1, 1, 1)]))).toEqual([[2, 3, 5, 7]]);
 });
 
 test('a scope may have several files, and a saved executable finds them again', async () => {
