@@ -18,4 +18,10 @@ endforeach()
 # And native/cpu_features.cc before this.
 target_link_options(iree PRIVATE LINKER:--wrap=iree_cpu_initialize)
 
+# And native/traps.cc before these.
+foreach(function executable_loader_try_load local_executable_issue_call
+    local_executable_issue_dispatch_inline)
+  target_link_options(iree PRIVATE LINKER:--wrap=iree_hal_${function})
+endforeach()
+
 include(cmake/pool.cmake)

@@ -32,8 +32,11 @@ void check(iree_status_t status, ErrorCode code) {
     return;
   }
   const std::string message = messageOf(status);
-  const bool isExhausted = iree_status_consume_code(status) == IREE_STATUS_RESOURCE_EXHAUSTED;
-  throw Error(isExhausted ? kOutOfMemory : code, message);
+  const iree_status_code_t kind = iree_status_consume_code(status);
+  if (kind == IREE_STATUS_INCOMPATIBLE && code.name == kDeviceError.name) {
+    throw Error(kIncompatibleArtifact, message);
+  }
+  throw Error(kind == IREE_STATUS_RESOURCE_EXHAUSTED ? kOutOfMemory : code, message);
 }
 
 iree_vm_instance_t* vmInstance() {

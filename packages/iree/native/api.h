@@ -54,7 +54,8 @@ struct Release {
 template <typename T>
 using Owned = std::unique_ptr<T, Release>;
 
-/// Frees `status`, and throws if it is a failure. Running out of memory keeps its own code.
+/// Frees `status`, and throws if it is a failure. Running out of memory keeps its own code, and so
+/// does code that the device cannot run.
 void check(iree_status_t status, ErrorCode code = kDeviceError);
 
 /// Calls a function whose last parameter receives a new `T`.

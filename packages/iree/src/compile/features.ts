@@ -3,7 +3,7 @@ const ARCHITECTURES: Readonly<Record<string, string>> = { x86_64: 'x64', aarch64
 
 const SAME_IN_LINUX = `
   adx avx avx2 avx512bw avx512cd avx512dq avx512f avx512ifma avx512vbmi avx512vl bmi2 f16c fma fma4
-  gfni movbe popcnt sse sse2 sse4a ssse3 bf16 i8mm sme sme2 sve sve2`;
+  gfni movbe popcnt sse sse2 sse4a ssse3 tbm xop bf16 i8mm sme sme2 sve sve2`;
 
 /**
  * Linux's name for each of LLVM's features that generated code can use. The rest, such as those for
