@@ -40,11 +40,17 @@ Napi::Value createClient(const Napi::CallbackInfo& info) {
   return submit(info.Env(), lane, std::move(work), describeClient);
 }
 
+Napi::Value fillScratch(const Napi::CallbackInfo& info) {
+  scratchFill = info[0].As<Napi::Number>().Int32Value();
+  return {};
+}
+
 }  // namespace
 
 void bindClient(Napi::Object exports) {
   Environment::define<listDevices>(exports, "listDevices");
   Environment::define<createClient>(exports, "createClient");
+  Environment::define<fillScratch>(exports, "fillScratch");
 }
 
 }  // namespace tensorport::iree

@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -34,6 +36,29 @@ iree_allocator_t limitedAllocator() {
     }
     const iree_allocator_t system = iree_allocator_system();
     return system.ctl(system.self, command, parameters, block);
+  };
+  return {.self = nullptr, .ctl = control};
+}
+
+/// Makes each block longer than it must be, and fills all of it with `scratchFill`.
+iree_allocator_t fillingAllocator() {
+  const auto control = [](void* /*self*/, iree_allocator_command_t command, const void* parameters,
+                          void** block) noexcept {
+    constexpr size_t kSpareBytes = 16 << 10;
+    const iree_allocator_t limited = limitedAllocator();
+    if (command == IREE_ALLOCATOR_COMMAND_FREE) {
+      // IREE's heap gives back the address that it aligned, and not the one that it got.
+      iree_allocator_free_aligned(limited, *block);
+      return iree_ok_status();
+    }
+    auto request = *static_cast<const iree_allocator_alloc_params_t*>(parameters);
+    request.byte_length +=
+        std::min(request.byte_length + kSpareBytes, SIZE_MAX - request.byte_length);
+    iree_status_t status = limited.ctl(limited.self, command, &request, block);
+    if (iree_status_is_ok(status)) {
+      std::memset(*block, scratchFill, request.byte_length);
+    }
+    return status;
   };
   return {.self = nullptr, .ctl = control};
 }
@@ -66,8 +91,9 @@ Owned<iree_hal_driver_t> createLocalDriver(const std::string& name, size_t threa
   const auto vmvx = create<iree_hal_executable_loader_t>(
       kDeviceError, iree_hal_vmvx_module_loader_create, vmInstance(), 0, nullptr, host);
   std::array loaders{system.get(), embedded.get(), vmvx.get()};
+  const iree_allocator_t data = scratchFill < 0 ? host : fillingAllocator();
   const auto allocator = create<iree_hal_allocator_t>(kDeviceError, iree_hal_allocator_create_heap,
-                                                      viewOf("local"), host, host);
+                                                      viewOf("local"), data, host);
   if (name == "local-sync") {
     iree_hal_sync_device_params_t parameters;
     iree_hal_sync_device_params_initialize(&parameters);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -7,6 +8,10 @@
 #include "api.h"
 
 namespace tensorport::iree {
+
+/// The byte that a run's outputs and temporaries start as and are followed by, on a CPU device that
+/// is opened after this is first set. Only a process that tries out sizes sets it.
+inline std::atomic<int> scratchFill = -1;
 
 /// One of IREE's HAL drivers. Opening it loads the system's libraries, which blocks.
 class Driver {

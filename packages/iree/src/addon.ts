@@ -48,6 +48,8 @@ export interface Addon extends MemoryAddon<BufferHandle> {
   /** The names of a driver's devices. It rejects if there are none. */
   listDevices(driver: string): Promise<string[]>;
   createClient(driver: string, device: number, threads: number): Promise<NativeClient>;
+  /** Sets the byte in and after a run's new memory, for every CPU client made since its first call. */
+  fillScratch(byte: number): void;
 
   upload(...request: [...Placement, bytes: Uint8Array]): BufferHandle;
   importLease(...request: Borrowing): BufferHandle | undefined;

@@ -55,7 +55,7 @@ export interface IreeClientOptions extends ClientOptions {
 
 /**
  * The files that hold a module's parameters, by scope. The scope with no name is `''`. Each is a
- * parameter archive, a safetensors file or a GGUF file, and must stay unchanged while it is in use.
+ * parameter archive, a safetensors file or a GGUF file, and is read whole when the module loads.
  * @public
  */
 export type IreeParameters = Readonly<Record<string, string | URL | readonly (string | URL)[]>>;
@@ -80,8 +80,8 @@ export interface IreeCompileOptions extends CompileOptions {
 export interface IreeModuleOptions extends AbortOptions {
   readonly parameters?: IreeParameters;
   /**
-   * The shape of each input, by function. A module does not say which of its dynamic sizes must be
-   * equal: give those one name, and a run checks them.
+   * The shape of each input, by function. Dynamic sizes that have one name must be equal, and those
+   * with different names may differ. Default: the function is tried on small inputs, to find out.
    */
   readonly shapes?: Readonly<Record<string, readonly TensorSpec['shape'][]>>;
 }

@@ -1,9 +1,17 @@
 import { TensorportError } from '@tensorport/core';
 import { messageOf, quote, stage } from '@tensorport/core/backend';
-import type { Addon, BufferHandle, ClientHandle, NativeExport, NativeModule } from './addon.js';
+import type {
+  Addon,
+  BufferHandle,
+  ClientHandle,
+  FunctionHandle,
+  NativeExport,
+  NativeModule,
+} from './addon.js';
 import { elementTypeOf } from './element-types.js';
 import { type Binding, IreeDriverExecutable } from './executable.js';
 import { type ParameterPaths, startModule } from './parameters.js';
+import type { Signature } from './signature.js';
 
 /** A verified module, held while its functions are bound. They keep it after that. */
 export class Bytecode implements Disposable {
@@ -33,11 +41,18 @@ export class Bytecode implements Disposable {
   }
 
   bind(exported: NativeExport, binding: Binding): IreeDriverExecutable {
-    const { handle, exports } = this.#module;
-    const elements = binding.signature.outputs.map(({ dtype }) => elementTypeOf(dtype));
-    const ordinal = exports.indexOf(exported);
-    const callee = this.#addon.openFunction(handle, ordinal, elements, binding.recipe.writesInputs);
+    const callee = this.openFunction(exported, binding.signature, binding.recipe.writesInputs);
     return new IreeDriverExecutable(this.#addon, callee, binding);
+  }
+
+  openFunction(
+    exported: NativeExport,
+    { outputs }: Signature,
+    writesInputs: boolean,
+  ): FunctionHandle {
+    const { handle, exports } = this.#module;
+    const elements = outputs.map(({ dtype }) => elementTypeOf(dtype));
+    return this.#addon.openFunction(handle, exports.indexOf(exported), elements, writesInputs);
   }
 
   [Symbol.dispose](): void {

@@ -16,6 +16,9 @@ import type { IreeDriverExecutable } from './executable.js';
 import { resolveParameters } from './parameters.js';
 import { type Recipe, readPayload } from './payload.js';
 import { signatureOf } from './signature.js';
+import { probeTies } from './sizes/probe.js';
+import { needsRooms } from './sizes/rooms.js';
+import type { Tie } from './sizes/ties.js';
 import { checkVmfb } from './vmfb.js';
 
 type Constants = readonly DriverTensor<BufferHandle>[];
@@ -34,6 +37,7 @@ const OPTION_NAMES = Object.keys({
 /** What a client compiles for. */
 interface Defaults {
   readonly driver: IreeDriver;
+  readonly device: number;
   readonly target: CompileTarget;
 }
 
@@ -75,7 +79,8 @@ export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
       return this.#build(source, recipe, constants, signal);
     }
     const types = constants.map(({ dtype, shape }) => ({ dtype, shape }));
-    const processor = target === undefined ? this.#defaults : { ...this.#defaults, target };
+    const { driver, target: usual } = this.#defaults;
+    const processor = { driver, target: target === undefined ? usual : target };
     const request = { ...processor, entryPoint, constants: types, flags, signal };
     const { vmfb, features, writesInputs } = await compileStableHlo(source, request);
     const recipe = { ...common, constants: types, features, writesInputs };
@@ -101,6 +106,21 @@ export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
     return Bytecode.open(this.#addon, this.#client, vmfb, signal);
   }
 
+  /** Finds which dynamic sizes of these functions must agree. */
+  async probe(
+    vmfb: Uint8Array,
+    functions: readonly string[],
+    { parameters, constants }: Pick<Recipe, 'parameters' | 'constants'>,
+    signal: AbortSignal | undefined,
+  ): Promise<Map<string, Tie[]>> {
+    const { driver: own, device } = this.#defaults;
+    // It reads zeros past the end of an input, so no trial can tell.
+    if (own === 'vulkan') return new Map();
+    // Small runs are quickest with no workers.
+    const driver = own === 'local-task' ? 'local-sync' : own;
+    return probeTies(vmfb, { driver, device, parameters, constants, functions }, signal);
+  }
+
   async #build(
     vmfb: Uint8Array,
     recipe: Recipe,
@@ -112,9 +132,15 @@ export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
     const exported = findFunction(bytecode.exports, recipe.entryPoint);
     const signature = signatureOf(exported);
     const checkRunnable = this.#refusalFor(recipe.features);
+    const { entryPoint } = recipe;
+    const isUnexamined = !recipe.ties && !checkRunnable && needsRooms(signature.inputs);
+    const ties = isUnexamined
+      ? (await this.probe(vmfb, [entryPoint], recipe, signal)).get(entryPoint)
+      : recipe.ties;
     // Initializers run kernels too.
     if (!checkRunnable) await bytecode.start(recipe.parameters, asParameters);
-    return bytecode.bind(exported, { recipe, signature, arguments: asArguments, checkRunnable });
+    const binding = { signature, arguments: asArguments, checkRunnable };
+    return bytecode.bind(exported, { ...binding, recipe: { ...recipe, ties } });
   }
 
   /** A function that throws, if code with these features cannot run here. */

@@ -31,7 +31,7 @@ export async function openClient(addon: Addon, options: IreeClientOptions): Prom
     devices: [{ id: device, kind: hasHostMemory ? 'cpu' : deviceName, hasHostMemory }],
     dtypes: IREE_DTYPES,
     memory: new IreeMemoryDriver(addon, client),
-    compiler: new IreeCompilerDriver(addon, handle, { driver: name, target }, fingerprint),
+    compiler: new IreeCompilerDriver(addon, handle, { driver: name, device, target }, fingerprint),
     dispose() {
       addon.release(handle);
       return addon.disposalsDone();

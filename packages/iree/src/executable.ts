@@ -7,8 +7,9 @@ import {
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, FunctionHandle, Request } from './addon.js';
 import { type Recipe, writePayload } from './payload.js';
-import { needsRooms, roomsFor } from './rooms.js';
 import type { Signature } from './signature.js';
+import { needsRooms, roomsFor } from './sizes/rooms.js';
+import { checkTies } from './sizes/ties.js';
 
 type Tensor = DriverTensor<BufferHandle>;
 
@@ -68,9 +69,10 @@ export class IreeDriverExecutable implements DriverExecutable<BufferHandle> {
   }
 
   #prepare({ inputs, reusable }: RunRequest<BufferHandle>): Request {
-    const { arguments: bound, signature, checkRunnable } = this.#binding;
+    const { arguments: bound, recipe, signature, checkRunnable } = this.#binding;
     checkRunnable?.();
     const all = bound.length > 0 ? [...inputs, ...bound] : inputs;
+    if (recipe.ties) checkTies(recipe.ties, signature.inputs, all);
     const rooms = this.#needsRooms ? roomsFor(signature.inputs, all) : undefined;
     return [this.#handle, all.map(({ allocation }) => allocation), reusable, rooms];
   }

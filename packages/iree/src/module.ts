@@ -16,6 +16,8 @@ import type { IreeCompilerDriver } from './compiler.js';
 import type { IreeDriverExecutable } from './executable.js';
 import { resolveParameters } from './parameters.js';
 import { type Signature, signatureOf, withShapes } from './signature.js';
+import { needsRooms } from './sizes/rooms.js';
+import { namedTies } from './sizes/ties.js';
 
 /** A function of a module, with what runs it or why nothing can. */
 interface Member extends NativeExport {
@@ -50,13 +52,20 @@ export async function loadModule(
   for (const [name, given] of Object.entries(shapes)) {
     refined.set(name, withShapes(signatureOf(findFunction(bytecode.exports, name)), name, given));
   }
+  const unnamed = bytecode.exports.flatMap((exported) => {
+    const signature = refined.has(exported.name) ? undefined : trySignature(exported);
+    return signature && 'inputs' in signature && needsRooms(signature.inputs) ? exported.name : [];
+  });
+  const found = await compiler.probe(vmfb, unnamed, { ...assumed, parameters }, signal);
   await bytecode.start(parameters, []);
   signal?.throwIfAborted();
 
   const members = bytecode.exports.map((exported): Member => {
     const signature = refined.get(exported.name) ?? trySignature(exported);
     if (signature instanceof TensorportError) return { ...exported, callee: signature };
-    const recipe = { ...assumed, entryPoint: exported.name, parameters };
+    const { name } = exported;
+    const ties = refined.has(name) ? namedTies(signature.inputs) : found.get(name);
+    const recipe = { ...assumed, entryPoint: name, parameters, ties };
     const binding = { recipe, signature, arguments: [], checkRunnable: undefined };
     return { ...exported, callee: adopt(bytecode.bind(exported, binding)) };
   });

@@ -13,6 +13,7 @@ import {
   type TensorType,
 } from '@tensorport/core/backend';
 import { type ParameterPaths, resolveParameters } from './parameters.js';
+import { isTie, type Tie } from './sizes/ties.js';
 
 const VERSION = 1;
 const AT = { recipeLength: 4, recipe: 8 } as const;
@@ -25,6 +26,8 @@ export interface Recipe {
   readonly parameters: ParameterPaths;
   readonly features: readonly string[];
   readonly writesInputs: boolean;
+  /** Absent if nobody has looked for them. */
+  readonly ties?: readonly Tie[] | undefined;
 }
 
 export function* writePayload(recipe: Recipe, vmfb: Uint8Array): Steps<Uint8Array> {
@@ -58,9 +61,11 @@ export function readPayload(payload: Uint8Array): { recipe: Recipe; vmfb: Uint8A
 }
 
 /** Throws unless what was read has a recipe's form. */
-function recipeOf({ entryPoint, constants, parameters, features, writesInputs }: Recipe): Recipe {
+function recipeOf(recipe: Recipe): Recipe {
+  const { entryPoint, constants, parameters, features, writesInputs, ties } = recipe;
   const isText = [entryPoint, ...features].every((text) => typeof text === 'string');
-  if (!isText || !Array.isArray(features) || typeof writesInputs !== 'boolean') {
+  const hasForm = isText && Array.isArray(features) && (ties?.every(isTie) ?? true);
+  if (!hasForm || typeof writesInputs !== 'boolean') {
     throw new Error('its recipe has another form');
   }
   return {
@@ -72,6 +77,7 @@ function recipeOf({ entryPoint, constants, parameters, features, writesInputs }:
     parameters: resolveParameters(parameters),
     features,
     writesInputs,
+    ...(ties && { ties }),
   };
 }
 

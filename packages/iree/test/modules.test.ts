@@ -45,8 +45,12 @@ const vmfb = compileRaw(`
   }
   func.func @list(%items: !util.list<i32>) { return }`);
 
+/** Spares a load the trial runs. */
+const NAMED = { shapes: { add: [['n'], ['n']] } };
+
 describe.for(['local-task', 'local-sync'] as const)('on %s', (driver) => {
-  const load = async (options?) => (await connect({ driver })).loadModule(vmfb, options);
+  const load = async (options: object = NAMED) =>
+    (await connect({ driver })).loadModule(vmfb, options);
 
   test('functions share state, and earlier outputs keep their values', async () => {
     const module = await load();
@@ -110,21 +114,20 @@ describe.for(['local-task', 'local-sync'] as const)('on %s', (driver) => {
     expect(add.runSync([floats(), floats()])).toMatchObject([{ shape: [0] }]);
   });
 
-  test('an input that is too short reads as zeros, or is refused once its size is named', async () => {
-    const long = {
-      dtype: 'float32',
-      shape: [2 ** 22],
-      data: new Float32Array(2 ** 22).fill(1),
-    } as const;
-    const add = (await load()).executable('add');
+  test('sizes that disagree are refused, unless they have different names', async () => {
+    const long = hostTensor('float32', [2 ** 22], new Float32Array(2 ** 22).fill(1));
+    const add = (await load({})).executable('add');
+    const free = (await load({ shapes: { add: [['m'], ['n']] } })).executable('add');
     for (const inputs of [
       [long, floats(1)],
       [floats(1), long],
     ]) {
-      const sum = await (await add.run(inputs))[0].read();
+      await expect(add.run(inputs)).rejects.toEqual(failure('INVALID_ARGUMENT', /4194304/));
+      // The short one is followed by zeros.
+      const sum = await (await free.run(inputs))[0].read();
       expect(sum.findLastIndex((value) => value !== 1)).toBe(0);
     }
-    const named = (await load({ shapes: { add: [['n'], ['n']] } })).executable('add');
+    const named = (await load()).executable('add');
     await expect(named.run([long, floats(1)])).rejects.toEqual(
       failure('INVALID_ARGUMENT', /size n is/),
     );

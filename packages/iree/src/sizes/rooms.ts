@@ -1,5 +1,5 @@
-// A module neither says nor checks which of its dynamic sizes must be equal, and indexes one input
-// by another's size. So an input is followed by zeros, as if its sizes were the largest in the run.
+// A tie may go unnoticed. So an input is also followed by zeros, as if its sizes were the largest in
+// the run.
 
 import type { TensorSpec } from '@tensorport/core';
 import { byteLengthOf, elementCount, type TensorType } from '@tensorport/core/backend';
