@@ -63,6 +63,6 @@ test('external data goes as bytes, by the location that the model gives it', asy
   for (const externalData of [folder, { 'parts/data': data }]) {
     await using model = await loadModel(bytes, { client, externalData });
     await model.warmUp([call(1)]);
-    expect(compile.mock.lastCall[0].externalData).toEqual({ contents: { './parts/data': data } });
+    expect(compile.mock.lastCall[0].externalData).toEqual({ contents: { './parts/data': [data] } });
   }
 });

@@ -86,9 +86,9 @@ test.each([false, true])('a client that takes ONNX gets the old bytes (%#)', asy
   deploy(filesOf(3, isExternal));
   await model.warmUp([{ ids: [5] }]);
   const { source, externalData } = compile.mock.lastCall[0];
-  const given = { model: source, ...externalData?.contents };
+  const given = { model: [source], ...externalData?.contents };
   expect(Object.keys(given)).toEqual(Object.keys(files));
-  for (const name in files) expect(Buffer.compare(given[name], files[name])).toBe(0);
+  for (const name in files) expect(Buffer.concat(given[name]).equals(files[name])).toBe(true);
 });
 
 test.each([

@@ -127,11 +127,11 @@ export interface TensorRtProgram extends Program {
   readonly source: Uint8Array;
   /**
    * For a model whose weights are in other files: their folder, or the bytes of each by the location
-   * that the model gives it. Bytes must stay as they are until the compile settles.
+   * that the model gives it, in pieces if one array cannot hold them. Bytes must stay as they are until the compile settles.
    */
   readonly externalData?:
     | { readonly folder: string }
-    | { readonly contents: Readonly<Record<string, Uint8Array>> };
+    | { readonly contents: Readonly<Record<string, Uint8Array | readonly Uint8Array[]>> };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient, hostTensor } from '@tensorport/core';
@@ -54,6 +54,28 @@ test('a second start builds nothing', async () => {
   onTestFinished(() => rmSync(cache, { recursive: true }));
   vi.stubEnv('TENSORPORT_COMPILE_CACHE', cache);
   expect([await buildsFor([2], { shapes }), await buildsFor([3], { shapes })]).toEqual([1, 0]);
+});
+
+test('a later plan is of the weights that were loaded, whatever their file holds by then', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'tensorport-plans-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  vi.stubEnv('TENSORPORT_COMPILE_CACHE', join(folder, 'cache'));
+  const stored = new GraphBuilder();
+  stored.weight({ dtype: 'float32', shape: [4], external: { location: 'w', length: 16 } }, 'w');
+  stored.node('Identity', [stored.input('x', 'float32', ['n'])], ['y']);
+  stored.output('y', 'float32', ['n']);
+  await using client = await createClient(tensorrt, { device: 1 });
+  const load = (byte) => {
+    writeFileSync(join(folder, 'w'), Buffer.alloc(16, byte));
+    return loadModel(stored.toModel(), { client, externalData: folder });
+  };
+  const builds = [];
+  for (const model of [await load(1), await load(1), await load(2)]) {
+    await model.warmUp([{ x: [3] }]);
+    builds.push(double.count('buildSerializedNetwork'));
+    await model.dispose();
+  }
+  expect(builds).toEqual([1, 1, 2]);
 });
 
 test('the tests on hardware learn why TensorRT-RTX refuses an H100', async () => {

@@ -53,6 +53,8 @@ test('a plan is named by the content of its external data, and not by its size, 
   expect(await compile(stored(weights(2), 1000))).toBe('built');
   expect(await compile(stored(weights(1), 2000))).toBe('cached');
   expect(await compile({ contents: { 'w.bin': weights(2) } })).toBe('cached');
+  const pieces = [weights(2).subarray(0, 2 ** 20), weights(2).subarray(2 ** 20)];
+  expect(await compile({ contents: { 'w.bin': pieces } })).toBe('cached');
   expect(await compile({ contents: { 'w.bin': weights(3) } })).toBe('built');
 });
 

@@ -46,6 +46,15 @@ export class Keeper {
   }
 }
 
+/** Views that cover a mapping of any size, in order. */
+export function piecesOf(mapping: NativeMapping): Uint8Array[] {
+  return Array.from({ length: Math.ceil(mapping.byteLength / WINDOW_BYTES) }, (_, at) => {
+    const byteOffset = at * WINDOW_BYTES;
+    const byteLength = Math.min(WINDOW_BYTES, mapping.byteLength - byteOffset);
+    return mapping.scopedBytes({ byteOffset, byteLength });
+  });
+}
+
 function* groupsOf(views: readonly Uint8Array[]): Steps<Map<NativeMapping, Group>> {
   const groups = new Map<NativeMapping, Group>();
   for (const [position, view] of views.entries()) {

@@ -11,7 +11,7 @@ import { detectFormat } from './formats/detect.js';
 import { ModelFile } from './formats/onnx/model-file.js';
 import type { Message } from './formats/onnx/protobuf.js';
 import type { StoredTensor } from './formats/onnx/tensor.js';
-import { Keeper } from './keeper.js';
+import { Keeper, piecesOf } from './keeper.js';
 import { MappingTable } from './mapping-table.js';
 
 export type { ByteRange, ExternalData, MapOptions, OpenWeightsOptions } from './api.js';
@@ -55,9 +55,9 @@ export interface OnnxFile extends Disposable {
   keep(views: readonly Uint8Array[]): Promise<Uint8Array[]>;
   /**
    * Like `keep`, for all of the model's file, which `bytes` then gives views of. The result is all
-   * of each file that `viewExternal` has opened, by its location.
+   * of each file that `viewExternal` has opened, by its location, in pieces that arrays can hold.
    */
-  keepWhole(): Promise<Map<string, Uint8Array>>;
+  keepWhole(): Promise<Map<string, Uint8Array[]>>;
 }
 
 /**
@@ -99,9 +99,9 @@ export async function openOnnxFile(
         return kept;
       },
       async keepWhole() {
-        const external = new Map<string, Uint8Array>();
+        const external = new Map<string, Uint8Array[]>();
         for (const [location, part] of model.externalFiles) {
-          external.set(location, (await keeper.keepWhole(part.mapping)).scopedBytes());
+          external.set(location, piecesOf(await keeper.keepWhole(part.mapping)));
         }
         mapping = await keeper.keepWhole(mapping);
         files.closeMapped();

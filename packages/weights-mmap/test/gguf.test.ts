@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openWeights } from '../src/index.js';
 import { MappedFile } from '../src/mapped-file.js';
@@ -202,6 +202,12 @@ describe('a split file', () => {
 
   test('names a missing part', () =>
     expectRefusal(save({ [SECOND]: part(1) }), 'NOT_FOUND', /m-00001-of-00002/));
+
+  test('refuses a part that is a link out of its folder', () => {
+    const path = save({ [FIRST]: part(0) });
+    symlinkSync(save({ elsewhere: part(1) }), join(dirname(path), SECOND));
+    return expectRefusal(path, 'BAD_FILE', /00002-of-00002.*symbolic link/);
+  });
 
   test('says what name a renamed part needs', () =>
     expectRefusal(save({ 'm.gguf': part(1) }), 'BAD_FILE', /part 2 of 2.*"-00002-of-00002.gguf"/));

@@ -10,7 +10,7 @@ const MAX_PLANS = 8;
 
 /** The bytes of each external file, by the location that the model gives it. */
 interface ExternalFiles {
-  readonly contents: Readonly<Record<string, Uint8Array>>;
+  readonly contents: Readonly<Record<string, readonly Uint8Array[]>>;
 }
 
 /** Runs a model on a client that takes the format `onnx` itself. */

@@ -18,7 +18,7 @@ type Slice = Uint8Array<ArrayBuffer>;
 /** The bytes of one external file. */
 export interface Source {
   readonly length: number;
-  /** Gives them in order, each time in `buffer`, which all but the last slice fill. */
+  /** Gives them in order, each time in `buffer`. */
   slices(buffer: Slice): Iterable<Slice> | AsyncIterable<Slice>;
 }
 
@@ -31,19 +31,26 @@ export function sourceInMemory(
   if (!Object.hasOwn(contents, location)) {
     throw new TensorportError('NOT_FOUND', `${stored}, which externalData.contents lacks.`);
   }
-  const bytes = contents[location];
-  if (!isBytes(bytes)) {
-    throw invalidArgument(`the contents of ${quote(location)}`, 'a Uint8Array', bytes);
+  const given = contents[location];
+  const pieces: unknown[] = Array.isArray(given) ? Array.from(given) : [given];
+  if (!pieces.every(isBytes)) {
+    throw invalidArgument(
+      `the contents of ${quote(location)}`,
+      'a Uint8Array, or a list of them',
+      given,
+    );
   }
-  const { length } = bytes;
+  const measured = pieces.map((bytes) => ({ bytes, length: bytes.length }));
   return {
-    length,
+    length: measured.reduce((total, { length }) => total + length, 0),
     *slices(buffer) {
-      for (let start = 0; start < length; start += buffer.length) {
-        checkNotTransferred(bytes, length);
-        const part = bytes.subarray(start, Math.min(start + buffer.length, length));
-        buffer.set(part);
-        yield buffer.subarray(0, part.length);
+      for (const { bytes, length } of measured) {
+        for (let start = 0; start < length; start += buffer.length) {
+          checkNotTransferred(bytes, length);
+          const part = bytes.subarray(start, Math.min(start + buffer.length, length));
+          buffer.set(part);
+          yield buffer.subarray(0, part.length);
+        }
       }
     },
   };
