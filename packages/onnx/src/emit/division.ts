@@ -27,10 +27,16 @@ const UPPER_PART = -0x1000;
 export function quotient(dividend: Register, divisor: Register, division: Division): Register {
   const { writer, hasFloat64, repeat } = division;
   const { dtype } = dividend;
-  if (dtype === 'float64') return apply(writer, 'divide', [dividend, repeat(divisor)], dividend);
+  if (dtype === 'float64') return direct(dividend, repeat(divisor), writer);
   const [a, b] = [converted(writer, dividend, 'float32'), converted(writer, divisor, 'float32')];
   // Float32 has over twice the bits of a narrower float, so rounding a second time does no harm.
   return converted(writer, (hasFloat64 ? throughFloat64 : refined)(a, b, division), dtype);
+}
+
+/** XLA multiplies by the reciprocal of a divisor that repeats, so this one depends on the dividend. */
+function direct(a: Register, b: Register, writer: Writer): Register {
+  const isNumber = apply(writer, 'equal', [a, a], { dtype: 'bool', shape: a.shape });
+  return apply(writer, 'divide', [a, apply(writer, 'select', [isNumber, b, a], a)], a);
 }
 
 /**
