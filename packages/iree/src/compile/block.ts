@@ -34,6 +34,35 @@ export class Block {
     this.lines.push(`${results} = ${cast}`);
   }
 
+  /**
+   * `compute` of each element. As one operation it suits dynamic sizes, and leaves IREE nothing to
+   * fuse. Scalars get no such operation, which the body of a reduction could not hold.
+   */
+  map(
+    operands: readonly Value[],
+    compute: (body: Block, elements: readonly Value[]) => Value,
+  ): Value {
+    const [first] = operands as [Value];
+    if (first.shape.length === 0) return compute(this, operands);
+    const body = new Block(`${this.#prefix}_body${this.#count}`);
+    const elements = operands.map(({ element }) => ({
+      shape: [],
+      element,
+      name: body.freshName(),
+    }));
+    const result = compute(body, elements);
+    const name = this.freshName();
+    const types = `(${operands.map(printType)}) -> ${printType(first)}`;
+    this.lines.push(
+      `${name} = "stablehlo.map"(${namesOf(operands)}) ({`,
+      `^bb0(${elements.map((element) => `${element.name}: ${printType(element)}`)}):`,
+      ...body.lines,
+      `stablehlo.return ${result.name} : ${printType(result)}`,
+      `}) {${arrays({ dimensions: [...first.shape.keys()] })}} : ${types}`,
+    );
+    return { ...first, name };
+  }
+
   constant(value: number | readonly number[], type: Type): Value {
     return this.add(
       'constant',

@@ -1,5 +1,5 @@
-// IREE trusts the indices of gathers and scatters. These rewrites keep them within bounds, correct
-// the sign of powers, and keep batched products from a fusion that IREE gets wrong.
+// IREE trusts the indices of gathers and scatters. These rewrites keep them within bounds, and
+// keep batched products from a fusion that IREE gets wrong.
 
 import { TensorportError } from '@tensorport/core/backend';
 import { Block, type Value } from './block.js';
@@ -11,7 +11,6 @@ import {
   signatureOn,
   type Type,
 } from './generic-form.js';
-import { signedPower } from './power.js';
 
 /** An operation that is being rewritten, and the lines that go around it. */
 interface Site {
@@ -29,12 +28,11 @@ const GUARDS = new Map(
     'stablehlo.gather': guardGather,
     'stablehlo.torch_index_select': guardIndexSelect,
     'stablehlo.scatter': guardScatter,
-    'stablehlo.power': guardPower,
     'stablehlo.dot_general': guardBatchedProduct,
   }),
 );
 
-/** The program, with no access out of bounds and no power of a negative float. */
+/** The program, with no access out of bounds. */
 export function withGuards(program: readonly string[]): string[] {
   const lines = [...program];
   for (const [at, line] of program.entries()) {
@@ -81,16 +79,6 @@ function guardBatchedProduct({ operation, operands, before }: Site): void {
   for (const [at, operand] of operands.entries()) {
     operands[at] = before.add('optimization_barrier', [operand], operand);
   }
-}
-
-function guardPower(site: Site): void {
-  const { operation, operands, before, after } = site;
-  const [base, exponent] = operands as [Value, Value];
-  if (!/^b?f\d/.test(base.element)) return;
-  operands[0] = before.add('abs', [base], base);
-  site.name = before.freshName();
-  const ofMagnitude = { ...base, name: site.name };
-  after.alias(operation.results, [signedPower(after, base, exponent, ofMagnitude)]);
 }
 
 /** IREE clamps a gather's indices unless it can turn it into a selection along one axis. */

@@ -13,6 +13,7 @@ import type { CompileTarget, IreeDriver } from '../api.js';
 import { withEntryPoint } from './entry-point.js';
 import { featureMarker } from './features.js';
 import { checkSettings, fallbackFlags, flagsFor, linkerFlags } from './flags.js';
+import { withExactFunctions } from './functions/index.js';
 import { withGuards } from './guards.js';
 import { type Invocation, runCompiler } from './process.js';
 import { readProgram } from './read.js';
@@ -56,7 +57,7 @@ interface Compiled {
 }
 
 /** Changes whenever the same program and flags would compile to a different module. */
-const REWRITES_VERSION = 3;
+const REWRITES_VERSION = 4;
 
 /** What shapes a client's modules besides the program and the request, for the cache's key. */
 export function compilerSettings(driver: IreeDriver, target?: CompileTarget): string {
@@ -100,7 +101,8 @@ async function compile(
   const { compiler, linker } = findTools();
   const flags = [...flagsFor(driver, target), ...linkerFlags(linker), ...(request.flags ?? [])];
   const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
-  const input = withMarker(adapt(withGuards(lines)), features).join('\n');
+  const rewritten = withGuards(withExactFunctions(lines, driver));
+  const input = withMarker(adapt(rewritten), features).join('\n');
   const vmfb = await build({ compiler, flags, input, signal }).catch((error: unknown) => {
     throw blameNarrowTypes(input, error);
   });
