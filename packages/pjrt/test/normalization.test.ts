@@ -18,6 +18,7 @@ const PLAIN = {
   hasResidual: false,
   epsilon: 1e-3,
   offset: 0.5,
+  magnitude: 1,
   isValid: (_row: number[]) => true,
   /** The first element of each of the first rows. */
   planted: [] as number[],
@@ -26,7 +27,7 @@ const PLAIN = {
 const meanOf = (numbers: number[]) => numbers.reduce((sum, x) => sum + x, 0) / numbers.length;
 
 function caseOf(client: Client, changes: Partial<typeof PLAIN>): Case {
-  const { rows, length, centers, hasResidual, epsilon, offset, isValid, planted } = {
+  const { rows, length, centers, hasResidual, epsilon, offset, magnitude, isValid, planted } = {
     ...PLAIN,
     ...changes,
   };
@@ -34,7 +35,7 @@ function caseOf(client: Client, changes: Partial<typeof PLAIN>): Case {
   const valid = marks(rows, isValid);
   const x = noise(countOf(shape), 1).map((value, at) => {
     if (!valid.data[Math.floor(at / length)]) return NaN;
-    return planted[at / length] ?? value + offset;
+    return planted[at / length] ?? (value + offset) * magnitude;
   });
   const [residual, scale, bias] = [noise(x.length, 2), noise(length, 3), noise(length, 4)];
   const expected = [...valid.data].flatMap((isSet, row) => {
@@ -62,6 +63,8 @@ const PROBLEMS: Partial<typeof PLAIN>[] = [
   { rows: [0] },
   { rows: [3, 50], length: 401, isValid: ([entry, place]) => place < 23 * entry },
   { rows: [5], length: 19, planted: [NaN, Infinity, -Infinity] },
+  ...[1e20, 1e30, 1e38].map((magnitude) => ({ length: 37, magnitude })),
+  ...[1e-20, 1e-30].map((magnitude) => ({ length: 37, magnitude, epsilon: 0 })),
 ];
 
 describeEachBuild((kernels) => {

@@ -27,15 +27,16 @@ inline Floats decay(Floats x) {
 /// max(x, 0). NaN fails the comparison, and so passes through.
 inline Floats relu(Floats x) { return x < 0.0F ? Floats{} : x; }
 
-/// x Φ(x), where Φ is the normal distribution function, to within 3e-7 of max(1, |x|).
+/// x Φ(x), where Φ is the normal distribution function, to within 2e-7 of max(1, |x|).
 /// It is computed as relu(x) - |x| Φ(-|x|), in which nothing cancels for negative x.
 inline Floats gelu(Floats x) {
   // From here on the second term is below 1e-8. Dropping it also keeps infinities out of it.
   constexpr float kTailEnd = 6.0F;
   const Floats distance = absolute(x);
-  // A minimax fit to log2 Φ(-distance) on [0, kTailEnd], weighted by its effect on Φ.
-  const Floats logTail = polynomial(distance, -1.0F, -1.15111756F, -0.459076196F, -0.0529443696F,
-                                    0.00774348527F, -0.000656946155F, 1.92895222e-05F);
+  // A minimax fit to log2 Φ(-distance) on [0, kTailEnd], weighted by its effect on the result.
+  const Floats logTail =
+      polynomial(distance, -1.0F, -1.15111166F, -0.459136261F, -0.0527529373F, 0.00747754825F,
+                 -0.000479466549F, -3.61837428e-05F, 6.46732562e-06F);
   return relu(x) - (distance < kTailEnd ? distance * powerOfTwo(logTail) : Floats{});
 }
 

@@ -28,6 +28,24 @@ template <typename Term>
   return (sum + sumOfLanes(even + odd)) / static_cast<float>(length);
 }
 
+/// For a row whose sums or squares leave float's range. The result holds its sum with the residual.
+[[gnu::cold, gnu::noinline]] void normalizeInDouble(const NormalizationRow& row) {
+  const auto average = [&](const auto& term) {
+    double sum = 0;
+    for (int64_t at = 0; at < row.length; ++at) {
+      sum += term(static_cast<double>(row.result[at]));
+    }
+    return sum / static_cast<double>(row.length);
+  };
+  const double center = row.centers ? average([](double x) { return x; }) : 0;
+  const double variance = average([&](double x) { return (x - center) * (x - center); });
+  const double factor = 1 / __builtin_sqrt(variance + row.epsilon);
+  for (int64_t at = 0; at < row.length; ++at) {
+    const auto standard = static_cast<float>((row.result[at] - center) * factor);
+    row.result[at] = (standard * row.scale[at]) + row.bias[at];
+  }
+}
+
 }  // namespace
 
 void normalize(const NormalizationRow& given) {
@@ -46,7 +64,15 @@ void normalize(const NormalizationRow& given) {
     const Floats distance = loadSome(row.result + at, count) - center;
     return distance * distance;
   });
-  const float factor = 1 / __builtin_sqrtf(variance + row.epsilon);
+  // Below this, squares that underflowed could have counted.
+  constexpr float kLeastSpread = 0x1p-100F;
+  const float spread = variance + row.epsilon;
+  const bool isInRange = spread >= kLeastSpread && spread < __builtin_inff();
+  if (!isInRange) {
+    normalizeInDouble(given);
+    return;
+  }
+  const float factor = 1 / __builtin_sqrtf(spread);
   for (int64_t at = 0; at < row.length; at += kLaneCount) {
     const int64_t count = row.length - at;
     const Floats standard = (loadSome(row.result + at, count) - center) * factor;
