@@ -15,6 +15,7 @@ type Absent =
   | 'check'
   | 'container'
   | 'gelu'
+  | 'mean'
   | 'dense'
   | 'integerDense'
   | 'normalization';

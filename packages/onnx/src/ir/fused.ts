@@ -1,14 +1,43 @@
 // Primitives that stand for several others, so that a client's kernel can take their place.
 
-import { add, convert, elementwise, maximum, multiply } from './elementwise.js';
+import { isNumber } from './dim.js';
+import { add, convert, maximum, multiply, widened } from './elementwise.js';
+import { plainErf, plainGelu } from './error-function.js';
 import { integerDot } from './integer-dot.js';
-import { dot } from './reduce.js';
+import { broadcast, reshape } from './layout.js';
+import { scalar, splatOf } from './literal.js';
+import { dot, shapeInPlace } from './reduce.js';
+import { plainMean, standardize } from './statistics.js';
 import { type Activation, is, make, operand, type Sliding, sizeOf, type Value } from './value.js';
 import { conv } from './window.js';
 
 /** x Φ(x), where Φ is the normal distribution function. */
 export function gelu(x: Value): Value {
   return make({ kind: 'gelu' }, [x], x.dtype, x.shape);
+}
+
+/** The mean of float32 or float64 along `axes`, which the result lacks. Its sum cannot overflow. */
+export function scaledMean(x: Value, axes: readonly number[]): Value {
+  const shape = x.shape.filter((_, axis) => !axes.includes(axis));
+  return axes.length > 0 ? make({ kind: 'mean', axes }, [x], x.dtype, shape) : x;
+}
+
+/** Like `scaledMean`, but each of `axes` stays, with a size of 1. */
+export function scaledMeanInPlace(x: Value, axes: readonly number[]): Value {
+  return reshape(scaledMean(x, axes), shapeInPlace(x, axes));
+}
+
+/**
+ * `x / sqrt(mean(x²) + epsilon)` along the last axis, after `x` loses its mean if it `centers`. Its
+ * operands are x, a vector of scales and, once it has one, a vector of biases. It is undefined for an `x`
+ * that no kernel would take.
+ */
+export function normalization(x: Value, epsilon: number, centers: boolean): Value | undefined {
+  const length = sizeOf(x, -1);
+  if (x.dtype !== 'float32' || x.isFixed || x.shape.length < 2 || !isNumber(length))
+    return undefined;
+  const ones = broadcast(scalar(x.dtype, 1), [length]);
+  return make({ kind: 'normalization', epsilon, centers }, [x, ones], x.dtype, x.shape);
 }
 
 /**
@@ -32,12 +61,22 @@ export function integerDense(x: Value, zero: Value, weights: Value): Value {
 const ACTIVATIONS: Readonly<Record<Activation, (x: Value) => Value>> = {
   none: (x) => x,
   relu: (x) => maximum(x, 0),
-  gelu: (x) => multiply(multiply(x, 0.5), add(elementwise('erf', multiply(x, Math.SQRT1_2)), 1)),
+  gelu: plainGelu,
 };
 
 /** A fused value in plain primitives. Any other comes back as it is. */
 export function decompose(value: Value): Value {
-  if (is(value, 'gelu')) return ACTIVATIONS.gelu(operand(value));
+  if (is(value, 'gelu')) return plainGelu(operand(value));
+  if (is(value, 'elementwise') && value.operation.name === 'erf')
+    return widened(operand(value), plainErf);
+  if (is(value, 'mean'))
+    return reshape(plainMean(operand(value), value.operation.axes), value.shape);
+  if (is(value, 'normalization')) {
+    const [x, scale, bias] = value.operands as [Value, Value, Value?];
+    const { epsilon, centers } = value.operation;
+    const { standard } = standardize(x, [x.shape.length - 1], epsilon, centers);
+    return finish(splatOf(scale) === 1 ? standard : multiply(standard, scale), bias, 'none');
+  }
   if (is(value, 'dense')) {
     const [x, weights, bias] = value.operands as [Value, Value, Value?];
     const { sliding, activation } = value.operation;

@@ -34,13 +34,20 @@ export function reduce(x: Value, reducer: Reducer, axes: readonly number[]): Val
 
 /** Like `reduce`, but each of `axes` stays, with a size of 1. */
 export function reduceInPlace(x: Value, reducer: Reducer, axes: readonly number[]): Value {
-  const shape = x.shape.map((size, axis) => (axes.includes(axis) ? 1 : size));
-  return reshape(reduce(x, reducer, axes), shape);
+  return reshape(reduce(x, reducer, axes), shapeInPlace(x, axes));
 }
 
 export function meanInPlace(x: Value, axes: readonly number[]): Value {
-  const count = dims.product(axes.map((axis) => sizeOf(x, axis)));
-  return divide(reduceInPlace(x, 'add', axes), fromSize(x.dtype, count));
+  return divide(reduceInPlace(x, 'add', axes), countAlong(x, axes));
+}
+
+export function shapeInPlace({ shape }: Value, axes: readonly number[]): dims.Dim[] {
+  return shape.map((size, axis) => (axes.includes(axis) ? 1 : size));
+}
+
+/** How many elements lie along `axes`, as a scalar of the dtype of `x`. */
+export function countAlong(x: Value, axes: readonly number[]): Value {
+  return fromSize(x.dtype, dims.product(axes.map((axis) => sizeOf(x, axis))));
 }
 
 /** The element that leaves every other unchanged. */

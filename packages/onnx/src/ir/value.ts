@@ -71,6 +71,7 @@ export interface Primitives {
   check: Check;
   container: { readonly form: 'sequence' | 'optional' };
   gelu: unknown;
+  mean: { readonly axes: readonly number[] };
   dense: { readonly activation: Activation; readonly sliding: Sliding | undefined };
   integerDense: { readonly activation: Activation };
   normalization: { readonly epsilon: number; readonly centers: boolean };

@@ -26,11 +26,11 @@ import { type Operator, operator } from './operator.js';
 import { tanhGelu } from './tanh-gelu.js';
 
 export const Relu = operator(1, ({ inputs: [x] }) => maximum(x, 0));
-export const Sigmoid = operator(1, ({ inputs: [x] }) => elementwise('logistic', x));
+export const Sigmoid = curve((x) => elementwise('logistic', x));
 export const Tanh = operator(1, ({ inputs: [x] }) => elementwise('tanh', x));
 
 export const LeakyRelu = operator(1, ({ inputs: [x], attributes }) =>
-  select(less(x, 0), multiply(x, attributes.float('alpha', 0.01)), x),
+  select(less(x, 0), multiply(x, attributes.float('alpha', Math.fround(0.01))), x),
 );
 
 export const Gelu = operator(1, ({ inputs: [x], attributes }) =>
@@ -61,7 +61,10 @@ function softplus(x: Value): Value {
 export const Elu = curve((x, attributes) => elu(x, attributes.float('alpha', 1)));
 
 export const Selu = curve((x, attributes) =>
-  multiply(elu(x, attributes.float('alpha', 1.6732632)), attributes.float('gamma', 1.050701)),
+  multiply(
+    elu(x, attributes.float('alpha', Math.fround(1.6732632))),
+    attributes.float('gamma', Math.fround(1.050701)),
+  ),
 );
 
 export const Celu = curve((x, attributes) => {
@@ -70,7 +73,7 @@ export const Celu = curve((x, attributes) => {
 });
 
 export const HardSigmoid = curve((x, attributes) =>
-  hardSigmoid(x, attributes.float('alpha', 0.2), attributes.float('beta', 0.5)),
+  hardSigmoid(x, attributes.float('alpha', Math.fround(0.2)), attributes.float('beta', 0.5)),
 );
 
 export const HardSwish = curve((x) => multiply(x, hardSigmoid(x, 1 / 6, 0.5)));

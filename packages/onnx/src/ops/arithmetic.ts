@@ -14,10 +14,11 @@ import {
   widened,
 } from '../ir/elementwise.js';
 import { broadcast } from '../ir/layout.js';
-import { splatOf } from '../ir/literal.js';
-import { axesFrom, isInteger, type Value } from '../ir/value.js';
+import { headroomFor } from '../ir/statistics.js';
+import { axesFrom, isFloat, isInteger, type Value } from '../ir/value.js';
 import { axisIn } from './arguments.js';
 import { allOf, type Call, type Operator, operator } from './operator.js';
+import { power } from './power.js';
 
 function binary(compute: (a: Value, b: Value, call: Call<2>) => Value): Operator {
   return operator(2, (call) => compute(call.inputs[0], aligned(call), call));
@@ -62,16 +63,7 @@ export const Mod = binary((a, b, { attributes, label }) => {
   return select(isOpposite, add(rest, b), rest);
 });
 
-export const Pow = binary((base, exponent) => {
-  const isSingle = exponent.shape.every((size) => size === 1);
-  const times = isSingle && exponent.shape.length <= base.shape.length && splatOf(exponent);
-  if (times === 2) return multiply(base, base);
-  if (times === 3) return multiply(multiply(base, base), base);
-  const isInexact = isInteger(base.dtype) && !isInteger(exponent.dtype);
-  const isNarrow = !isInteger(base.dtype) && DTYPES[base.dtype].bits < 32;
-  const dtype = isInexact ? 'float64' : isNarrow ? 'float32' : base.dtype;
-  return convert(elementwise('power', convert(base, dtype), convert(exponent, dtype)), base.dtype);
-});
+export const Pow = binary(power);
 
 export const Sum = variadic('add');
 export const Max = variadic('maximum');
@@ -80,8 +72,10 @@ export const Min = variadic('minimum');
 export const Mean = operator([1, Infinity], ({ inputs }) => {
   const terms = allOf(inputs);
   return widened(inputs[0], (first) => {
-    const total = terms.slice(1).reduce((sum, x) => add(sum, convert(x, first.dtype)), first);
-    return divide(total, terms.length);
+    const wide = [first, ...terms.slice(1).map((x) => convert(x, first.dtype))];
+    if (!isFloat(first.dtype)) return divide(wide.reduce(add), terms.length);
+    const scale = headroomFor(elementwise('abs', wide.reduce(add)), terms.length);
+    return divide(wide.map((x) => multiply(x, scale)).reduce(add), multiply(scale, terms.length));
   });
 });
 

@@ -1,9 +1,10 @@
 // Normalization by a tensor's own statistics, which are taken in float32 or wider.
 
 import { badFile } from '../errors.js';
-import { add, convert, divide, multiply, sqrt, subtract } from '../ir/elementwise.js';
+import { add, convert, multiply } from '../ir/elementwise.js';
+import { normalization } from '../ir/fused.js';
 import { broadcast } from '../ir/layout.js';
-import { meanInPlace } from '../ir/reduce.js';
+import { standardize } from '../ir/statistics.js';
 import { isFloat, type Value } from '../ir/value.js';
 
 /** `x` in a dtype whose sums lose little. */
@@ -12,15 +13,18 @@ export function wideFloat(x: Value): Value {
   return x.dtype === 'float64' ? x : convert(x, 'float32');
 }
 
-/** The mean and the variance, in which each of `axes` has a size of 1, and `x` less its mean. */
-export function momentsOf(
+/** Like `standardize`, but in a form that a kernel can take if it suits one. */
+function standardized(
   x: Value,
   axes: readonly number[],
-): Record<'mean' | 'variance' | 'centered', Value> {
+  epsilon: number,
+  centers: boolean,
+): ReturnType<typeof standardize> {
   const wide = wideFloat(x);
-  const mean = meanInPlace(wide, axes);
-  const centered = subtract(wide, mean);
-  return { mean, variance: meanInPlace(multiply(centered, centered), axes), centered };
+  const plain = standardize(wide, axes, epsilon, centers);
+  const isAlongRows = axes.join() === `${x.shape.length - 1}`;
+  const fused = isAlongRows ? normalization(wide, epsilon, centers) : undefined;
+  return { ...plain, standard: fused ?? plain.standard };
 }
 
 /** The result in the dtype of `x`, then the mean and the inverse deviation, which stay wide. */
@@ -31,10 +35,9 @@ export function layerNorm(
   scale?: Value,
   bias?: Value,
 ): [y: Value, mean: Value, inverse: Value] {
-  const { mean, variance, centered } = momentsOf(x, axes);
-  const inverse = divide(1, sqrt(add(variance, epsilon)));
-  const standard = convert(multiply(centered, inverse), x.dtype);
-  const scaled = scale ? multiply(standard, broadcast(scale, x.shape)) : standard;
+  const { standard, mean, inverse } = standardized(x, axes, epsilon, true);
+  const y = convert(standard, x.dtype);
+  const scaled = scale ? multiply(y, broadcast(scale, x.shape)) : y;
   return [bias ? add(scaled, broadcast(bias, x.shape)) : scaled, mean, inverse];
 }
 
@@ -45,8 +48,6 @@ export function rmsNorm(
   epsilon: number,
   scale: Value,
 ): [y: Value, inverse: Value] {
-  const wide = wideFloat(x);
-  const inverse = divide(1, sqrt(add(meanInPlace(multiply(wide, wide), axes), epsilon)));
-  const standard = convert(multiply(wide, inverse), scale.dtype);
-  return [multiply(standard, broadcast(scale, x.shape)), inverse];
+  const { standard, inverse } = standardized(x, axes, epsilon, false);
+  return [multiply(convert(standard, scale.dtype), broadcast(scale, x.shape)), inverse];
 }

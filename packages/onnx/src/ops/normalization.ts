@@ -7,6 +7,8 @@ import {
   divide,
   elementwise,
   equal,
+  less,
+  maximum,
   multiply,
   select,
   sqrt,
@@ -15,14 +17,15 @@ import {
 } from '../ir/elementwise.js';
 import { broadcast, pad, reshape } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
-import { reduceInPlace } from '../ir/reduce.js';
+import { leastNormal, scaledMoments, standardize } from '../ir/statistics.js';
 import { axesFrom, isFloat, sizeOf, type Value } from '../ir/value.js';
 import { window } from '../ir/window.js';
 import { axesIn, axisIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { countIn } from './convolve.js';
 import { checkFloats, checkShape } from './expectations.js';
-import { layerNorm, momentsOf, rmsNorm, wideFloat } from './moments.js';
+import { layerNorm, rmsNorm, wideFloat } from './moments.js';
+import { scaledNorm } from './norms.js';
 import { allOf, type Call, operator } from './operator.js';
 import { spaceOf } from './sliding.js';
 
@@ -64,8 +67,13 @@ export const GroupNormalization = operator(3, ({ inputs: [x, scale, bias], attri
 export const MeanVarianceNormalization = operator(1, ({ inputs: [x], attributes }) => {
   const axes = axesIn(x.shape.length, attributes.ints('axes', [0, 2, 3]));
   const all = axesFrom(0, x.shape.length);
-  const { centered, variance } = momentsOf(x, axes.length > 0 ? axes : all);
-  return convert(divide(centered, add(sqrt(variance), 1e-9)), x.dtype);
+  const { scale, centered, variance } = scaledMoments(
+    wideFloat(x),
+    axes.length > 0 ? axes : all,
+    1e-9,
+  );
+  const offset = maximum(multiply(scale, 1e-9), leastNormal(scale.dtype));
+  return convert(divide(centered, add(sqrt(variance), offset)), x.dtype);
 });
 
 export const LpNormalization = operator(1, ({ inputs: [input], attributes }) => {
@@ -74,9 +82,8 @@ export const LpNormalization = operator(1, ({ inputs: [input], attributes }) => 
   const p = attributes.int('p', 2);
   if (p !== 1 && p !== 2) throw badFile(`the attribute "p" must be 1 or 2, but is ${p}`);
   return widened(input, (x) => {
-    const sum = reduceInPlace(p === 1 ? elementwise('abs', x) : multiply(x, x), 'add', axes);
-    const norm = p === 1 ? sum : sqrt(sum);
-    return select(equal(norm, 0), 0, divide(x, norm));
+    const { scaled, norm } = scaledNorm(x, axes, p);
+    return select(equal(norm, 0), 0, divide(scaled, norm));
   });
 });
 
@@ -88,12 +95,24 @@ export const LRN = operator(1, ({ inputs: [input], attributes }) => {
   const sizes = ones.with(axisIn(ones.length, 1), size);
   const before = zeros.with(1, Math.floor((size - 1) / 2));
   const after = zeros.with(1, Math.ceil((size - 1) / 2));
-  return widened(input, (x) => {
+  const weight = attributes.float('alpha', 1e-4) / size;
+  const [bias, beta] = [attributes.float('bias', 1), attributes.float('beta', 0.75)];
+  const weightedSquares = (x: Value): Value => {
     const squares = pad(multiply(x, x), scalar(x.dtype, 0), before, after);
-    const sums = window(squares, 'add', sizes, { strides: ones, dilations: ones });
-    const scaled = multiply(sums, attributes.float('alpha', 1e-4) / size);
-    const base = add(scaled, attributes.float('bias', 1));
-    return divide(x, elementwise('power', base, attributes.float('beta', 0.75)));
+    return multiply(window(squares, 'add', sizes, { strides: ones, dilations: ones }), weight);
+  };
+  return widened(input, (x) => {
+    // Where the squares overflow, those of numbers that are this much smaller stand in.
+    const scale = Math.sqrt(leastNormal(x.dtype)) / 2 ** 16;
+    const base = add(weightedSquares(x), bias);
+    const fits = less(elementwise('abs', base), Infinity);
+    const divisor = elementwise(
+      'power',
+      select(fits, base, weightedSquares(multiply(x, scale))),
+      beta,
+    );
+    const amends = select(fits, 1, scalar(x.dtype, scale ** beta));
+    return multiply(divide(multiply(x, amends), divisor), amends);
   });
 });
 
@@ -117,14 +136,19 @@ export const BatchNormalization = operator(5, (call) => {
   checkStatistics(x, statistics, kept);
 
   const momentum = attributes.float('momentum', 0.9);
-  const current = isTraining(call) ? batchMoments(x, kept) : undefined;
-  const [mean, variance] = current ?? running;
+  const epsilon = epsilonOf(attributes);
+  const axes = axesFrom(0, x.shape.length).filter((axis) => !kept.includes(axis));
+  const batch = isTraining(call) ? standardize(x, axes, epsilon, true) : undefined;
   // At inference these two depend on weights alone, so they are computed once.
-  const factor = divide(scale, sqrt(add(variance, epsilonOf(attributes))));
-  const shift = subtract(bias, multiply(mean, factor));
-  const y = add(multiply(x, broadcast(factor, x.shape, kept)), broadcast(shift, x.shape, kept));
+  const factor = batch ? scale : divide(scale, sqrt(add(running[1], epsilon)));
+  const shift = batch ? bias : subtract(bias, multiply(running[0], factor));
+  const scaled = multiply(batch?.standard ?? x, broadcast(factor, x.shape, kept));
+  const y = add(scaled, broadcast(shift, x.shape, kept));
 
-  const updated = (current ?? []).map((moment, which) => {
+  const current = batch
+    ? [batch.mean, batch.variance].map((moment) => reshape(moment, scale.shape))
+    : [];
+  const updated = current.map((moment, which) => {
     const blend = add(multiply(running[which] as Value, momentum), multiply(moment, 1 - momentum));
     return convert(blend, inputs[3].dtype);
   });
@@ -149,16 +173,8 @@ function isTraining({ attributes, opset, outputCount }: Call<5>): boolean {
   return opset < 7 ? !attributes.flag('is_test') : outputCount > 1;
 }
 
-/** The mean and the variance over every axis but those that are `kept`. */
-function batchMoments(x: Value, kept: readonly number[]): [Value, Value] {
-  const axes = axesFrom(0, x.shape.length).filter((axis) => !kept.includes(axis));
-  const shape = x.shape.filter((_, axis) => kept.includes(axis));
-  const { mean, variance } = momentsOf(x, axes);
-  return [reshape(mean, shape), reshape(variance, shape)];
-}
-
 function epsilonOf(attributes: Attributes): number {
-  return attributes.float('epsilon', 1e-5);
+  return attributes.float('epsilon', Math.fround(1e-5));
 }
 
 function trailingAxes({ shape }: Value, attributes: Attributes): number[] {

@@ -1,22 +1,17 @@
+import { elementCount } from '@tensorport/core/backend';
 import { badFile } from '../errors.js';
 import type { Dim } from '../ir/dim.js';
 import * as dims from '../ir/dim.js';
-import {
-  add,
-  divide,
-  elementwise,
-  equal,
-  multiply,
-  select,
-  sqrt,
-  widened,
-} from '../ir/elementwise.js';
+import { add, divide, elementwise, equal, multiply, select, widened } from '../ir/elementwise.js';
+import { scaledMeanInPlace } from '../ir/fused.js';
 import { broadcast, gather, pad, reshape, transpose } from '../ir/layout.js';
 import { iota, scalar } from '../ir/literal.js';
-import { identityOf, meanInPlace, reduce, reduceInPlace } from '../ir/reduce.js';
+import { identityOf, reduce, reduceInPlace } from '../ir/reduce.js';
+import { headroomFor, totalMagnitude } from '../ir/statistics.js';
 import { axesFrom, type Element, isFloat, type Reducer, type Value } from '../ir/value.js';
 import { spanOf, window } from '../ir/window.js';
 import type { Attributes } from './attributes.js';
+import { lpNorm } from './norms.js';
 import { operator } from './operator.js';
 import {
   autoPadOf,
@@ -48,17 +43,30 @@ export const AveragePool = operator(1, ({ inputs: [input], attributes }) => {
   const pool = poolOf(input, attributes);
   const countsPadding = attributes.flag('count_include_pad');
   return onFloats(input, (x) => {
-    const sums = combine(x, 'add', pool);
+    const scale = headroomFor(totalMagnitude(x, spatialAxes(x)), elementCount(pool.kernel));
+    const sums = combine(multiply(x, scale), 'add', pool);
     const counts = spaceOf(x).map((_, axis) =>
       broadcast(countsAlong(x, axis, pool, countsPadding), sums.shape, [axis + 2]),
     );
-    return counts.reduce(divide, sums);
+    return divide(counts.reduce(divide, sums), scale);
   });
 });
 
-export const LpPool = operator(1, ({ inputs: [x], attributes }) => {
-  const pool = poolOf(x, attributes);
-  return norm(x, attributes, (powers) => combine(powers, 'add', pool));
+export const LpPool = operator(1, ({ inputs: [input], attributes }) => {
+  const pool = poolOf(input, attributes);
+  const p = orderOf(attributes);
+  return onFloats(input, (x) => {
+    const sums = combine(elementwise('abs', x), 'add', pool);
+    if (p === 1) return sums;
+    // Each window needs a scale of its own. A norm of norms takes one axis at a time, and so less memory.
+    return spaceOf(sums).reduce(
+      (rest: Value, count, axis) => {
+        const norms = lpNorm(unfoldAxis(rest, axis, count, pool), [axis + 3], p);
+        return reshape(norms, rest.shape.with(axis + 2, count));
+      },
+      padded(x, 0, pool),
+    );
+  });
 });
 
 export const GlobalMaxPool = operator(1, ({ inputs: [x] }) =>
@@ -66,11 +74,11 @@ export const GlobalMaxPool = operator(1, ({ inputs: [x] }) =>
 );
 
 export const GlobalAveragePool = operator(1, ({ inputs: [input] }) =>
-  onFloats(input, (x) => meanInPlace(x, spatialAxes(x))),
+  onFloats(input, (x) => scaledMeanInPlace(x, spatialAxes(x))),
 );
 
-export const GlobalLpPool = operator(1, ({ inputs: [x], attributes }) =>
-  norm(x, attributes, (powers) => reduceInPlace(powers, 'add', spatialAxes(x))),
+export const GlobalLpPool = operator(1, ({ inputs: [input], attributes }) =>
+  onFloats(input, (x) => lpNorm(x, spatialAxes(x), orderOf(attributes))),
 );
 
 function spatialAxes(x: Value): number[] {
@@ -82,13 +90,10 @@ function onFloats(x: Value, compute: (wide: Value) => Value): Value {
   return widened(x, compute);
 }
 
-function norm(input: Value, attributes: Attributes, sum: (powers: Value) => Value): Value {
+function orderOf(attributes: Attributes): number {
   const p = attributes.int('p', 2);
   if (p < 1) throw badFile(`the attribute "p" must be 1 or more, but is ${p}`);
-  return onFloats(input, (x) => {
-    if (p === 2) return sqrt(sum(multiply(x, x)));
-    return elementwise('power', sum(elementwise('power', elementwise('abs', x), p)), 1 / p);
-  });
+  return p;
 }
 
 function poolOf(x: Value, attributes: Attributes): Pool {
@@ -158,13 +163,21 @@ function positionsOf(maxima: Value, x: Value, pool: Pool): Value {
 
 /** Splits each spatial axis in two: a window's place, and an element's place in that window. */
 function unfold(x: Value, fill: Element, places: readonly Dim[], pool: Pool): Value {
-  const padded = pad(x, scalar(x.dtype, fill), [0, 0, ...pool.before], [0, 0, ...pool.after]);
-  return places.reduceRight((unfolded: Value, count, axis) => {
-    const shape = [count, pool.kernel[axis] as number];
-    const starts = multiply(iota('int64', shape, 0), pool.strides[axis] as number);
-    const offsets = multiply(iota('int64', shape, 1), pool.dilations[axis] as number);
-    return gather(unfolded, add(starts, offsets), axis + 2);
-  }, padded);
+  return places.reduceRight(
+    (unfolded: Value, count, axis) => unfoldAxis(unfolded, axis, count, pool),
+    padded(x, fill, pool),
+  );
+}
+
+function padded(x: Value, fill: Element, { before, after }: Pool): Value {
+  return pad(x, scalar(x.dtype, fill), [0, 0, ...before], [0, 0, ...after]);
+}
+
+function unfoldAxis(x: Value, axis: number, count: Dim, pool: Pool): Value {
+  const shape = [count, pool.kernel[axis] as number];
+  const starts = multiply(iota('int64', shape, 0), pool.strides[axis] as number);
+  const offsets = multiply(iota('int64', shape, 1), pool.dilations[axis] as number);
+  return gather(x, add(starts, offsets), axis + 2);
 }
 
 function flatPositions(shape: readonly Dim[]): Value {

@@ -1,13 +1,27 @@
 import * as dims from '../ir/dim.js';
-import { convert, elementwise, log, multiply, sqrt, widened } from '../ir/elementwise.js';
+import {
+  add,
+  convert,
+  divide,
+  elementwise,
+  less,
+  log,
+  multiply,
+  select,
+  subtract,
+  widened,
+} from '../ir/elementwise.js';
+import { scaledMeanInPlace } from '../ir/fused.js';
 import { narrow, pad, reshape, slice } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
-import { identityOf, meanInPlace, reduceInPlace } from '../ir/reduce.js';
+import { countAlong, identityOf, reduceInPlace } from '../ir/reduce.js';
 import { cumulative } from '../ir/sequential.js';
+import { scaleFor, totalMagnitude } from '../ir/statistics.js';
 import { axesFrom, isFloat, type Reducer, sizeOf, type Value } from '../ir/value.js';
 import { axesIn, axisIn, intsFrom, numberIn } from './arguments.js';
 import { positionOf } from './extreme.js';
 import { logSumExp } from './logits.js';
+import { lpNorm } from './norms.js';
 import { type Operator, operator } from './operator.js';
 
 /** Leaves each of the axes in place, with a size of 1. */
@@ -38,12 +52,36 @@ function realReduction(compute: Reduce): Operator {
 const sum: Reduce = (x, axes) => reduceInPlace(x, 'add', axes);
 const sumOfSquares: Reduce = (x, axes) => sum(multiply(x, x), axes);
 
-export const ReduceL1 = reduction((x, axes) => sum(elementwise('abs', x), axes));
-export const ReduceL2 = realReduction((x, axes) => sqrt(sumOfSquares(x, axes)));
-export const ReduceLogSum = realReduction((x, axes) => log(sum(x, axes)));
+function logSum(x: Value, axes: readonly number[]): Value {
+  const total = sum(x, axes);
+  const scale = scaleFor(totalMagnitude(x, axes));
+  const beyondRange = subtract(log(sum(multiply(x, scale), axes)), log(scale));
+  return select(less(elementwise('abs', total), Infinity), log(total), beyondRange);
+}
+
+/** Rounds toward zero. Quotients and remainders are summed apart, since the whole sum could wrap. */
+function integerMean(input: Value, axes: readonly number[]): Value {
+  const x = input.dtype === 'uint64' ? input : convert(input, 'int64');
+  const count = countAlong(x, axes);
+  const rests = sum(elementwise('remainder', x, count), axes);
+  const whole = add(sum(divide(x, count), axes), divide(rests, count));
+  const rest = elementwise('remainder', rests, count);
+  const isOpposite = (a: Value, b: Value): Value =>
+    convert(elementwise('and', less(a, 0), less(0, b)), x.dtype);
+  return convert(
+    subtract(add(whole, isOpposite(whole, rest)), isOpposite(rest, whole)),
+    input.dtype,
+  );
+}
+
+export const ReduceL1 = reduction(totalMagnitude);
+export const ReduceL2 = realReduction((x, axes) => lpNorm(x, axes, 2));
+export const ReduceLogSum = realReduction(logSum);
 export const ReduceLogSumExp = realReduction(logSumExp);
 export const ReduceMax = reduction((x, axes) => reduceInPlace(x, 'maximum', axes));
-export const ReduceMean = reduction(meanInPlace);
+export const ReduceMean = reduction((x, axes) =>
+  (isFloat(x.dtype) ? scaledMeanInPlace : integerMean)(x, axes),
+);
 export const ReduceMin = reduction((x, axes) => reduceInPlace(x, 'minimum', axes));
 export const ReduceProd = reduction((x, axes) => reduceInPlace(x, 'multiply', axes));
 export const ReduceSum = reduction(sum);

@@ -1,9 +1,9 @@
 import { add, elementwise, multiply } from '../ir/elementwise.js';
 import type { Value } from '../ir/value.js';
 
-/** The approximation of Gelu by a hyperbolic tangent. */
+/** The approximation of Gelu by a hyperbolic tangent. (1 + tanh u) / 2 would cancel, and σ(2u) does not. */
 export function tanhGelu(x: Value): Value {
-  const cubic = add(x, multiply(multiply(multiply(x, x), x), 0.044715));
-  const bent = elementwise('tanh', multiply(cubic, Math.sqrt(2 / Math.PI)));
-  return multiply(multiply(x, 0.5), add(bent, 1));
+  const slope = Math.sqrt(8 / Math.PI);
+  const cubic = multiply(x, add(multiply(multiply(x, x), 0.044715 * slope), slope));
+  return multiply(x, elementwise('logistic', cubic));
 }

@@ -75,6 +75,4 @@ export const Acosh = formula((x) => {
   return unlessHuge(x, log1p(add(excess, multiply(sqrt(excess), sqrt(add(x, 1))))));
 });
 
-export const Atanh = formula((x) =>
-  multiply(subtract(log1p(x), log1p(elementwise('negate', x))), 0.5),
-);
+export const Atanh = odd((x) => multiply(log1p(divide(add(x, x), subtract(1, x))), 0.5));

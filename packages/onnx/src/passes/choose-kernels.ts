@@ -13,7 +13,7 @@ import { operandsOf } from './patterns.js';
 /** Gives each fused value to a kernel of the client's, or else decomposes it. */
 export function chooseKernels({ dense, denseInt8, normalization }: Kernels): Rule {
   return (value) => {
-    if (is(value, 'normalization')) return callNormalization(value, normalization as Kernel);
+    if (is(value, 'normalization') && normalization) return callNormalization(value, normalization);
     if (is(value, 'dense') && dense && value.dtype === 'float32') {
       const [x, weights, bias] = value.operands as [Value, Value, Value?];
       if (!weights.shape.includes(0))

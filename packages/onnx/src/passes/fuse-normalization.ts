@@ -1,15 +1,11 @@
 import { isNumber } from '../ir/dim.js';
-import { broadcast } from '../ir/layout.js';
-import { scalar, splatOf } from '../ir/literal.js';
-import { make, sizeOf, type Value } from '../ir/value.js';
+import { normalization } from '../ir/fused.js';
+import { splatOf } from '../ir/literal.js';
+import { sizeOf, type Value } from '../ir/value.js';
 import { compact, eitherWay, operandsOf, reducedFrom } from './patterns.js';
 
-/**
- * Finds `x / sqrt(mean(x²) + epsilon)` along the last axis, where `x` may have had its mean taken off.
- * The operands of the result are the input, a vector of scales and, once it has one, a vector of biases.
- */
+/** Finds `x / sqrt(mean(x²) + epsilon)` along the last axis, where `x` may have had its mean taken off. */
 export function fuseNormalization(value: Value): Value | undefined {
-  if (value.dtype !== 'float32' || value.isFixed || value.shape.length < 2) return undefined;
   const [dividend, divisor] = operandsOf(value, 'divide') ?? [];
   if (dividend && divisor) return normalized(dividend, operandsOf(compact(divisor), 'sqrt')?.[0]);
   return eitherWay(operandsOf(value, 'multiply'), (x, factor) =>
@@ -33,9 +29,7 @@ function normalized(x: Value, spread: Value | undefined): Value | undefined {
     // Some exporters take the mean off twice: once for the variance, and once for the result.
     const input = uncentered(x);
     if (a !== x && (!input || input !== uncentered(a))) return undefined;
-    const ones = broadcast(scalar(x.dtype, 1), [sizeOf(x, -1)]);
-    const operation = { kind: 'normalization', epsilon, centers: input !== undefined } as const;
-    return make(operation, [input ?? x, ones], x.dtype, x.shape);
+    return normalization(input ?? x, epsilon, input !== undefined);
   });
 }
 
@@ -45,6 +39,8 @@ function uncentered(value: Value): Value | undefined {
 }
 
 function averagedFrom(mean: Value): Value | undefined {
+  const averaged = reducedFrom(mean, 'mean');
+  if (averaged) return averaged;
   const [sum, count] = operandsOf(mean, 'divide') ?? [];
   const source = sum && reducedFrom(sum, 'add');
   const length = source && sizeOf(source, -1);

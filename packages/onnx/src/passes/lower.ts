@@ -33,16 +33,11 @@ export function* lower(traced: readonly Value[], kernels: Kernels): Steps<Lowere
   return { parameters, constants, outputs, checks, products: countProducts(values) };
 }
 
-/** Attention and normalization are fused only for a kernel, and so need no decomposition. */
+/** Attention is fused only for a kernel, and so needs no decomposition. */
 function rulesFor(kernels: Kernels): Rule[] {
-  const { attention, normalization } = kernels;
+  const { attention } = kernels;
   return [
-    firstOf(
-      mergeLayouts,
-      fuseGelu,
-      attention && fuseAttention(attention),
-      normalization && fuseNormalization,
-    ),
+    firstOf(mergeLayouts, fuseGelu, attention && fuseAttention(attention), fuseNormalization),
     sinkTransposes,
     firstOf(fuseDense, extendLayers),
     chooseKernels(kernels),

@@ -69,12 +69,14 @@ export function asRow(value: Value): Value | undefined {
 }
 
 /** What `value` has reduced along its last axis, with that axis left in place or repeated. */
-export function reducedFrom(value: Value, reducer: Reducer): Value | undefined {
+export function reducedFrom(value: Value, reducer: Reducer | 'mean'): Value | undefined {
   const column = compact(value);
   const reduced = is(column, 'reshape') ? operand(column) : undefined;
-  if (!is(reduced, 'reduce') || reduced.operation.reducer !== reducer) return undefined;
+  if (!is(reduced, 'reduce') && !is(reduced, 'mean')) return undefined;
+  const { operation } = reduced;
+  if ((operation.kind === 'mean' ? 'mean' : operation.reducer) !== reducer) return undefined;
   const source = operand(reduced);
-  const isLast = reduced.operation.axes.join() === `${source.shape.length - 1}`;
+  const isLast = operation.axes.join() === `${source.shape.length - 1}`;
   return isLast && sameShape(column.shape, source.shape.with(-1, 1)) ? source : undefined;
 }
 

@@ -1,4 +1,5 @@
 import type { Dim } from '../ir/dim.js';
+import { scaledMean } from '../ir/fused.js';
 import { broadcast, transpose } from '../ir/layout.js';
 import { reduce } from '../ir/reduce.js';
 import { is, make, type Operation, operand, type Value } from '../ir/value.js';
@@ -15,7 +16,7 @@ export function sinkTransposes(value: Value): Value | undefined {
   if (!is(source, 'transpose')) return undefined;
   const { permutation } = source.operation;
   if (is(value, 'transpose')) return transpose(source, value.operation.permutation);
-  if (is(value, 'reduce')) return reduceFirst(value, permutation);
+  if (is(value, 'reduce') || is(value, 'mean')) return reduceFirst(value, permutation);
 
   const operation = beneath(value.operation, permutation);
   const operands = operation && value.operands.map((x) => undo(x, permutation));
@@ -58,12 +59,16 @@ function undo(x: Value, permutation: Permutation): Value | undefined {
   return cancels || x.isFixed ? transpose(x, inverse) : undefined;
 }
 
-function reduceFirst(value: Value<'reduce'>, permutation: Permutation): Value {
-  const { reducer, axes } = value.operation;
+function reduceFirst(value: Value<'reduce' | 'mean'>, permutation: Permutation): Value {
+  const { operation } = value;
+  const { axes } = operation;
   const reduced = permutation.filter((_, axis) => axes.includes(axis));
   const kept = permutation.filter((_, axis) => !axes.includes(axis));
   const order = kept.map((axis) => ascending(kept).indexOf(axis));
-  return transpose(reduce(operand(operand(value)), reducer, reduced), order);
+  const x = operand(operand(value));
+  const result =
+    operation.kind === 'mean' ? scaledMean(x, reduced) : reduce(x, operation.reducer, reduced);
+  return transpose(result, order);
 }
 
 function unpermute<T extends Dim>(entries: readonly T[], permutation: Permutation): T[] {
