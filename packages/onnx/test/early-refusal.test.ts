@@ -5,7 +5,7 @@ import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { expect, test, vi } from 'vitest';
 import { operatorOf } from '../src/ops/table.js';
 import { expectAgreement, failure, listen, load, random, runHere } from './peer.js';
-import { count, flag } from './subgraphs.js';
+import { count, flag, number } from './subgraphs.js';
 
 const feeds = { x: random([2, 3]) };
 
@@ -59,12 +59,26 @@ async function expectRefusal(graph, limit) {
 
 const nested = (body, list) => looped(body, list, { name: 'c', trips: 100 }, wide(30));
 
+function branching(body) {
+  const [then_branch, else_branch] = ['t', 'e'].map((name) => {
+    const branch = new GraphBuilder(name);
+    branch.output(chain(branch, 'x', 100), 'float32');
+    return branch;
+  });
+  const largest = body.apply('ReduceMax', ['x'], { keepdims: 0 });
+  const isPositive = body.apply('Greater', [largest, number(0)]);
+  return body.apply('SequenceConstruct', [
+    body.apply('If', [isPositive], { then_branch, else_branch }),
+  ]);
+}
+
 test.each([
   ['a wide loop', '250000 nodes', () => loopOf({ trips: 2500 }, wide(100))],
   ['a wide while', '250000 nodes', () => loopOf({ trips: 2500, isWhile: true }, wide(100))],
   ['a long loop', '4096 iterations', () => loopOf({ trips: 4097 }, wide(1))],
   ['a long while', '4096 iterations', () => loopOf({ trips: 4097, isWhile: true }, wide(1))],
   ['a loop of loops', '250000 nodes', () => loopOf({ trips: 100 }, nested)],
+  ['a loop of wide branches', '250000 nodes', () => loopOf({ trips: 2500 }, branching)],
   ['a wide SequenceMap', '250000 nodes', () => mapOf(2501, 100)],
 ])('%s is refused before any node of its body is traced', async (_, limit, make) => {
   using lower = vi.spyOn(operatorOf({ domain: '', operator: 'Neg' }), 'lower');

@@ -48,13 +48,29 @@ export class Outlook {
     for (const [at, { name }] of body.inputs.slice(2).entries()) {
       if (containers[at]) this.#containers.add(name);
     }
-    let size = body.nodes.length + 1;
-    for (const node of body.nodes) {
+    // The rest of the loop is a node too.
+    return 1 + (yield* this.#sizeOf(body.nodes));
+  }
+
+  *#sizeOf(nodes: readonly Node[]): Steps<number> {
+    let size = nodes.length;
+    for (const node of nodes) {
       this.#definitions.add(node);
       if (node.operator === 'Loop') size += yield* this.#leastExpansion(node);
+      if (node.operator === 'If') size += yield* this.#leastBranch(node);
       yield;
     }
     return size;
+  }
+
+  *#leastBranch({ inputs: [condition = ''], attributes }: Node): Steps<number> {
+    const choice = this.#numberOf(condition);
+    const sizes: number[] = [];
+    for (const [name, { kind, value }] of attributes) {
+      const isPassedOver = choice === Number(name === 'else_branch');
+      if (kind === 'graph' && !isPassedOver) sizes.push(yield* this.#sizeOf(value.nodes));
+    }
+    return sizes.length > 0 ? Math.min(...sizes) : 0;
   }
 
   *#leastExpansion(loop: Node): Steps<number> {

@@ -9,10 +9,10 @@ type Origin = 'spectrum' | 'basis' | 'constant';
 
 const setOf = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/));
 
-/** They give elements of their first input. */
+/** They move, scale or add up the elements of their first input. */
 const MOVES = setOf(`Identity Cast CastLike Neg Div Reshape Flatten Squeeze Unsqueeze Transpose
   Expand Tile Slice Split Gather GatherElements GatherND Compress Pad CenterCropPad ReverseSequence
-  SplitToSequence SequenceAt ConcatFromSequence`);
+  SplitToSequence SequenceAt ConcatFromSequence ReduceSum ReduceMean`);
 /** They join or mix their inputs, from this one on. */
 const JOINS = new Map([
   ...['Concat', 'Add', 'Sub', 'Sum', 'SequenceConstruct'].map((name) => [name, 0] as const),

@@ -10,7 +10,11 @@ type Interval = readonly [low: number, high: number];
 export type Box = readonly Interval[];
 
 /** That a size in terms of variables has a sign, or has not. */
-export type Claim = Omit<Guard, 'expression'> & { readonly size: Dim };
+export type Claim = Omit<Guard, 'expression'> & {
+  readonly size: Dim;
+  /** Those that the size depends on. */
+  readonly variables: readonly number[];
+};
 
 /** What a call must meet to pass `conditions` and fit `layout`. `variables` has one for each fact. */
 export function claimsOf(
@@ -34,7 +38,7 @@ export function claimsOf(
       ? dim
       : sum(dim.terms.map((term) => product([term.coefficient, ...term.atoms.map(rewriteAtom)])));
 
-  const claims: Claim[] = [];
+  const claims: Omit<Claim, 'variables'>[] = [];
   for (const [position, fact] of [...conditions.pins, ...(layout?.pins ?? [])]) {
     claims.push({ size: subtract(factAt(position), Number(fact)), sign: 0, holds: true });
   }
@@ -44,28 +48,39 @@ export function claimsOf(
   for (const [size, capacity] of layout?.capacities ?? []) {
     claims.push({ size: subtract(capacity, rewrite(size)), sign: -1, holds: false });
   }
-  return claims.filter(({ size }) => !isNumber(size));
+  return claims
+    .filter(({ size }) => !isNumber(size))
+    .map(({ size, sign, holds }) => ({ size, sign, holds, variables: factsBehind(size) }));
 }
 
-/**
- * Two halves of a box, the upper one last, or none if `claims` hold in all of it. They must hold at
- * its highest corner.
- */
-export function splitInDoubt(box: Box, claims: readonly Claim[]): Box[] {
-  const bounds = new Bounds(box);
+/** Two halves of a box, and the claims that are not yet proved for them. */
+export interface Split {
+  readonly lower: Box;
+  readonly upper: Box;
+  readonly open: readonly Claim[];
+}
+
+/** Splits a box, unless `claims` hold in all of it. They must hold at its highest corner. */
+export function splitInDoubt(box: Box, claims: readonly Claim[]): Split | undefined {
   const widthOf = (variable: number): number => {
-    const [low, high] = box[variable] as Interval;
-    return high - low;
+    const range = box[variable] as Interval;
+    return range[1] - range[0];
   };
-  for (const claim of claims) {
+  let bounds: Bounds | undefined;
+  for (let at = 0; at < claims.length; at++) {
+    const claim = claims[at] as Claim;
+    const widest = claim.variables.reduce((a, b) => (widthOf(b) > widthOf(a) ? b : a));
+    if (widthOf(widest) === 0) continue;
+    bounds ??= new Bounds(box);
     if (isCertain(claim, bounds.of(claim.size))) continue;
-    const [widest] = factsBehind(claim.size).sort((a, b) => widthOf(b) - widthOf(a));
-    if (widest === undefined || widthOf(widest) === 0) continue;
     const [low, high] = box[widest] as Interval;
     const middle = Math.floor((low + high) / 2);
-    return [box.with(widest, [low, middle]), box.with(widest, [middle + 1, high])];
+    const [lower, upper] = [box.slice(), box.slice()];
+    lower[widest] = [low, middle];
+    upper[widest] = [middle + 1, high];
+    return { lower, upper, open: at > 0 ? claims.slice(at) : claims };
   }
-  return [];
+  return undefined;
 }
 
 function isCertain({ sign, holds }: Claim, [low, high]: Interval): boolean {
@@ -84,10 +99,11 @@ class Bounds {
 
   of(dim: Dim): Interval {
     if (isNumber(dim)) return [dim, dim];
-    let [low, high] = [0, 0];
+    let low = 0;
+    let high = 0;
     for (const { coefficient, atoms } of dim.terms) {
-      let term = this.of(coefficient);
-      for (const atom of atoms) term = span(term, this.#ofAtom(atom), (a, b) => a * b);
+      let term: Interval = [coefficient, coefficient];
+      for (const atom of atoms) term = times(term, this.#ofAtom(atom));
       low += term[0];
       high += term[1];
     }
@@ -105,10 +121,14 @@ class Bounds {
 
 function divide(dividend: Interval, divisor: Interval): Interval {
   if (divisor[0] <= 0 && divisor[1] >= 0) return [-Infinity, Infinity];
-  return span(dividend, divisor, (a, b) => Math.floor(a / b));
+  const corner = (a: 0 | 1, b: 0 | 1): number => Math.floor(dividend[a] / divisor[b]);
+  return span(corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1));
 }
 
-function span(left: Interval, right: Interval, apply: (a: number, b: number) => number): Interval {
-  const corners = left.flatMap((a) => right.map((b) => apply(a, b)));
-  return [Math.min(...corners), Math.max(...corners)];
+function times(a: Interval, b: Interval): Interval {
+  return span(a[0] * b[0], a[0] * b[1], a[1] * b[0], a[1] * b[1]);
+}
+
+function span(a: number, b: number, c: number, d: number): Interval {
+  return [Math.min(a, b, c, d), Math.max(a, b, c, d)];
 }

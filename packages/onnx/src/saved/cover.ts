@@ -21,6 +21,7 @@ import { MAX_FLAGS } from './header-form.js';
 const MAX_PROGRAMS = 32;
 const MAX_REFUSALS = 512;
 const MAX_BOXES = 2 ** 20;
+const BOXES_PER_STEP = 32;
 
 /** A trace, and the largest call to compile it for. */
 export interface Piece {
@@ -111,17 +112,22 @@ class Search {
   }
 
   *run(): Steps {
-    const pending = [...this.#domain.boxes];
+    const { boxes } = this.#domain;
     // The stated shapes get programs of their own, even if larger ones could serve them.
     const largest: Region[] = [];
-    for (const box of pending) largest.push(yield* this.#add(box));
+    for (const box of boxes) largest.push(yield* this.#add(box));
     if (!largest.some(({ piece }) => piece)) throw largest[0]?.refusal;
 
+    const pending = [...boxes];
     for (let count = 0, box = pending.pop(); box; box = pending.pop()) {
-      if (++count > MAX_BOXES) throw tooVaried('its conditions on sizes are too many to check');
-      const region = this.#find(box) ?? (yield* this.#add(box));
-      pending.push(...splitInDoubt(box, this.#claimsOf(region)));
-      yield;
+      const claims = this.#claimsOf(this.#find(box) ?? (yield* this.#add(box)));
+      // An upper half keeps the highest corner, and so the region and all that is proved.
+      for (let split = splitInDoubt(box, claims); ; split = splitInDoubt(split.upper, split.open)) {
+        if (++count > MAX_BOXES) throw tooVaried('its conditions on sizes are too many to check');
+        if (count % BOXES_PER_STEP === 0) yield;
+        if (!split) break;
+        pending.push(split.lower);
+      }
     }
   }
 
