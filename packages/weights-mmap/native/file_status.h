@@ -41,6 +41,9 @@ class FileStatus {
   FileStatus(int descriptor, const struct stat& status)
       : descriptor_(descriptor), seen_(status), name_(nameOf(descriptor)) {
     outlastTick();
+    // A write stamps the file before it copies. This waits for one that is under way, since ext4
+    // and others look for data under the lock that a write holds.
+    ::lseek(descriptor, 0, SEEK_DATA);
   }
 
   [[nodiscard]] bool hasChanged() {

@@ -3,9 +3,7 @@ import type { ByteRange } from './api.js';
 import { type Gathered, gather } from './gather.js';
 import { type NativeMapping, originOf } from './mapping.js';
 import type { MappingTable } from './mapping-table.js';
-
-/** The most that one view of a copy spans, unless a single weight is larger. An array holds 4 GiB. */
-const WINDOW_BYTES = 1 << 30;
+import { Windows } from './windows.js';
 
 /** Some of a list's views, which all lie in one mapping. */
 interface Group {
@@ -46,15 +44,6 @@ export class Keeper {
   }
 }
 
-/** Views that cover a mapping of any size, in order. */
-export function piecesOf(mapping: NativeMapping): Uint8Array[] {
-  return Array.from({ length: Math.ceil(mapping.byteLength / WINDOW_BYTES) }, (_, at) => {
-    const byteOffset = at * WINDOW_BYTES;
-    const byteLength = Math.min(WINDOW_BYTES, mapping.byteLength - byteOffset);
-    return mapping.scopedBytes({ byteOffset, byteLength });
-  });
-}
-
 function* groupsOf(views: readonly Uint8Array[]): Steps<Map<NativeMapping, Group>> {
   const groups = new Map<NativeMapping, Group>();
   for (const [position, view] of views.entries()) {
@@ -69,20 +58,14 @@ function* groupsOf(views: readonly Uint8Array[]): Steps<Map<NativeMapping, Group
   return groups;
 }
 
-/** An external buffer is slow to make, so neighbours share one. */
 function* putViews(
   { copy, extents }: Gathered,
   positions: readonly number[],
   views: Uint8Array[],
 ): Steps {
-  let [start, window]: [number, Uint8Array] = [0, new Uint8Array(0)];
-  for (const [at, { byteOffset, byteLength }] of extents.entries()) {
+  const windows = new Windows();
+  for (const [at, extent] of extents.entries()) {
     if (at % 1024 === 1023) yield;
-    if (byteOffset < start || byteOffset + byteLength > start + window.length) {
-      const length = Math.min(Math.max(byteLength, WINDOW_BYTES), copy.byteLength - byteOffset);
-      [start, window] = [byteOffset, copy.scopedBytes({ byteOffset, byteLength: length })];
-    }
-    const from = byteOffset - start;
-    views[positions[at] as number] = window.subarray(from, from + byteLength);
+    views[positions[at] as number] = windows.view(copy, extent);
   }
 }

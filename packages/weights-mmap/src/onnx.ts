@@ -11,8 +11,9 @@ import { detectFormat } from './formats/detect.js';
 import { ModelFile } from './formats/onnx/model-file.js';
 import type { Message } from './formats/onnx/protobuf.js';
 import type { StoredTensor } from './formats/onnx/tensor.js';
-import { Keeper, piecesOf } from './keeper.js';
+import { Keeper } from './keeper.js';
 import { MappingTable } from './mapping-table.js';
+import { Windows } from './windows.js';
 
 export type { ByteRange, ExternalData, MapOptions, OpenWeightsOptions } from './api.js';
 export { evict } from './eviction.js';
@@ -79,6 +80,7 @@ export async function openOnnxFile(
     }
     const model = new ModelFile(file, files, options?.externalData);
     const keeper = new Keeper(table, files.signal);
+    const windows = new Windows();
     let { mapping } = file;
     return {
       name: file.path,
@@ -90,7 +92,7 @@ export async function openOnnxFile(
       async viewExternal(tensors) {
         const entries = await model.locateAll(tensors);
         await files.checkOneVersion();
-        return entries.map((entry) => entry.file.mapping.scopedBytes(entry));
+        return entries.map((entry) => windows.view(entry.file.mapping, entry));
       },
       checkUnchanged: () => files.checkUnchanged(),
       async keep(views) {
@@ -101,7 +103,7 @@ export async function openOnnxFile(
       async keepWhole() {
         const external = new Map<string, Uint8Array[]>();
         for (const [location, part] of model.externalFiles) {
-          external.set(location, piecesOf(await keeper.keepWhole(part.mapping)));
+          external.set(location, windows.cover(await keeper.keepWhole(part.mapping)));
         }
         mapping = await keeper.keepWhole(mapping);
         files.closeMapped();

@@ -1,6 +1,16 @@
-import { readdirSync, readFileSync, statfsSync, truncateSync } from 'node:fs';
+import {
+  closeSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  statfsSync,
+  truncateSync,
+  writeSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { GraphBuilder } from '@tensorport/onnx-builder';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { evict, openOnnxFile } from '../src/onnx.js';
+import { evict, openOnnxFile, readTensor } from '../src/onnx.js';
 import { fileWith, folderWith, mappingsOf } from './samples.js';
 
 const MIB = 2 ** 20;
@@ -39,6 +49,33 @@ test('what a model keeps is aligned, and outlives its file', async () => {
     expect(kept[at].byteOffset % 64).toBe(0);
   }
   expect(kept[2].byteOffset).toBe(kept[0].byteOffset);
+});
+
+test('external data past a gibibyte is kept, in tensors and whole', async () => {
+  const GIB = 2 ** 30;
+  const graph = new GraphBuilder();
+  for (const offset of [GIB + 2, GIB - 2, 0]) {
+    graph.weight({ dtype: 'uint8', shape: [4], external: { location: 'data', offset } });
+  }
+  const folder = folderWith({ model: graph.toModel(), data: 'abcd' });
+  const descriptor = openSync(join(folder, 'data'), 'r+');
+  writeSync(descriptor, 'efghijkl', GIB - 2);
+  closeSync(descriptor);
+  const textOf = (views) => views.map((view) => Buffer.from(view.subarray(-6)).toString());
+
+  const viewsIn = async (file) =>
+    file.viewExternal(
+      await file.parse(function* (_, main) {
+        const tensors = [];
+        for (const message of main.messages(5)) tensors.push(yield* readTensor(message));
+        return tensors;
+      }),
+    );
+  using inTensors = await openOnnxFile(join(folder, 'model'));
+  expect(textOf(await inTensors.keep(await viewsIn(inTensors)))).toEqual(['ijkl', 'efgh', 'abcd']);
+  using whole = await openOnnxFile(join(folder, 'model'));
+  await viewsIn(whole);
+  expect(textOf((await whole.keepWhole()).get('data'))).toEqual(['\0\0\0\0ef', 'ghijkl']);
 });
 
 test('an evicted range leaves resident memory, and can still be read', async ({ skip }) => {
