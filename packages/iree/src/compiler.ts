@@ -83,7 +83,7 @@ export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
     const processor = { driver, target: target === undefined ? usual : target };
     const request = { ...processor, entryPoint, constants: types, flags, signal };
     const { vmfb, features, writesInputs } = await compileStableHlo(source, request);
-    const recipe = { ...common, constants: types, features, writesInputs };
+    const recipe = { ...common, constants: types, features, writesInputs, ties: [] };
     return this.#build(vmfb, recipe, constants, signal);
   }
 
@@ -97,9 +97,9 @@ export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
     vmfb: Uint8Array,
     signal: AbortSignal | undefined,
   ): Promise<Omit<Recipe, 'entryPoint' | 'parameters'>> {
-    const { features } = await paced(checkVmfb(vmfb), signal);
+    const { features, checksSizes } = await paced(checkVmfb(vmfb), signal);
     this.#refusalFor(features)?.();
-    return { constants: [], features, writesInputs: true };
+    return { constants: [], features, writesInputs: true, ties: checksSizes ? [] : undefined };
   }
 
   open(vmfb: Uint8Array, signal: AbortSignal | undefined): Promise<Bytecode> {

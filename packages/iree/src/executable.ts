@@ -1,11 +1,13 @@
-import type { TensorSpec } from '@tensorport/core';
+import { TensorportError, type TensorSpec } from '@tensorport/core';
 import {
   type DriverExecutable,
   type DriverTensor,
+  formatType,
   paced,
   type RunRequest,
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, FunctionHandle, Request } from './addon.js';
+import { SIZES_DISAGREE } from './compile/size-checks.js';
 import { type Recipe, writePayload } from './payload.js';
 import type { Signature } from './signature.js';
 import { needsRooms, roomsFor } from './sizes/rooms.js';
@@ -53,11 +55,19 @@ export class IreeDriverExecutable implements DriverExecutable<BufferHandle> {
   }
 
   async run(request: RunRequest<BufferHandle>): Promise<Tensor[]> {
-    return this.#describe(await this.#addon.run(...this.#prepare(request)));
+    try {
+      return this.#describe(await this.#addon.run(...this.#prepare(request)));
+    } catch (error) {
+      throw blameSizes(error, request);
+    }
   }
 
   runSync(request: RunRequest<BufferHandle>): Tensor[] {
-    return this.#describe(this.#addon.runSync(...this.#prepare(request)));
+    try {
+      return this.#describe(this.#addon.runSync(...this.#prepare(request)));
+    } catch (error) {
+      throw blameSizes(error, request);
+    }
   }
 
   async serialize(): Promise<Uint8Array> {
@@ -84,4 +94,11 @@ export class IreeDriverExecutable implements DriverExecutable<BufferHandle> {
       allocation,
     }));
   }
+}
+
+/** A check that was compiled into the module fails as any call does. */
+function blameSizes(cause: unknown, { inputs }: RunRequest<BufferHandle>): unknown {
+  if (!(cause instanceof TensorportError) || !cause.detail.startsWith(SIZES_DISAGREE)) return cause;
+  const detail = `${cause.detail} The inputs are ${inputs.map(formatType).join(', ')}.`;
+  return new TensorportError('INVALID_ARGUMENT', detail);
 }

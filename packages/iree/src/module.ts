@@ -53,7 +53,8 @@ export async function loadModule(
     refined.set(name, withShapes(signatureOf(findFunction(bytecode.exports, name)), name, given));
   }
   const unnamed = bytecode.exports.flatMap((exported) => {
-    const signature = refined.has(exported.name) ? undefined : trySignature(exported);
+    const signature =
+      assumed.ties || refined.has(exported.name) ? undefined : trySignature(exported);
     return signature && 'inputs' in signature && needsRooms(signature.inputs) ? exported.name : [];
   });
   const found = await compiler.probe(vmfb, unnamed, { ...assumed, parameters }, signal);
@@ -64,7 +65,9 @@ export async function loadModule(
     const signature = refined.get(exported.name) ?? trySignature(exported);
     if (signature instanceof TensorportError) return { ...exported, callee: signature };
     const { name } = exported;
-    const ties = refined.has(name) ? namedTies(signature.inputs) : found.get(name);
+    const ties = refined.has(name)
+      ? namedTies(signature.inputs)
+      : (assumed.ties ?? found.get(name));
     const recipe = { ...assumed, entryPoint: name, parameters, ties };
     const binding = { recipe, signature, arguments: [], checkRunnable: undefined };
     return { ...exported, callee: adopt(bytecode.bind(exported, binding)) };

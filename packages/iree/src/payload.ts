@@ -26,7 +26,7 @@ export interface Recipe {
   readonly parameters: ParameterPaths;
   readonly features: readonly string[];
   readonly writesInputs: boolean;
-  /** Absent if nobody has looked for them. */
+  /** Absent if nobody has looked for them, and empty if the module checks its own sizes. */
   readonly ties?: readonly Tie[] | undefined;
 }
 

@@ -12,6 +12,7 @@ import {
   type Steps,
 } from '@tensorport/core/backend';
 import { featuresOf } from './compile/features.js';
+import { CHECKS_SIZES } from './compile/size-checks.js';
 
 const LOCAL_HEADER = {
   signature: 0x04034b50,
@@ -29,8 +30,10 @@ const CPU_TARGET = '#hal.executable.target<"llvm-cpu"';
 const MAX_TEXT_BYTES = 2 ** 15;
 const ARCHITECTURES: Readonly<Record<string, string>> = { x86_64: 'x64', arm_64: 'arm64' };
 
-/** Throws unless the module is whole, as far as it can tell, and gives the CPU features it names. */
-export function* checkVmfb(vmfb: Uint8Array): Steps<{ features: readonly string[] }> {
+/** Throws unless the module is whole, as far as it can tell, and gives what it says of itself. */
+export function* checkVmfb(
+  vmfb: Uint8Array,
+): Steps<{ features: readonly string[]; checksSizes: boolean }> {
   const { buffer, byteOffset, length } = bytesOf(vmfb);
   const bytes = Buffer.from(buffer, byteOffset, length);
   const isArchive = bytes.length >= 4 && bytes.readUInt32LE() === LOCAL_HEADER.signature;
@@ -40,7 +43,8 @@ export function* checkVmfb(vmfb: Uint8Array): Steps<{ features: readonly string[
   }
   const end = flatbuffer.readUInt32LE();
   if (end > flatbuffer.length) throw incompatible('is cut short');
-  return { features: featuresIn(flatbuffer.subarray(0, end)) };
+  const own = flatbuffer.subarray(0, end);
+  return { features: featuresIn(own), checksSizes: own.includes(CHECKS_SIZES) };
 }
 
 /** Checks each member, and gives the first. */

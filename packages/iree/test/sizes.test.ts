@@ -1,20 +1,19 @@
 import { type Executable, hostTensor } from '@tensorport/core';
 import { expect, test } from 'vitest';
-import { compileRaw, connect, failure, floats, valuesOf } from './programs.js';
+import { compileModule, type IreeModule } from '../src/index.js';
+import { compileRaw, connect, failure, floats, valuesOf, whyNoDevice } from './programs.js';
 
 const [V, M] = ['tensor<?xf32>', 'tensor<?x?xf32>'];
-
-const PRODUCT = `func.func @product(%a: ${M}, %b: ${M}) -> ${M} {
-  %c = stablehlo.dot %a, %b : (${M}, ${M}) -> ${M}
-  return %c : ${M}
-}`;
 
 const sum = (x: string) => `stablehlo.reduce(${x} init: %zero) applies stablehlo.add
   across dimensions = [0] : (${V}, tensor<f32>) -> tensor<f32>`;
 const ZERO = '%zero = stablehlo.constant dense<0.0> : tensor<f32>';
 
-const vmfb = compileRaw(`
-  ${PRODUCT}
+const FUNCTIONS = `
+  func.func @product(%a: ${M}, %b: ${M}) -> ${M} {
+    %c = stablehlo.dot %a, %b : (${M}, ${M}) -> ${M}
+    return %c : ${M}
+  }
   func.func @matrices(%a: ${M}, %b: ${M}, %c: ${M}) -> ${M} {
     %d = stablehlo.add %a, %b : ${M}
     %e = stablehlo.maximum %d, %c : ${M}
@@ -56,7 +55,9 @@ const vmfb = compileRaw(`
     %c = "stablehlo.torch_index_select"(%table, %at) {dim = 0, batch_dims = 0}
       : (${V}, tensor<?xi32>) -> ${V}
     return %c : ${V}
-  }`);
+  }`;
+
+const vmfb = compileRaw(FUNCTIONS);
 
 // What StableHLO cannot say.
 const lower = compileRaw(`
@@ -96,10 +97,16 @@ function onOnes(executable: Executable, ...shapes: number[][]): number[] {
 }
 
 const DISAGREE = failure('INVALID_ARGUMENT', /the size of axis \d of input .* must be/);
+const CHECKED = failure('INVALID_ARGUMENT', /dynamic sizes disagree: in a stablehlo\./);
 const shapesOf = (text: string) => text.split(' ').map((shape) => shape.split('x').map(Number));
 
-test('sizes that must agree are checked with no names given, and the others may differ', async () => {
-  const module = await (await connect()).loadModule(vmfb);
+/** Runs the functions that every module here has, and these, on sizes that agree and on others. */
+function expectSizes(
+  module: IreeModule,
+  refusal: unknown,
+  valid: [name: string, shapes: string, expected: number[]][] = [],
+  invalid: string[][] = [],
+) {
   const run = (name: string, shapes: string) =>
     onOnes(module.executable(name), ...shapesOf(shapes));
   for (const [name, shapes, expected] of [
@@ -113,6 +120,7 @@ test('sizes that must agree are checked with no names given, and the others may 
     ['pairs', '1 1 2 2', [2]],
     ['lookup', '2 3', [1, 1, 1]],
     ['lookup', '3 2', [1, 1]],
+    ...valid,
   ] as const) {
     expect(run(name, shapes), `${name} of ${shapes}`).toEqual(expected);
   }
@@ -122,11 +130,16 @@ test('sizes that must agree are checked with no names given, and the others may 
     ['turned', '2x3 2x3'],
     ['inner', '2 3', '3 2', '3 1'],
     ['pairs', '1 2 2 2', '1 1 2 1'],
+    ...invalid,
   ]) {
     for (const shapes of cases) {
-      expect(() => run(name, shapes), `${name} of ${shapes}`).toThrow(DISAGREE);
+      expect(() => run(name, shapes), `${name} of ${shapes}`).toThrow(refusal);
     }
   }
+}
+
+test('sizes that must agree are checked with no names given, and the others may differ', async () => {
+  expectSizes(await (await connect()).loadModule(vmfb), DISAGREE);
 });
 
 test('the search leaves no state behind, and outlives a function that crashes', async () => {
@@ -138,21 +151,55 @@ test('the search leaves no state behind, and outlives a function that crashes', 
   expect(onOnes(module.executable('insert'), [3], [2])).toEqual([1, 1, 1]);
 });
 
-test('a compiled program is checked too, with constants and once it is saved', async () => {
+test('what is found holds with constants, and once it is saved', async () => {
   const client = await connect();
-  const program = { format: 'stablehlo', source: PRODUCT };
-  const free = await client.compile(program, { entryPoint: 'product' });
-  const loaded = await client.loadExecutable(await free.serialize());
-  for (const executable of [free, loaded]) {
-    expect(onOnes(executable, [1, 3], [3, 2])).toEqual([3, 3]);
-    expect(() => onOnes(executable, [1, 3], [2, 2])).toThrow(DISAGREE);
-    expect(() => onOnes(executable, [1, 3], [4, 2])).toThrow(DISAGREE);
-  }
   const constants = [await client.tensor(hostTensor('float32', [2, 1], [1, 2]))];
-  const bound = await client.compile(
-    { format: 'vmfb', source: vmfb },
-    { entryPoint: 'product', constants },
+  const program = { format: 'vmfb', source: vmfb };
+  const bound = await client.compile(program, { entryPoint: 'product', constants });
+  const loaded = await client.loadExecutable(await bound.serialize(), { constants });
+  for (const executable of [bound, loaded]) {
+    expect(onOnes(executable, [1, 2])).toEqual([3]);
+    expect(() => onOnes(executable, [1, 3])).toThrow(DISAGREE);
+  }
+});
+
+test('a module of ours checks each operation itself', async () => {
+  const module = await (await connect()).loadModule(
+    await compileModule(`${FUNCTIONS}
+    func.func @stack(%a: ${M}, %b: ${M}) -> ${M} {
+      %c = stablehlo.concatenate %a, %b, dim = 0 : (${M}, ${M}) -> ${M}
+      return %c : ${M}
+    }
+    func.func @spread(%a: ${V}, %b: ${V}) -> ${V} {
+      %length = stablehlo.get_dimension_size %a, dim = 0 : (${V}) -> tensor<i32>
+      %shape = stablehlo.reshape %length : (tensor<i32>) -> tensor<1xi32>
+      %c = stablehlo.dynamic_broadcast_in_dim %b, %shape, dims = [0] : (${V}, tensor<1xi32>) -> ${V}
+      return %c : ${V}
+    }`),
   );
-  expect(onOnes(bound, [1, 2])).toEqual([3]);
-  expect(() => onOnes(bound, [1, 3])).toThrow(DISAGREE);
+  expectSizes(
+    module,
+    CHECKED,
+    [
+      ['stack', '1x1 2x1', [1, 1, 1]],
+      ['spread', '2 1', [1, 1]],
+    ],
+    [
+      ['stack', '1x2 1x3'],
+      ['spread', '3 2'],
+      ['masked', '1 2 2', '1 2 4'],
+    ],
+  );
+});
+
+test.for(['local-task', 'vulkan'] as const)('so does a program on %s', async (driver, { skip }) => {
+  const obstacle = await whyNoDevice(driver);
+  skip(obstacle !== undefined, obstacle);
+  const source = `func.func @main(%a: ${V}, %b: ${V}) -> ${V} {
+    %c = stablehlo.add %a, %b : ${V}
+    return %c : ${V}
+  }`;
+  const add = await (await connect({ driver })).compile({ format: 'stablehlo', source });
+  expect(onOnes(add, [2], [2])).toEqual([2, 2]);
+  await expect(add.run([floats(1, 2), floats(1)])).rejects.toEqual(CHECKED);
 });

@@ -52,7 +52,8 @@ export class Block {
     }));
     const result = compute(body, elements);
     const name = this.freshName();
-    const types = `(${operands.map(printType)}) -> ${printType(first)}`;
+    const type = { shape: first.shape, element: result.element };
+    const types = `(${operands.map(printType)}) -> ${printType(type)}`;
     this.lines.push(
       `${name} = "stablehlo.map"(${namesOf(operands)}) ({`,
       `^bb0(${elements.map((element) => `${element.name}: ${printType(element)}`)}):`,
@@ -60,7 +61,7 @@ export class Block {
       `stablehlo.return ${result.name} : ${printType(result)}`,
       `}) {${arrays({ dimensions: [...first.shape.keys()] })}} : ${types}`,
     );
-    return { ...first, name };
+    return { ...type, name };
   }
 
   constant(value: number | readonly number[], type: Type): Value {

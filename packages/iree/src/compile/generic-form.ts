@@ -56,3 +56,12 @@ export function integersOf(text: string, attribute: string): number[] {
   const value = new RegExp(`\\b${attribute} = (?:\\[|array<i64:?)?([\\d, ]*)`).exec(text)?.[1];
   return value?.match(/\d+/g)?.map(Number) ?? [];
 }
+
+/** The line that ends an operation, and so gives its types. */
+export function lastLineOf(lines: readonly string[], first: number, operation: Operation): number {
+  let last = first;
+  if (operation.rest.endsWith('({')) {
+    while (lines[last]?.startsWith(`${operation.indent}})`) === false) last++;
+  }
+  return last;
+}

@@ -5,6 +5,7 @@ import { TensorportError } from '@tensorport/core/backend';
 import { Block, type Value } from './block.js';
 import {
   integersOf,
+  lastLineOf,
   type Operation,
   operationOn,
   printType,
@@ -50,10 +51,7 @@ function rewrite(
   operation: Operation,
   guard: (site: Site) => void,
 ) {
-  let last = first;
-  if (operation.rest.endsWith('({')) {
-    while (lines[last]?.startsWith(`${operation.indent}})`) === false) last++;
-  }
+  const last = lastLineOf(lines, first, operation);
   const types = signatureOn(lines[last] ?? '');
   const site: Site = {
     operation,

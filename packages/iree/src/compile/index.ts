@@ -5,6 +5,8 @@ import {
   invalidArgument,
   isBytes,
   messageOf,
+  paced,
+  readStableHlo,
   signalOf,
   TensorportError,
   type TensorType,
@@ -17,6 +19,7 @@ import { withExactFunctions } from './functions/index.js';
 import { withGuards } from './guards.js';
 import { type Invocation, runCompiler } from './process.js';
 import { readProgram } from './read.js';
+import { CHECKS_SIZES, withSizeChecks } from './size-checks.js';
 import { findTools } from './tools.js';
 import { mayWriteInputs } from './writes.js';
 
@@ -57,7 +60,7 @@ interface Compiled {
 }
 
 /** Changes whenever the same program and flags would compile to a different module. */
-const REWRITES_VERSION = 4;
+const REWRITES_VERSION = 5;
 
 /** What shapes a client's modules besides the program and the request, for the cache's key. */
 export function compilerSettings(driver: IreeDriver, target?: CompileTarget): string {
@@ -98,10 +101,12 @@ async function compile(
 ): Promise<Compiled> {
   checkSettings(request);
   const { driver, target, signal } = request;
+  // It refuses recursion, with which IREE may never finish.
+  await paced(readStableHlo(source), signal);
   const { compiler, linker } = findTools();
   const flags = [...flagsFor(driver, target), ...linkerFlags(linker), ...(request.flags ?? [])];
   const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
-  const rewritten = withGuards(withExactFunctions(lines, driver));
+  const rewritten = withGuards(withExactFunctions(withSizeChecks(lines), driver));
   const input = withMarker(adapt(rewritten), features).join('\n');
   const vmfb = await build({ compiler, flags, input, signal }).catch((error: unknown) => {
     throw blameNarrowTypes(input, error);
@@ -136,9 +141,9 @@ function blameNarrowTypes(program: string, cause: unknown): unknown {
   return new TensorportError('UNSUPPORTED', detail, { fix: 'Use 8 bits or more.', cause });
 }
 
-/** Adds the features to the module's attributes, which follow its body. */
+/** Adds what a loader must know to the module's attributes, which follow its body. */
 function withMarker(lines: readonly string[], features: readonly string[]): string[] {
-  const marker = `iree.reflection = {tensorport = "${featureMarker(features)}"}`;
+  const marker = `iree.reflection = {tensorport = "${featureMarker(features)}${CHECKS_SIZES}"}`;
   return lines.map((line) =>
     line.replace(
       /^\}\) (?:\{(.*)\} )?: \(\) -> \(\)$/,

@@ -216,3 +216,42 @@ test('operations that are taken to only read do leave their inputs alone', async
   expect(await evaluate(source, tensors)).toEqual(await evaluate(source, inputs, { on: xla }));
   expect(await valuesOf(tensors)).toEqual(inputs.map(({ data }) => [...data]));
 });
+
+test('a float that an integer cannot hold saturates, and NaN is 0', async () => {
+  const values = [
+    NaN,
+    -Infinity,
+    -3e9,
+    -129,
+    -1.5,
+    -0.5,
+    127.9,
+    256,
+    2 ** 31,
+    2 ** 32,
+    2 ** 63,
+    1e30,
+  ];
+  const typeOf = (element: string) => `tensor<${values.length}x${element}>`;
+  const pairs = [
+    ...['i8', 'ui8', 'i32', 'ui32', 'i64', 'ui64', 'i1'].map((to) => ['f32', to]),
+    ['f64', 'i32'],
+    ['f64', 'ui64'],
+    ['f16', 'i16'],
+  ];
+  const results = [...pairs.map(([, to]) => typeOf(to)), 'tensor<i8>'];
+  const conversions = pairs.map(
+    ([from, to], at) => `
+      %f${at} = stablehlo.convert %x : (${typeOf('f32')}) -> ${typeOf(from)}
+      %i${at} = stablehlo.convert %f${at} : (${typeOf(from)}) -> ${typeOf(to)}`,
+  );
+  await expectXlasResult(
+    `func.func @main(%x: ${typeOf('f32')}) -> (${results}) {
+      ${conversions.join('')}
+      %constant = stablehlo.constant dense<300.0> : tensor<f32>
+      %folded = stablehlo.convert %constant : (tensor<f32>) -> tensor<i8>
+      return ${pairs.map((_, at) => `%i${at}`)}, %folded : ${results}
+    }`,
+    [hostTensor('float32', [values.length], values)],
+  );
+});

@@ -3,6 +3,7 @@
 import type { IreeDriver } from '../../api.js';
 import { Block, type Value } from '../block.js';
 import { operationOn, signatureOn } from '../generic-form.js';
+import { saturate } from './conversion.js';
 import { expm1, log1p } from './near-zero.js';
 import { cubeRoot, exponential, floatPower, integerPower } from './power.js';
 import { remainder } from './remainder.js';
@@ -11,6 +12,8 @@ import { atan2, cosine, sine, tangent } from './trigonometry.js';
 
 type Formula = (scalars: Scalars, a: Value, b: Value) => Value;
 type Formulas = Readonly<Record<string, Formula>>;
+
+const CONVERT = 'stablehlo.convert';
 
 const FOR_INTEGERS: Formulas = { 'stablehlo.power': integerPower };
 
@@ -48,33 +51,44 @@ export function withExactFunctions(program: readonly string[], driver: IreeDrive
   return program.map((line, at) => {
     const operation = operationOn(line);
     if (!operation || !REPLACED.has(operation.name)) return line;
-    const operands = signatureOn(line).operands.map((type, position) => ({
+    const types = signatureOn(line);
+    const operands = types.operands.map((type, position) => ({
       ...type,
       name: operation.operands[position] as string,
     }));
-    const formula = formulasFor((operands[0] as Value).element, driver)[operation.name];
+    const [from = '', to = ''] = [types.operands[0]?.element, types.results[0]?.element];
+    const formula = formulasFor(from, to, driver)[operation.name];
     if (!formula) return line;
     const block = new Block(`function${at}`);
-    const result = block.map(operands, (body, elements) => compute(body, formula, elements));
+    const result = block.map(operands, (body, elements) => compute(body, formula, elements, to));
     block.alias(operation.results, [result]);
     return block.lines.join('\n');
   });
 }
 
-const REPLACED = new Set(Object.keys({ ...FOR_FLOAT32, ...FOR_FLOAT64, ...FOR_VULKAN }));
+const REPLACED = new Set([
+  CONVERT,
+  ...Object.keys({ ...FOR_FLOAT32, ...FOR_FLOAT64, ...FOR_VULKAN }),
+]);
 
 const isFloat = (element: string): boolean => /^b?f\d/.test(element);
 
-function formulasFor(element: string, driver: IreeDriver): Formulas {
+function formulasFor(element: string, result: string, driver: IreeDriver): Formulas {
   if (!isFloat(element)) return /^u?i\d/.test(element) ? FOR_INTEGERS : {};
+  if (/^u?i(?!1$)/.test(result)) return { [CONVERT]: (scalars, x) => saturate(scalars, x, result) };
   const everywhere = element === 'f64' ? FOR_FLOAT64 : FOR_FLOAT32;
   return driver === 'vulkan' ? { ...everywhere, ...FOR_VULKAN } : everywhere;
 }
 
-function compute(block: Block, formula: Formula, operands: readonly Value[]): Value {
+function compute(
+  block: Block,
+  formula: Formula,
+  operands: readonly Value[],
+  result: string,
+): Value {
   const scalars = new Scalars(block);
   const [a, b] = operands.map((x) =>
     isFloat(x.element) ? scalars.convert(x, formatOf(x).element) : x,
   ) as [Value, Value];
-  return scalars.convert(formula(scalars, a, b), (operands[0] as Value).element);
+  return scalars.convert(formula(scalars, a, b), result);
 }
