@@ -19,7 +19,7 @@ import { withExactFunctions } from './functions/index.js';
 import { withGuards } from './guards.js';
 import { type Invocation, runCompiler } from './process.js';
 import { readProgram } from './read.js';
-import { CHECKS_SIZES, withSizeChecks } from './size-checks.js';
+import { CHECKS_SIZES, KEEP_CHECKS, withSizeChecks } from './size-checks.js';
 import { findTools } from './tools.js';
 import { mayWriteInputs } from './writes.js';
 
@@ -60,7 +60,7 @@ interface Compiled {
 }
 
 /** Changes whenever the same program and flags would compile to a different module. */
-const REWRITES_VERSION = 5;
+const REWRITES_VERSION = 6;
 
 /** What shapes a client's modules besides the program and the request, for the cache's key. */
 export function compilerSettings(driver: IreeDriver, target?: CompileTarget): string {
@@ -104,7 +104,12 @@ async function compile(
   // It refuses recursion, with which IREE may never finish.
   await paced(readStableHlo(source), signal);
   const { compiler, linker } = findTools();
-  const flags = [...flagsFor(driver, target), ...linkerFlags(linker), ...(request.flags ?? [])];
+  const flags = [
+    ...flagsFor(driver, target),
+    ...linkerFlags(linker),
+    KEEP_CHECKS,
+    ...(request.flags ?? []),
+  ];
   const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
   const rewritten = withGuards(withExactFunctions(withSizeChecks(lines), driver));
   const input = withMarker(adapt(rewritten), features).join('\n');

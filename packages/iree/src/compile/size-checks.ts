@@ -8,8 +8,8 @@ export const SIZES_DISAGREE = 'dynamic sizes disagree';
 /** The bytes by which a loader knows that a module has these checks. */
 export const CHECKS_SIZES = 'tensorport.sizes=checked;';
 
-/** IREE's `IREE_STATUS_INVALID_ARGUMENT`. */
-const FAILURE = 3;
+/** The checks are assertions, which optimization would remove. */
+export const KEEP_CHECKS = '--iree-opt-strip-assertions=false';
 
 const BROADCAST = 'stablehlo.dynamic_broadcast_in_dim';
 const SAME_SHAPES = new Set(
@@ -102,10 +102,6 @@ function check(prefix: string, operation: string, pair: Pair): string[] {
     `${prefix}_same = arith.cmpi eq, ${prefix}_size0, ${prefix}_size1 : index`,
     `${prefix}_spreads = arith.cmpi eq, ${prefix}_size0, ${prefix}_also : index`,
     `${prefix}_fits = arith.ori ${prefix}_same, ${prefix}_spreads : i1`,
-    `${prefix}_good = arith.constant 0 : i32`,
-    `${prefix}_bad = arith.constant ${FAILURE} : i32`,
-    `${prefix}_status = arith.select ${prefix}_fits, ${prefix}_good, ${prefix}_bad : i32`,
-    // Unlike an assertion, it survives optimization.
-    `util.status.check_ok ${prefix}_status, "${SIZES_DISAGREE}: in a ${operation}, ${places}"`,
+    `cf.assert ${prefix}_fits, "${SIZES_DISAGREE}: in a ${operation}, ${places}"`,
   ];
 }
