@@ -129,10 +129,8 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
     try {
       const module = await paced(withoutNegativePadding(native.format, native.program));
       // It is optimized and partitioned already, and a pass would fold the padding back in.
-      const placement = { ...settings.placement, spmd: false, shardy: false };
       const overrides = { ...settings.overrides, xla_disable_all_hlo_passes: true };
-      const final = { ...settings, placement, overrides };
-      result = module ? await this.#compile('hlo', module, final) : native;
+      result = module ? await this.#compile('hlo', module, { ...settings, overrides }) : native;
       return result;
     } finally {
       if (result !== native) this.#addon.release(native.handle);

@@ -92,3 +92,23 @@ test('negative padding crops, in any rank, on each replica and once saved', asyn
     }
   }
 });
+
+test.for([false, true])('it also crops each shard, with shardy %s', async (shardy) => {
+  const [x, k, y] = [floatType([2, 3, 1]), floatType([2, 1, 1]), floatType([2, 2, 1])];
+  const split = '{mhlo.sharding = "{devices=[2,1,1]<=[2]}"}';
+  const program = stablehlo(`func.func @main(%x: ${x} ${split}, %k: ${k}) -> (${y} ${split}) {
+    %y = stablehlo.convolution(%x, %k) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f],
+      window = {pad = [[-1, 1]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64}
+      : (${x}, ${k}) -> ${y}
+    return %y : ${y}
+  }`);
+  const client = await connect({ cpuDevices: 2 });
+  const executable = await client.compile(program, { partitions: 2, shardy });
+  const rows = [
+    [1, 2, 3],
+    [4, 5, 6],
+  ];
+  const inputs = rows.map((row) => [floats([1, 3, 1], row), floats([2, 1, 1], [1, 10])]);
+  const outputs = (await executable.runAcross(inputs)).flat();
+  expect(outputs.flatMap((shard) => [...shard.readSync()])).toEqual([32, 3, 65, 6]);
+});
