@@ -1,5 +1,6 @@
 import { DTYPES } from '@tensorport/core/backend';
 import type { Elementwise } from '../ir/elementwise.js';
+import { normalTail } from './normal-tail.js';
 import type { Register, Type, Writer } from './writer.js';
 
 const COMPARISONS: Readonly<Partial<Record<Elementwise, string>>> = {
@@ -49,6 +50,7 @@ export function apply(
     const compare_type = `#stablehlo<comparison_type ${order}>`;
     return writer.write('compare', operands, type, { comparison_direction, compare_type });
   }
+  if (name === 'normalTail') return normalTail(writer, operands[0] as Register);
   if (name === 'abs' && DTYPES[type.dtype].kind === 'unsigned') return operands[0] as Register;
   const renamed = (type.dtype === 'bool' ? ON_BOOLS : NAMES)[name];
   return writer.write(renamed ?? name, operands, type);

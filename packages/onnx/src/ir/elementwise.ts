@@ -48,6 +48,8 @@ const RULES = {
   logistic: floatRule,
   tanh: floatRule,
   erf: floatRule,
+  /** d Φ(-d) for a finite d of 0 or more, where Φ is the normal distribution function. */
+  normalTail: { takes: (dtype) => dtype === 'float32' },
   sine: floatRule,
   cosine: floatRule,
   floor: floatRule,

@@ -5,7 +5,6 @@ import {
   divide,
   elementwise,
   equal,
-  exp,
   less,
   maximum,
   minimum,
@@ -23,6 +22,7 @@ import type { Attributes } from './attributes.js';
 import { positionOf } from './extreme.js';
 import { logSoftmax, softmax } from './logits.js';
 import { type Operator, operator } from './operator.js';
+import { softplus } from './softplus.js';
 import { tanhGelu } from './tanh-gelu.js';
 
 export const Relu = operator(1, ({ inputs: [x] }) => maximum(x, 0));
@@ -50,12 +50,6 @@ function elu(x: Value, alpha: number): Value {
 
 function hardSigmoid(x: Value, alpha: number, beta: number): Value {
   return minimum(maximum(add(multiply(x, alpha), beta), 0), 1);
-}
-
-/** log(1 + eˣ), in a form that cannot overflow. */
-function softplus(x: Value): Value {
-  const decay = exp(elementwise('negate', elementwise('abs', x)));
-  return add(maximum(x, 0), elementwise('log1p', decay));
 }
 
 export const Elu = curve((x, attributes) => elu(x, attributes.float('alpha', 1)));

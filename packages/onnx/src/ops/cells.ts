@@ -5,9 +5,7 @@ import {
   add,
   divide,
   elementwise,
-  exp,
   less,
-  log,
   maximum,
   minimum,
   multiply,
@@ -18,6 +16,7 @@ import { concat, narrow } from '../ir/layout.js';
 import { dot } from '../ir/reduce.js';
 import { type Step, sizeOf, type Value } from '../ir/value.js';
 import type { Attributes } from './attributes.js';
+import { softplus } from './softplus.js';
 
 type Curve = (x: Value) => Value;
 
@@ -38,10 +37,10 @@ const CURVES: ReadonlyMap<string, CurveMaker> = new Map<string, CurveMaker>([
   ['tanh', () => tanh],
   ['sigmoid', () => (x) => elementwise('logistic', x)],
   ['softsign', () => (x) => divide(x, add(abs(x), 1))],
-  ['softplus', () => (x) => add(maximum(x, 0), log(add(exp(multiply(abs(x), -1)), 1)))],
+  ['softplus', () => softplus],
   ['affine', (alpha, beta) => affine(alpha(1), beta(0))],
   ['leakyrelu', (alpha) => below(affine(alpha(0.01), 0))],
-  ['elu', (alpha) => below(chain(exp, affine(1, -1), affine(alpha(1), 0)))],
+  ['elu', (alpha) => below(chain((x) => elementwise('expm1', x), affine(alpha(1), 0)))],
   ['thresholdedrelu', (alpha) => thresholded(alpha(1))],
   ['scaledtanh', (alpha, beta) => chain(affine(beta(1), 0), tanh, affine(alpha(1), 0))],
   ['hardsigmoid', (alpha, beta) => chain(affine(alpha(0.2), beta(0.5)), clamped(0, 1))],
