@@ -18,15 +18,19 @@ import {
   overridesFor,
   withoutRefused,
 } from './compile-options.js';
-import { withoutNegativePadding } from './convolutions.js';
+import { NEGATIVE_PADDING } from './convolutions.js';
+import { withCorrections } from './corrections.js';
 import { buffersOf, PjrtDriverExecutable } from './executable.js';
 import { checkCollectives, type Placement, placementOf } from './placement.js';
+import { INTEGER_POWER } from './powers.js';
 
 /** Some of the compiler's messages quote the whole program. */
 const MAX_MESSAGE_LENGTH = 4000;
 
 const SHARDING_FIX =
   'If it is sharded, leave shardy out, and pass as many partitions as it was exported for.';
+
+const CORRECTIONS = [NEGATIVE_PADDING, INTEGER_POWER];
 
 type Constants = readonly DriverTensor<BufferHandle>[];
 
@@ -122,12 +126,14 @@ export class PjrtCompilerDriver implements CompilerDriver<BufferHandle> {
     }
   }
 
-  /** Takes over `native`, and replaces it if it has a convolution that the CPU would get wrong. */
+  /** Takes over `native`, and replaces it if it has an instruction that the CPU would get wrong. */
   async #corrected(native: NativeExecutable, settings: Settings): Promise<NativeExecutable> {
-    if (this.#client.platform !== 'cpu' || !contains(native.program, 'convolution')) return native;
+    if (this.#client.platform !== 'cpu') return native;
+    const corrections = CORRECTIONS.filter(({ opcode }) => contains(native.program, opcode));
+    if (corrections.length === 0) return native;
     let result: NativeExecutable | undefined;
     try {
-      const module = await paced(withoutNegativePadding(native.format, native.program));
+      const module = await paced(withCorrections(native.format, native.program, corrections));
       // It is optimized and partitioned already, and a pass would fold the padding back in.
       const overrides = { ...settings.overrides, xla_disable_all_hlo_passes: true };
       result = module ? await this.#compile('hlo', module, { ...settings, overrides }) : native;

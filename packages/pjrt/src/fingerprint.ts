@@ -5,7 +5,7 @@ import { KERNEL_CONTRACT } from './kernels.js';
 import type { Plugin } from './plugin.js';
 
 /** Changes whenever the same program and options would compile to a different executable. */
-const CORRECTIONS_VERSION = 1;
+const CORRECTIONS_VERSION = 2;
 
 /** What a client's executables depend on besides their programs. */
 export async function fingerprintOf(
