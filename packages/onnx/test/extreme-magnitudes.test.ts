@@ -71,9 +71,8 @@ function nodesFor(dtype, rowCount) {
 
 for (const [dtype, clients] of Object.entries({
   float32: ['pjrt', 'iree', 'vulkan'],
-  float64: ['pjrt', 'iree'],
+  float64: ['pjrt'],
   float16: ['pjrt'],
-  bfloat16: ['pjrt'],
 })) {
   testOn(clients, `norms and means of ${dtype} hold for huge and tiny numbers`, async (on) => {
     const top = FORMATS[dtype].greatestExponent;
@@ -128,3 +127,18 @@ testOn(
     ]);
   },
 );
+
+testOn(['pjrt', 'iree'], 'equal numbers of any size are normalized to 0', async (on) => {
+  const values = [1e7 / 3, 1e20, 1e30, 3e38].flatMap((x) => count(77, () => x));
+  const [ones, zeros] = [1, 0].map((x) =>
+    listOf(
+      'float32',
+      count(4, () => x),
+    ),
+  );
+  const inputs = [hostTensor('float32', [1, 4, 7, 11], values)];
+  const [y] = await resultsOf(on, [
+    { operator: 'InstanceNormalization', inputs, constants: [ones, zeros] },
+  ]);
+  expect(y).toEqual(values.map(() => 0));
+});

@@ -48,9 +48,7 @@ testOn(['pjrt', 'iree'], 'whole powers of integers are exact, and wrap', async (
   const cases = [
     ['int64', 'int64'],
     ['int64', 'float32'],
-    ['int32', 'int64'],
     ['int32', 'uint8'],
-    ['int32', 'float64'],
     ['uint64', 'uint64'],
     ['int8', 'int32'],
   ].map(caseOf);

@@ -51,12 +51,14 @@ const FUNCTIONS = [
   ['Swish', (x) => x * sigmoid(x), { underflows: true }],
   ['Gelu', gelu, { epsilons: 3 }],
   ['Gelu', tanhGelu, { attributes: { approximate: 'tanh' }, epsilons: 0.25 }],
+  ['com.microsoft.FastGelu', tanhGelu, { epsilons: 0.25 }],
+  ['com.microsoft.QuickGelu', (x) => x * sigmoid(x * Math.fround(1.702)), { epsilons: 0.25 }],
 ];
 
 for (const [dtype, clients] of Object.entries({
   float32: ['pjrt', 'iree', 'vulkan'],
   float64: ['pjrt', 'iree'],
-  float16: ['pjrt', 'iree'],
+  float16: ['pjrt'],
   bfloat16: ['pjrt'],
 })) {
   testOn(

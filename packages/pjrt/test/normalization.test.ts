@@ -80,7 +80,7 @@ describeEachBuild((kernels) => {
   );
 
   test('keeps the variance of a row that is far from zero', () =>
-    expectCases(kernels, (client) => [caseOf(client, { length: 100, offset: 3000 })], 2e-3));
+    expectCases(kernels, (client) => [caseOf(client, { length: 100, offset: 3000 })], 1e-5));
 
   test('refuses operands that do not fit', async () => {
     const client = await connect({ kernels });

@@ -2,6 +2,7 @@
 // numbers are first scaled by a power of two, which changes none of their digits.
 
 import type { DType } from '@tensorport/core';
+import * as dims from './dim.js';
 import {
   add,
   bitcast,
@@ -16,9 +17,10 @@ import {
   sqrt,
   subtract,
 } from './elementwise.js';
+import { narrow } from './layout.js';
 import { scalar, toElement } from './literal.js';
 import { countAlong, meanInPlace, reduceInPlace } from './reduce.js';
-import type { Value } from './value.js';
+import { sizeOf, type Value } from './value.js';
 
 const FORMATS = {
   float32: { integer: 'int32', fractionBits: 23n, bias: 127n },
@@ -78,11 +80,40 @@ export function scaledMoments(
   floor: number,
   centers = true,
 ): Moments {
-  const scale = scaleFor(totalMagnitude(x, axes), floor);
+  const total = totalMagnitude(x, axes);
+  const scale = scaleFor(total, floor);
   const scaled = multiply(x, scale);
-  const mean = centers ? meanInPlace(scaled, axes) : scalar(x.dtype, 0);
-  const centered = centers ? subtract(scaled, mean) : scaled;
+  const { mean, centered } = centers
+    ? lessMean(scaled, axes, multiply(offsetOf(x, axes, total), scale))
+    : { mean: scalar(x.dtype, 0), centered: scaled };
   return { scale, mean, centered, variance: meanInPlace(multiply(centered, centered), axes) };
+}
+
+function lessMean(
+  x: Value,
+  axes: readonly number[],
+  offset: Value,
+): Pick<Moments, 'mean' | 'centered'> {
+  const near = subtract(x, offset);
+  const rest = meanInPlace(near, axes);
+  return { mean: add(offset, rest), centered: subtract(near, rest) };
+}
+
+/**
+ * The first number if it has about the average magnitude, and otherwise 0. Numbers that are nearly equal
+ * lose it exactly, where the rounding of their own mean could exceed their deviation.
+ */
+function offsetOf(x: Value, axes: readonly number[], total: Value): Value {
+  if (axes.some((axis) => dims.equal(sizeOf(x, axis), 0))) return scalar(x.dtype, 0);
+  const first = axes.reduce((rest, axis) => narrow(rest, axis, 0, 1), x);
+  const magnitude = elementwise('abs', first);
+  const guess = multiply(magnitude, countAlong(x, axes));
+  const isClose = elementwise(
+    'lessOrEqual',
+    multiply(maximum(guess, total), 0.99),
+    minimum(guess, total),
+  );
+  return select(elementwise('and', isClose, less(magnitude, Infinity)), first, 0);
 }
 
 /** `standard` is `(x - mean) × inverse`, where `inverse` is `1 / sqrt(variance + epsilon)`. */

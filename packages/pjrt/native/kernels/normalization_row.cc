@@ -28,7 +28,8 @@ template <typename Term>
   return (sum + sumOfLanes(even + odd)) / static_cast<float>(length);
 }
 
-/// For a row whose sums or squares leave float's range. The result holds its sum with the residual.
+/// For a row that needs more than float's range or digits. The result holds its sum with the
+/// residual.
 [[gnu::cold, gnu::noinline]] void normalizeInDouble(const NormalizationRow& row) {
   const auto average = [&](const auto& term) {
     double sum = 0;
@@ -67,8 +68,12 @@ void normalize(const NormalizationRow& given) {
   // Below this, squares that underflowed could have counted.
   constexpr float kLeastSpread = 0x1p-100F;
   const float spread = variance + row.epsilon;
-  const bool isInRange = spread >= kLeastSpread && spread < __builtin_inff();
-  if (!isInRange) {
+  // Where the deviation is a smaller part of the mean, the mean's rounding would show.
+  constexpr float kLeastDeviation = 0x1p-10F;
+  const float leastDeviation = center * kLeastDeviation;
+  const bool suitsFloat = spread >= kLeastSpread && spread < __builtin_inff() &&
+                          leastDeviation * leastDeviation < spread;
+  if (!suitsFloat) {
     normalizeInDouble(given);
     return;
   }

@@ -17,7 +17,7 @@ export const FastGelu = operator([1, 2], ({ inputs: [x, bias] }) =>
 );
 
 export const QuickGelu = operator(1, ({ inputs: [input], attributes }) => {
-  const alpha = attributes.float('alpha', 1.702);
+  const alpha = attributes.float('alpha', Math.fround(1.702));
   return widened(input, (x) => multiply(x, elementwise('logistic', multiply(x, alpha))));
 });
 
