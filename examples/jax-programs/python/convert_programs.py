@@ -4,17 +4,21 @@ import base64
 import io
 import json
 import sys
+from importlib import import_module
+from typing import Any
 
 from jax.interpreters import mlir
-from jaxlib.mlir import ir
-from jaxlib.mlir.dialects import stablehlo
+
+# Their members come from extensions that have no stubs.
+ir = import_module("jaxlib.mlir.ir")
+stablehlo = import_module("jaxlib.mlir.dialects.stablehlo")
 
 
 def encode(data: bytes) -> dict[str, str]:
     return {"base64": base64.b64encode(data).decode()}
 
 
-def bytecode(module: ir.Module, version: int | None = None) -> dict[str, str]:
+def bytecode(module: Any, version: int | None = None) -> dict[str, str]:
     file = io.BytesIO()
     module.operation.write_bytecode(file, version)
     return encode(file.getvalue())
