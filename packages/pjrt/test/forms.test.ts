@@ -59,7 +59,7 @@ const COMPARISONS = ORDERED.flatMap(([element, less, greater], at) =>
         : (${type}, ${type}) -> tensor<i1>`;
   }),
 );
-const FLAGS = Array(COMPARISONS.length + 1).fill('tensor<i1>');
+const FLAGS = Array(COMPARISONS.length + 2).fill('tensor<i1>');
 
 const TEXTS = {
   comparisons: `func.func @main(%choice: tensor<i1>) -> (${FLAGS}) {
@@ -71,7 +71,8 @@ const TEXTS = {
     }, {
       stablehlo.return %choice : tensor<i1>
     }) : (tensor<i1>) -> tensor<i1>
-    return ${ORDERED.map((_, at) => `%LT${at}, %GE${at}`)}, %nested : ${FLAGS}
+    %sum = stablehlo.add %LT7b, %GE7b : tensor<i1>
+    return ${ORDERED.map((_, at) => `%LT${at}, %GE${at}`)}, %nested, %sum : ${FLAGS}
   }`,
   cropping: `func.func @main(%x: tensor<1x2x3x1xf32>, %k: tensor<1x2x1x1xf32>) -> tensor<1x2x2x1xf32> {
     %y = stablehlo.convolution(%x, %k) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f],
@@ -120,10 +121,14 @@ beforeEach(({ skip }) => skip(obstacle !== undefined, obstacle));
 describe.for(FORMS)('as %s', (form) => {
   const program = (name: keyof typeof TEXTS) => stablehlo(programs[name][form]);
 
-  test('a comparison with no compare_type has the order of its elements', async () => {
+  test('comparisons with no compare_type, and sums, fold as their elements require', async () => {
     const executable = await (await connect()).compile(program('comparisons'));
     const flags = await executable.run([hostTensor('bool', [], [1])]);
-    expect(flags.map((flag) => flag.readSync()[0])).toEqual([...ORDERED.flatMap(() => [1, 0]), 1]);
+    expect(flags.map((flag) => flag.readSync()[0])).toEqual([
+      ...ORDERED.flatMap(() => [1, 0]),
+      1,
+      1,
+    ]);
   });
 
   test('a convolution with negative padding stays within its row', async () => {

@@ -1,11 +1,11 @@
-// Adds attributes to operations in MLIR's bytecode. Every index that the file holds stays valid,
-// because the new attributes follow the old ones.
+// Changes operations in MLIR's bytecode. Every index that the file holds stays valid, because new
+// attributes and names follow the old ones.
 
 import type { Steps } from '../async/steps.js';
 import { ARRAY, type Attributes, DICTIONARY } from './attributes.js';
 import { Cursor, damaged, encode, rewrite, type Splice } from './container.js';
 import { HAS, type NestedSection, type Operation } from './operations.js';
-import { open, SECTION, type Tables } from './tables.js';
+import { open, SECTION, SINCE, type Tables } from './tables.js';
 
 type Dialect = keyof typeof ARRAY;
 
@@ -16,6 +16,7 @@ export class Amendments {
   /** A group of one for the section of sizes, and the data, for each new attribute. */
   readonly #added: { readonly size: Buffer; readonly data: Buffer }[] = [];
   readonly #indices = new Map<string, number>();
+  readonly #names: string[] = [];
   readonly #splices: Splice[] = [];
   readonly #growths = new Map<NestedSection, number>();
 
@@ -56,6 +57,14 @@ export class Amendments {
     this.#grow(section, bytes.length - (dictionaryEnd - maskAt));
   }
 
+  /** Makes it another operation of its dialect, which has the same parts. */
+  rename({ start, maskAt, section }: Operation, name: string): void {
+    if (!this.#names.includes(name)) this.#names.push(name);
+    const bytes = encode([this.#tables.operationNames.length + this.#names.indexOf(name)]);
+    this.#splices.push({ start, end: maskAt, bytes });
+    this.#grow(section, bytes.length - (maskAt - start));
+  }
+
   *write(): Steps<Uint8Array> {
     const tables = this.#tables;
     if (this.#splices.length === 0) return tables.file;
@@ -64,7 +73,7 @@ export class Amendments {
       end: start,
       bytes: encode([end - start + growth]),
     }));
-    const splices = [...this.#splices, ...lengths, ...this.#tableSplices()];
+    const splices = [...this.#splices, ...lengths, ...this.#tableSplices(), ...this.#nameSplices()];
     return yield* rewrite(tables.file, tables.headerLength, tables.sections, splices);
   }
 
@@ -88,6 +97,27 @@ export class Amendments {
     this.#growths.set(section, (before ?? 0) + growth);
     const widening = encode([0]).length - (section.start - section.lengthStart);
     this.#grow(section.outer, growth + (before === undefined ? widening : 0));
+  }
+
+  /** Appends each new name to the strings, whose lengths come in reverse, and to the dialects' lists. */
+  #nameSplices(): Splice[] {
+    const { strings, dialects, version } = this.#tables;
+    const parts = this.#names.map((name) => name.split('.', 2));
+    const texts = parts.map(([, name]) => Buffer.from(`${name}\0`));
+    const groups = parts.flatMap(([dialect = ''], at) => {
+      const string = strings.length + at;
+      // The flag says that the operation was registered.
+      return [dialects.indexOf(dialect), 1, version < SINCE.properties ? string : 2 * string + 1];
+    });
+    const table = open(this.#tables, SECTION.strings);
+    const { at: start, end } = table;
+    const head = [table.integer() + texts.length, ...texts.map(({ length }) => length).reverse()];
+    const lists = open(this.#tables, SECTION.dialects);
+    return [
+      { start, end: table.at, bytes: encode(head) },
+      { start: end, end, bytes: Buffer.concat(texts) },
+      { start: lists.end, end: lists.end, bytes: encode(groups) },
+    ];
   }
 
   /** Puts the new attributes between the old ones and the types. */

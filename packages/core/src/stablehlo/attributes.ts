@@ -21,6 +21,7 @@ const TENSOR_TYPE = { builtin: [13], vhlo: [20] };
 const ENCODED_TENSOR_TYPE = { builtin: [14], vhlo: [21] };
 const INTEGER_TYPE = { builtin: [0] };
 const SIGNED_TYPE = { vhlo: [10, 11, 12, 13, 14, 31] };
+const BOOLEAN_TYPE = { vhlo: [0] };
 const UNSIGNED = 2;
 
 /**
@@ -43,6 +44,8 @@ const PROPERTIES: Readonly<Record<string, string>> = {
   'cross-replica-sum': 'replica_groups',
   reduce_scatter: 'channel? replica_groups',
   reduce_window: 'base_dilations? padding? window_dilations? window_dimensions window_strides?',
+  add: '',
+  broadcast_add: '',
   module: '',
 };
 
@@ -131,21 +134,24 @@ export class Attributes {
     return index === undefined || this.#attribute(index, COMPARISON_TYPE)?.integer() === 0;
   }
 
-  isSignedTensor(type: number | undefined): boolean {
-    if (type === undefined) return false;
+  /** What a tensor's elements are, if they are booleans or signed integers. */
+  kindOf(type: number | undefined): 'bool' | 'signed' | undefined {
+    if (type === undefined) return undefined;
     const { types } = this.#tables;
     const encoded = this.#open(entryOf(types, type), ENCODED_TENSOR_TYPE);
     // Its encoding.
     encoded?.integer();
     const tensor = encoded ?? this.#open(entryOf(types, type), TENSOR_TYPE);
-    if (!tensor) return false;
+    if (!tensor) return undefined;
     // Its shape.
     tensor.integers();
     const element = entryOf(types, tensor.integer());
     const both = this.#open(element, INTEGER_TYPE)?.integer();
-    if (both === undefined) return this.#open(element, SIGNED_TYPE) !== undefined;
+    if (this.#open(element, BOOLEAN_TYPE)) return 'bool';
+    if (both === undefined) return this.#open(element, SIGNED_TYPE) && 'signed';
     const [width, signedness] = [both >> 2, both & 3];
-    return width > 1 && signedness !== UNSIGNED;
+    if (width === 1) return 'bool';
+    return signedness === UNSIGNED ? undefined : 'signed';
   }
 
   #attribute(index: number | undefined, codes: Codes): Cursor | undefined {

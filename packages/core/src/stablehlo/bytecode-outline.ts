@@ -33,8 +33,9 @@ class BytecodeOutline implements Outline {
   readonly #tables: Tables;
   readonly #attributes: Attributes;
   readonly #factsByOperation = new Map<Operation, FunctionFacts>();
-  /** Those of signed integers that do not say so, which XLA folds as if they had no sign. */
+  /** Those of signed integers that do not say so. */
   readonly #comparisons: Operation[] = [];
+  readonly #booleanSums: Operation[] = [];
   #main: Operation | undefined;
 
   constructor(tables: Tables) {
@@ -49,9 +50,12 @@ class BytecodeOutline implements Outline {
     if (kind === 'func') this.#define(operation, attributes.text(named.get('sym_name')) ?? '');
     if (kind.endsWith('compare') && dialect !== 'mhlo') {
       const isUntyped = attributes.isUntyped(named.get('compare_type'));
-      if (isUntyped && attributes.isSignedTensor(operation.firstOperandType)) {
+      if (isUntyped && attributes.kindOf(operation.firstOperandType) === 'signed') {
         this.#comparisons.push(operation);
       }
+    }
+    if (kind.endsWith('add') && attributes.kindOf(operation.firstOperandType) === 'bool') {
+      this.#booleanSums.push(operation);
     }
     if (kind === 'reduce_window') {
       this.hasCroppingWindow ||= onlyCrops((key) => attributes.list(named.get(key)));
@@ -71,6 +75,10 @@ class BytecodeOutline implements Outline {
       yield;
       const order = amendments.parsed(signedOrder(partsOf(comparison.name).dialect));
       amendments.set(comparison, 'compare_type', order);
+    }
+    for (const sum of this.#booleanSums) {
+      yield;
+      amendments.rename(sum, sum.name.replace('add', 'or'));
     }
     if (this.#main && donors.size > 0) this.#markDonors(amendments, this.#main, donors);
     return yield* amendments.write();

@@ -16,8 +16,9 @@ export interface StableHloProgram {
   /** Whether a `reduce_window` has a window of one element, and padding that only crops. */
   readonly hasCroppingWindow: boolean;
   /**
-   * The program in the form that it came in, with each comparison of signed integers marked as
-   * signed, and these parameters of `@main` marked as donors.
+   * The program in the form that it came in, with these parameters of `@main` marked as donors. It
+   * also says what compilers get wrong as they fold constants: a comparison of signed integers is
+   * marked as signed, and a sum of booleans becomes `or`.
    */
   spellOut(donors: readonly number[]): Steps<Uint8Array>;
 }

@@ -32,6 +32,8 @@ export interface Operation {
   readonly name: string;
   readonly parent: Operation | undefined;
   readonly section: NestedSection | undefined;
+  /** Where the index of its name is written. Its mask follows that. */
+  readonly start: number;
   readonly maskAt: number;
   /** Where the index of its dictionary is written, or would be. */
   readonly dictionaryStart: number;
@@ -123,6 +125,7 @@ function readArguments(region: Region, version: number): number {
 /** Reads all that comes before its regions. */
 function readOperation(region: Region, names: readonly string[]): Operation {
   const { cursor, owner, section, types } = region;
+  const start = cursor.at;
   const name = entryOf(names, cursor.integer());
   const maskAt = cursor.at;
   const mask = cursor.byte();
@@ -141,6 +144,7 @@ function readOperation(region: Region, names: readonly string[]): Operation {
     name,
     parent: owner,
     section,
+    start,
     maskAt,
     dictionaryStart,
     dictionaryEnd,

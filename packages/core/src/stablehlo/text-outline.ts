@@ -32,7 +32,7 @@ const TOKEN = new RegExp(
     String.raw`(?<other>\b(?:custom_call|module)\s+@(?:[\w$.-]+|"))`,
     String.raw`(?<generic>"(?=(?:func|util|vhlo)\.func(?:_v\d+)?"))`,
     `(?<returns>${operation(String.raw`(?:\w+\.)?return(?:_v\d+)?`)})`,
-    `(?<compares>${operation(String.raw`(?:stablehlo\.|vhlo\.|chlo\.broadcast_)compare(?:_v\d+)?`)})`,
+    `(?<typed>${operation(String.raw`(?:stablehlo\.|vhlo\.|chlo\.broadcast_)(?:compare|add)(?:_v\d+)?`)})`,
     String.raw`(?<windows>"(?=\w+\.reduce_window(?:_v\d+)?"))`,
     String.raw`(?<![%\w.])(?<key>${KEYS.join('|')})\s*=\s*`,
     String.raw`(?<alias>[#!][\w$-]+)\s*=\s*`,
@@ -41,10 +41,12 @@ const TOKEN = new RegExp(
 
 const SIGNED_TENSOR =
   /^\s*\(?\s*(?:tensor|!vhlo\.tensor_v1)\s*<[\d?x\s]*(?:s?|!vhlo\.)i(?:2|4|8|16|32|64)(?!\d)/;
+const BOOLEAN_TENSOR = /^\s*\(?\s*(?:tensor|!vhlo\.tensor_v1)\s*<[\d?x\s]*(?:i1|!vhlo\.bool_v1)\b/;
 /** A symbol, a string, or a string in VHLO's wrapping. */
 const NAME = /@([\w$.-]+)|"([^"]*)"/g;
 /** More than any value that is read here takes. */
 const MAX_VALUE_LENGTH = 2 ** 20;
+const MAX_TYPE_LENGTH = 256;
 const MAX_ALIAS_DEPTH = 4;
 const TOKENS_PER_STEP = 64;
 
@@ -89,8 +91,8 @@ class TextOutline implements Outline {
     else if (groups.alias) this.#aliases.set(groups.alias, end);
     else if (groups.returns) {
       if (current) Object.assign(current, { returns: true, hasBody: true });
-    } else if (groups.compares) {
-      if (start >= this.#readUntil) this.#spellOutComparison(token);
+    } else if (groups.typed) {
+      if (start >= this.#readUntil) this.#takeTyped(token);
     } else if (groups.windows) {
       if (start >= this.#windowEnd) this.#takeWindow(end);
     } else if (groups.key) {
@@ -144,26 +146,38 @@ class TextOutline implements Outline {
     }
   }
 
-  /** Without its type, XLA folds a comparison of constants as if they had no sign. */
-  #spellOutComparison({ text: name, end: start }: Token): void {
+  /** An operation whose meaning depends on the type of its first operand, which follows a colon. */
+  #takeTyped(name: Token): void {
     const text = this.#text;
     let attributes: number | undefined;
-    for (const token of outerPunctuation(text, start)) {
+    this.#readUntil = text.length;
+    for (const token of outerPunctuation(text, name.end)) {
       if (token.text === '{') attributes = token.end;
       if (token.text !== ':') continue;
-      const end = token.start;
-      this.#readUntil = end;
-      const head = this.#expanded(text.slice(start, end).replace(/\/\/.*/g, ''));
-      if (/(?<![%\w])(?:(?:UN)?SIGNED|FLOAT|TOTALORDER)\b/.test(head)) return;
-      if (!SIGNED_TENSOR.test(this.#expanded(text.slice(token.end, token.end + 1024)))) return;
-      const typed = head.replace(/(?<![%\w])NOTYPE\b/, 'SIGNED');
-      const entry = `compare_type = ${signedOrder(/\w+/.exec(name)?.[0] ?? '')}`;
-      this.#edits.push(
-        typed === head ? addAttribute(text, entry, attributes, end) : { start, end, text: typed },
-      );
+      this.#readUntil = token.start;
+      const type = this.#expanded(text.slice(token.end, token.end + MAX_TYPE_LENGTH));
+      if (name.text.includes('compare')) {
+        if (SIGNED_TENSOR.test(type)) this.#markSigned(name, attributes, token.start);
+      } else if (BOOLEAN_TENSOR.test(type)) {
+        this.#edits.push({ ...name, text: name.text.replace('add', 'or') });
+      }
       return;
     }
-    this.#readUntil = text.length;
+  }
+
+  #markSigned(
+    { text: name, end: start }: Token,
+    attributes: number | undefined,
+    end: number,
+  ): void {
+    const text = this.#text;
+    const head = this.#expanded(text.slice(start, end).replace(/\/\/.*/g, ''));
+    if (/(?<![%\w])(?:(?:UN)?SIGNED|FLOAT|TOTALORDER)\b/.test(head)) return;
+    const typed = head.replace(/(?<![%\w])NOTYPE\b/, 'SIGNED');
+    const entry = `compare_type = ${signedOrder(/\w+/.exec(name)?.[0] ?? '')}`;
+    this.#edits.push(
+      typed === head ? addAttribute(text, entry, attributes, end) : { start, end, text: typed },
+    );
   }
 
   #takeWindow(start: number): void {
