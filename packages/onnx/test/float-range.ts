@@ -18,7 +18,7 @@ export const roundedTo = (dtype, values) => elementsOf(listOf(dtype, values));
 
 export const leastNormal = (dtype) => 2 ** (1 - FORMATS[dtype].greatestExponent);
 
-export const greatest = (dtype) =>
+const greatest = (dtype) =>
   (2 - 2 ** (1 - FORMATS[dtype].digits)) * 2 ** FORMATS[dtype].greatestExponent;
 
 /** Every binade, and more of those near 1, of the ends of eˣ and of multiples of π/2. */
