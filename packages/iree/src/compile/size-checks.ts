@@ -91,10 +91,9 @@ function pairsOf(name: string, attributes: string, tensors: readonly Tensor[]): 
 
 /** A broadcast's operand may also have a size of 1. */
 function check(prefix: string, operation: string, pair: Pair): string[] {
-  const sizes = pair.flatMap(([{ name, type }, axis], side) => [
-    `${prefix}_axis${side} = arith.constant ${axis} : index`,
-    `${prefix}_size${side} = tensor.dim ${name}, ${prefix}_axis${side} : ${type}`,
-  ]);
+  const sizes = pair.flatMap(([{ name, type }, axis], side) =>
+    readSize(`${prefix}_size${side}`, name, type, axis),
+  );
   const places = pair.map(([{ role }, axis]) => `axis ${axis} of ${role}`).join(' must match ');
   return [
     ...sizes,
@@ -103,5 +102,16 @@ function check(prefix: string, operation: string, pair: Pair): string[] {
     `${prefix}_spreads = arith.cmpi eq, ${prefix}_size0, ${prefix}_also : index`,
     `${prefix}_fits = arith.ori ${prefix}_same, ${prefix}_spreads : i1`,
     `cf.assert ${prefix}_fits, "${SIZES_DISAGREE}: in a ${operation}, ${places}"`,
+  ];
+}
+
+/** IREE fails on `tensor.dim` of unsigned elements, so those are cast first. Only the size is computed. */
+function readSize(size: string, tensor: string, type: string, axis: number): string[] {
+  const signed = type.replace(/(?<=[<x])ui(?=\d)/, 'i');
+  const cast = `${size}_signed = stablehlo.bitcast_convert ${tensor} : (${type}) -> ${signed}`;
+  return [
+    ...(signed === type ? [] : [cast]),
+    `${size}_axis = arith.constant ${axis} : index`,
+    `${size} = tensor.dim ${signed === type ? tensor : `${size}_signed`}, ${size}_axis : ${signed}`,
   ];
 }

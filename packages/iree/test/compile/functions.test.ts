@@ -92,6 +92,13 @@ test.for([
   },
 );
 
+test('unsigned operands whose sizes disagree are refused', async () => {
+  const inputs = [list('uint8', [1, 2]), list('uint8', [1, 2, 3])];
+  await expect(evaluate(applied(['power'], 'ui8', 2), inputs)).rejects.toMatchObject({
+    code: 'INVALID_ARGUMENT',
+  });
+});
+
 test("a sine is right in a reduction's body, of a scalar and of a constant", async () => {
   const source = `func.func @main(%x: tensor<1xf32>, %s: tensor<f32>) -> (tensor<f32>, tensor<f32>, tensor<2xf32>) {
     %zero = stablehlo.constant dense<0.0> : tensor<f32>
