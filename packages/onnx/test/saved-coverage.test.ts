@@ -105,7 +105,7 @@ test('a header that makes no sense is refused, even with the right checksum', as
       encodeHeader(header, bytes.readUInt32LE(16)),
       bytes.subarray(aligned(headerEnd)),
     ];
-    return loadModel(Buffer.concat(parts), options);
+    return loadModel(Buffer.concat(parts), { ...options, allowSaved: true });
   };
   await (await openWith(() => {})).dispose();
   const rename = (header) => Object.assign(header, { backend: 'another-backend' });

@@ -139,6 +139,11 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
       op('Div', op('Max', edges, 100), 3e38),
       op('Sqrt', op('Mul', edges, edges)),
       op('Sub', edges, edges),
+      ...['Max', 'Min'].flatMap((name) => [
+        op('Add', a, op(name, 1, Number.NaN)),
+        op('Add', a, op(name, Number.NaN, 1)),
+        op('Add', a, op(name, 1, op('Sub', Infinity, Infinity))),
+      ]),
       op('Mul', edges, 0),
       op('Reciprocal', op('Add', op('Min', edges, 1), 0)),
       op('Reciprocal', op('Sub', 0, op('Min', edges, 1))),

@@ -14,16 +14,17 @@ const BITS: Readonly<Partial<Record<DType, DType>>> = {
   float64: 'int64',
 };
 
+const EXTREMES: readonly Elementwise[] = ['maximum', 'minimum'];
+
 /** These never round, so nothing that a compiler does with their operands changes a result. */
 const EXACT: readonly Elementwise[] = [
+  ...EXTREMES,
   'abs',
   'ceil',
   'equal',
   'floor',
   'less',
   'lessOrEqual',
-  'maximum',
-  'minimum',
   'negate',
   'notEqual',
   'round',
@@ -59,7 +60,8 @@ export class StrictArithmetic {
     plain: (operands: readonly Register[]) => Register,
   ): Register {
     const rounds = isRounding(value);
-    const operands = rounds ? given.map((x) => (this.#exposed.has(x) ? this.#fence(x) : x)) : given;
+    const isHidden = (x: Register): boolean => (rounds ? this.#exposed.has(x) : losesNaN(value));
+    const operands = given.map((x) => (isHidden(x) ? this.#fence(x) : x));
     const isQuotient = rounds && is(value, 'elementwise') && value.operation.name === 'divide';
     const result = isQuotient
       ? this.#divide(operands[0] as Register, given[1] as Register)
@@ -105,6 +107,12 @@ export class StrictArithmetic {
     const attributes = { broadcast_dimensions: arrayText(axes) };
     return this.#writer.write('broadcast_in_dim', [x], { dtype: x.dtype, shape }, attributes);
   }
+}
+
+/** XLA loses a NaN as it folds the maximum or the minimum of constants. */
+function losesNaN(value: Value): boolean {
+  const isExtreme = is(value, 'elementwise') && EXTREMES.includes(value.operation.name);
+  return isExtreme && value.isFixed && value.dtype in BITS;
 }
 
 function isRounding(value: Value): boolean {
