@@ -20,7 +20,7 @@ inline constexpr auto kGgmlTypes = std::to_array<GgmlType>({
     {6, 32, 22},     // Q5_0
     {7, 32, 24},     // Q5_1
     {8, 32, 34},     // Q8_0
-    {9, 32, 40},     // Q8_1
+    {9, 32, 36},     // Q8_1
     {10, 256, 84},   // Q2_K
     {11, 256, 110},  // Q3_K
     {12, 256, 144},  // Q4_K
@@ -47,6 +47,7 @@ inline constexpr auto kGgmlTypes = std::to_array<GgmlType>({
     {39, 32, 17},    // MXFP4
     {40, 64, 36},    // NVFP4
     {41, 128, 18},   // Q1_0
+    {42, 64, 18},    // Q2_0
 });
 
 }  // namespace tensorport::iree

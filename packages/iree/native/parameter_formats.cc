@@ -128,13 +128,16 @@ uint64_t product(uint64_t left, uint64_t right) {
 
 GgufTensor readGgufTensor(Cursor& cursor) {
   const std::string_view name = cursor.take(cursor.read<uint64_t>());
-  uint64_t elements = 1;
-  for (auto rank = cursor.read<uint32_t>(); rank > 0; --rank) {
+  const auto rank = cursor.read<uint32_t>();
+  const uint64_t rowLength = rank > 0 ? cursor.read<uint64_t>() : 1;
+  uint64_t elements = rowLength;
+  for (uint32_t axis = 1; axis < rank; ++axis) {
     elements = product(elements, cursor.read<uint64_t>());
   }
   const auto code = cursor.read<uint32_t>();
   const auto type = std::ranges::find(kGgmlTypes, code, &GgmlType::code);
   require(type != kGgmlTypes.end(), "a tensor has the unknown type " + std::to_string(code) + ".");
+  require(rowLength % type->blockElements == 0, "a tensor's rows are not whole blocks.");
   return {.name = name,
           .offset = cursor.read<uint64_t>(),
           .byteLength = product(elements / type->blockElements, type->blockBytes)};

@@ -16,7 +16,7 @@ function quantized(name: string, blockElements: number, blockBytes: number): Ggm
   return { name, dtype: undefined, blockElements, blockBytes };
 }
 
-/** By the number that a file gives. The gaps are types that ggml has withdrawn. */
+/** By the number that a file gives. As in ggml 0.26. The gaps are types that ggml has withdrawn. */
 export const GGML_TYPES: Readonly<Record<number, GgmlType>> = {
   0: plain('F32', 'float32', 4),
   1: plain('F16', 'float16', 2),
@@ -25,7 +25,7 @@ export const GGML_TYPES: Readonly<Record<number, GgmlType>> = {
   6: quantized('Q5_0', 32, 22),
   7: quantized('Q5_1', 32, 24),
   8: quantized('Q8_0', 32, 34),
-  9: quantized('Q8_1', 32, 40),
+  9: quantized('Q8_1', 32, 36),
   10: quantized('Q2_K', 256, 84),
   11: quantized('Q3_K', 256, 110),
   12: quantized('Q4_K', 256, 144),
@@ -52,4 +52,5 @@ export const GGML_TYPES: Readonly<Record<number, GgmlType>> = {
   39: quantized('MXFP4', 32, 17),
   40: quantized('NVFP4', 64, 36),
   41: quantized('Q1_0', 128, 18),
+  42: quantized('Q2_0', 64, 18),
 };

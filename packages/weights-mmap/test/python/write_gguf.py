@@ -1,7 +1,19 @@
 """Writes GGUF files into the folder that its argument names."""
 
-from gguf import GGML_QUANT_SIZES, GGUFEndian, GGUFValueType, GGUFWriter
+from enum import IntEnum
+
+from gguf import GGML_QUANT_SIZES, GGMLQuantizationType, GGUFEndian, GGUFValueType, GGUFWriter
 from manifest import describe_all, describe_bytes, sample, write_cases
+
+
+class NewerType(IntEnum):
+    Q2_0 = 42
+
+
+# The package's table lags behind ggml's structs. Q8_1 is two halves and 32 bytes, where the package
+# counts two floats. Q2_0 is a half and 64 elements of two bits.
+GGML_QUANT_SIZES[GGMLQuantizationType.Q8_1] = (32, 2 + 2 + 32)
+GGML_QUANT_SIZES[NewerType.Q2_0] = (64, 2 + 64 // 4)
 
 PLAIN_TYPES = {
     "F16": "float16",
