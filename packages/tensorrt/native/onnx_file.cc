@@ -1,5 +1,6 @@
 #include "onnx_file.h"
 
+#include <cerrno>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -31,9 +32,12 @@ std::shared_ptr<HostMemory> readOnnxFile(const std::string& path) {
   checkSize(size, path);
   auto model = std::make_shared<HostMemory>(size);
   std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw Error(kBadFile, path + " cannot be read: " + std::generic_category().message(errno) + ".");
+  }
   if (!file.read(reinterpret_cast<char*>(model->bytes().data()),
                  static_cast<std::streamsize>(size))) {
-    throw Error(kBadFile, path + " cannot be read to its end. Check its permissions.");
+    throw Error(kBadFile, path + " cannot be read to its end. Build again once it is complete.");
   }
   return model;
 }
