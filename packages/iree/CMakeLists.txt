@@ -9,9 +9,10 @@ tensorport_add_addon(iree ${sources})
 tensorport_compile_as_one(iree)
 target_link_libraries(iree PRIVATE tensorport_iree_runtime)
 
-# native/vulkan_idle.cc stands between IREE and these.
+# native/vulkan_idle.cc and vulkan_ranges.cc stand between IREE and these.
 target_link_libraries(iree PRIVATE iree::hal::drivers::vulkan::util::libvulkan)
-foreach(function WaitSemaphores_raw QueueSubmit2 SignalSemaphore DestroySemaphore)
+foreach(function WaitSemaphores_raw QueueSubmit2 SignalSemaphore DestroySemaphore
+    UpdateDescriptorSets CmdPushDescriptorSetKHR)
   target_link_options(iree PRIVATE LINKER:--wrap=iree_vk${function})
 endforeach()
 

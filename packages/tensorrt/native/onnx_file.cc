@@ -33,7 +33,8 @@ std::shared_ptr<HostMemory> readOnnxFile(const std::string& path) {
   auto model = std::make_shared<HostMemory>(size);
   std::ifstream file(path, std::ios::binary);
   if (!file) {
-    throw Error(kBadFile, path + " cannot be read: " + std::generic_category().message(errno) + ".");
+    throw Error(kBadFile,
+                path + " cannot be read: " + std::generic_category().message(errno) + ".");
   }
   if (!file.read(reinterpret_cast<char*>(model->bytes().data()),
                  static_cast<std::streamsize>(size))) {

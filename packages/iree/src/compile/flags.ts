@@ -22,6 +22,9 @@ const CPU = [
 ];
 
 const VULKAN = '--iree-hal-target-device=vulkan';
+const VULKAN_WIDER = '--iree-hal-target-device=#hal.device.target<';
+
+const FLOAT16 = /[<x]f16>/;
 
 /**
  * A reduction that is fused with its neighbours keeps whole rows in shared memory unless the device
@@ -30,17 +33,34 @@ const VULKAN = '--iree-hal-target-device=vulkan';
 const VULKAN_BASELINE = [VULKAN, MODEST_FUSION];
 
 /**
- * IREE's default target for Vulkan, with 64-bit types added. Without them it emulates int64 exactly,
- * but cannot divide it. The named GPUs have these types, but also assume a subgroup's size.
+ * IREE's default target for Vulkan, with types of these widths added. The named GPUs have such types,
+ * but also assume a subgroup's size.
  */
-const VULKAN_64_BIT = `--iree-hal-target-device=#hal.device.target<"vulkan", [
+function vulkanWith(widths: readonly (16 | 64)[]): string {
+  const all = [32, ...widths];
+  const compute = all.map((width) => `fp${width}|int${width}`).join('|');
+  const storage = all.map((width) => `b${width}`).join('|');
+  return `${VULKAN_WIDER}"vulkan", [
   #hal.executable.target<"vulkan-spirv", "vulkan-spirv-fb", {
     iree_codegen.target_info = #iree_gpu.target<
       arch = "vp_android_baseline_2022", features = "spirv:v1.3,cap:Shader",
-      wgp = <compute = fp64|fp32|int64|int32, storage = b64|b32, subgroup = none,
+      wgp = <compute = ${compute}, storage = ${storage}, subgroup = none,
         subgroup_size_choices = [64], max_workgroup_sizes = [128, 128, 64],
         max_thread_count_per_workgroup = 128, max_workgroup_memory_bytes = 16384,
         max_workgroup_counts = [65535, 65535, 65535]>>}>]>`;
+}
+
+/** `flags` with another target in place of Vulkan's baseline, or nothing if they name a GPU. */
+function widened(flags: readonly string[], widths: readonly (16 | 64)[]): string[] | undefined {
+  const at = flags.findIndex((flag) => flag === VULKAN || flag.startsWith(VULKAN_WIDER));
+  const isNamed = flags.some((flag) => flag.startsWith('--iree-vulkan-target'));
+  return at < 0 || isNamed ? undefined : flags.with(at, vulkanWith(widths));
+}
+
+/** Vulkan's baseline would read and write a program's float16 as if it were float32. */
+export function flagsForProgram(flags: readonly string[], program: string): readonly string[] {
+  return (FLOAT16.test(program) && widened(flags, [16])) || flags;
+}
 
 function runsOnCpu(driver: IreeDriver): boolean {
   return driver === 'local-task' || driver === 'local-sync';
@@ -84,11 +104,9 @@ export function fallbackFlags(
   if (flags.includes(DATA_TILING) && failure.includes(': error: ')) {
     return [...flags.filter((flag) => flag !== DATA_TILING), MODEST_FUSION];
   }
-  const isBaseline = !flags.some((flag) => flag.startsWith('--iree-vulkan-target'));
-  if (isBaseline && flags.includes(VULKAN) && /[<x](?:u?i|f)64>/.test(program)) {
-    return flags.map((flag) => (flag === VULKAN ? VULKAN_64_BIT : flag));
-  }
-  return undefined;
+  // Vulkan's baseline emulates int64 exactly, but cannot divide it.
+  if (!/[<x](?:u?i|f)64>/.test(program)) return undefined;
+  return widened(flags, FLOAT16.test(program) ? [16, 64] : [64]);
 }
 
 /** Checks what a caller chose, before any of it becomes a flag. */

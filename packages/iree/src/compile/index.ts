@@ -14,7 +14,7 @@ import {
 import type { CompileTarget, IreeDriver } from '../api.js';
 import { withEntryPoint } from './entry-point.js';
 import { featureMarker } from './features.js';
-import { checkSettings, fallbackFlags, flagsFor, linkerFlags } from './flags.js';
+import { checkSettings, fallbackFlags, flagsFor, flagsForProgram, linkerFlags } from './flags.js';
 import { withExactFunctions } from './functions/index.js';
 import { withGuards } from './guards.js';
 import { type Invocation, runCompiler } from './process.js';
@@ -60,7 +60,7 @@ interface Compiled {
 }
 
 /** Changes whenever the same program and flags would compile to a different module. */
-const REWRITES_VERSION = 6;
+const REWRITES_VERSION = 7;
 
 /** What shapes a client's modules besides the program and the request, for the cache's key. */
 export function compilerSettings(driver: IreeDriver, target?: CompileTarget): string {
@@ -113,7 +113,8 @@ async function compile(
   const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
   const rewritten = withGuards(withExactFunctions(withSizeChecks(lines), driver));
   const input = withMarker(adapt(rewritten), features).join('\n');
-  const vmfb = await build({ compiler, flags, input, signal }).catch((error: unknown) => {
+  const invocation = { compiler, flags: flagsForProgram(flags, input), input, signal };
+  const vmfb = await build(invocation).catch((error: unknown) => {
     throw blameNarrowTypes(input, error);
   });
   if (vmfb.length === 0) {
