@@ -379,6 +379,9 @@ importers:
       '@huggingface/hub':
         specifier: 2.17.11
         version: 2.17.11
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../../packages/core
       cli-progress:
         specifier: 3.12.0
         version: 3.12.0

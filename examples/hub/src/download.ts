@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { createWriteStream, openSync, rmSync } from 'node:fs';
+import { closeSync, fsync, openSync, rmSync, writeFile } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { downloadFile } from '@huggingface/hub';
+import { removeAbandoned, temporaryName } from '@tensorport/core/backend';
 import { onExit } from 'signal-exit';
 import { adviceFor } from './advice.js';
 import { connect } from './connection.js';
@@ -59,18 +59,23 @@ async function* countedChunks(blob: Blob, progress: Progress): AsyncGenerator<Ui
 }
 
 async function writeAtomically(path: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const partial = `${path}.${randomUUID()}.partial`;
+  const folder = dirname(path);
+  await mkdir(folder, { recursive: true });
+  await removeAbandoned(folder, /^\.download-/);
+  const partial = join(folder, await temporaryName('.download'));
   const discard = (): void => rmSync(partial, { force: true });
   // Ctrl-C runs no `finally` block.
   const stopWatching = onExit(discard);
+  let fd: number | undefined;
   try {
     // Opening it at once means that `discard` cannot come before the file exists.
-    const fd = openSync(partial, 'wx');
-    await pipeline(chunks, createWriteStream(partial, { fd, flush: true }));
+    fd = openSync(partial, 'wx');
+    for await (const chunk of chunks) await promisify(writeFile)(fd, chunk);
+    await promisify(fsync)(fd);
     await rename(partial, path);
   } finally {
     discard();
     stopWatching();
+    if (fd !== undefined) closeSync(fd);
   }
 }

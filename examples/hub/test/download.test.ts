@@ -133,14 +133,25 @@ describe('an interrupted download leaves no file', () => {
     expect(cachedFiles()).toEqual([]);
   });
 
-  test('on Ctrl-C', async () => {
+  async function interrupt(signal) {
     await useHub(stall);
     const script = "require('@tensorport/hub').fetchModelFile('acme/tiny', 'model.onnx')";
     const child = spawn(process.execPath, ['-e', script], { cwd: import.meta.dirname });
     await untilStarted();
-    child.kill('SIGINT');
-    expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
+    child.kill(signal);
+    expect(await once(child, 'exit')).toEqual([null, signal]);
+  }
+
+  test('on Ctrl-C', async () => {
+    await interrupt('SIGINT');
     expect(cachedFiles()).toEqual([]);
+  });
+
+  test('past the next download, when it is killed', async () => {
+    await interrupt('SIGKILL');
+    await useHub(mirror());
+    await fetchModelFile('acme/tiny', 'model.onnx', { progress: screen() });
+    expect(cachedFiles().map(({ name }) => name)).toEqual(['model.onnx']);
   });
 });
 

@@ -175,7 +175,7 @@ export interface RunRequest<A> {
  */
 export interface MemoryPlan {
   readonly temporaryBytes: number;
-  /** The part of the outputs that takes the place of inputs, if those may be overwritten. */
+  /** How much less it takes, at most, by overwriting the inputs that it may. */
   readonly aliasedBytes: number;
 }
 

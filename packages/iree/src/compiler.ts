@@ -82,8 +82,8 @@ export class IreeCompilerDriver implements CompilerDriver<BufferHandle> {
     const { driver, target: usual } = this.#defaults;
     const processor = { driver, target: target === undefined ? usual : target };
     const request = { ...processor, entryPoint, constants: types, flags, signal };
-    const { vmfb, features, writesInputs } = await compileStableHlo(source, request);
-    const recipe = { ...common, constants: types, features, writesInputs, ties: [] };
+    const { vmfb, ...facts } = await compileStableHlo(source, request);
+    const recipe = { ...common, constants: types, ...facts, ties: [] };
     return this.#build(vmfb, recipe, constants, signal);
   }
 

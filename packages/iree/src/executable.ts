@@ -1,8 +1,12 @@
 import { TensorportError, type TensorSpec } from '@tensorport/core';
 import {
+  byteLengthOf,
   type DriverExecutable,
   type DriverTensor,
+  elementCount,
   formatType,
+  isSize,
+  type MemoryPlan,
   paced,
   type RunRequest,
 } from '@tensorport/core/backend';
@@ -70,6 +74,14 @@ export class IreeDriverExecutable implements DriverExecutable<BufferHandle> {
     }
   }
 
+  async planMemory(): Promise<MemoryPlan> {
+    const { recipe, signature } = this.#binding;
+    // A module that may write to its inputs gets copies of those that the run may not overwrite.
+    const copyBytes = recipe.writesInputs ? staticBytesOf(signature.inputs) : 0;
+    const scratchBytes = Math.max((recipe.runBytes ?? 0) - staticBytesOf(signature.outputs), 0);
+    return { temporaryBytes: scratchBytes + copyBytes, aliasedBytes: copyBytes };
+  }
+
   async serialize(): Promise<Uint8Array> {
     return paced(writePayload(this.#binding.recipe, await this.#addon.copyVmfb(this.#handle)));
   }
@@ -101,4 +113,12 @@ function blameSizes(cause: unknown, { inputs }: RunRequest<BufferHandle>): unkno
   if (!(cause instanceof TensorportError) || !cause.detail.startsWith(SIZES_DISAGREE)) return cause;
   const detail = `${cause.detail} The inputs are ${inputs.map(formatType).join(', ')}.`;
   return new TensorportError('INVALID_ARGUMENT', detail);
+}
+
+function staticBytesOf(specs: readonly TensorSpec[]): number {
+  return specs.reduce(
+    (sum, { dtype, shape }) =>
+      sum + (shape.every(isSize) ? byteLengthOf(dtype, elementCount(shape)) : 0),
+    0,
+  );
 }

@@ -7,6 +7,7 @@ import {
   checkDType,
   checkShape,
   inSlices,
+  isSize,
   messageOf,
   SLICE_BYTES,
   type Steps,
@@ -28,6 +29,8 @@ export interface Recipe {
   readonly writesInputs: boolean;
   /** Absent if nobody has looked for them, and empty if the module checks its own sizes. */
   readonly ties?: readonly Tie[] | undefined;
+  /** The least that a run allocates, its outputs included. Absent if the compiler was not asked. */
+  readonly runBytes?: number | undefined;
 }
 
 export function* writePayload(recipe: Recipe, vmfb: Uint8Array): Steps<Uint8Array> {
@@ -78,6 +81,7 @@ function recipeOf(recipe: Recipe): Recipe {
     features,
     writesInputs,
     ...(ties && { ties }),
+    ...(isSize(recipe.runBytes) && { runBytes: recipe.runBytes }),
   };
 }
 

@@ -44,3 +44,23 @@ test.for(['output', 'temporary'] as const)(
     }
   },
 );
+
+test('the temporaries of a compiled program need room, also once it is saved', async () => {
+  const [wide, square] = ['tensor<4096x1xf32>', 'tensor<4096x4096xf32>'];
+  const source = `func.func @main(%x: ${wide}) -> ${wide} {
+    %outer = stablehlo.dot_general %x, %x, contracting_dims = [1] x [1] : (${wide}, ${wide}) -> ${square}
+    %kept = stablehlo.optimization_barrier %outer : ${square}
+    %y = stablehlo.dot_general %kept, %x, contracting_dims = [1] x [0] : (${square}, ${wide}) -> ${wide}
+    return %y : ${wide}
+  }`;
+  const client = await connect();
+  const compiled = await client.compile({ format: 'stablehlo', source });
+  const loaded = await client.loadExecutable(await compiled.serialize());
+  const x = hostTensor('float32', [4096, 1], new Float32Array(4096).fill(1));
+  const held = await client.buffer(200 * 2 ** 20);
+  for (const executable of [compiled, loaded]) {
+    expect(() => executable.runSync([x])).toThrow(/OUT_OF_MEMORY: the run needs/);
+  }
+  held.dispose();
+  expect(valuesOf(await loaded.run([x]))).toEqual([Array(4096).fill(4096)]);
+});

@@ -1,5 +1,5 @@
 import type { Tensor as DeviceTensor, HostTensor, TensorSpec } from '@tensorport/core';
-import { Activity, checkType, quote } from '@tensorport/core/backend';
+import { Activity, checkType, Queue, quote } from '@tensorport/core/backend';
 import { loadModel, type Model } from '@tensorport/onnx';
 import type {
   InferenceSession,
@@ -8,6 +8,7 @@ import type {
   Tensor,
 } from 'onnxruntime-common';
 import { externalDataOf } from './external-data.js';
+import { KeptFeeds } from './kept-feeds.js';
 import { metadataOf, withFixedSizes } from './metadata.js';
 import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
 import { connectFirst } from './providers.js';
@@ -16,6 +17,8 @@ import { hostTensorOf, readOutput } from './tensors.js';
 
 /** onnxruntime-node has no limit on the runs that wait. */
 const QUEUE_LIMIT = Number.MAX_SAFE_INTEGER;
+/** The others wait here, where each takes little more heap than one that waits in onnxruntime-node. */
+const MOST_IN_MODEL = 512;
 
 /** What stands behind an `InferenceSession`, which has sorted out the overloads of each call. */
 export class Session implements InferenceSessionHandler {
@@ -27,6 +30,7 @@ export class Session implements InferenceSessionHandler {
   readonly #share: ClientShare;
   readonly #inputs: readonly TensorSpec[];
   readonly #activity = new Activity('session');
+  readonly #inModel = new Queue(MOST_IN_MODEL);
 
   static async open(
     source: string | Uint8Array,
@@ -67,15 +71,11 @@ export class Session implements InferenceSessionHandler {
     fetches: SessionHandler.FetchesType,
     options: InferenceSession.RunOptions,
   ): Promise<SessionHandler.ReturnType> {
-    return this.#activity.perform(undefined, async () => {
+    return this.#activity.perform(undefined, () => {
       checkRunOptions(options);
-      const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
-      using outputs = await this.#model.run(this.#inputsFrom(feeds), { outputs: names });
-      const reads = names.map(async (name) => {
-        const output = outputs[name] as DeviceTensor;
-        return [name, await readOutput(output, fetches[name], `output ${quote(name)}`)] as const;
-      });
-      return Object.fromEntries(await Promise.all(reads));
+      const inputs = this.#inputsFrom(feeds);
+      const given = this.#inModel.hasRoom ? inputs : new KeptFeeds(inputs, this.inputNames);
+      return this.#inModel.run(undefined, () => this.#runNow(given, fetches));
     });
   }
 
@@ -94,14 +94,28 @@ export class Session implements InferenceSessionHandler {
     });
   }
 
+  async #runNow(
+    given: readonly HostTensor[] | KeptFeeds,
+    fetches: SessionHandler.FetchesType,
+  ): Promise<SessionHandler.ReturnType> {
+    const inputs = given instanceof KeptFeeds ? given.take() : given;
+    const feeds = this.inputNames.map((name, at) => [name, inputs[at] as HostTensor] as const);
+    const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
+    using outputs = await this.#model.run(Object.fromEntries(feeds), { outputs: names });
+    const reads = names.map(async (name) => {
+      const output = outputs[name] as DeviceTensor;
+      return [name, await readOutput(output, fetches[name], `output ${quote(name)}`)] as const;
+    });
+    return Object.fromEntries(await Promise.all(reads));
+  }
+
   /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */
-  #inputsFrom(feeds: SessionHandler.FeedsType): Record<string, HostTensor> {
-    const entries = this.#inputs.map((spec) => {
+  #inputsFrom(feeds: SessionHandler.FeedsType): HostTensor[] {
+    return this.#inputs.map((spec) => {
       const host = hostTensorOf(feeds[spec.name] as Tensor, `input ${quote(spec.name)}`);
       // The model does not know the overrides. An empty shape may stand for any rank.
       if (spec.shape.length > 0) checkType(spec, host);
-      return [spec.name, host] as const;
+      return host;
     });
-    return Object.fromEntries(entries);
   }
 }

@@ -13,6 +13,11 @@ export class Queue {
     this.#free = concurrency;
   }
 
+  /** Whether a job would start at once. */
+  get hasRoom(): boolean {
+    return this.#free > 0;
+  }
+
   /** Starts `job` before it returns if there is room, and otherwise when its turn comes. */
   async run<T>(signal: AbortSignal | undefined, job: () => Promise<T>): Promise<T> {
     signal?.throwIfAborted();

@@ -25,10 +25,11 @@ export class Charge {
     return this.#byteLength;
   }
 
-  /** Stops counting it. */
-  waive(): void {
-    add(BYTES, -this.#byteLength);
-    this.#byteLength = 0;
+  /** Stops counting it, or a part of it. */
+  waive(byteLength: number = this.#byteLength): void {
+    const waived = Math.min(byteLength, this.#byteLength);
+    this.#byteLength -= waived;
+    add(BYTES, -waived);
   }
 
   retain(): this {

@@ -2,13 +2,16 @@ import { totalmem } from 'node:os';
 import { memoryLimits } from '../control-groups.js';
 import { TensorportError } from '../errors.js';
 
+/** A runtime starts with blocks that it hardly touches, such as one of 64 MiB in IREE. */
+const LEAST_NATIVE_LIMIT = 2 ** 27;
+
 /** The limit of each open client. */
 const limits = new Map<object, number>();
 const followers = new Set<(limit: number) => void>();
 let known: number | undefined;
 
 /** The bytes that the process can have, for what belongs to no client: the most that any open one may. */
-function memoryLimit(): number {
+export function memoryLimit(): number {
   known ??= limits.size > 0 ? Math.max(...new Set(limits.values())) : readLimit();
   return known;
 }
@@ -23,19 +26,22 @@ export function openLimit(client: object): number {
 
 export function closeLimit(client: object): void {
   limits.delete(client);
-  if (limits.size > 0) publish();
-  else known = undefined;
+  publish();
 }
 
-/** Tells `follow` the limit for what belongs to no client, now and whenever it may have changed. */
+/** Tells `follow` the largest allocation that an addon may make, now and whenever that may have changed. */
 export function followLimit(follow: (limit: number) => void): void {
-  follow(memoryLimit());
+  follow(nativeLimit());
   followers.add(follow);
 }
 
 function publish(): void {
   known = undefined;
-  for (const follow of followers) follow(memoryLimit());
+  for (const follow of followers) follow(nativeLimit());
+}
+
+function nativeLimit(): number {
+  return limits.size > 0 ? Math.max(memoryLimit(), LEAST_NATIVE_LIMIT) : totalmem();
 }
 
 function readLimit(): number {

@@ -17,9 +17,10 @@ import { featureMarker } from './features.js';
 import { checkSettings, fallbackFlags, flagsFor, flagsForProgram, linkerFlags } from './flags.js';
 import { withExactFunctions } from './functions/index.js';
 import { withGuards } from './guards.js';
-import { type Invocation, runCompiler } from './process.js';
+import { type Invocation, type Products, runCompiler } from './process.js';
 import { readProgram } from './read.js';
 import { CHECKS_SIZES, KEEP_CHECKS, withSizeChecks } from './size-checks.js';
+import { runBytesIn, STATISTICS_FLAGS } from './statistics.js';
 import { findTools } from './tools.js';
 import { mayWriteInputs } from './writes.js';
 
@@ -57,6 +58,8 @@ interface Compiled {
   readonly features: readonly string[];
   /** Whether a run may overwrite its inputs, and so needs copies of them. */
   readonly writesInputs: boolean;
+  /** The least that a run allocates, its outputs included. */
+  readonly runBytes: number;
 }
 
 /** Changes whenever the same program and flags would compile to a different module. */
@@ -113,8 +116,9 @@ async function compile(
   const { lines, features } = await readProgram({ compiler, flags, input: source, signal });
   const rewritten = withGuards(withExactFunctions(withSizeChecks(lines), driver));
   const input = withMarker(adapt(rewritten), features).join('\n');
-  const invocation = { compiler, flags: flagsForProgram(flags, input), input, signal };
-  const vmfb = await build(invocation).catch((error: unknown) => {
+  const buildFlags = [...STATISTICS_FLAGS, ...flagsForProgram(flags, input)];
+  const invocation = { compiler, flags: buildFlags, input, signal };
+  const { output: vmfb, dumps } = await build(invocation).catch((error: unknown) => {
     throw blameNarrowTypes(input, error);
   });
   if (vmfb.length === 0) {
@@ -124,17 +128,17 @@ async function compile(
       request.flags,
     );
   }
-  return { vmfb, features, writesInputs: mayWriteInputs(lines) };
+  return { vmfb, features, writesInputs: mayWriteInputs(lines), runBytes: runBytesIn(dumps) };
 }
 
 /** Builds the most portable module that it can: a failure may call for one that asks for more. */
-async function build(invocation: Invocation & { input: string }): Promise<Uint8Array> {
+async function build(invocation: Invocation & { input: string }): Promise<Products> {
   try {
-    return (await runCompiler(invocation)).output;
+    return await runCompiler(invocation);
   } catch (error) {
     const flags = fallbackFlags(invocation.flags, invocation.input, messageOf(error));
     if (!flags) throw error;
-    return (await runCompiler({ ...invocation, flags })).output;
+    return runCompiler({ ...invocation, flags });
   }
 }
 

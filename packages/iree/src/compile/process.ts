@@ -17,7 +17,7 @@ export interface Invocation {
 
 export interface Products {
   readonly output: Buffer;
-  /** The `.mlir` files that the compiler wrote under its working directory, ordered by name. */
+  /** The `.mlir` and `.json` files that the compiler wrote under its working directory, ordered by name. */
   readonly dumps: readonly string[];
 }
 
@@ -85,7 +85,7 @@ async function readLog(stream: Readable): Promise<string> {
 
 async function readDumps(folder: string): Promise<string[]> {
   const names = (await readdir(folder, { recursive: true })).filter((name) =>
-    name.endsWith('.mlir'),
+    /\.(mlir|json)$/.test(name),
   );
   const dumps: string[] = [];
   for (const name of names.sort()) dumps.push(await readFile(join(folder, name), 'utf8'));

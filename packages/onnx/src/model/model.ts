@@ -16,6 +16,7 @@ import {
   disposeDonation,
   invalidArgument,
   pathOf,
+  Queue,
 } from '@tensorport/core/backend';
 import type { Model, ModelRunOptions, SaveModelOptions, Shapes } from '../api.js';
 import { quote } from '../errors.js';
@@ -24,6 +25,8 @@ import type { Call, Runner } from './runner.js';
 import type { Signature } from './signature.js';
 
 const DEFAULT_QUEUE_LIMIT = 10_000;
+/** A run under way holds some 10 KB of heap. The others wait with nothing but their inputs. */
+const MOST_UNDER_WAY = 1024;
 
 /** The checks and the lifetime that every model has, however it runs. */
 export class LoadedModel implements Model {
@@ -34,6 +37,7 @@ export class LoadedModel implements Model {
   readonly #runner: Runner;
   readonly #file: Disposable;
   readonly #activity = new Activity('model');
+  readonly #underWay = new Queue(MOST_UNDER_WAY);
   readonly #queueLimit: number;
   #unfinished = 0;
 
@@ -58,21 +62,13 @@ export class LoadedModel implements Model {
     feeds: Readonly<Record<string, Tensor | HostTensor>>,
     options?: ModelRunOptions,
   ): Promise<Record<string, Tensor> & Disposable> {
-    const result = this.#activity.perform(options, async (signal) => {
+    const result = this.#activity.perform(options, (signal) => {
       const specs = this.#signature.specsFor(feeds, 'feeds', (feed) => feed?.shape);
       const outputs = this.#signature.select(options?.outputs);
       const values = specs.map(({ name }) => feeds[name]);
       checkDonation(options, values);
-      using _place = this.#takePlace();
-      using frame = new Frame();
-      acceptInputs(this.client, specs, values).forEach((tensor, position) => {
-        frame.hold((specs[position] as TensorSpec).name, tensor);
-      });
-
-      await this.#runner.run({ inputs: specs, outputs, frame, signal });
-      const names = new Set(outputs.map(({ name }) => name));
-      const tensors = [...names].map((name) => [name, frame.tensor(name).clone()] as const);
-      return disposableTogether(Object.fromEntries(tensors));
+      this.#checkQueue();
+      return this.#runInTurn(specs, acceptInputs(this.client, specs, values), outputs, signal);
     });
     disposeDonation(options);
     return result;
@@ -121,15 +117,36 @@ export class LoadedModel implements Model {
     return this.dispose();
   }
 
-  #takePlace(): Disposable {
-    if (this.#unfinished >= this.#queueLimit) {
-      const detail = `the model has ${this.#unfinished} unfinished runs.`;
-      throw new TensorportError('LIMIT_EXCEEDED', detail, {
-        fix: 'Send fewer at once, or raise queueLimit.',
-      });
-    }
+  #checkQueue(): void {
+    if (this.#unfinished < this.#queueLimit) return;
+    const detail = `the model has ${this.#unfinished} unfinished runs.`;
+    throw new TensorportError('LIMIT_EXCEEDED', detail, {
+      fix: 'Send fewer at once, or raise queueLimit.',
+    });
+  }
+
+  /** Takes over `tensors`. */
+  async #runInTurn(
+    inputs: Call['inputs'],
+    tensors: readonly Tensor[],
+    outputs: Call['outputs'],
+    signal: AbortSignal | undefined,
+  ): Promise<Record<string, Tensor> & Disposable> {
     this.#unfinished++;
-    return { [Symbol.dispose]: () => void this.#unfinished-- };
+    try {
+      return await this.#underWay.run(signal, async () => {
+        using frame = new Frame();
+        for (const [at, { name }] of inputs.entries()) frame.hold(name, tensors[at] as Tensor);
+        await this.#runner.run({ inputs, outputs, frame, signal });
+        const names = new Set(outputs.map(({ name }) => name));
+        const results = [...names].map((name) => [name, frame.tensor(name).clone()] as const);
+        return disposableTogether(Object.fromEntries(results));
+      });
+    } finally {
+      this.#unfinished--;
+      // An abort may have come before their turn.
+      for (const tensor of tensors) tensor.dispose();
+    }
   }
 
   #describeCall(shapes: Shapes, signal: AbortSignal | undefined): Call {

@@ -1,8 +1,11 @@
 import { type Executable, hostTensor, type Tensor } from '@tensorport/core';
-import { byteLengthOf, elementCount, viewOf } from '@tensorport/core/backend';
+import { byteLengthOf, elementCount, Queue, viewOf } from '@tensorport/core/backend';
 import type { Dim } from '../ir/dim.js';
 import type { Sizes } from '../ir/scope.js';
 import { padOnHost } from './pad-on-host.js';
+
+/** Padding an input takes three more copies of it. From this size on, one run at a time holds them. */
+const LARGE_BYTES = 2 ** 21;
 
 /** What one call gives a program. */
 export interface Request {
@@ -12,6 +15,9 @@ export interface Request {
 
 /** A program compiled for one layout. */
 export class Variant implements Disposable {
+  readonly #padding = new Queue(1);
+  readonly #largePositions: readonly number[];
+
   /**
    * Takes over `executable`, whose last inputs are `runtimeSizes`. `outputShapes` are the true shapes
    * of its outputs.
@@ -20,10 +26,23 @@ export class Variant implements Disposable {
     readonly executable: Executable,
     readonly runtimeSizes: readonly Dim[],
     readonly outputShapes: readonly (readonly Dim[])[],
-  ) {}
+  ) {
+    this.#largePositions = executable.inputs.flatMap(({ dtype }, at) =>
+      byteLengthOf(dtype, elementCount(this.#shapeOf(at))) >= LARGE_BYTES ? at : [],
+    );
+  }
 
   /** Runs a call that fits the layout. Its outputs have their true shapes, over padded storage. */
-  async run(
+  run(inputs: readonly Tensor[], sizes: Sizes, signal: AbortSignal | undefined): Promise<Tensor[]> {
+    const padsLarge = this.#largePositions.some((at) => {
+      using whole = storageOf(inputs[at] as Tensor, this.#shapeOf(at));
+      return !whole;
+    });
+    const run = (): Promise<Tensor[]> => this.#padAndRun(inputs, sizes, signal);
+    return padsLarge ? this.#padding.run(signal, run) : run();
+  }
+
+  async #padAndRun(
     inputs: readonly Tensor[],
     sizes: Sizes,
     signal: AbortSignal | undefined,

@@ -1,0 +1,51 @@
+import type { HostTensor } from '@tensorport/core';
+import {
+  allocateBytes,
+  arrayOver,
+  byteLengthOf,
+  checkArray,
+  checkDType,
+  elementCount,
+  quote,
+  type TensorType,
+} from '@tensorport/core/backend';
+
+/** Enough for an array of any dtype. */
+const ALIGNMENT = 8;
+
+/** A copy of the feeds of a run that waits. One array holds them all, which takes far less heap than tensors. */
+export class KeptFeeds {
+  readonly #types: readonly TensorType[];
+  readonly #bytes: Uint8Array;
+
+  constructor(feeds: readonly HostTensor[], names: readonly string[]) {
+    const parts = feeds.map(({ dtype, shape, data }, at) => {
+      const subject = `input ${quote(names[at] as string)}`;
+      const count = elementCount(shape);
+      return checkArray(data, checkDType(dtype, subject), count, `the data of ${subject}`);
+    });
+    const byteLength = parts.reduce((sum, { length }) => sum + aligned(length), 0);
+    this.#types = feeds.map(({ dtype, shape }) => ({ dtype, shape }));
+    this.#bytes = allocateBytes(byteLength);
+    let start = 0;
+    for (const part of parts) {
+      this.#bytes.set(part, start);
+      start += aligned(part.length);
+    }
+  }
+
+  /** Gives the feeds, which no longer count as memory in use. */
+  take(): HostTensor[] {
+    let end = 0;
+    return this.#types.map(({ dtype, shape }) => {
+      const [start, length] = [end, byteLengthOf(dtype, elementCount(shape))];
+      end += aligned(length);
+      const data = arrayOver(dtype, this.#bytes.subarray(start, start + length));
+      return { dtype, shape, data } as HostTensor;
+    });
+  }
+}
+
+function aligned(byteLength: number): number {
+  return Math.ceil(byteLength / ALIGNMENT) * ALIGNMENT;
+}
