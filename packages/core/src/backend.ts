@@ -22,6 +22,7 @@ export { resolveRuntimeFile } from './backends/runtime-package.js';
 export { namesIn, sitePackages } from './backends/site-packages.js';
 export { stage } from './backends/staging.js';
 export { defaultThreads } from './backends/threads.js';
+export { HeldMemory } from './budget/held-memory.js';
 export { type Loan, offerLoan } from './client/borrow.js';
 export { DriverClient } from './client/client.js';
 export { checkDonation, disposeDonation } from './client/donation.js';

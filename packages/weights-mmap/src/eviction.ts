@@ -31,5 +31,6 @@ async function evictNow(view: Uint8Array): Promise<void> {
   if (mapping.backing || moved.has(key)) await openAddon().evict(...mapping.locate(origin));
   else if (mapping.canSpill && (await openAddon().spill(...mapping.locate(origin), tmpdir()))) {
     spilled.set(mapping, moved.add(key));
+    mapping.held?.shrink(origin.byteLength);
   }
 }

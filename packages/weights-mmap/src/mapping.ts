@@ -3,6 +3,7 @@ import {
   abortable,
   allocateBytes,
   checkFitsArray,
+  HeldMemory,
   invalidArgument,
   isSize,
   leaseOf,
@@ -42,11 +43,21 @@ export class NativeMapping implements Mapping {
   readonly backing: FileBacking | undefined;
   /** True for a copy of parts of a mapped file. One that the caller asked for stays in memory. */
   readonly canSpill: boolean;
+  /** Counts a copy towards the memory of the process. */
+  readonly held: HeldMemory | undefined;
   readonly #scopedViews: ArrayBuffer[] = [];
   #handle: RegionHandle | undefined;
 
   /** Takes over `memory`. */
   constructor(path: string, memory: NativeMemory, canSpill = false) {
+    try {
+      this.held = memory.watch
+        ? undefined
+        : HeldMemory.take(memory.byteLength, `a copy of ${path}`);
+    } catch (error) {
+      openAddon().release(memory.handle);
+      throw error;
+    }
     this.path = path;
     this.byteLength = memory.byteLength;
     this.head = memory.head;
@@ -65,7 +76,8 @@ export class NativeMapping implements Mapping {
     const addon = openAddon();
     const { length: byteLength } = bytes;
     const head = new Uint8Array(bytes.subarray(0, HEAD_BYTES));
-    using staged = await stage(addon, bytes, signal);
+    const room = HeldMemory.take(byteLength, `a copy of ${name}`);
+    using staged = await stage(addon, bytes, signal).finally(() => room[Symbol.dispose]());
     const handle = addon.sealStaging(staged.handle);
     return new NativeMapping(name, { handle, byteLength, head });
   }
@@ -130,6 +142,7 @@ export class NativeMapping implements Mapping {
     const addon = openAddon();
     for (const view of this.#scopedViews.splice(0)) addon.detachView(view);
     forgotten.unregister(this);
+    this.held?.[Symbol.dispose]();
     addon.release(this.#handle);
     this.#handle = undefined;
   }
@@ -144,13 +157,13 @@ export class NativeMapping implements Mapping {
         bytes: this.copy(range, 'it is a copy, because external buffers are forbidden here'),
       };
     }
-    offerView(external, byteOffset);
+    offerView(external, byteOffset, this.held);
     if (this.backing) setBacking(external, this.backing);
     return { bytes: new Uint8Array(external), external };
   }
 }
 
-function offerView(view: ArrayBuffer, byteOffset: number): void {
+function offerView(view: ArrayBuffer, byteOffset: number, held: HeldMemory | undefined): void {
   const addon = openAddon();
-  offerLoan(view, { byteOffset, lend: () => leaseOf(addon, addon.lendView(view)) });
+  offerLoan(view, { byteOffset, held, lend: () => leaseOf(addon, addon.lendView(view)) });
 }

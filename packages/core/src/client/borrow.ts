@@ -1,5 +1,6 @@
 import { withRoom } from '../budget/admission.js';
 import { type Charge, demandRoom } from '../budget/charge.js';
+import type { HeldMemory } from '../budget/held-memory.js';
 import type { Lease } from '../driver.js';
 import { TensorportError } from '../errors.js';
 import { type Backing, backingOf } from '../host/backing.js';
@@ -19,6 +20,8 @@ export type Loan =
       lend(): Lease;
       /** Where the ArrayBuffer starts in its file or allocation, for errors. */
       readonly byteOffset: number;
+      /** What counts the memory already. Otherwise each tensor does, unless the memory is a file's. */
+      readonly held?: HeldMemory | undefined;
     }
   | { readonly refusal: string };
 
@@ -45,9 +48,9 @@ export async function borrow(
   backing?.check();
   const loan = loans.get(host.bytes.buffer);
   if (loan && 'lend' in loan && isStoredAsIs(place, host.dtype)) {
-    // Memory that is no file's counts from when a tensor holds it.
-    if (!backing) demandRoom(allocating(place, host));
-    const lent = { lease: loan.lend(), byteOffset: host.bytes.byteOffset, backing };
+    const charge = loan.held?.charge;
+    if (!backing && !charge) demandRoom(allocating(place, host));
+    const lent = { lease: loan.lend(), byteOffset: host.bytes.byteOffset, backing, charge };
     const storage = await storeLease(place, host, lent, copy, signal);
     if (storage) return storage;
   }
@@ -65,7 +68,7 @@ interface Lent {
   readonly byteOffset: number;
   readonly backing: Backing | undefined;
   /** What counts it already. */
-  readonly charge?: Charge;
+  readonly charge: Charge | undefined;
 }
 
 /** Storage in the lent memory, which is then aliased, or else a copy of it, or neither. It ends the lease. */

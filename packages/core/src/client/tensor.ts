@@ -172,6 +172,8 @@ export function adoptTensor(
   const type = { dtype: tensor.dtype, shape: Object.freeze(tensor.shape) };
   const storage = new Storage(Place.of(device), type, tensor.allocation);
   const { backing } = tensor;
+  // Whatever else sees the memory has counted it.
+  if (isShared) storage.charge.waive();
   return new DeviceTensor(isShared ? storage.alias(backing) : storage.copiedFrom(backing), shape);
 }
 

@@ -5,6 +5,7 @@ import {
   byteLengthOf,
   bytesOf,
   elementCount,
+  HeldMemory,
   paced,
   SLICE_BYTES,
   type Steps,
@@ -25,7 +26,9 @@ export async function padOnHost(
   const room = shape.slice(shape.length - first.length);
   const stride = byteLengthOf(dtype, elementCount(room));
   const sources = await Promise.all(parts.map((part) => part.read({ signal })));
-  const bytes = allocateBytes(byteLengthOf(dtype, elementCount(shape)));
+  const byteLength = byteLengthOf(dtype, elementCount(shape));
+  using _held = await HeldMemory.wait(byteLength, 'padding an input', signal);
+  const bytes = allocateBytes(byteLength);
   if (isPaddingForced()) Buffer.from(bytes.buffer).fill(bytesOf(poisonOf(dtype).data));
   for (const [at, source] of sources.entries()) {
     const place = { bytes: bytes.subarray(at * stride), shape: room };
@@ -35,7 +38,7 @@ export async function padOnHost(
     );
   }
   const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
-  return device.client.tensor(host, { copy: 'if-needed', signal });
+  return await device.client.tensor(host, { copy: 'if-needed', signal });
 }
 
 interface Dense {
