@@ -77,6 +77,25 @@ class Formulas {
     return { name: this.graph.apply(operator, names), values: this.rounded(values) };
   }
 
+  /** A MatMul or a Conv whose sums have one term each, which is an element times `weight`. */
+  layer(operator, { name, values }, weight) {
+    const { graph, dtype } = this;
+    const size = values.length;
+    const diagonal = Array.from({ length: size * size }, (_, at) => (at % (size + 1) ? 0 : weight));
+    const space = operator === 'Conv' ? [1] : [];
+    const rows = graph.apply('Reshape', [name, ints(1, size, ...space)]);
+    const sums = graph.apply(operator, [rows, hostTensor(dtype, [size, size, ...space], diagonal)]);
+    return { name: sums, values: this.rounded(values.map((x) => x * Math.fround(weight))) };
+  }
+
+  flat({ name, values }) {
+    return {
+      name: this.graph.apply('Flatten', [name], { axis: 0 }),
+      values,
+      shape: [1, values.length],
+    };
+  }
+
   /** A cast to another dtype and back. */
   through(dtype, { name, values }) {
     const there = this.graph.apply('Cast', [name], { to: typeCode(dtype) });
@@ -86,9 +105,9 @@ class Formulas {
   }
 
   output(...results) {
-    for (const { name, values } of results) {
+    for (const { name, values, shape = [values.length] } of results) {
       this.graph.output(name, this.dtype);
-      this.expected[name] = hostTensor(this.dtype, [values.length], values);
+      this.expected[name] = hostTensor(this.dtype, shape, values);
     }
   }
 
@@ -155,6 +174,48 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
     await formulas.expectOn(client);
   });
 
+  // The weights of the smaller layer are constants of the program.
+  test.each([2, 20])('what follows a layer of %i columns stays after it', async (size) => {
+    const formulas = new Formulas();
+    const op = formulas.apply.bind(formulas);
+    const values = noise(drawsFor('layers'), size);
+    const magic = 1.5 * 2 ** 23;
+    for (const operator of ['MatMul', 'Conv']) {
+      const layer = (scale, weight) =>
+        formulas.layer(operator, formulas.input(values.map((x) => x * scale)), weight);
+      const results = [
+        op('Add', op('Add', layer(1, 1), magic), -magic),
+        op('Mul', layer(1, 1), Infinity),
+        op('Mul', layer(1e-20, 1e10), 1e30),
+        op('Mul', layer(1e20, 1e-15), 1e-30),
+        op('Mul', op('Add', layer(1, 3), -47), 0.1),
+      ];
+      formulas.output(...results.map((result) => formulas.flat(result)));
+    }
+    await formulas.expectOn(client);
+  });
+
+  test('what follows a normalization or a Gemm stays after it', async () => {
+    const list = (...values) => hostTensor('float32', [values.length], values);
+    const graph = new GraphBuilder();
+    const x = graph.input('x', 'float32', [1, 2]);
+    const normalized = () => graph.apply('LayerNormalization', [x, list(3, 3), list(1.25, 1.25)]);
+    const raised = graph.apply('Add', [normalized(), list(1.5 * 2 ** 23)]);
+    const identity = hostTensor('float32', [2, 2], [1, 0, 0, 1]);
+    const expected = {};
+    for (const [name, values] of [
+      [graph.apply('Add', [raised, list(-1.5 * 2 ** 23)]), [-2, 4]],
+      [graph.apply('Mul', [normalized(), list(Infinity)]), [-Infinity, Infinity]],
+      [graph.apply('Gemm', [x, identity], { alpha: { float: Infinity } }), [-Infinity, Infinity]],
+    ]) {
+      graph.output(name, 'float32');
+      expected[name] = hostTensor('float32', [1, 2], values);
+    }
+    await using model = await loadModel(graph.toModel(), { client });
+    const feeds = { x: hostTensor('float32', [1, 2], [-5, 5]) };
+    expectClose(await runHere(model, feeds), expected, { absolute: 0, relative: 0 });
+  });
+
   test('an exponential that overflows stays overflowed', async () => {
     const formulas = new Formulas();
     const op = formulas.apply.bind(formulas);
@@ -211,6 +272,9 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
         windows.map((part) => Math.max(...part)),
       );
     }
+    const constants = hostTensor(dtype, [1, 1, 4], [1, Number.NaN, 3, 4]);
+    const ofConstants = graph.apply('MaxPool', [constants], { kernel_shape: [2] });
+    output(ofConstants, dtype, [1, 1, 3], [Number.NaN, Number.NaN, 4]);
     output(
       graph.apply('GlobalMaxPool', [x]),
       dtype,

@@ -32,8 +32,10 @@ const EXACT: readonly Elementwise[] = [
   'sign',
 ];
 
+const PRODUCTS: readonly Kind[] = ['conv', 'dot'];
+
 /** No rewrite reaches through these to their operands. */
-const OPAQUE: readonly Kind[] = ['conv', 'dot', 'kernel', 'scan'];
+const OPAQUE: readonly Kind[] = [...PRODUCTS, 'kernel', 'scan'];
 
 /**
  * Every liberty that a compiler takes needs to see two operations at once: a product and the sum
@@ -46,6 +48,10 @@ export class StrictArithmetic {
   readonly #hasFloat64: boolean;
   /** What a compiler can trace back to a rounding or a zero, through whatever only moves it. */
   readonly #exposed = new Set<Register>();
+  /** What it can trace back to a sum of products. XLA would move a factor of that onto the weights. */
+  readonly #products = new Set<Register>();
+  /** What it can work out as it compiles. */
+  readonly #constants = new Set<Register>();
   readonly #broadcasts = new Map<Register, { source: Register; axes: readonly number[] }>();
 
   constructor(writer: Writer, hasFloat64: boolean) {
@@ -60,16 +66,25 @@ export class StrictArithmetic {
     plain: (operands: readonly Register[]) => Register,
   ): Register {
     const rounds = isRounding(value);
-    const isHidden = (x: Register): boolean => (rounds ? this.#exposed.has(x) : losesNaN(value));
+    const isConstant = value.isFixed || given.every((x) => this.#constants.has(x));
+    const isHidden = (x: Register): boolean =>
+      rounds
+        ? this.#exposed.has(x) || (isScaling(value) && this.#products.has(x))
+        : isConstant && losesNaN(value);
     const operands = given.map((x) => (isHidden(x) ? this.#fence(x) : x));
     const isQuotient = rounds && is(value, 'elementwise') && value.operation.name === 'divide';
     const result = isQuotient
       ? this.#divide(operands[0] as Register, given[1] as Register)
       : plain(operands);
     const isZero = is(value, 'literal') && value.operation.elements.includes(0);
-    const isMoved =
-      !OPAQUE.includes(value.operation.kind) && given.some((x) => this.#exposed.has(x));
-    if (value.dtype in BITS && (rounds || isZero || isMoved)) this.#exposed.add(result);
+    const { kind } = value.operation;
+    const isMovedFrom = (set: ReadonlySet<Register>): boolean =>
+      !OPAQUE.includes(kind) && given.some((x) => set.has(x));
+    if (value.dtype in BITS) {
+      if (rounds || isZero || isMovedFrom(this.#exposed)) this.#exposed.add(result);
+      else if (PRODUCTS.includes(kind) || isMovedFrom(this.#products)) this.#products.add(result);
+    }
+    if (isConstant) this.#constants.add(result);
     if (is(value, 'broadcast')) {
       this.#broadcasts.set(result, { source: given[0] as Register, axes: value.operation.axes });
     }
@@ -112,7 +127,11 @@ export class StrictArithmetic {
 /** XLA loses a NaN as it folds the maximum or the minimum of constants. */
 function losesNaN(value: Value): boolean {
   const isExtreme = is(value, 'elementwise') && EXTREMES.includes(value.operation.name);
-  return isExtreme && value.isFixed && value.dtype in BITS;
+  return isExtreme && value.dtype in BITS;
+}
+
+function isScaling(value: Value): boolean {
+  return is(value, 'elementwise') && ['multiply', 'divide'].includes(value.operation.name);
 }
 
 function isRounding(value: Value): boolean {

@@ -8,7 +8,16 @@ import { broadcast, reshape } from './layout.js';
 import { scalar, splatOf } from './literal.js';
 import { dot, shapeInPlace } from './reduce.js';
 import { plainMean, standardize } from './statistics.js';
-import { type Activation, is, make, operand, type Sliding, sizeOf, type Value } from './value.js';
+import {
+  type Activation,
+  is,
+  make,
+  type Operation,
+  operand,
+  type Sliding,
+  sizeOf,
+  type Value,
+} from './value.js';
 import { conv } from './window.js';
 
 /** x Φ(x), where Φ is the normal distribution function. */
@@ -56,6 +65,16 @@ export function dense(product: Value, sliding?: Sliding): Value {
 export function integerDense(x: Value, zero: Value, weights: Value): Value {
   const shape = x.shape.with(-1, sizeOf(weights, 1));
   return make({ kind: 'integerDense', activation: 'none' }, [x, zero, weights], 'int32', shape);
+}
+
+/**
+ * `x * factor + shift` inside an operator whose order of arithmetic is open, so that both steps may
+ * fold into the weights and the bias of the layer that gives `x`.
+ */
+export function foldableAffine(x: Value, factor: Value, shift: Value): Value {
+  const foldable = ({ operation, operands, dtype, shape }: Value): Value =>
+    make({ ...operation, mayFold: true } as Operation, operands, dtype, shape);
+  return foldable(add(foldable(multiply(x, factor)), shift));
 }
 
 const ACTIVATIONS: Readonly<Record<Activation, (x: Value) => Value>> = {

@@ -50,7 +50,7 @@ export interface Primitives {
   weight: { readonly weight: Weight };
   literal: { readonly elements: readonly Element[] };
   iota: { readonly axis: number };
-  elementwise: { readonly name: Elementwise };
+  elementwise: { readonly name: Elementwise; readonly mayFold?: true };
   convert: unknown;
   bitcast: unknown;
   broadcast: { readonly axes: readonly number[] };

@@ -19,9 +19,7 @@ export const Gemm = operator([2, 3], ({ inputs: [a, b, c], attributes, opset }) 
     const exact = isFractional ? convert(x, 'float64') : x;
     return factor === 1 ? exact : multiply(exact, factor);
   };
-  // Scaling fixed weights instead of the product leaves a plain dense layer.
-  const scalesWeights = right.isFixed && right.dtype === 'float32';
-  const product = scalesWeights ? dot(left, scaled(right, alpha)) : scaled(dot(left, right), alpha);
+  const product = scaled(dot(left, right), alpha);
   const sum = c && beta !== 0 ? add(product, broadcast(scaled(c, beta), product.shape)) : product;
   return convert(sum, a.dtype);
 });

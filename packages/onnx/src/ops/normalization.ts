@@ -15,6 +15,7 @@ import {
   subtract,
   widened,
 } from '../ir/elementwise.js';
+import { foldableAffine } from '../ir/fused.js';
 import { broadcast, pad, reshape } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
 import { leastNormal, scaledMoments, standardize } from '../ir/statistics.js';
@@ -142,8 +143,8 @@ export const BatchNormalization = operator(5, (call) => {
   // At inference these two depend on weights alone, so they are computed once.
   const factor = batch ? scale : divide(scale, sqrt(add(running[1], epsilon)));
   const shift = batch ? bias : subtract(bias, multiply(running[0], factor));
-  const scaled = multiply(batch?.standard ?? x, broadcast(factor, x.shape, kept));
-  const y = add(scaled, broadcast(shift, x.shape, kept));
+  const spread = (vector: Value): Value => broadcast(vector, x.shape, kept);
+  const y = foldableAffine(batch?.standard ?? x, spread(factor), spread(shift));
 
   const current = batch
     ? [batch.mean, batch.variance].map((moment) => reshape(moment, scale.shape))

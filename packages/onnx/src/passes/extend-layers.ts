@@ -1,5 +1,6 @@
 // Draws what follows a layer into it: a scale and a shift for each column, and then an activation.
-// This is also how a batch normalization folds into the convolution before it.
+// Each must fill a place that the layer has free, since merging two would round or overflow otherwise
+// than the model does. Only a batch normalization folds into the weights and the bias that are there.
 
 import { add, multiply } from '../ir/elementwise.js';
 import { broadcast } from '../ir/layout.js';
@@ -23,10 +24,11 @@ export const extendLayers: Rule = (value, isSoleUse) => {
     const isActive = 'activation' in operation && operation.activation !== 'none';
     return operation.kind in SCALED && !isActive && isSoleUse(layer);
   };
+  const mayFold = is(value, 'elementwise') && value.operation.mayFold;
   const withRow =
-    (fold: (layer: Value, row: Value) => Value) =>
+    (fold: (layer: Value, row: Value) => Value, isFree: (layer: Value) => boolean) =>
     (layer: Value, other: Value): Value | undefined => {
-      const row = isOpen(layer) && asRow(other);
+      const row = isOpen(layer) && (mayFold || isFree(layer)) && asRow(other);
       return row ? fold(layer, row) : undefined;
     };
   const activated = (layer: Value, activation: Activation): Value | undefined =>
@@ -37,17 +39,28 @@ export const extendLayers: Rule = (value, isSoleUse) => {
   if (is(value, 'gelu')) return activated(operand(value), 'gelu');
   if (is(value, 'convert')) return isSoleUse(operand(value)) ? inFloats(operand(value)) : undefined;
   return (
-    eitherWay(operandsOf(value, 'add'), withRow(shifted)) ??
+    eitherWay(operandsOf(value, 'add'), withRow(shifted, lacksBias)) ??
     eitherWay(
       operandsOf(value, 'multiply'),
       (layer, factor) =>
-        withRow(scaled)(layer, factor) ?? (isOpen(layer) ? scaledByRow(layer, factor) : undefined),
+        withRow(scaled, lacksScale)(layer, factor) ??
+        (isOpen(layer) ? scaledByRow(layer, factor) : undefined),
     ) ??
     eitherWay(operandsOf(value, 'maximum'), (layer, floor) =>
       splatOf(floor) === 0 ? activated(layer, 'relu') : undefined,
     )
   );
 };
+
+function lacksBias({ operation, operands }: Value): boolean {
+  return operands.length <= (SCALED[operation.kind] as number) + 1;
+}
+
+/** A dense layer has no scale but its weights. */
+function lacksScale(layer: Value): boolean {
+  const scales = layer.operands.slice(is(layer, 'integerDense') ? 3 : 1);
+  return !is(layer, 'dense') && lacksBias(layer) && scales.every((x) => splatOf(x) === 1);
+}
 
 function withOperands({ operation, shape }: Value, operands: readonly Value[]): Value {
   return make(operation, operands, 'float32', shape);
@@ -75,7 +88,7 @@ function inFloats(layer: Value): Value | undefined {
 
 /** A dynamically quantized layer's scale: one number from this run, times a fixed one for each column. */
 function scaledByRow(layer: Value, factor: Value): Value | undefined {
-  if (!is(layer, 'integerDense') || layer.operands.length > 5) return undefined;
+  if (!is(layer, 'integerDense') || !lacksScale(layer)) return undefined;
   const source = is(factor, 'broadcast') ? operand(factor) : factor;
   const whole = (part: Value): Value =>
     is(factor, 'broadcast') ? broadcast(part, factor.shape, factor.operation.axes) : part;
