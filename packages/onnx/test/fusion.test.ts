@@ -77,6 +77,24 @@ test.each([[[]], [[1, 70]], [[5, 1]], [[5, 70]], [[3, 1, 1, 70]]])(
   },
 );
 
+test('an attention whose scales are extreme applies each where it is written', async () => {
+  const graph = new GraphBuilder();
+  const op = (operator, ...inputs) => graph.apply(operator, inputs);
+  const feeds = {};
+  const input = (name, shape, size) => {
+    feeds[name] = hostTensor(
+      'float32',
+      shape,
+      [...random(shape).data].map((x) => x * size),
+    );
+    return graph.input(name, 'float32', shape);
+  };
+  const queries = op('Mul', input('q', [1, 2, 5, 8], 1e20), number(1e-20));
+  const scores = op('Mul', op('MatMul', queries, input('k', [1, 2, 8, 6], 1e19)), number(1e-19));
+  graph.output(op('MatMul', op('Softmax', scores), input('v', [1, 2, 6, 8], 1)), 'float32');
+  await expectAgreement(graph, [feeds], { absolute: 1e-4 });
+});
+
 test('a client with no kernels gets plain StableHLO', async () => {
   await using plain = await createClient(pjrt, { kernels: 'none' });
   const bytes = layer((op, x) => op('Gelu', x)).toModel();

@@ -52,6 +52,7 @@ function call(kernel: Kernel, found: Attention, sizes: Sizes, weighing: Value): 
   }
   const queries = scaledHeads(operand(products, 0), [batch, heads, queryCount, depth]);
   const keys = scaledHeads(operand(products, 1), [batch, keyHeads, depth, keyCount]);
+  if (![found, queries, keys].every(isModest)) return undefined;
   const values = asHeads(operand(weighing, 1), [batch, valueHeads, keyCount, valueDepth]);
   const stored = [queries.value, transpose(keys.value, SWAPPED), values].map(asStored);
   const [queryAxes, keyAxes, valueAxes] = stored.map(({ axes }) => axes) as [
@@ -75,6 +76,11 @@ function call(kernel: Kernel, found: Attention, sizes: Sizes, weighing: Value): 
     result: { dtype: 'float32', shape: [batch, queryCount, heads, valueDepth] },
     products: 2,
   });
+}
+
+/** The kernel merges the scales and applies them at once, which is safe only for those near 1. */
+function isModest({ scale }: { scale: number }): boolean {
+  return Math.abs(Math.log2(Math.abs(scale))) <= 16;
 }
 
 const SWAPPED = [0, 1, 3, 2];
