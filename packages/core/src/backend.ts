@@ -46,6 +46,7 @@ export type {
 } from './driver.js';
 export { byteLengthOf, checkDType, DTYPES, type DTypeInfo } from './dtypes.js';
 export { invalidArgument, messageOf, quote, TensorportError } from './errors.js';
+export { GGML_TYPES, type GgmlType } from './ggml-types.js';
 export {
   allocateBytes,
   arrayOver,

@@ -36,10 +36,17 @@ Napi::Value openModule(const Napi::CallbackInfo& info) {
   return submit(info.Env(), client->compiles(), std::move(work), describeModule);
 }
 
+GgmlType toGgmlType(Napi::Value value) {
+  const auto type = value.As<Napi::Object>();
+  return {toSize(type.Get("code")), toSize(type.Get("blockElements")),
+          toSize(type.Get("blockBytes"))};
+}
+
 Scope toScope(Napi::Value value) {
   const auto scope = value.As<Napi::Object>();
   return {.name = toString(scope.Get("name")),
           .paths = toVector(scope.Get("paths"), toString),
+          .ggmlTypes = toVector(scope.Get("ggmlTypes"), toGgmlType),
           .constants = handlesOf(value.Env()).getAll<Buffer>(scope.Get("constants"))};
 }
 

@@ -15,8 +15,6 @@
 #include <string_view>
 #include <vector>
 
-#include "ggml_types.h"
-
 namespace tensorport::iree {
 namespace {
 
@@ -126,7 +124,7 @@ uint64_t product(uint64_t left, uint64_t right) {
   return result;
 }
 
-GgufTensor readGgufTensor(Cursor& cursor) {
+GgufTensor readGgufTensor(Cursor& cursor, const GgmlTypes& types) {
   const std::string_view name = cursor.take(cursor.read<uint64_t>());
   const auto rank = cursor.read<uint32_t>();
   const uint64_t rowLength = rank > 0 ? cursor.read<uint64_t>() : 1;
@@ -135,8 +133,8 @@ GgufTensor readGgufTensor(Cursor& cursor) {
     elements = product(elements, cursor.read<uint64_t>());
   }
   const auto code = cursor.read<uint32_t>();
-  const auto type = std::ranges::find(kGgmlTypes, code, &GgmlType::code);
-  require(type != kGgmlTypes.end(), "a tensor has the unknown type " + std::to_string(code) + ".");
+  const auto type = std::ranges::find(types, code, &GgmlType::code);
+  require(type != types.end(), "a tensor has the unknown type " + std::to_string(code) + ".");
   require(rowLength % type->blockElements == 0, "a tensor's rows are not whole blocks.");
   return {.name = name,
           .offset = cursor.read<uint64_t>(),
@@ -145,7 +143,7 @@ GgufTensor readGgufTensor(Cursor& cursor) {
 
 /// IREE's own parser lacks GGML's later types, such as BF16, and has old codes for its integers.
 void indexGguf(iree_io_file_handle_t* file, std::string_view bytes,
-               iree_io_parameter_index_t* index) {
+               iree_io_parameter_index_t* index, const GgmlTypes& types) {
   Cursor cursor(bytes);
   cursor.read<uint32_t>();
   const auto version = cursor.read<uint32_t>();
@@ -155,7 +153,7 @@ void indexGguf(iree_io_file_handle_t* file, std::string_view bytes,
   const uint64_t alignment = readGgufAlignment(cursor, cursor.read<uint64_t>());
   std::vector<GgufTensor> tensors;
   while (tensors.size() < count) {
-    tensors.push_back(readGgufTensor(cursor));
+    tensors.push_back(readGgufTensor(cursor, types));
   }
   const uint64_t dataOffset = iree_align_uint64(bytes.size() - cursor.remaining(), alignment);
   for (const auto& [name, offset, byteLength] : tensors) {
@@ -179,7 +177,8 @@ void checkEntry(const iree_io_parameter_index_entry_t& entry, std::string_view f
 
 }  // namespace
 
-void indexParameters(iree_io_file_handle_t* file, iree_io_parameter_index_t* index) {
+void indexParameters(iree_io_file_handle_t* file, iree_io_parameter_index_t* index,
+                     const GgmlTypes& types) {
   const iree_byte_span_t mapped = iree_io_file_handle_value(file).host_allocation;
   const std::string_view bytes(reinterpret_cast<const char*>(mapped.data), mapped.data_length);
   const size_t first = iree_io_parameter_index_count(index);
@@ -187,7 +186,7 @@ void indexParameters(iree_io_file_handle_t* file, iree_io_parameter_index_t* ind
     checkArchive(bytes);
     check(iree_io_parse_irpa_index(file, index, iree_allocator_system()), kBadFile);
   } else if (bytes.starts_with("GGUF")) {
-    indexGguf(file, bytes, index);
+    indexGguf(file, bytes, index, types);
   } else {
     require(bytes.size() > sizeof(uint64_t) && bytes[sizeof(uint64_t)] == '{',
             "it is not a parameter archive, a safetensors file or a GGUF file.");

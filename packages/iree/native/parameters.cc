@@ -92,9 +92,9 @@ Owned<iree_io_parameter_index_t> createIndex() {
 
 /// How far to move a file's contents for most of their bytes to lie in aligned parameters. IREE
 /// uses those in place, and keeps a second copy of the others.
-size_t bestShift(iree_io_file_handle_t* file) {
+size_t bestShift(iree_io_file_handle_t* file, const GgmlTypes& types) {
   const auto index = createIndex();
-  indexParameters(file, index.get());
+  indexParameters(file, index.get(), types);
   std::array<uint64_t, HostMemory::kAlignment> alignedBytes{};
   for (size_t position = 0; position < iree_io_parameter_index_count(index.get()); ++position) {
     const iree_io_parameter_index_entry_t* entry = nullptr;
@@ -107,7 +107,7 @@ size_t bestShift(iree_io_file_handle_t* file) {
 }
 
 /// A copy, since a mapping would follow the file's changes, and fault once it is cut short.
-Owned<iree_io_file_handle_t> readFile(const std::string& path) {
+Owned<iree_io_file_handle_t> readFile(const std::string& path, const GgmlTypes& types) {
   const File file(path);
   const auto version = file.version();
   const size_t size = std::get<0>(version);
@@ -116,16 +116,16 @@ Owned<iree_io_file_handle_t> readFile(const std::string& path) {
   if (!file.fill(bytes) || file.version() != version) {
     throw Error(kBadFile, "it changed while it was read. Load it again.");
   }
-  const auto shifted = memory->bytes().subspan(bestShift(asFile(bytes, memory).get()), size);
+  const auto shifted = memory->bytes().subspan(bestShift(asFile(bytes, memory).get(), types), size);
   if (shifted.data() != bytes.data()) {
     std::memmove(shifted.data(), bytes.data(), size);
   }
   return asFile(shifted, memory);
 }
 
-void addFile(iree_io_parameter_index_t* index, const std::string& path) {
+void addFile(iree_io_parameter_index_t* index, const std::string& path, const GgmlTypes& types) {
   try {
-    indexParameters(readFile(path).get(), index);
+    indexParameters(readFile(path, types).get(), index, types);
   } catch (const Error& error) {
     throw Error(error.code(), "the parameter file " + path + " cannot be read: " + error.what());
   }
@@ -153,7 +153,7 @@ void addConstant(iree_io_parameter_index_t* index, const std::string& key,
 Owned<iree_io_parameter_provider_t> createProvider(const Scope& scope) {
   const auto index = createIndex();
   for (const std::string& path : scope.paths) {
-    addFile(index.get(), path);
+    addFile(index.get(), path, scope.ggmlTypes);
   }
   for (size_t position = 0; position < scope.constants.size(); ++position) {
     addConstant(index.get(), std::to_string(position), scope.constants[position]);

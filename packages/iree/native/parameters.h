@@ -5,6 +5,7 @@
 
 #include "api.h"
 #include "buffer.h"
+#include "parameter_formats.h"
 
 namespace tensorport::iree {
 
@@ -13,6 +14,7 @@ struct Scope {
   std::string name;
   /// Archives, safetensors or GGUF files.
   std::vector<std::string> paths;
+  GgmlTypes ggmlTypes;
   /// Each one's key is its position.
   std::vector<Buffer::Shared> constants;
 };

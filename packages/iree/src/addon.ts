@@ -29,6 +29,8 @@ export interface NativeModule {
 export interface NativeScope {
   readonly name: string;
   readonly paths: readonly string[];
+  /** What a GGUF file among them may hold. */
+  readonly ggmlTypes: readonly { code: number; blockElements: number; blockBytes: number }[];
   readonly constants: readonly BufferHandle[];
 }
 

@@ -1,5 +1,5 @@
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, messageOf, pathOf, quote } from '@tensorport/core/backend';
+import { GGML_TYPES, invalidArgument, messageOf, pathOf, quote } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ModuleHandle, NativeScope } from './addon.js';
 import type { IreeParameters } from './api.js';
 import { CONSTANTS_SCOPE } from './compile/entry-point.js';
@@ -19,6 +19,19 @@ export function resolveParameters(given: IreeParameters = {}): ParameterPaths {
   );
 }
 
+const ggmlTypes = Object.entries(GGML_TYPES).map(([code, type]) => ({
+  ...type,
+  code: Number(code),
+}));
+
+function scopeOf(
+  name: string,
+  paths: readonly string[],
+  constants: readonly BufferHandle[] = [],
+): NativeScope {
+  return { name, paths, ggmlTypes, constants };
+}
+
 /** Starts a module with its parameters, and names the first one that is missing. */
 export async function startModule(
   addon: Addon,
@@ -26,9 +39,9 @@ export async function startModule(
   files: ParameterPaths,
   constants: readonly BufferHandle[],
 ): Promise<void> {
-  const scopes: NativeScope[] = [
-    { name: CONSTANTS_SCOPE, paths: [], constants },
-    ...Object.entries(files).map(([name, paths]) => ({ name, paths, constants: [] })),
+  const scopes = [
+    scopeOf(CONSTANTS_SCOPE, [], constants),
+    ...Object.entries(files).map(([name, paths]) => scopeOf(name, paths)),
   ];
   try {
     await addon.startModule(module, scopes);
@@ -36,11 +49,9 @@ export async function startModule(
     const name = /handles scopes like '(.*)'/.exec(messageOf(error))?.[1];
     if (name === undefined) throw explain(error);
     // IREE names the parameter only if its scope is there.
-    await addon
-      .startModule(module, [...scopes, { name, paths: [], constants: [] }])
-      .catch((cause) => {
-        throw explain(cause, name);
-      });
+    await addon.startModule(module, [...scopes, scopeOf(name, [])]).catch((cause) => {
+      throw explain(cause, name);
+    });
   }
 }
 

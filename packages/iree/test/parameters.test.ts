@@ -119,6 +119,24 @@ test('a parameter need not be aligned in its file', async () => {
   expect(valuesOf(await main.run([floats(1, 1, 1, 1)]))).toEqual([[2, 3, 5, 7]]);
 });
 
+test.for([
+  ['Q8_1', 9, 32, 2 + 2 + 32],
+  ['Q2_0', 42, 64, 2 + 64 / 4],
+] as const)(
+  'a GGUF block of %s has the bytes that ggml gives it',
+  async ([, type, elements, bytes]) => {
+    const client = await connect();
+    const load = (count: number, length: number) => {
+      const file = padded(128 + length, gguf(type, count));
+      return client.loadModule(vmfb, { parameters: { model: save(file) } });
+    };
+    const main = (await load(elements, bytes)).executable('main');
+    expect(valuesOf(await main.run([floats(1, 1, 1, 1)]))).toEqual([[2, 3, 5, 7]]);
+    await expect(load(elements, bytes - 1)).rejects.toEqual(failure('BAD_FILE', /cut short/));
+    await expect(load(elements + 1, bytes)).rejects.toEqual(failure('BAD_FILE', /whole blocks/));
+  },
+);
+
 test('a scope may have several files, and a saved executable finds them again', async () => {
   const client = await connect();
   const parameters = { model: [save(safetensors('other')), save(gguf())] };

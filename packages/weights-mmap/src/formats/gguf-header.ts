@@ -1,11 +1,18 @@
 import { TensorportError } from '@tensorport/core';
-import { checkShape, elementCount, MAX_RANK, quote, type Steps } from '@tensorport/core/backend';
+import {
+  checkShape,
+  elementCount,
+  GGML_TYPES,
+  type GgmlType,
+  MAX_RANK,
+  quote,
+  type Steps,
+} from '@tensorport/core/backend';
 import type { WeightInfo } from '../api.js';
 import type { MappedFile } from '../mapped-file.js';
 import { badFile, type Contents, tooLarge } from './contents.js';
 import { Cursor, SIZE, UINT32 } from './gguf-cursor.js';
 import { MAX_NAME_BYTES, MetadataReader } from './gguf-metadata.js';
-import { GGML_TYPES, type GgmlType } from './gguf-types.js';
 
 /** Over all the parts of a split file. */
 export const MAX_TENSORS = 1_000_000;

@@ -1,6 +1,9 @@
-import type { DType } from '@tensorport/core';
+import type { DType } from './dtypes.js';
 
-/** How ggml stores a type: each row is a whole number of blocks. */
+/**
+ * How ggml stores a type: each row is a whole number of blocks.
+ * @public
+ */
 export interface GgmlType {
   readonly name: string;
   readonly dtype: DType | undefined;
@@ -16,7 +19,10 @@ function quantized(name: string, blockElements: number, blockBytes: number): Ggm
   return { name, dtype: undefined, blockElements, blockBytes };
 }
 
-/** By the number that a file gives. As in ggml 0.26. The gaps are types that ggml has withdrawn. */
+/**
+ * The types of ggml 0.26, by the number that a GGUF file gives. The gaps are those that it has withdrawn.
+ * @public
+ */
 export const GGML_TYPES: Readonly<Record<number, GgmlType>> = {
   0: plain('F32', 'float32', 4),
   1: plain('F16', 'float16', 2),
