@@ -2,9 +2,10 @@ import { mkdtempSync, readdirSync, readlinkSync, rmSync, utimesSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient } from '@tensorport/core';
+import { HeldMemory } from '@tensorport/core/backend';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { useTensorRtDouble } from '@tensorport/tensorrt-double';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import tensorrt, { type PrecisionOptions, type TensorRtProgram } from '../src/index.js';
 
 const double = await useTensorRtDouble({ flavour: 'enterprise' });
@@ -71,6 +72,15 @@ test('no copy of external data outlasts its compile, even one that fails', async
     }
   });
   expect(links.filter((link) => link.includes('tensorport-external-data'))).toEqual([]);
+});
+
+test('a copy of external data counts towards the limit on memory, with others', async () => {
+  const limit = vi.spyOn(process, 'constrainedMemory').mockReturnValue(2 ** 30);
+  onTestFinished(() => limit.mockRestore());
+  await using _client = await createClient(tensorrt);
+  using _others = HeldMemory.take(2 ** 30 - 1e6, 'other work');
+  const compiling = compile({ contents: { 'w.bin': weights(1) } });
+  await expect(compiling).rejects.toThrow(/^OUT_OF_MEMORY.*external data/);
 });
 
 test('TF32 is used only where an option asks, and its plans are kept apart', async () => {

@@ -2,6 +2,7 @@ import { createHash, subtle } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import {
   fileError,
+  HeldMemory,
   invalidArgument,
   pathOf,
   quote,
@@ -16,7 +17,7 @@ import { type Source, sourceInFolder, sourceInMemory } from './external-source.j
 /** Where a model's external files are. */
 export type Origin = NonNullable<TensorRtProgram['externalData']>;
 
-export interface ExternalData {
+export interface ExternalData extends Disposable {
   readonly copy: ExternalCopy;
   /** Of the copy's bytes, and of where each file lies in it. */
   readonly digest: string;
@@ -35,7 +36,7 @@ export function originOf(given: unknown): Origin {
 
 /**
  * Copies the files that a model names, if there are any. `owner` is the model's path, or what errors
- * call its bytes. The caller releases the copy's file.
+ * call its bytes.
  */
 export async function copyExternalData(
   addon: Addon,
@@ -54,11 +55,19 @@ export async function copyExternalData(
     byteLength += Math.ceil(source.length / ALIGNMENT) * ALIGNMENT;
   }
   const extents = parts.map(({ source, ...place }) => ({ ...place, length: source.length }));
-  const { handle, path } = addon.createMemoryFile(byteLength);
+  const held = await HeldMemory.wait(byteLength, "a copy of the model's external data", signal);
+  let file: ExternalCopy['file'] | undefined;
+  const dispose = (): void => {
+    if (file !== undefined) addon.release(file);
+    held[Symbol.dispose]();
+  };
   try {
-    return { copy: { file: handle, extents }, digest: await fill(path, parts, signal) };
+    const { handle, path } = addon.createMemoryFile(byteLength);
+    file = handle;
+    const digest = await fill(path, parts, signal);
+    return { copy: { file, extents }, digest, [Symbol.dispose]: dispose };
   } catch (error) {
-    addon.release(handle);
+    dispose();
     throw fileError("the model's external data cannot be copied", error);
   }
 }

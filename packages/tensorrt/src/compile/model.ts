@@ -26,7 +26,7 @@ export async function openModel(
       external,
       [Symbol.dispose]() {
         addon.release(handle);
-        if (external) addon.release(external.copy.file);
+        external?.[Symbol.dispose]();
       },
     };
   } catch (error) {
