@@ -216,6 +216,35 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
     expectClose(await runHere(model, feeds), expected, { absolute: 0, relative: 0 });
   });
 
+  test('comparisons and Round see a NaN, and what a narrow float has rounded', async () => {
+    const graph = new GraphBuilder();
+    const op = (operator, ...inputs) => graph.apply(operator, inputs);
+    const cast = (name, dtype) => graph.apply('Cast', [name], { to: typeCode(dtype) });
+    const [feeds, expected] = [{}, {}];
+    const input = (...values) => {
+      const name = `x${Object.keys(feeds).length}`;
+      feeds[name] = hostTensor('float32', [2], values);
+      return graph.input(name, 'float32', [2]);
+    };
+    const output = (name, dtype, values) => {
+      graph.output(name, dtype);
+      expected[name] = hostTensor(dtype, [2], values);
+    };
+    const x = input(Number.NaN, -2);
+    for (const magnitude of [op('Abs', x), op('Mul', x, x), op('Relu', x)]) {
+      output(op('GreaterOrEqual', magnitude, hostTensor('float32', [], [0])), 'bool', [0, 1]);
+    }
+    for (const dtype of ['float16', 'bfloat16']) {
+      const narrow = (...values) => cast(input(...values), dtype);
+      output(op('Equal', narrow(1, 3), narrow(1.0001, 4)), 'bool', [1, 0]);
+      // Both sums round to a half, which then goes to the even neighbour.
+      const sum = op('Add', narrow(2.5, 3.5), narrow(1e-4, -1e-4));
+      output(cast(op('Round', sum), 'float32'), 'float32', [2, 4]);
+    }
+    await using model = await loadModel(graph.toModel(), { client });
+    expectClose(await runHere(model, feeds), expected, { absolute: 0, relative: 0 });
+  });
+
   test('an exponential that overflows stays overflowed', async () => {
     const formulas = new Formulas();
     const op = formulas.apply.bind(formulas);

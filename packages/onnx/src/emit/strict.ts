@@ -16,7 +16,7 @@ const BITS: Readonly<Partial<Record<DType, DType>>> = {
 
 const EXTREMES: readonly Elementwise[] = ['maximum', 'minimum'];
 
-/** These never round, so nothing that a compiler does with their operands changes a result. */
+/** These never round, so they cannot fuse with a rounding before them. */
 const EXACT: readonly Elementwise[] = [
   ...EXTREMES,
   'abs',
@@ -68,9 +68,9 @@ export class StrictArithmetic {
     const rounds = isRounding(value);
     const isConstant = value.isFixed || given.every((x) => this.#constants.has(x));
     const isHidden = (x: Register): boolean =>
-      rounds
-        ? this.#exposed.has(x) || (isScaling(value) && this.#products.has(x))
-        : isConstant && losesNaN(value);
+      losesNaN(value, x, isConstant) ||
+      ((rounds || skipsRounding(value, x)) && this.#exposed.has(x)) ||
+      (rounds && isScaling(value) && this.#products.has(x));
     const operands = given.map((x) => (isHidden(x) ? this.#fence(x) : x));
     const isQuotient = rounds && is(value, 'elementwise') && value.operation.name === 'divide';
     const result = isQuotient
@@ -124,10 +124,19 @@ export class StrictArithmetic {
   }
 }
 
-/** XLA loses a NaN as it folds the maximum or the minimum of constants. */
-function losesNaN(value: Value): boolean {
-  const isExtreme = is(value, 'elementwise') && EXTREMES.includes(value.operation.name);
-  return isExtreme && value.dtype in BITS;
+/**
+ * XLA loses a NaN as it folds the maximum or the minimum of constants, and as it takes a magnitude or a
+ * square to be at least 0.
+ */
+function losesNaN(value: Value, x: Register, isConstant: boolean): boolean {
+  if (!is(value, 'elementwise') || !(x.dtype in BITS)) return false;
+  const { name } = value.operation;
+  return name === 'lessOrEqual' || (isConstant && EXTREMES.includes(name));
+}
+
+/** A compiler may compute a 16-bit float in float32, and then not round it for its next reader. */
+function skipsRounding(value: Value, x: Register): boolean {
+  return is(value, 'elementwise') && BITS[x.dtype] === 'int16';
 }
 
 function isScaling(value: Value): boolean {
