@@ -58,7 +58,7 @@ export class CudaDriverClient extends DriverClient implements CudaClient {
     length: number,
     options?: AbortOptions,
   ): Promise<PinnedArray<D>> {
-    return this.perform(options, () => allocatePinned(this.#site(), dtype, length));
+    return this.perform(options, (signal) => allocatePinned(this.#site(), dtype, length, signal));
   }
 
   override async compile(program: Program, options?: CompileOptions): Promise<Executable> {
