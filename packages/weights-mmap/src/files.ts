@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { invalidArgument, isBytes, locatePart, pathOf, signalOf } from '@tensorport/core/backend';
 import type { MapOptions } from './api.js';
 import { changedFile } from './backing.js';
@@ -40,6 +40,12 @@ export class Files {
     if (!isBytes(source)) return this.open(pathOf(source, subject));
     const copy = await NativeMapping.copyOf(subject, source, this.signal);
     return new MappedFile(subject, this.#table.adopt(copy));
+  }
+
+  /** Opens what a search of a folder has found. Whoever filled the folder chose where it leads. */
+  async openFound(path: string): Promise<MappedFile> {
+    const part = { location: basename(path), role: 'file', folder: dirname(path), owner: path };
+    return this.open(path, (await locatePart(part)).realPath);
   }
 
   /** Opens a file that `owner` names as its `role`, which must lie in `folder` or below it. */

@@ -66,7 +66,7 @@ async function openFileOrFolder(source: unknown, files: Files): Promise<MappedFi
       !isBytes(source) && error instanceof TensorportError && error.code === 'BAD_FILE';
     const path = mayBeFolder && (await findCheckpoint(pathOf(source, 'the checkpoint')));
     if (!path) throw error;
-    return files.open(path);
+    return files.openFound(path);
   }
 }
 

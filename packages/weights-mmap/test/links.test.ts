@@ -121,3 +121,14 @@ test('a folder given as externalData confines too, and a file given by name is t
   expect(await open({ part: join(root, 'up/part') })).toEqual([1, 2]);
   await expectError(open(join(root, 'up')), 'BAD_FILE', 'symbolic link');
 });
+
+test('the checkpoint that is found in a folder does not lead out of it', async () => {
+  const blob = `${REPOSITORY}/blobs/2`;
+  const root = treeOf(
+    { [blob]: part },
+    { [`${SNAPSHOT}/model.safetensors`]: '../../blobs/2', 'up/model.safetensors': `/${blob}` },
+  );
+  expect(await valuesIn(join(root, SNAPSHOT))).toEqual([1, 2]);
+  expect(await valuesIn(join(root, 'up/model.safetensors'))).toEqual([1, 2]);
+  await expectError(valuesIn(join(root, 'up')), 'BAD_FILE', 'symbolic link');
+});
