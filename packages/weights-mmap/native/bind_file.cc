@@ -41,6 +41,19 @@ Lane& mappingLane() {
 
 using WatchHandle = Napi::External<std::shared_ptr<Watch>>;
 
+/// A view keeps its file's descriptor until it is collected, and V8 collects only when memory
+/// grows. At this price in bytes it starts after some dozens of files, however small they are.
+constexpr int64_t kDescriptorBytes = int64_t{1} << 20;
+
+WatchHandle handleOf(Napi::Env env, const std::shared_ptr<Watch>& watch) {
+  const auto finalize = [](Napi::Env owner, std::shared_ptr<Watch>* held) {
+    delete held;
+    Napi::MemoryManagement::AdjustExternalMemory(owner, -kDescriptorBytes);
+  };
+  Napi::MemoryManagement::AdjustExternalMemory(env, kDescriptorBytes);
+  return WatchHandle::New(env, new std::shared_ptr(watch), finalize);
+}
+
 Loaded load(std::unique_ptr<File> file, bool isCopy) {
   HostMemory head(std::min<uint64_t>(file->size(), kHeadBytes));
   file->read(head.bytes());
@@ -65,10 +78,7 @@ Napi::Value describe(Napi::Env env, Opened opened) {
     auto memory = Napi::Object::New(env);
     memory.Set("byteLength", byteLength);
     memory.Set("head", handOver(env, std::move(head)));
-    if (watch) {
-      const auto finalize = [](Napi::Env /*env*/, std::shared_ptr<Watch>* held) { delete held; };
-      memory.Set("watch", WatchHandle::New(env, new std::shared_ptr(watch), finalize));
-    }
+    if (watch) memory.Set("watch", handleOf(env, watch));
     // A mapping costs no memory of the process's own. With no size it also ends within `release`,
     // so that its file can be deleted at once.
     memory.Set("handle", handlesOf(env).add(std::make_shared<Region>(std::move(region)),
@@ -101,6 +111,11 @@ const std::shared_ptr<Watch>& watchIn(Napi::Value handle) {
 
 Napi::Value hasChanged(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), watchIn(info[0])->hasChanged());
+}
+
+Napi::Value restoreHandler(const Napi::CallbackInfo& /*info*/) {
+  guardAgain();
+  return {};
 }
 
 Napi::Value allocateBlank(const Napi::CallbackInfo& info) {
@@ -153,6 +168,7 @@ Napi::Value advise(const Napi::CallbackInfo& info) {
 void bindFile(Napi::Object exports) {
   Environment::define<openFile>(exports, "openFile");
   Environment::define<hasChanged>(exports, "hasChanged");
+  Environment::define<restoreHandler>(exports, "restoreHandler");
   Environment::define<allocateBlank>(exports, "allocateBlank");
   Environment::define<readPieces>(exports, "readPieces");
   Environment::define<spillRange>(exports, "spill");

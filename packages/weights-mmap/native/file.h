@@ -93,4 +93,7 @@ void evict(std::span<std::byte> bytes) noexcept;
 /// False, with nothing changed, unless `folder` is on a disk of Linux with room to spare.
 bool spill(std::span<std::byte> bytes, const std::string& folder) noexcept;
 
+/// Puts the handler that stands in for lost pages back in front, after Node has replaced it.
+void guardAgain();
+
 }  // namespace tensorport::weights

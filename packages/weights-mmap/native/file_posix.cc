@@ -107,6 +107,8 @@ std::unique_ptr<Mapping> Mapping::blank(size_t size) {
 
 bool Mapping::hasLostPages() const { return guard_ != nullptr && guard_->hasLostPages(); }
 
+void guardAgain() { GuardedRange::reinstall(); }
+
 File::File(const std::string& path) : handle_(openForReading(path)) {
   // No destructor runs when a constructor throws.
   try {

@@ -182,6 +182,8 @@ std::unique_ptr<Mapping> Mapping::blank(size_t size) {
 // Windows refuses to truncate a mapped file.
 bool Mapping::hasLostPages() const { return false; }
 
+void guardAgain() {}
+
 File::File(const std::string& path) {
   OwnedHandle handle = openForReading(path);
   const BY_HANDLE_FILE_INFORMATION status = statusOfRegularFile(handle.get());

@@ -35,9 +35,8 @@ inline bool replacePages(uintptr_t start, size_t length, int descriptor) noexcep
 class GuardedRange {
  public:
   static GuardedRange& claim(std::span<const std::byte> bytes) {
-    static auto* const mutex = new std::mutex;
-    const std::lock_guard lock(*mutex);
-    install();
+    const std::lock_guard lock(mutex());
+    install(/*isReplaced=*/false);
     GuardedRange* range = first_;
     while (range != nullptr && range->end_ != 0) range = range->next_;
     if (range == nullptr) first_ = range = new GuardedRange(first_);
@@ -48,6 +47,12 @@ class GuardedRange {
     return *range;
   }
 
+  /// For when the handler has been replaced by one that passes nothing on, or by none.
+  static void reinstall() {
+    const std::lock_guard lock(mutex());
+    install(/*isReplaced=*/true);
+  }
+
   /// It must come before the addresses are unmapped.
   void giveBack() { end_ = 0; }
 
@@ -56,13 +61,19 @@ class GuardedRange {
  private:
   explicit GuardedRange(GuardedRange* next) : next_(next) {}
 
+  static std::mutex& mutex() {
+    static auto* const instance = new std::mutex;
+    return *instance;
+  }
+
   /// Removing the last listener of a signal makes Node restore the default, so this looks each
   /// time. A handler that came later stays, since it may pass faults on to this one.
-  static void install() {
+  static void install(bool isReplaced) {
     struct sigaction present{};
     ::sigaction(SIGBUS, nullptr, &present);
     const bool isInstalled = pageBytes_ != 0;
-    if (isInstalled && isFunction(present)) return;
+    if (present.sa_sigaction == handle) return;
+    if (isInstalled && !isReplaced && isFunction(present)) return;
     pageBytes_ = static_cast<uintptr_t>(::sysconf(_SC_PAGESIZE));
     previous_ = present;
     struct sigaction ours{};

@@ -1,3 +1,4 @@
+import { isMainThread } from 'node:worker_threads';
 import { loadAddon, type MemoryAddon } from '@tensorport/core/backend';
 
 /** The number of a piece of host memory, valid in this environment until it is released. */
@@ -33,6 +34,8 @@ export interface Addon extends MemoryAddon<RegionHandle> {
   openFile(path: string, knownIdentity: string, copyBelow: number): Promise<NativeFile>;
   /** Once true it stays so, also after the mapping has ended. */
   hasChanged(watch: WatchHandle): boolean;
+  /** Puts the handler of SIGBUS back, in front of the one that has taken its place. */
+  restoreHandler(): void;
   /** Zeros that start on a page. */
   allocateBlank(byteLength: number): RegionHandle;
   /** Reads a mapping's file into blank memory. A piece is its offset in each, and its length. */
@@ -65,6 +68,14 @@ let addon: Addon | undefined;
 
 /** Loads the addon at its first use, so that importing the package cannot fail. */
 export function openAddon(): Addon {
-  addon ??= loadAddon<Addon>(new URL('..', import.meta.url), 'weights-mmap');
+  if (!addon) {
+    addon = loadAddon<Addon>(new URL('..', import.meta.url), 'weights-mmap');
+    if (isMainThread) process.on('newListener', keepHandler).on('removeListener', keepHandler);
+  }
   return addon;
+}
+
+/** Node has just replaced a signal's handler if its first listener is coming, or its last has gone. */
+function keepHandler(event: string | symbol): void {
+  if (event === 'SIGBUS' && process.listenerCount(event) === 0) addon?.restoreHandler();
 }
