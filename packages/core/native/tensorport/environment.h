@@ -83,6 +83,9 @@ class Environment {
 
   static Napi::Value limitMemory(const Napi::CallbackInfo& info) {
     memoryLimit = static_cast<size_t>(info[0].As<Napi::Number>().Int64Value());
+    if (info[1].ToBoolean()) {
+      returnFreedBlocks();
+    }
     return {};
   }
 

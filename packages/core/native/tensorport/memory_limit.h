@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef __linux__
+#include <malloc.h>
+#endif
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +16,14 @@ namespace tensorport {
 /// How much host memory the process can have, which `loadAddon` sets. A system that overcommits,
 /// or a container, grants a larger block and then kills the process that fills it.
 inline std::atomic<size_t> memoryLimit = SIZE_MAX;
+
+/// glibc keeps freed blocks of up to 32 MiB in each thread's arena, which can come to several times
+/// what is in use. From this call on, the whole process gives large blocks back as they are freed.
+inline void returnFreedBlocks() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+}
 
 inline bool fitsInMemory(size_t byteLength) {
   return byteLength < memoryLimit.load(std::memory_order_relaxed);

@@ -10,8 +10,11 @@ const PLATFORM_FIX = 'Use Linux with glibc, such as Debian, on x64 or arm64.';
 /** What `tensorport::Environment` adds to every addon. */
 interface Addon {
   useErrorFactory(create: (code: ErrorCode, detail: string) => Error): void;
-  /** Has it refuse a larger allocation, where only native code knows the size. */
-  limitMemory(byteLength: number): void;
+  /**
+   * Has it refuse a larger allocation, where only native code knows the size. Once memory is scarce,
+   * the allocator keeps no large block that is freed.
+   */
+  limitMemory(byteLength: number, isScarce: boolean): void;
 }
 
 /**

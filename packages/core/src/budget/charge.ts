@@ -1,4 +1,5 @@
 import { TensorportError } from '../errors.js';
+import { noteUse } from '../host/memory-limit.js';
 import { reclaim } from './garbage.js';
 import { add, BYTES, forgetEndedThreads, others, own } from './ledger.js';
 
@@ -43,7 +44,9 @@ export class Charge {
 }
 
 export function fits(byteLength: number, limit: number): boolean {
-  return own(BYTES) + others(BYTES) + byteLength <= limit;
+  const total = own(BYTES) + others(BYTES) + byteLength;
+  if (total <= limit) noteUse(total, limit);
+  return total <= limit;
 }
 
 /** For what cannot wait: throws `OUT_OF_MEMORY` unless there is room now, with all garbage freed. */

@@ -5,9 +5,18 @@ import { TensorportError } from '../errors.js';
 /** A runtime starts with blocks that it hardly touches, such as one of 64 MiB in IREE. */
 const LEAST_NATIVE_LIMIT = 2 ** 27;
 
+/** What a container must keep for Node, the runtimes and their compilers, which are not counted. */
+const RESERVE = { most: 2 ** 28, share: 1 / 4 } as const;
+
+/** The share of a limit from which freed blocks that an allocator keeps could reach the rest. */
+const SCARCE_SHARE = 1 / 4;
+
+type Follower = (limit: number, isScarce: boolean) => void;
+
 /** The limit of each open client. */
 const limits = new Map<object, number>();
-const followers = new Set<(limit: number) => void>();
+const followers = new Set<Follower>();
+let isScarce = false;
 let known: number | undefined;
 
 /** The bytes that the process can have, for what belongs to no client: the most that any open one may. */
@@ -30,14 +39,21 @@ export function closeLimit(client: object): void {
 }
 
 /** Tells `follow` the largest allocation that an addon may make, now and whenever that may have changed. */
-export function followLimit(follow: (limit: number) => void): void {
-  follow(nativeLimit());
+export function followLimit(follow: Follower): void {
+  follow(nativeLimit(), isScarce);
   followers.add(follow);
+}
+
+/** Takes note that `byteLength` bytes are about to be in use. Memory that was once scarce stays so. */
+export function noteUse(byteLength: number, limit: number): void {
+  if (isScarce || byteLength <= SCARCE_SHARE * limit) return;
+  isScarce = true;
+  publish();
 }
 
 function publish(): void {
   known = undefined;
-  for (const follow of followers) follow(nativeLimit());
+  for (const follow of followers) follow(nativeLimit(), isScarce);
 }
 
 function nativeLimit(): number {
@@ -49,7 +65,8 @@ function readLimit(): number {
   if (constrained >= total) return total;
   // Node reports a soft limit too, which a process may pass.
   const { hard, soft } = memoryLimits('/');
-  return Math.min(total, hard, soft === constrained ? Infinity : constrained);
+  const usable = hard - Math.min(RESERVE.most, RESERVE.share * hard);
+  return Math.min(total, usable, soft === constrained ? Infinity : constrained);
 }
 
 /**
