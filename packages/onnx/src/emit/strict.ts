@@ -71,11 +71,11 @@ export class StrictArithmetic {
       losesNaN(value, x, isConstant) ||
       ((rounds || skipsRounding(value, x)) && this.#exposed.has(x)) ||
       (rounds && isScaling(value) && this.#products.has(x));
-    const operands = given.map((x) => (isHidden(x) ? this.#fence(x) : x));
+    const fenced = (x: Register): Register => (isHidden(x) ? this.#fence(x) : x);
     const isQuotient = rounds && is(value, 'elementwise') && value.operation.name === 'divide';
     const result = isQuotient
-      ? this.#divide(operands[0] as Register, given[1] as Register)
-      : plain(operands);
+      ? this.#divide(fenced(given[0] as Register), given[1] as Register)
+      : plain(given.map(fenced));
     const isZero = is(value, 'literal') && value.operation.elements.includes(0);
     const { kind } = value.operation;
     const isMovedFrom = (set: ReadonlySet<Register>): boolean =>

@@ -9,7 +9,7 @@ import { iota, scalar } from '../ir/literal.js';
 import { identityOf, reduce, reduceInPlace } from '../ir/reduce.js';
 import { headroomFor, totalMagnitude } from '../ir/statistics.js';
 import { axesFrom, type Element, isFloat, type Reducer, type Value } from '../ir/value.js';
-import { spanOf, window } from '../ir/window.js';
+import { slide, spanOf, window } from '../ir/window.js';
 import type { Attributes } from './attributes.js';
 import { lpNorm } from './norms.js';
 import { operator } from './operator.js';
@@ -56,16 +56,13 @@ export const LpPool = operator(1, ({ inputs: [input], attributes }) => {
   const pool = poolOf(input, attributes);
   const p = orderOf(attributes);
   return onFloats(input, (x) => {
-    const sums = combine(elementwise('abs', x), 'add', pool);
-    if (p === 1) return sums;
+    if (p === 1) return combine(elementwise('abs', x), 'add', pool);
+    const whole = padded(x, 0, pool);
     // Each window needs a scale of its own. A norm of norms takes one axis at a time, and so less memory.
-    return spaceOf(sums).reduce(
-      (rest: Value, count, axis) => {
-        const norms = lpNorm(unfoldAxis(rest, axis, count, pool), [axis + 3], p);
-        return reshape(norms, rest.shape.with(axis + 2, count));
-      },
-      padded(x, 0, pool),
-    );
+    return slide(spaceOf(whole), pool.kernel, pool).reduce((rest: Value, count, axis) => {
+      const norms = lpNorm(unfoldAxis(rest, axis, count, pool), [axis + 3], p);
+      return reshape(norms, rest.shape.with(axis + 2, count));
+    }, whole);
   });
 });
 
