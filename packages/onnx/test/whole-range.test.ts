@@ -12,6 +12,7 @@ import {
   roundedTo,
   wholeRange,
 } from './float-range.js';
+import { number } from './subgraphs.js';
 
 /** By a series with no terms that cancel. */
 function erf(x) {
@@ -82,8 +83,6 @@ for (const [dtype, clients] of Object.entries({
     },
   );
 }
-
-const number = (value) => hostTensor('float32', [], [value]);
 
 /** As exporters spell it. With another `divisor` it is not fused. */
 const spelledGelu = (divisor) => (graph, x) => {

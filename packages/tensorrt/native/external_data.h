@@ -10,11 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tensorport/error.h"
-
 namespace tensorport::tensorrt {
-
-inline constexpr ErrorCode kLimitExceeded{"LIMIT_EXCEEDED"};
 
 /// A file of zeros that exists only in this process's memory. Any thread may use it or destroy it.
 class MemoryFile {

@@ -3,16 +3,9 @@
 
 import { bitcast, elementwise, equal, less, select } from '../ir/elementwise.js';
 import { narrow, slice } from '../ir/layout.js';
-import { scalar, toElement } from '../ir/literal.js';
+import { endsOf } from '../ir/literal.js';
 import { reduce } from '../ir/reduce.js';
-import {
-  axesFrom,
-  type Primitives,
-  type Reducer,
-  rangeOf,
-  sizeOf,
-  type Value,
-} from '../ir/value.js';
+import { axesFrom, type Primitives, type Reducer, sizeOf, type Value } from '../ir/value.js';
 import { slide, window } from '../ir/window.js';
 import type { Type } from './writer.js';
 
@@ -61,10 +54,7 @@ function folded(x: Value, reducer: Reducer, axis: number): Value {
 /** Gives `combine` integers in the order of `x`, with NaN at the winning end, in place of `x`. */
 function onIntegers(x: Value, reducer: Reducer, combine: (keys: Value) => Value): Value {
   const dtype = x.dtype === 'float64' ? 'int64' : 'int32';
-  const [least, greatest] = rangeOf(dtype).map((end) => scalar(dtype, toElement(end))) as [
-    Value,
-    Value,
-  ];
+  const [least, greatest] = endsOf(dtype);
   // It is its own inverse, and makes a NaN of either end.
   const ordered = (bits: Value): Value =>
     select(less(bits, 0), elementwise('xor', bits, greatest), bits);

@@ -13,6 +13,7 @@ import {
   isInteger,
   make,
   operand,
+  rangeOf,
   type Value,
 } from './value.js';
 
@@ -68,6 +69,12 @@ function int64Array(integers: readonly (number | bigint)[]): BigInt64Array {
     }
   }
   return array;
+}
+
+/** The least and the greatest of an integer dtype, as scalars. */
+export function endsOf(dtype: DType): [least: Value, greatest: Value] {
+  const [least, greatest] = rangeOf(dtype);
+  return [scalar(dtype, toElement(least)), scalar(dtype, toElement(greatest))];
 }
 
 /** Each element's position along `axis`. */

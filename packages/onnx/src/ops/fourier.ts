@@ -13,10 +13,11 @@ import {
   select,
   subtract,
 } from '../ir/elementwise.js';
-import { narrow, pad, reshape, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
+import { narrow, reshape, transpose } from '../ir/layout.js';
+import { iota } from '../ir/literal.js';
 import { dot, reduceInPlace } from '../ir/reduce.js';
 import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+import { withZeros } from './zeros.js';
 
 /** A real part, and an imaginary one unless that is 0. */
 export type Complex = readonly [Value] | readonly [Value, Value];
@@ -76,8 +77,7 @@ export function fitted(x: Value, length: dims.Dim): Value {
   const axis = x.shape.length - 1;
   const spare = dims.subtract(length, sizeOf(x, axis));
   if (dims.less(spare, 0)) return narrow(x, axis, 0, length);
-  const zeros: dims.Dim[] = x.shape.map(() => 0);
-  return pad(x, scalar(x.dtype, 0), zeros, zeros.with(axis, spare));
+  return withZeros(x, axis, 0, spare);
 }
 
 /** Views the signal as a matrix, and transforms its columns and then its rows. */

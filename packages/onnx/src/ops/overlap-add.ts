@@ -9,6 +9,7 @@ import { scalar } from '../ir/literal.js';
 import { axesFrom, type Sliding, sizeOf, type Value } from '../ir/value.js';
 import { conv, spanOf } from '../ir/window.js';
 import { isSurelyFinite } from './finite.js';
+import { withZeros } from './zeros.js';
 
 /** The part of the full result that is wanted. It may reach past the end, where there are zeros. */
 export interface Cut extends Sliding {
@@ -106,9 +107,4 @@ function merged(x: Value, axis: number): Value {
 function excerpt(x: Value, axis: number, start: dims.Dim, length: dims.Dim): Value {
   const missing = dims.max(dims.subtract(dims.add(start, length), sizeOf(x, axis)), 0);
   return narrow(withZeros(x, axis, 0, missing), axis, start, length);
-}
-
-function withZeros(x: Value, axis: number, before: dims.Dim, after: dims.Dim): Value {
-  const none: dims.Dim[] = x.shape.map(() => 0);
-  return pad(x, scalar(x.dtype, 0), none.with(axis, before), none.with(axis, after));
 }

@@ -21,16 +21,25 @@ import { axisIn } from './arguments.js';
 
 /** Checks indices into an axis of `size`, and turns those that count from its end into positions. */
 export function positions(indices: Value, size: Dim, label: string): Value {
-  if (indices.dtype !== 'int64' && indices.dtype !== 'int32') {
-    throw badFile(`indices must be int32 or int64, not ${indices.dtype}`);
-  }
+  checkIndexType(indices);
   // StableHLO clamps an index that is out of range, and gives a wrong answer in silence.
   const checked = check(indices, indices, {
     low: dims.multiply(size, -1),
     high: dims.subtract(size, 1),
     problem: `${label}: an index must be from {low} to {high}, but is {found}`,
   });
-  return select(less(checked, 0), add(checked, fromSize(indices.dtype, size)), checked);
+  return fromStart(checked, size);
+}
+
+export function checkIndexType({ dtype }: Value): void {
+  if (dtype !== 'int64' && dtype !== 'int32') {
+    throw badFile(`indices must be int32 or int64, not ${dtype}`);
+  }
+}
+
+/** Indices into an axis of `size`, with those that count from its end counted from its start. */
+export function fromStart(indices: Value, size: Dim): Value {
+  return select(less(indices, 0), add(indices, fromSize(indices.dtype, size)), indices);
 }
 
 /** The coordinates in `x` that GatherElements and ScatterElements mean by `indices`, checked. */

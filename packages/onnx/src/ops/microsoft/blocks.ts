@@ -2,7 +2,7 @@
 
 import { badFile, invalid, unsupported } from '../../errors.js';
 import * as dims from '../../ir/dim.js';
-import { add, convert, divide, elementwise, fromSize, less, select } from '../../ir/elementwise.js';
+import { convert, divide, elementwise, fromSize, less, select } from '../../ir/elementwise.js';
 import { broadcast, concat, gather, narrow, reshape, transpose } from '../../ir/layout.js';
 import { iota, scalar } from '../../ir/literal.js';
 import { dot } from '../../ir/reduce.js';
@@ -11,6 +11,7 @@ import { axisIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
 import { checkShape } from '../expectations.js';
 import { operator } from '../operator.js';
+import { checkIndexType, fromStart } from '../positions.js';
 import { rowsAt } from '../rotation.js';
 import { fromCodes, spread } from '../scales.js';
 import { withBias } from './features.js';
@@ -100,12 +101,13 @@ const BLOCKED_DTYPES = /^(u?int4|uint8|float4e2m1|float8e[45]m)/;
 
 /** Unlike in Gather, an index that is out of range is no error: it gives zeros. */
 function within(indices: Value, size: dims.Dim): Record<'places' | 'isInside', Value> {
-  if (indices.dtype !== 'int64' && indices.dtype !== 'int32') {
-    throw badFile(`indices must be int32 or int64, not ${indices.dtype}`);
-  }
-  const end = fromSize(indices.dtype, size);
-  const places = select(less(indices, 0), add(indices, end), indices);
-  const isInside = elementwise('and', less(-1, places), less(places, end));
+  checkIndexType(indices);
+  const places = fromStart(indices, size);
+  const isInside = elementwise(
+    'and',
+    less(-1, places),
+    less(places, fromSize(indices.dtype, size)),
+  );
   return { places: select(isInside, places, 0), isInside };
 }
 

@@ -4,7 +4,7 @@ import { badFile, invalid, unsupported } from '../../errors.js';
 import { check } from '../../ir/check.js';
 import * as dims from '../../ir/dim.js';
 import { add, fromSize, less, maximum, minimum, select, subtract } from '../../ir/elementwise.js';
-import { broadcast, narrow, pad, reshape, slice, transpose } from '../../ir/layout.js';
+import { broadcast, narrow, reshape, slice, transpose } from '../../ir/layout.js';
 import { iota, scalar } from '../../ir/literal.js';
 import { describe, sizeOf, type Value } from '../../ir/value.js';
 import { sizeIn } from '../arguments.js';
@@ -22,6 +22,7 @@ import {
 import { type Call, operator } from '../operator.js';
 import { asRows, gatherPoints } from '../positions.js';
 import { type Angles, rotate, rowsAt } from '../rotation.js';
+import { withZeros } from '../zeros.js';
 import { isOn } from './switches.js';
 
 export const RotaryEmbedding = operator(4, ({ inputs, attributes, label }) => {
@@ -253,10 +254,9 @@ function appended(past: Value | undefined, rows: Value, { starts, capacity }: St
 }
 
 function padTo(x: Value, axis: number, length: dims.Dim): Value {
-  const none = x.shape.map((): dims.Dim => 0);
   if (dims.equal(sizeOf(x, axis), 0))
     return broadcast(scalar(x.dtype, 0), x.shape.with(axis, length));
-  return pad(x, scalar(x.dtype, 0), none, none.with(axis, dims.subtract(length, sizeOf(x, axis))));
+  return withZeros(x, axis, 0, dims.subtract(length, sizeOf(x, axis)));
 }
 
 /** A bias covers the tokens, and not the room after them. */
