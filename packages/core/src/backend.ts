@@ -82,4 +82,12 @@ export {
   type TensorType,
 } from './shape.js';
 export { readStableHlo, type StableHloProgram } from './stablehlo/index.js';
+export type {
+  Step,
+  StepAttributes,
+  StepFunction,
+  StepProgram,
+  StepSize,
+  StepType,
+} from './step-program.js';
 export { checkDescriptors, fileError, isShortage, throwIfShortage } from './system-errors.js';
