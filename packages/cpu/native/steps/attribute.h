@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "dtype.h"
 #include "steps/dims.h"
-#include "steps/dtype.h"
 
 namespace tensorport::cpu {
 

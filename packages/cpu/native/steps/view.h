@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "dtype.h"
 #include "steps/dims.h"
-#include "steps/dtype.h"
 
 namespace tensorport::cpu {
 
