@@ -917,6 +917,8 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
+  packages/kernels: {}
+
   packages/onnx:
     dependencies:
       '@tensorport/weights-mmap':

@@ -21,7 +21,8 @@ const prerequisites = {
     fedoraPackage: 'python3-pip',
   },
   cargo: {
-    description: "cargo 1.82 or later, which downloads IREE's sources (rustup has the newest)",
+    description:
+      "cargo 1.82 or later, which downloads Highway's and IREE's sources (rustup has the newest)",
     candidates: [['cargo']],
     debianPackage: 'cargo',
     fedoraPackage: 'cargo',

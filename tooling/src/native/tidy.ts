@@ -27,7 +27,8 @@ const tidyOptions = [
 export async function tidyCpp(root: string): Promise<void> {
   const sources = new Set(await listFiles(root, ['**/*.cc']));
   const projects = (await listFiles(root, ['packages/*/CMakeLists.txt'])).map(dirname);
-  const units = (await pMap(projects, (project) => prepareUnits(project, sources))).flat();
+  const all = (await pMap(projects, (project) => prepareUnits(project, sources))).flat();
+  const units = await withoutRepeats(all);
   const clangTidy = join(await fetchSdk(sdks['clang-tidy']), 'bin', 'clang-tidy');
   const rejected: string[] = [];
   const check = async ({ file, database }: Unit): Promise<void> => {
@@ -47,9 +48,15 @@ export async function tidyCpp(root: string): Promise<void> {
   console.log(`clang-tidy found no problems in ${units.length} files.`);
 }
 
+/** Kernels make the same unit for each instruction set and each addon. The last is the widest. */
+async function withoutRepeats(units: readonly Unit[]): Promise<Unit[]> {
+  const texts = await pMap(units, ({ file }) => readFile(file, 'utf8'));
+  return [...new Map(units.map((unit, at) => [texts[at], unit])).values()];
+}
+
 /**
- * Writes a database that has one command for each of the project's own sources. clang-tidy runs
- * every command that it finds, and a kernel has one for each instruction set.
+ * Writes a database that has one command for each of the project's own sources, because clang-tidy
+ * runs every command that it finds.
  */
 async function prepareUnits(project: string, sources: ReadonlySet<string>): Promise<Unit[]> {
   const complete = join(project, 'build', 'compile_commands.json');

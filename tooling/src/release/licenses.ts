@@ -4,9 +4,12 @@ import { fetchSdk } from '../sdk/cache.js';
 import { sdks } from '../sdk/pins.js';
 import type { WorkspacePackage } from './manifest.js';
 
+const HIGHWAY: SdkFile = { sdk: 'highway', path: 'LICENSE' };
+
 /** The licences of the SDKs' code that is compiled into each package's addon. */
 const COMPILED_IN: Readonly<Record<string, Readonly<Record<string, SdkFile>>>> = {
-  '@tensorport/pjrt': { xla: { sdk: 'xla-ffi', path: 'LICENSE.txt' } },
+  '@tensorport/cpu': { highway: HIGHWAY },
+  '@tensorport/pjrt': { xla: { sdk: 'xla-ffi', path: 'LICENSE.txt' }, highway: HIGHWAY },
   '@tensorport/iree': {
     iree: { sdk: 'iree', path: 'LICENSE' },
     flatcc: { sdk: 'iree', path: 'third_party/flatcc/LICENSE' },

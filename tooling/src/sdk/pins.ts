@@ -150,6 +150,16 @@ export const sdks = {
     'c5f41ffeb6466944a026dfa5317d7d85355c119bbec279205d22f1869d1054e0',
     'c4376a291d72d22a315d9d2f69bdae8f8cd83a627f75bad395cee49a0fe65dc1',
   ),
+  // Highway 1.2.0, which has no release of its own in a registry.
+  highway: {
+    package: 'jpegxl-src',
+    version: '0.12.0',
+    archives: everywhere({
+      kind: 'crate',
+      sha256: '06f56a51e36f688517deebb0b7c10a11c598476936838938495c93764696180a',
+    }),
+    members: { 'jpegxl-src-0.12.0/libjxl/third_party/highway/': './' },
+  },
   iree: {
     package: 'eerie-sys',
     version: '0.5.0',

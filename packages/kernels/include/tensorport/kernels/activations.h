@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tensorport/kernels/simd.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tensorport::kernels::TENSORPORT_SET {
+
+/// 2^x for x from -126 to 127, with a relative error of about 2e-7.
+HWY_INLINE Floats powerOfTwo(Floats x) {
+  // Adding 1.5 * 2^23 rounds x to an integer, and leaves that integer in the lowest bits.
+  const Floats rounder = splat(0x1.8p23F);
+  constexpr int kMantissaBits = 23;
+  const Floats rounded = x + rounder;
+  const Floats fraction = x - (rounded - rounder);
+  // A minimax fit to 2^fraction on [-0.5, 0.5].
+  const Floats power = polynomial(fraction, 1.0F, 0.693147004F, 0.240222424F, 0.0555073358F,
+                                  0.00967151765F, 0.00132647424F);
+  const Ints exponent = hn::ShiftLeft<kMantissaBits>(hn::BitCast(kInts, rounded));
+  return hn::BitCast(kFloats, hn::BitCast(kInts, power) + exponent);
+}
+
+/// e^x for x up to 0, or NaN. It gives 0 where the result would be subnormal.
+HWY_INLINE Floats decay(Floats x) {
+  constexpr float kLog2E = 1.44269504F;
+  const Floats exponent = x * splat(kLog2E);
+  return hn::IfThenElse(exponent >= splat(-125.0F), powerOfTwo(exponent),
+                        hn::IfThenZeroElse(exponent < zeros(), x));
+}
+
+/// max(x, 0). NaN fails the comparison, and so passes through.
+HWY_INLINE Floats relu(Floats x) { return hn::IfThenZeroElse(x < zeros(), x); }
+
+/// x Φ(x), where Φ is the normal distribution function, to within 2e-7 of max(1, |x|).
+/// It is computed as relu(x) - |x| Φ(-|x|), in which nothing cancels for negative x.
+HWY_INLINE Floats gelu(Floats x) {
+  // From here on the second term is below 1e-8. Dropping it also keeps infinities out of it.
+  constexpr float kTailEnd = 6.0F;
+  const Floats distance = hn::Abs(x);
+  // A minimax fit to log2 Φ(-distance) on [0, kTailEnd], weighted by its effect on the result.
+  const Floats logTail =
+      polynomial(distance, -1.0F, -1.15111166F, -0.459136261F, -0.0527529373F, 0.00747754825F,
+                 -0.000479466549F, -3.61837428e-05F, 6.46732562e-06F);
+  return relu(x) - hn::IfThenElseZero(distance < splat(kTailEnd), distance * powerOfTwo(logTail));
+}
+
+}  // namespace tensorport::kernels::TENSORPORT_SET
+HWY_AFTER_NAMESPACE();
