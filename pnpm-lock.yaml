@@ -201,12 +201,18 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/graph':
+        specifier: workspace:*
+        version: link:../packages/graph
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../packages/onnx
+      '@tensorport/onnx-builder':
+        specifier: workspace:*
+        version: link:../examples/onnx-builder
       '@tensorport/pjrt':
         specifier: workspace:*
         version: link:../packages/pjrt
@@ -217,9 +223,6 @@ importers:
         specifier: 'catalog:'
         version: 14.0.3
     devDependencies:
-      '@tensorport/onnx-builder':
-        specifier: workspace:*
-        version: link:../examples/onnx-builder
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
@@ -887,6 +890,48 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
+  packages/graph:
+    devDependencies:
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tensorport/iree':
+        specifier: workspace:*
+        version: link:../iree
+      '@tensorport/onnx-builder':
+        specifier: workspace:*
+        version: link:../../examples/onnx-builder
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../pjrt
+      '@tensorport/test-kit':
+        specifier: workspace:*
+        version: link:test/kit
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
+
+  packages/graph/test/kit:
+    dependencies:
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../../../core
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
+
   packages/iree:
     devDependencies:
       '@tensorport/core':
@@ -921,6 +966,9 @@ importers:
 
   packages/onnx:
     dependencies:
+      '@tensorport/graph':
+        specifier: workspace:^
+        version: link:../graph
       '@tensorport/weights-mmap':
         specifier: workspace:^
         version: link:../weights-mmap
@@ -940,6 +988,9 @@ importers:
       '@tensorport/pjrt':
         specifier: workspace:*
         version: link:../pjrt
+      '@tensorport/test-kit':
+        specifier: workspace:*
+        version: link:../graph/test/kit
       '@tensorport/tooling':
         specifier: workspace:*
         version: link:../../tooling

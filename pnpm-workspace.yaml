@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - packages/cuda/test/double
+  - packages/graph/test/kit
   - packages/tensorrt/test/double
   - runtimes/*
   - tooling

@@ -25,7 +25,7 @@ async function run(folder: string, options: Options): Promise<void> {
   if (cases.length === 0)
     throw new Error(`${folder} has no such case: a folder with a model.onnx.`);
   await (await createClient(options.backend)).dispose();
-  if (padding) process.env.TENSORPORT_ONNX_PADDING = padding;
+  if (padding) process.env.CONFORMANCE_PADDING = padding;
   process.env.TENSORPORT_COMPILE_CACHE ??= 'off';
 
   const counts = new Map<Judgement['verdict'], number>(VERDICTS.map((verdict) => [verdict, 0]));

@@ -1,11 +1,10 @@
 import type { AbortOptions } from '@tensorport/core';
 import { type EnvelopeHeader, paced, readEnvelope, type Steps } from '@tensorport/core/backend';
+import { Container, isSavedModel, type Shapes } from '@tensorport/graph';
 import { type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
-import type { Shapes } from './api.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, type Port, subgraphsOf } from './read/graph.js';
 import { readModel } from './read/model.js';
-import { Container, isSavedModel } from './saved/container.js';
 
 /** What both kinds of file have. An input that is `optional` has an initializer. */
 interface Summary {

@@ -4,11 +4,11 @@
  */
 
 export type {
-  LoadModelOptions,
   Model,
   ModelRunOptions,
   SaveModelOptions,
   ShapeRanges,
   Shapes,
-} from './api.js';
+} from '@tensorport/graph';
+export type { LoadModelOptions } from './api.js';
 export { loadModel } from './load.js';

@@ -1,13 +1,17 @@
 import { type Client, TensorportError } from '@tensorport/core';
 import { Activity, importModule, invalidArgument } from '@tensorport/core/backend';
-import { openOnnxFile } from '@tensorport/weights-mmap/onnx';
-import type { LoadModelOptions, Model } from './api.js';
-import { defaultClient } from './model/default-client.js';
-import { isNamedSaved, isSavedModel } from './saved/container.js';
-import { openSaved } from './saved/open.js';
+import {
+  defaultClient,
+  isNamedSaved,
+  isSavedModel,
+  type Model,
+  openSaved,
+} from '@tensorport/graph';
+import { evict, openOnnxFile } from '@tensorport/weights-mmap/onnx';
+import type { LoadModelOptions } from './api.js';
 
 /**
- * Opens an ONNX model from a path, a `file:` URL or bytes. It is compiled when it first runs.
+ * Opens an ONNX model from a path, a `file:` URL or bytes.
  * The model keeps what it needs, so its files may change once the promise has settled. From a name
  * that ends in `.tpm` it also opens what `model.save` wrote, which holds machine code.
  * Bytes are copied in slices: leave them unchanged until the promise settles.
@@ -29,7 +33,7 @@ export function loadModel(
     try {
       if (isSavedModel(file)) {
         if (!(options?.allowSaved ?? isNamedSaved(file.name))) throw savedNotAllowed(file.name);
-        return await openSaved(file, options);
+        return await openSaved(file, evict, options);
       }
       // The runtime starts on other threads meanwhile. `openGraph` reports its failure.
       if (!options?.client) defaultClient().catch(() => {});
@@ -72,9 +76,9 @@ function savedNotAllowed(name: string): TensorportError {
 function checkClient(client: Client): void {
   if (!Array.isArray(client?.formats)) throw invalidArgument('client', 'a Client', client);
   client.devices[0]?.memoryStats();
-  if (!client.formats.includes('stablehlo') && !client.formats.includes('onnx')) {
+  if (!['steps', 'stablehlo', 'onnx'].some((format) => client.formats.includes(format))) {
     throw new TensorportError('UNSUPPORTED', `the ${client.backend} client cannot run a model.`, {
-      fix: 'Use one that takes StableHLO or ONNX, such as pjrt.',
+      fix: 'Use one that takes steps, StableHLO or ONNX, such as cpu.',
     });
   }
 }

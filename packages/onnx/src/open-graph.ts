@@ -1,13 +1,16 @@
 import { TensorportError } from '@tensorport/core';
 import { paced, type Steps } from '@tensorport/core/backend';
+import {
+  defaultClient,
+  LoadedModel,
+  type Model,
+  Signature,
+  unsupported,
+  within,
+} from '@tensorport/graph';
+import { TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
-import type { LoadModelOptions, Model } from './api.js';
-import { unsupported, within } from './errors.js';
-import { defaultClient } from './model/default-client.js';
-import { Handover } from './model/handover.js';
-import { Lowering } from './model/lowering.js';
-import { LoadedModel } from './model/model.js';
-import { Signature } from './model/signature.js';
+import type { LoadModelOptions } from './api.js';
 import { withTruePhases } from './ops/phase.js';
 import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
@@ -16,6 +19,8 @@ import { type Graph, subgraphsOf } from './read/graph.js';
 import { keepTensors, type ModelFile, readModel } from './read/model.js';
 import { inOrder } from './read/order.js';
 import { inOneScope, Names } from './read/scopes.js';
+import { frontEndOf } from './trace/segment.js';
+import { WholeFile } from './whole-file.js';
 
 /** How many of the things that a model lacks support for an error names. */
 const MAX_LISTED = 100;
@@ -36,10 +41,10 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
     },
   );
   const ranges = signature.checkRanges(options?.shapes);
-  const runner = isHandedOver
-    ? await Handover.open(file, client, ranges)
-    : new Lowering(graph, client, options);
-  return new LoadedModel(client, signature, runner, file, options?.queueLimit);
+  const source = isHandedOver
+    ? await WholeFile.open(file, client, ranges)
+    : await TracedSource.open(frontEndOf(graph), client, options);
+  return new LoadedModel(client, signature, source, file, options);
 }
 
 function* prepare(

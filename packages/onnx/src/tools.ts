@@ -3,5 +3,5 @@
  * @packageDocumentation
  */
 
+export { isSavedModel } from '@tensorport/graph';
 export { describeModel, type GraphSummary, type SavedSummary } from './describe.js';
-export { isSavedModel } from './saved/container.js';

@@ -2,9 +2,9 @@
 
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
-import { expect, test, vi } from 'vitest';
-import { drawsFor, seedsUpTo } from './draws.js';
-import { expectClose, failure, load, openPeer, runHere } from './peer.js';
+import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
+import { expect, test } from 'vitest';
+import { expectClose, failure, load, openPeer, runHere, usePadding } from './peer.js';
 
 function graphOf(operator, feeds, inputs, outputs, attributes) {
   const graph = new GraphBuilder();
@@ -57,7 +57,7 @@ function recurrence({ q, k, v, past, decay, beta }, sharing) {
 const LINEAR_INPUTS = ['q', 'k', 'v', 'past', 'decay', 'beta'];
 
 test.for(seedsUpTo(4))('LinearAttention follows its recurrence on draw %i', async (seed) => {
-  if (seed % 2 === 0) vi.stubEnv('TENSORPORT_ONNX_PADDING', 'high');
+  if (seed % 2 === 0) usePadding('high');
   const draw = drawsFor(`linear ${seed}`);
   const rule = ['gated_delta', 'linear', 'delta', 'gated'][(seed + 2) % 4];
   const [batch, length, heads, sharing, depth, width] = draw.shape(6, 1, 4);
@@ -85,7 +85,7 @@ test('LinearAttention refuses a rule whose input is missing', async () => {
 });
 
 test.for(seedsUpTo(2))('FlexAttention with tanh is a soft cap on draw %i', async (seed) => {
-  if (seed % 2 === 0) vi.stubEnv('TENSORPORT_ONNX_PADDING', 'high');
+  if (seed % 2 === 0) usePadding('high');
   const draw = drawsFor(`flex ${seed}`);
   const [batch, heads, sharing, queries, keys, size] = draw.shape(6, 1, 4);
   const feeds = {

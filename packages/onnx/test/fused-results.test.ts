@@ -3,11 +3,11 @@
 import { createClient } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import pjrt from '@tensorport/pjrt';
+import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { drawsFor, seedsUpTo } from './draws.js';
 import { ATTENTIONS, LAYERS, NEAR_MISSES, NORMALIZATIONS } from './fusable-graphs.js';
-import { client, expectClose, listen, runHere } from './peer.js';
+import { client, expectClose, listen, runHere, usePadding } from './peer.js';
 
 const plain = await createClient(pjrt, { kernels: 'none' });
 afterAll(() => plain.dispose());
@@ -54,7 +54,7 @@ function callsFor(inputs, sizes, draws) {
 }
 
 async function runAll(bytes, calls, on, padding) {
-  vi.stubEnv('TENSORPORT_ONNX_PADDING', padding);
+  usePadding(padding);
   using traces = listen('tensorport:trace');
   using compile = vi.spyOn(on, 'compile');
   await using model = await loadModel(bytes, { client: on });

@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
-import { describe, expect, test, vi } from 'vitest';
-import { drawsFor } from './draws.js';
-import { expectClose, failure } from './peer.js';
+import { drawsFor } from '@tensorport/test-kit/draws';
+import { describe, expect, test } from 'vitest';
+import { expectClose, failure, usePadding } from './peer.js';
 import { expectNodes, fed, runNodes } from './single-node.js';
 
 const OPERATOR = 'com.microsoft.GroupQueryAttention';
@@ -71,7 +71,7 @@ const GROUPS = {
 
 describe.for([undefined, 'high'])('with padding %s', (padding) => {
   test.for(Object.keys(GROUPS))('GroupQueryAttention %s agrees with the peer', (group) => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', padding);
+    usePadding(padding);
     const nodes = Object.entries(GROUPS[group]).map(([name, form]) => [name, node(form)]);
     return expectNodes(OPERATOR, Object.fromEntries(nodes), { absolute: 1e-4 });
   });

@@ -1,11 +1,9 @@
 // What a model holds, and when it lets go.
 
-import { setImmediate } from 'node:timers/promises';
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
-import { expect, test, vi } from 'vitest';
-import { Wishes } from '../src/model/wishes.js';
-import { bytesInUse, listen, load, random, runHere } from './peer.js';
+import { expect, test } from 'vitest';
+import { bytesInUse, listen, load, random, runHere, usePadding } from './peer.js';
 
 function withWeights() {
   const graph = new GraphBuilder();
@@ -46,7 +44,7 @@ test('an abort at any moment rejects with its reason, and disturbs no other run'
 });
 
 test('old variants make way for new ones with their constants, and come back when needed', async () => {
-  vi.stubEnv('TENSORPORT_ONNX_PADDING', 'none');
+  usePadding('none');
   const graph = new GraphBuilder();
   graph.node('Neg', [graph.input('x', 'float32', ['n'])], ['negated']);
   graph.node('Add', ['x', random([1000])], ['shifted']);
@@ -87,19 +85,4 @@ test('a model keeps the 64 choices of outputs that it used last', async () => {
   const counts = [];
   for (const name of ['y0', 'y64', 'y0', 'y1']) counts.push(await tracesFor(name));
   expect(counts).toEqual([0, 1, 0, 1]);
-});
-
-test('only the last 256 background compiles that failed are remembered', async () => {
-  const wishes = new Wishes(() => 0);
-  const isTried = async (key) => {
-    const grant = vi.fn().mockRejectedValue(new Error('no room'));
-    wishes.add(`${key}`, 1, grant);
-    await wishes.during(Promise.resolve());
-    await setImmediate();
-    return grant.mock.calls.length > 0;
-  };
-  for (let key = 0; key <= 256; key++) await isTried(key);
-  expect([await isTried(1), await isTried(0)]).toEqual([false, true]);
-  await wishes.dispose();
-  expect(await isTried('late')).toBe(false);
 });

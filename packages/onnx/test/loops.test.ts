@@ -9,6 +9,7 @@ import {
   load,
   random,
   runHere,
+  usePadding,
 } from './peer.js';
 import { branch, loopBody, looping, number, start, step } from './subgraphs.js';
 
@@ -75,7 +76,7 @@ describe('Loop', () => {
   });
 
   test('traces a body once and compiles it for each bucket, though its state grows', async () => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', 'auto');
+    usePadding('auto');
     const body = loopBody((b) => [b.apply('Concat', ['state', random([1, 4])], { axis: 0 })]);
     using traces = listen('tensorport:trace');
     using variants = listen('tensorport:variant');

@@ -1,8 +1,8 @@
 import { hostTensor } from '@tensorport/core';
+import { Variant } from '@tensorport/graph/padding';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { loadModel, type Model } from '../src/index.js';
-import { Variant } from '../src/model/variant.js';
 import {
   bytesInUse,
   client,

@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
-import { describe, expect, test, vi } from 'vitest';
-import { drawsFor } from './draws.js';
-import { failure } from './peer.js';
+import { drawsFor } from '@tensorport/test-kit/draws';
+import { describe, expect, test } from 'vitest';
+import { failure, usePadding } from './peer.js';
 import { expectNodes, fed, runNodes } from './single-node.js';
 
 const LOWEST = -3.4028234663852886e38;
@@ -34,7 +34,7 @@ const endless = { mask_filter_value: { float: -Infinity } };
 
 describe.for([undefined, 'low'])('with padding %s', (padding) => {
   test('the masks of MultiHeadAttention agree with the peer', () => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', padding);
+    usePadding(padding);
     const nodes = {
       'more keys than queries': multiHead({ keys: 5, past: 2, unidirectional: 1 }),
       'lowest mask': multiHead({ mask: leftPadding, ...lowest }),
@@ -47,7 +47,7 @@ describe.for([undefined, 'low'])('with padding %s', (padding) => {
   });
 
   test('the masks of Attention agree with the peer', () => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', padding);
+    usePadding(padding);
     const nodes = {
       'one flag for an entry': projecting({ mask: ints([2, 1], 0, 1), ...endless }),
       'a start past the end': projecting({ mask: ints([4], 1, 9, 2, -1), ...lowest }),

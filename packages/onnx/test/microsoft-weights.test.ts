@@ -1,6 +1,6 @@
 import { hostTensor } from '@tensorport/core';
-import { expect, test, vi } from 'vitest';
-import { drawsFor } from './draws.js';
+import { drawsFor } from '@tensorport/test-kit/draws';
+import { expect, test } from 'vitest';
 import { expectNode, expectNodes, fed, runNodes } from './single-node.js';
 
 const draw = drawsFor('weights');
@@ -77,7 +77,7 @@ test('the scales of MatMulIntegerToFloat broadcast against the product, in eithe
 test.for([undefined, 'high'])(
   'GatherBlockQuantized agrees with the peer, padding %s',
   (padding) => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', padding);
+    usePadding(padding);
     const indices = fed(hostTensor('int64', [5], [2, -3, 3, -4, 2 ** 32]));
     const gathering = (dtype, scales, attributes) => ({
       inputs: [draw.filled([3, 20], dtype, (at) => at % 7), indices, draw.tensor(scales)],

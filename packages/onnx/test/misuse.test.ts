@@ -1,10 +1,10 @@
 import { createClient } from '@tensorport/core';
 import iree from '@tensorport/iree';
 import pjrt from '@tensorport/pjrt';
+import { seedsUpTo } from '@tensorport/test-kit/draws';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { loadModel, type Model } from '../src/index.js';
-import { seedsUpTo } from './draws.js';
 import { JUNK, PLACES } from './junk.js';
 import { bytes, expectCoded, World } from './misuse-world.js';
 import { client, runHere, useEmptyCache } from './peer.js';

@@ -4,11 +4,16 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createClient, hostTensor, toFloat32 } from '@tensorport/core';
+import { createClient } from '@tensorport/core';
+import { PADDING } from '@tensorport/graph/padding';
+import { testPadding } from '@tensorport/onnx-builder/padding';
 import pjrt from '@tensorport/pjrt';
+import { expectClose, random } from '@tensorport/test-kit/tensors';
 import ort from 'onnxruntime-node';
 import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
+
+export { expectClose, random };
 
 export const client = await createClient(pjrt);
 afterAll(() => client.dispose());
@@ -16,22 +21,6 @@ afterAll(() => client.dispose());
 export const bytesInUse = (owner = client) => owner.devices[0].memoryStats().bytesInUse;
 
 export const load = (graph, opset?) => loadModel(graph.toModel(opset), { client });
-
-/** Values from -2 to 2 that are the same in every run. */
-export function random(shape, dtype = 'float32', seed = 1) {
-  let state = seed * 7919 + shape.length;
-  const next = () => {
-    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
-    return (state / 2 ** 32) * 4 - 2;
-  };
-  const length = shape.reduce((count, size) => count * size, 1);
-  const fit = (value) => {
-    if (dtype === 'bool') return Number(value > 0);
-    if (dtype.startsWith('uint')) return Math.round(Math.abs(value) * 20);
-    return dtype.startsWith('int') ? Math.round(value * 20) : value;
-  };
-  return hostTensor(dtype, shape, Array.from({ length }, next).map(fit));
-}
 
 export async function runHere(model, feeds, options?) {
   using outputs = await model.run(feeds, options);
@@ -67,31 +56,6 @@ export async function openPeer(source) {
   };
 }
 
-export function expectClose(actual, expected, { absolute = 1e-5, relative = 1e-5 } = {}) {
-  expect(Object.keys(actual).sort()).toEqual(Object.keys(expected).sort());
-  for (const [name, wanted] of Object.entries(expected)) {
-    const got = actual[name];
-    expect({ name, dtype: got.dtype, shape: got.shape }).toEqual({
-      name,
-      dtype: wanted.dtype,
-      shape: wanted.shape,
-    });
-    if (!wanted.dtype.includes('float')) {
-      expect(got.data).toEqual(wanted.data);
-      continue;
-    }
-    const [ours, theirs] = [got, wanted].map((x) =>
-      x.dtype === 'float64' ? x.data : toFloat32(x),
-    );
-    const wrong = theirs.findIndex(
-      (value, at) =>
-        !Object.is(value, ours[at]) &&
-        !(Math.abs(value - ours[at]) <= absolute + relative * Math.min(Math.abs(value), 1e38)),
-    );
-    expect(wrong, `${name}[${wrong}] is ${ours[wrong]}, not ${theirs[wrong]}`).toBe(-1);
-  }
-}
-
 /** Runs each set of feeds on one model, and compares every output. */
 export async function expectAgreement(graph, calls, { opset, ...tolerance } = {}) {
   const bytes = graph.toModel(opset);
@@ -99,6 +63,14 @@ export async function expectAgreement(graph, calls, { opset, ...tolerance } = {}
   await using peer = await openPeer(bytes);
   for (const feeds of calls)
     expectClose(await runHere(model, feeds), await peer.run(feeds), tolerance);
+}
+
+const BUCKETS = { prefill: undefined, ...PADDING };
+
+/** Until the test ends, clients that pad do so in this way: `auto`, `none`, `high` or `low`. */
+export function usePadding(mode) {
+  Object.assign(PADDING, BUCKETS, mode === 'auto' ? {} : testPadding(mode));
+  onTestFinished(() => void Object.assign(PADDING, BUCKETS));
 }
 
 /** Collects the messages of a diagnostics channel until it is disposed. */

@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
+import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { expect, test } from 'vitest';
-import { drawsFor, seedsUpTo } from './draws.js';
 import { load, runHere } from './peer.js';
 import { testRandomNodes } from './random-nodes.js';
 import { fed } from './single-node.js';

@@ -1,5 +1,5 @@
-import { test, vi } from 'vitest';
-import { drawsFor, seedsUpTo } from './draws.js';
+import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
+import { test } from 'vitest';
 import { expectNode } from './single-node.js';
 
 /**
@@ -10,7 +10,7 @@ import { expectNode } from './single-node.js';
 export function testRandomNodes(generators) {
   for (const [name, generate] of Object.entries(generators)) {
     test.for(seedsUpTo(2))(`${name} agrees with the peer on draw %i`, (seed) => {
-      if (seed % 2 === 0) vi.stubEnv('TENSORPORT_ONNX_PADDING', seed % 4 === 0 ? 'low' : 'high');
+      if (seed % 2 === 0) usePadding(seed % 4 === 0 ? 'low' : 'high');
       const { inputs, ...options } = generate(drawsFor(`${name} ${seed}`));
       return expectNode(name.split(' ')[0], inputs, options);
     });

@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, typeCode } from '@tensorport/onnx-builder';
+import { drawsFor } from '@tensorport/test-kit/draws';
 import { expect, test, vi } from 'vitest';
-import { drawsFor } from './draws.js';
 import { client, failure, load, runHere } from './peer.js';
 import { testRandomNodes } from './random-nodes.js';
 import { fed } from './single-node.js';

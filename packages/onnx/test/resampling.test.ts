@@ -3,8 +3,8 @@
 
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
+import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { expect, test } from 'vitest';
-import { drawsFor, seedsUpTo } from './draws.js';
 import { expectAgreement, failure, listen, load, random, runHere } from './peer.js';
 
 const floats = (...list) => hostTensor('float32', [list.length], list);

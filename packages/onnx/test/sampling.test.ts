@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hostTensor, toFloat32 } from '@tensorport/core';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { client, failure, random, runHere } from './peer.js';
+import { client, failure, random, runHere, usePadding } from './peer.js';
 
 const COUNT = 20_000;
 
@@ -124,7 +124,7 @@ describe('streams', () => {
     const first = await runs(noise(), calls, { seed: 7 });
     expectDistinct([first, await runs(noise(), calls, { seed: 8 })].flat(2));
     for (const mode of ['none', 'high']) {
-      vi.stubEnv('TENSORPORT_ONNX_PADDING', mode);
+      usePadding(mode);
       expect(await runs(noise(), calls, { seed: 7 })).toEqual(first);
     }
   });

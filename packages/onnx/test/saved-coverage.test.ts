@@ -2,10 +2,10 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hostTensor } from '@tensorport/core';
+import { aligned, encodeHeader } from '@tensorport/graph';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { afterAll, describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { aligned, encodeHeader } from '../src/saved/container.js';
 import { client, expectClose, failure, listen, load, openPeer, random, runHere } from './peer.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'tensorport-coverage-'));

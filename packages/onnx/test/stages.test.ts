@@ -1,7 +1,7 @@
 import { createClient, hostTensor } from '@tensorport/core';
 import iree from '@tensorport/iree';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import {
   bytesInUse,
@@ -13,6 +13,7 @@ import {
   openPeer,
   random,
   runHere,
+  usePadding,
 } from './peer.js';
 
 const number = (value) => hostTensor('float32', [], [value]);
@@ -51,7 +52,7 @@ describe('a size that comes from float data', () => {
   );
 
   test('costs a compile for each bucket, not for each value', async () => {
-    vi.stubEnv('TENSORPORT_ONNX_PADDING', 'auto');
+    usePadding('auto');
     const lengths = Array.from({ length: 60 }, (_, at) => at + 2);
     using variants = listen('tensorport:variant');
     using traces = listen('tensorport:trace');
@@ -107,7 +108,7 @@ test.for(Object.keys(pickers))('work goes on after %s, whether it finds some or 
 );
 
 test('a count of elements costs a compile for each bucket, not for each value', async () => {
-  vi.stubEnv('TENSORPORT_ONNX_PADDING', 'auto');
+  usePadding('auto');
   const x = hostTensor(
     'float32',
     [40],

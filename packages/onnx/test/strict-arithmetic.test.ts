@@ -3,10 +3,10 @@
 import { createClient, hostTensor } from '@tensorport/core';
 import iree from '@tensorport/iree';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
+import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { afterAll, describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { withApproximateDivision } from './approximate-division.js';
-import { drawsFor, seedsUpTo } from './draws.js';
 import { Formulas } from './formulas.js';
 import { expectClose, openPeer, client as pjrt, runHere } from './peer.js';
 

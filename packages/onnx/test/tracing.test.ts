@@ -1,9 +1,9 @@
 import { hostTensor } from '@tensorport/core';
+import * as dims from '@tensorport/graph/dims';
+import { Scope, Sizes } from '@tensorport/graph/ir';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import * as dims from '../src/ir/dim.js';
-import { Scope, Sizes } from '../src/ir/scope.js';
 import { expectAgreement, listen, load, random, runHere } from './peer.js';
 
 test('arithmetic on sizes is right for every call that passes the guards', () => {

@@ -1,22 +1,26 @@
-import * as dims from '../ir/dim.js';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  broadcast,
   convert,
   divide,
   elementwise,
   equal,
+  gelu,
+  iota,
+  isFloat,
   less,
   maximum,
   minimum,
   multiply,
+  reshape,
   select,
+  sizeOf,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { gelu } from '../ir/fused.js';
-import { broadcast, reshape } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { axesFrom, isFloat, sizeOf, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { positionOf } from './extreme.js';

@@ -1,10 +1,18 @@
 // Inputs and attributes that say what an operator does, rather than what it does it to.
 
 import { elementCount } from '@tensorport/core/backend';
-import { badFile, invalid, quote, tooMuch } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { decode, elementsOf } from '../ir/literal.js';
-import { checkAxisCount, describe, type Element, is, isInteger, type Value } from '../ir/value.js';
+import { badFile, invalid, quote, tooMuch } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  checkAxisCount,
+  decode,
+  describe,
+  type Element,
+  elementsOf,
+  is,
+  isInteger,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Graph } from '../read/graph.js';
 import { type Attributes, saturate } from './attributes.js';
 
@@ -49,14 +57,6 @@ export function numberIn(value: Value): number {
 /** The elements of a value, which the trace holds to. */
 export function numbersIn(value: Value): number[] {
   return known(value).map((x) => (typeof x === 'object' ? dims.exact(x) : Number(x)));
-}
-
-/** For a loop's trip count or condition. An open size passes, and is checked when the loop runs. */
-export function checkOneNumber(shape: readonly dims.Dim[]): void {
-  if (shape.every((size) => !dims.isNumber(size) || size === 1)) return;
-  throw invalid(
-    `a trip count or a condition must be one number, but has the shape ${dims.format(shape)}`,
-  );
 }
 
 function only<T>(elements: readonly T[]): T {

@@ -1,21 +1,24 @@
 import { DTYPES } from '@tensorport/core/backend';
-import { badFile } from '../errors.js';
-import { check } from '../ir/check.js';
+import { badFile } from '@tensorport/graph';
 import {
   add,
+  axesFrom,
+  broadcast,
+  check,
   convert,
   divide,
   type Elementwise,
   elementwise,
   equal,
+  headroomFor,
+  isFloat,
+  isInteger,
   less,
   multiply,
   select,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { broadcast } from '../ir/layout.js';
-import { headroomFor } from '../ir/statistics.js';
-import { axesFrom, isFloat, isInteger, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
 import { allOf, type Call, type Operator, operator } from './operator.js';
 import { power } from './power.js';

@@ -1,9 +1,16 @@
-import { badFile, invalid, unsupported } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { convert, fromSize, less, subtract } from '../ir/elementwise.js';
-import { pad } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { isFloat, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  convert,
+  fromSize,
+  isFloat,
+  less,
+  pad,
+  scalar,
+  sizeOf,
+  subtract,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import {
   afterPast,

@@ -1,6 +1,6 @@
 import type { DType } from '@tensorport/core';
+import { badFile, quote, tooMuch, unsupported } from '@tensorport/graph';
 import { dtypeOf } from '@tensorport/weights-mmap/onnx';
-import { badFile, quote, tooMuch, unsupported } from '../errors.js';
 import { type Attribute, type AttributeValues, describeTypeCode } from '../read/graph.js';
 
 /** The longest list of axes or sizes has one for each output of a node. Data is read with `table`. */

@@ -1,8 +1,7 @@
 // Recognizes the weights of a Fourier transform that is written as a convolution or a product.
 
 import { byteLengthOf, DTYPES } from '@tensorport/core/backend';
-import { decode } from '../ir/literal.js';
-import { axesFrom, isFloat } from '../ir/value.js';
+import { axesFrom, decode, isFloat } from '@tensorport/graph/ir';
 import type { Weight } from '../read/graph.js';
 
 /** How many of a filter's taps are looked at. */

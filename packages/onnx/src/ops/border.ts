@@ -1,12 +1,24 @@
 // Operators that add elements at the ends of axes, or take them away.
 
-import { badFile, invalid } from '../errors.js';
-import type { Dim } from '../ir/dim.js';
-import * as dims from '../ir/dim.js';
-import { add, fromSize, maximum, minimum, subtract } from '../ir/elementwise.js';
-import { gather, narrow, pad, reshape } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import type { Dim } from '@tensorport/graph/dims';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  fromSize,
+  gather,
+  iota,
+  maximum,
+  minimum,
+  narrow,
+  pad,
+  reshape,
+  scalar,
+  sizeOf,
+  subtract,
+  type Value,
+} from '@tensorport/graph/ir';
 import { axesIn, intsIn, shapeIn, sizesIn } from './arguments.js';
 import { operator } from './operator.js';
 import { wrapped } from './positions.js';

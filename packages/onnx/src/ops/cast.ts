@@ -1,8 +1,7 @@
 import type { DType } from '@tensorport/core';
 import { DTYPES } from '@tensorport/core/backend';
-import { badFile, unsupported } from '../errors.js';
-import { bitcast, convert } from '../ir/elementwise.js';
-import type { Value } from '../ir/value.js';
+import { badFile, unsupported } from '@tensorport/graph';
+import { bitcast, convert, type Value } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { operator } from './operator.js';
 import { cast } from './rounding.js';

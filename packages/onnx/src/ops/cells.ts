@@ -1,20 +1,23 @@
 // One step of each recurrent operator, and the activations that a node may choose for it.
 
-import { badFile, quote, unsupported } from '../errors.js';
+import { badFile, quote, unsupported } from '@tensorport/graph';
 import {
   add,
+  concat,
   divide,
+  dot,
   elementwise,
   less,
   maximum,
   minimum,
   multiply,
+  narrow,
+  type Step,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { concat, narrow } from '../ir/layout.js';
-import { dot } from '../ir/reduce.js';
-import { type Step, sizeOf, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { softplus } from './softplus.js';
 

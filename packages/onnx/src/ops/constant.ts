@@ -1,20 +1,31 @@
-import { badFile, invalid, unsupported } from '../errors.js';
-import type { Dim } from '../ir/dim.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import type { Dim } from '@tensorport/graph/dims';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  broadcast,
+  constant,
   convert,
+  describe,
   equal,
   fromSize,
+  iota,
+  is,
+  isFloat,
+  isInteger,
   less,
+  listed,
   multiply,
+  narrow,
+  operand,
+  reshape,
+  scalar,
   select,
+  sizeOf,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { broadcast, narrow, reshape } from '../ir/layout.js';
-import { constant, iota, listed, scalar } from '../ir/literal.js';
-import { describe, is, isFloat, isInteger, operand, sizeOf, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { axisIn, numberIn, shapeIn, sizeIn } from './arguments.js';
 import { onContainers, operator } from './operator.js';
 

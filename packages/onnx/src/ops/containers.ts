@@ -1,9 +1,21 @@
-import { badFile, invalid } from '../errors.js';
-import { checkItemCount, contentOf, itemsOf, optional, sequence } from '../ir/container.js';
-import * as dims from '../ir/dim.js';
-import { concat, narrow, reshape } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { axesFrom, is, isInteger, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  checkItemCount,
+  concat,
+  contentOf,
+  is,
+  isInteger,
+  itemsOf,
+  narrow,
+  optional,
+  reshape,
+  scalar,
+  sequence,
+  sizeOf,
+  type Value,
+} from '@tensorport/graph/ir';
 import { axisIn, numberIn, shapeIn, subgraph } from './arguments.js';
 import { allOf, onContainers, operator } from './operator.js';
 

@@ -1,9 +1,10 @@
 // Operators that run subgraphs. They do not lower to primitives: they tell the tracer where to go.
 
-import { badFile } from '../errors.js';
-import type { Value } from '../ir/value.js';
+import { badFile } from '@tensorport/graph';
+import type { Value } from '@tensorport/graph/ir';
+import { checkOneNumber } from '@tensorport/graph/trace';
 import type { Graph } from '../read/graph.js';
-import { checkOneNumber, numberIn, subgraph } from './arguments.js';
+import { numberIn, subgraph } from './arguments.js';
 import { allOf, onContainers, operator } from './operator.js';
 
 export const If = operator(1, ({ inputs: [condition], attributes, outputCount }) => {

@@ -1,11 +1,20 @@
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { type Dim, format } from '../ir/dim.js';
-import { add, convert, elementwise, multiply, widened } from '../ir/elementwise.js';
-import { broadcast, concat, narrow } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { sizeOf, type Value } from '../ir/value.js';
-import { spanOf } from '../ir/window.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { type Dim, format } from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  concat,
+  convert,
+  elementwise,
+  multiply,
+  narrow,
+  scalar,
+  sizeOf,
+  spanOf,
+  type Value,
+  widened,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { convolve, correlate, countIn, kernelOf } from './convolve.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';

@@ -1,11 +1,17 @@
 // Convolutions on values in ONNX's layout, for the operators that are built on them.
 
-import { badFile, invalid } from '../errors.js';
-import { type Dim, equal, equalShapes, format } from '../ir/dim.js';
-import { add, convert, widened } from '../ir/elementwise.js';
-import { transpose } from '../ir/layout.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
-import { conv } from '../ir/window.js';
+import { badFile, invalid } from '@tensorport/graph';
+import { type Dim, equal, equalShapes, format } from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  conv,
+  convert,
+  sizeOf,
+  transpose,
+  type Value,
+  widened,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { checkShape } from './expectations.js';
 import { channelsLast, type Placement, padSpace, placementOf, spaceOf } from './sliding.js';

@@ -2,8 +2,8 @@
 // counts that follow from one another are taken once.
 
 import type { Steps } from '@tensorport/core/backend';
-import * as dims from '../ir/dim.js';
-import { scalar } from '../ir/literal.js';
+import * as dims from '@tensorport/graph/dims';
+import { scalar } from '@tensorport/graph/ir';
 import type { Node } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import { sizeIn } from './arguments.js';

@@ -1,5 +1,5 @@
 import { elementCount } from '@tensorport/core/backend';
-import { decode } from '../ir/literal.js';
+import { decode } from '@tensorport/graph/ir';
 import type { Node, Weight } from '../read/graph.js';
 
 /** They give their first input again, perhaps in another type. */

@@ -1,23 +1,31 @@
 // Gaussian elimination with partial pivoting, as a scan over the columns.
 
-import { invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
+  broadcast,
+  concat,
   convert,
+  describe,
   divide,
   elementwise,
   equal,
+  iota,
   less,
   multiply,
+  narrow,
+  pad,
+  reduceInPlace,
+  reshape,
+  scalar,
+  scan,
   select,
+  sizeOf,
+  slice,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { broadcast, concat, narrow, pad, reshape, slice } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { reduceInPlace } from '../ir/reduce.js';
-import { scan } from '../ir/sequential.js';
-import { describe, sizeOf, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { positionOf } from './extreme.js';
 import { operator } from './operator.js';
 

@@ -1,10 +1,20 @@
-import { badFile, invalid, quote, tooMuch } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { equal, multiply, select } from '../ir/elementwise.js';
-import { broadcastShapes, reshape, transpose } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { dot, reduce } from '../ir/reduce.js';
-import { axesFrom, describe, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid, quote, tooMuch } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  broadcastShapes,
+  describe,
+  dot,
+  equal,
+  iota,
+  multiply,
+  reduce,
+  reshape,
+  select,
+  sizeOf,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { allOf, operator } from './operator.js';
 
 /** Each is compared with all the others. */

@@ -1,8 +1,8 @@
 // What operators ask of the dtypes and shapes of their inputs.
 
-import { badFile, invalid } from '../errors.js';
-import { type Dim, equalShapes, format } from '../ir/dim.js';
-import { isFloat, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import { type Dim, equalShapes, format } from '@tensorport/graph/dims';
+import { isFloat, type Value } from '@tensorport/graph/ir';
 
 /** Throws unless all that are given are floats of one dtype. */
 export function checkFloats(first: Value, ...rest: readonly (Value | undefined)[]): void {

@@ -1,9 +1,16 @@
-import { invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { elementwise, equal, fromSize, select } from '../ir/elementwise.js';
-import { iota } from '../ir/literal.js';
-import { reduceInPlace } from '../ir/reduce.js';
-import { isFloat, sizeOf, type Value } from '../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  elementwise,
+  equal,
+  fromSize,
+  iota,
+  isFloat,
+  reduceInPlace,
+  select,
+  sizeOf,
+  type Value,
+} from '@tensorport/graph/ir';
 
 /** Where the greatest or the least element lies along `axis`, which stays. NaN wins, as in NumPy. */
 export function positionOf(

@@ -1,7 +1,6 @@
 import type { DType } from '@tensorport/core';
 import { byteLengthOf, elementCount } from '@tensorport/core/backend';
-import { elementsOf } from '../ir/literal.js';
-import { is, operand, type Value } from '../ir/value.js';
+import { elementsOf, is, operand, type Value } from '@tensorport/graph/ir';
 import type { Weight } from '../read/graph.js';
 
 /** A look at more would hold up the event loop. */

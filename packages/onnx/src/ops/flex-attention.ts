@@ -1,7 +1,7 @@
 // FlexAttention is attention in three parts, with the nodes of its subgraphs between them.
 
-import { badFile } from '../errors.js';
-import { convert } from '../ir/elementwise.js';
+import { badFile } from '@tensorport/graph';
+import { convert } from '@tensorport/graph/ir';
 import type { Graph, Node } from '../read/graph.js';
 import { Attributes } from './attributes.js';
 import { scoresOf, weigh, weightsOf, withHeads } from './heads.js';

@@ -1,14 +1,22 @@
 // Operators that put the elements of windows back where they came from.
 
-import { badFile, invalid, unsupported } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
-import { type Dim, format } from '../ir/dim.js';
-import { add, multiply } from '../ir/elementwise.js';
-import { broadcast, reshape, slice, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { axesFrom, sizeOf } from '../ir/value.js';
-import { slide } from '../ir/window.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { type Dim, format } from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  broadcast,
+  check,
+  iota,
+  multiply,
+  reshape,
+  scalar,
+  sizeOf,
+  slice,
+  slide,
+  transpose,
+} from '@tensorport/graph/ir';
 import { intsIn, shapeIn } from './arguments.js';
 import { checkRank, checkShape } from './expectations.js';
 import { operator } from './operator.js';

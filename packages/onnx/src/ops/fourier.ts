@@ -1,22 +1,27 @@
 // The discrete Fourier transform as products with matrices, which every runtime has and does fast.
 
 import type { DType } from '@tensorport/core';
-import * as dims from '../ir/dim.js';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
   convert,
   divide,
+  dot,
   elementwise,
   equal,
+  iota,
   less,
   multiply,
+  narrow,
+  reduceInPlace,
+  reshape,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { narrow, reshape, transpose } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { dot, reduceInPlace } from '../ir/reduce.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { withZeros } from './zeros.js';
 
 /** A real part, and an imaginary one unless that is 0. */

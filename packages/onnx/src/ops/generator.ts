@@ -2,11 +2,20 @@
 // around it and the element's true position, so nothing has state and padding changes nothing.
 
 import type { DType } from '@tensorport/core';
-import type * as dims from '../ir/dim.js';
-import { add, convert, elementwise, fromSize, multiply } from '../ir/elementwise.js';
-import { narrow, reshape } from '../ir/layout.js';
-import { iota, scalar, toElement } from '../ir/literal.js';
-import type { Value } from '../ir/value.js';
+import type * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  convert,
+  elementwise,
+  fromSize,
+  iota,
+  multiply,
+  narrow,
+  reshape,
+  scalar,
+  toElement,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { allOf, type Call, type Operator, type Outcome, operator } from './operator.js';
 

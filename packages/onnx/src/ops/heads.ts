@@ -1,23 +1,30 @@
 // What the attention operators share. A tensor with heads is `[batch, heads, length, size]`.
 
 import type { DType } from '@tensorport/core';
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  broadcast,
+  concat,
   convert,
+  describe,
   divide,
+  dot,
   elementwise,
   exp,
+  iota,
+  isFloat,
   maximum,
   multiply,
+  reduceInPlace,
+  reshape,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { broadcast, concat, reshape, transpose } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { dot, reduceInPlace } from '../ir/reduce.js';
-import { describe, isFloat, sizeOf, type Value } from '../ir/value.js';
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { softmax } from './logits.js';
 import { workingFloat } from './rounding.js';
 

@@ -1,11 +1,19 @@
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import type { Dim } from '../ir/dim.js';
-import * as dims from '../ir/dim.js';
-import { less, select, subtract } from '../ir/elementwise.js';
-import { gather, reshape, slice } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { axesFrom, describe, sizeOf } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import type { Dim } from '@tensorport/graph/dims';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  check,
+  describe,
+  gather,
+  iota,
+  less,
+  reshape,
+  select,
+  sizeOf,
+  slice,
+  subtract,
+} from '@tensorport/graph/ir';
 import { axesIn, axisIn, intsFrom, intsIn, sizesIn } from './arguments.js';
 import { operator } from './operator.js';
 import { coordinatesAlong, elementsAt, gatherPoints, pointsAt, positions } from './positions.js';

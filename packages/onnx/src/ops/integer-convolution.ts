@@ -1,12 +1,23 @@
 // An exact convolution of 8-bit codes: each window becomes a row of a matrix product.
 
-import { badFile } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { add, multiply } from '../ir/elementwise.js';
-import { broadcast, gather, pad, reshape, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { axesFrom, type Sliding, sizeOf, type Value } from '../ir/value.js';
-import { conv } from '../ir/window.js';
+import { badFile } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  broadcast,
+  conv,
+  gather,
+  iota,
+  multiply,
+  pad,
+  reshape,
+  type Sliding,
+  scalar,
+  sizeOf,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { countIn, kernelOf } from './convolve.js';
 import { checkShape } from './expectations.js';

@@ -1,14 +1,24 @@
 // Exact products of 8-bit matrices.
 
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { add, convert, multiply, subtract } from '../ir/elementwise.js';
-import { integerDense } from '../ir/fused.js';
-import { integerDot } from '../ir/integer-dot.js';
-import { broadcast, reshape } from '../ir/layout.js';
-import { scalar, splatOf } from '../ir/literal.js';
-import { reduceInPlace } from '../ir/reduce.js';
-import { describe, is, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  convert,
+  describe,
+  integerDense,
+  integerDot,
+  is,
+  multiply,
+  reduceInPlace,
+  reshape,
+  scalar,
+  sizeOf,
+  splatOf,
+  subtract,
+  type Value,
+} from '@tensorport/graph/ir';
 import { matMul } from './products.js';
 import { isPerTensor, perTensor } from './scales.js';
 

@@ -1,24 +1,31 @@
 // Reads a tensor between its elements, along one axis.
 
 import type { DType } from '@tensorport/core';
-import * as dims from '../ir/dim.js';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  broadcast,
   convert,
   divide,
   elementwise,
   equal,
   fromSize,
+  gather,
   less,
+  make,
   maximum,
   minimum,
   multiply,
+  narrow,
+  reduce,
+  reduceInPlace,
+  reshape,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { broadcast, gather, narrow, reshape } from '../ir/layout.js';
-import { reduce, reduceInPlace } from '../ir/reduce.js';
-import { axesFrom, make, sizeOf, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Ratio } from './ratio.js';
 
 /** Positions along an axis, each `whole + part / unit`. With integer parts, a tie is exact. */

@@ -1,13 +1,27 @@
 // Attention whose past is a matrix for each head, which every token decays and writes to.
 
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { add, convert, exp, multiply, subtract } from '../ir/elementwise.js';
-import { broadcast, concat, narrow, reshape, transpose } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { dot, reduceInPlace } from '../ir/reduce.js';
-import { scan } from '../ir/sequential.js';
-import { describe, type Step, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  concat,
+  convert,
+  describe,
+  dot,
+  exp,
+  multiply,
+  narrow,
+  reduceInPlace,
+  reshape,
+  type Step,
+  scalar,
+  scan,
+  sizeOf,
+  subtract,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { shareOf } from './heads.js';
 import { operator } from './operator.js';

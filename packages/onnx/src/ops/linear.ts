@@ -1,8 +1,15 @@
-import { invalid } from '../errors.js';
-import { add, convert, multiply } from '../ir/elementwise.js';
-import { broadcast, transpose } from '../ir/layout.js';
-import { dot } from '../ir/reduce.js';
-import { describe, isFloat, type Value } from '../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import {
+  add,
+  broadcast,
+  convert,
+  describe,
+  dot,
+  isFloat,
+  multiply,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { operator } from './operator.js';
 import { matMul } from './products.js';
 

@@ -1,8 +1,17 @@
 // Exponentials are taken after the maximum is subtracted, so that they cannot overflow.
 
-import { add, divide, elementwise, exp, less, log, select, subtract } from '../ir/elementwise.js';
-import { reduceInPlace } from '../ir/reduce.js';
-import type { Value } from '../ir/value.js';
+import {
+  add,
+  divide,
+  elementwise,
+  exp,
+  less,
+  log,
+  reduceInPlace,
+  select,
+  subtract,
+  type Value,
+} from '@tensorport/graph/ir';
 
 export function softmax(x: Value, axes: readonly number[]): Value {
   const powers = exp(subtract(x, reduceInPlace(x, 'maximum', axes)));

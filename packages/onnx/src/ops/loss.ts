@@ -1,19 +1,26 @@
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
+  axesFrom,
+  broadcast,
+  check,
   convert,
+  describe,
   divide,
   elementwise,
   equal,
+  gather,
+  iota,
+  isInteger,
   multiply,
+  reduce,
+  reshape,
+  scalar,
   select,
+  sizeOf,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { broadcast, gather, reshape } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { reduce } from '../ir/reduce.js';
-import { axesFrom, describe, isInteger, sizeOf, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { logSoftmax } from './logits.js';
 import { type Call, operator } from './operator.js';
 

@@ -1,13 +1,23 @@
 // What operators share whose output is as long as the number of elements that pass a test. One stage
 // counts those, and the next takes the count as a size.
 
-import * as dims from '../ir/dim.js';
-import { convert, divide, fromSize, select, subtract } from '../ir/elementwise.js';
-import { broadcast, narrow, scatter } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { reduce } from '../ir/reduce.js';
-import { cumulative } from '../ir/sequential.js';
-import { axesFrom, type Value } from '../ir/value.js';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  broadcast,
+  convert,
+  cumulative,
+  divide,
+  fromSize,
+  iota,
+  narrow,
+  reduce,
+  scalar,
+  scatter,
+  select,
+  subtract,
+  type Value,
+} from '@tensorport/graph/ir';
 import { operator } from './operator.js';
 import { asRows, wrapped } from './positions.js';
 

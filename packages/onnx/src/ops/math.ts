@@ -1,19 +1,23 @@
 import { DTYPES } from '@tensorport/core/backend';
-import { invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
+  broadcast,
   convert,
+  describe,
   divide,
   type Elementwise,
   elementwise,
   equal,
   maximum,
   minimum,
+  rangeOf,
+  reshape,
+  scalar,
   select,
-} from '../ir/elementwise.js';
-import { broadcast, reshape } from '../ir/layout.js';
-import { scalar, toElement } from '../ir/literal.js';
-import { describe, rangeOf, type Value } from '../ir/value.js';
+  toElement,
+  type Value,
+} from '@tensorport/graph/ir';
 import { type Operator, operator } from './operator.js';
 
 function unary(name: Elementwise): Operator {

@@ -1,11 +1,16 @@
 // Normalization by a tensor's own statistics, which are taken in float32 or wider.
 
-import { badFile } from '../errors.js';
-import { add, convert, multiply } from '../ir/elementwise.js';
-import { normalization } from '../ir/fused.js';
-import { broadcast } from '../ir/layout.js';
-import { standardize } from '../ir/statistics.js';
-import { isFloat, type Value } from '../ir/value.js';
+import { badFile } from '@tensorport/graph';
+import {
+  add,
+  broadcast,
+  convert,
+  isFloat,
+  multiply,
+  normalization,
+  standardize,
+  type Value,
+} from '@tensorport/graph/ir';
 
 /** `x` in a dtype whose sums lose little. */
 export function wideFloat(x: Value): Value {

@@ -1,19 +1,27 @@
-import { badFile, invalid, unsupported } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  broadcast,
   convert,
+  describe,
   elementwise,
   equal,
   fromSize,
+  gather,
+  iota,
   less,
+  listed,
   minimum,
   multiply,
-} from '../ir/elementwise.js';
-import { broadcast, gather, reshape, scatter, transpose } from '../ir/layout.js';
-import { iota, listed, scalar } from '../ir/literal.js';
-import { reduce } from '../ir/reduce.js';
-import { describe, sizeOf, type Value } from '../ir/value.js';
+  reduce,
+  reshape,
+  scalar,
+  scatter,
+  sizeOf,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { marksOf } from './marks.js';
 import { operator } from './operator.js';

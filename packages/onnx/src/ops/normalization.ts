@@ -1,26 +1,33 @@
-import { badFile, invalid, unsupported } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { type Dim, equalShapes, format } from '../ir/dim.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { type Dim, equalShapes, format } from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  broadcast,
   convert,
   divide,
   elementwise,
   equal,
+  foldableAffine,
+  isFloat,
+  leastNormal,
   less,
   maximum,
   multiply,
+  pad,
+  reshape,
+  scalar,
+  scaledMoments,
   select,
+  sizeOf,
   sqrt,
+  standardize,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { foldableAffine } from '../ir/fused.js';
-import { broadcast, pad, reshape } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { leastNormal, scaledMoments, standardize } from '../ir/statistics.js';
-import { axesFrom, isFloat, sizeOf, type Value } from '../ir/value.js';
-import { window } from '../ir/window.js';
+  window,
+} from '@tensorport/graph/ir';
 import { axesIn, axisIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { countIn } from './convolve.js';

@@ -1,7 +1,15 @@
-import { divide, elementwise, less, multiply, select, sqrt } from '../ir/elementwise.js';
-import { reduceInPlace } from '../ir/reduce.js';
-import { scaleFor, totalMagnitude } from '../ir/statistics.js';
-import type { Value } from '../ir/value.js';
+import {
+  divide,
+  elementwise,
+  less,
+  multiply,
+  reduceInPlace,
+  scaleFor,
+  select,
+  sqrt,
+  totalMagnitude,
+  type Value,
+} from '@tensorport/graph/ir';
 
 /** `x` times a power of two, such that its norm for a `p` of 1 or 2 is within range, and that norm. */
 export function scaledNorm(

@@ -1,4 +1,4 @@
-import type { Value } from '../ir/value.js';
+import type { Value } from '@tensorport/graph/ir';
 import { type Graph, type Node, standardNode } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import type { Attributes } from './attributes.js';

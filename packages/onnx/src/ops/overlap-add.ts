@@ -2,12 +2,22 @@
 // copies where they overlap. The textbook form puts zeros between and around the inputs instead. That
 // wastes work, and a zero times an infinity would be a NaN in an output that reads neither.
 
-import * as dims from '../ir/dim.js';
-import { add } from '../ir/elementwise.js';
-import { narrow, pad, reshape, slice, transpose } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { axesFrom, type Sliding, sizeOf, type Value } from '../ir/value.js';
-import { conv, spanOf } from '../ir/window.js';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  conv,
+  narrow,
+  pad,
+  reshape,
+  type Sliding,
+  scalar,
+  sizeOf,
+  slice,
+  spanOf,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { isSurelyFinite } from './finite.js';
 import { withZeros } from './zeros.js';
 

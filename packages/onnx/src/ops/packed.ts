@@ -2,7 +2,7 @@
 // process on some programs that compute with them.
 
 import { DTYPES } from '@tensorport/core/backend';
-import { badFile } from '../errors.js';
+import { badFile } from '@tensorport/graph';
 import type { Operator } from './operator.js';
 
 /** They convert elements, or move them unchanged. */

@@ -4,9 +4,16 @@
 // a spectrum, the axes get the angles of atan2. For any other values the nodes mean what they say.
 
 import type { Steps } from '@tensorport/core/backend';
-import { convert, divide, elementwise, equal, less, select } from '../ir/elementwise.js';
-import { scalar } from '../ir/literal.js';
-import type { Value } from '../ir/value.js';
+import {
+  convert,
+  divide,
+  elementwise,
+  equal,
+  less,
+  scalar,
+  select,
+  type Value,
+} from '@tensorport/graph/ir';
 import { type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import { readsOfAll } from '../read/order.js';
 import type { Names } from '../read/scopes.js';

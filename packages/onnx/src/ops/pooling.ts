@@ -1,15 +1,37 @@
 import { elementCount } from '@tensorport/core/backend';
-import { badFile } from '../errors.js';
-import type { Dim } from '../ir/dim.js';
-import * as dims from '../ir/dim.js';
-import { add, divide, elementwise, equal, multiply, select, widened } from '../ir/elementwise.js';
-import { scaledMeanInPlace } from '../ir/fused.js';
-import { broadcast, gather, pad, reshape, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { identityOf, reduce, reduceInPlace } from '../ir/reduce.js';
-import { headroomFor, totalMagnitude } from '../ir/statistics.js';
-import { axesFrom, type Element, isFloat, type Reducer, type Value } from '../ir/value.js';
-import { slide, spanOf, window } from '../ir/window.js';
+import { badFile } from '@tensorport/graph';
+import type { Dim } from '@tensorport/graph/dims';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  broadcast,
+  divide,
+  type Element,
+  elementwise,
+  equal,
+  gather,
+  headroomFor,
+  identityOf,
+  iota,
+  isFloat,
+  multiply,
+  pad,
+  type Reducer,
+  reduce,
+  reduceInPlace,
+  reshape,
+  scalar,
+  scaledMeanInPlace,
+  select,
+  slide,
+  spanOf,
+  totalMagnitude,
+  transpose,
+  type Value,
+  widened,
+  window,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { lpNorm } from './norms.js';
 import { operator } from './operator.js';

@@ -1,22 +1,29 @@
 // Reading and writing a tensor at positions that other tensors give.
 
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import type { Dim } from '../ir/dim.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import type { Dim } from '@tensorport/graph/dims';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  check,
   convert,
+  describe,
   divide,
   fromSize,
+  gather,
+  iota,
   less,
   multiply,
+  narrow,
+  type Reducer,
+  reshape,
+  scatter,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { gather, narrow, reshape, scatter } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { axesFrom, describe, type Reducer, sizeOf, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
 
 /** Checks indices into an axis of `size`, and turns those that count from its end into positions. */

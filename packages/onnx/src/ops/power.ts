@@ -1,20 +1,23 @@
 import { DTYPES } from '@tensorport/core/backend';
-import { badFile } from '../errors.js';
+import { badFile } from '@tensorport/graph';
 import {
+  broadcast,
+  broadcastShapes,
   convert,
   elementwise,
   equal,
+  isInteger,
   less,
   maximum,
   minimum,
   multiply,
+  scalar,
   select,
+  splatOf,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { broadcast, broadcastShapes } from '../ir/layout.js';
-import { scalar, splatOf } from '../ir/literal.js';
-import { isInteger, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 
 /** Whole numbers below this are exact in any float that powers are taken in. */
 const SMALL = 2 ** 11;

@@ -1,7 +1,5 @@
-import { invalid } from '../errors.js';
-import { broadcast, broadcastShapes, reshape } from '../ir/layout.js';
-import { dot } from '../ir/reduce.js';
-import type { Value } from '../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import { broadcast, broadcastShapes, dot, reshape, type Value } from '@tensorport/graph/ir';
 
 /** NumPy's `matmul`: a vector counts as a matrix, and the axes before the last two broadcast. */
 export function matMul(a: Value, b: Value, multiply = dot): Value {

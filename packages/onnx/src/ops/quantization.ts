@@ -1,6 +1,5 @@
-import { badFile } from '../errors.js';
-import { add, convert, divide, multiply } from '../ir/elementwise.js';
-import { isFloat, type Value } from '../ir/value.js';
+import { badFile } from '@tensorport/graph';
+import { add, convert, divide, isFloat, multiply, type Value } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { integerConv } from './integer-convolution.js';
 import { integerMatMul, perColumn, perRow } from './integer-product.js';

@@ -1,23 +1,26 @@
 import type { DType } from '@tensorport/core';
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  broadcast,
+  check,
   convert,
+  describe,
   divide,
   elementwise,
+  isFloat,
   less,
   log,
   multiply,
+  reshape,
+  scalar,
   select,
   sqrt,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { broadcast, reshape } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { describe, isFloat, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { numberIn } from './arguments.js';
 import { Attributes } from './attributes.js';
 import { positionOf } from './extreme.js';

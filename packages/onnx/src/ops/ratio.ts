@@ -1,7 +1,7 @@
 // A resize's scale as a ratio of sizes. Positions are then exact, and sizes stay symbolic.
 
-import { invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 
 /** `to` elements of the result for each `from` elements of the input. */
 export interface Ratio {

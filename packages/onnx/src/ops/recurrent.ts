@@ -1,15 +1,30 @@
 // The product with the inputs does not depend on the state, so it is taken for all steps at once,
 // outside the loop.
 
-import { badFile } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
-import { add, convert, less, select } from '../ir/elementwise.js';
-import { broadcast, concat, narrow, pad, reshape, slice, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { dot } from '../ir/reduce.js';
-import { scan } from '../ir/sequential.js';
-import { isInteger, type Step, sizeOf, type Value } from '../ir/value.js';
+import { badFile } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  check,
+  concat,
+  convert,
+  dot,
+  iota,
+  isInteger,
+  less,
+  narrow,
+  pad,
+  reshape,
+  type Step,
+  scalar,
+  scan,
+  select,
+  sizeOf,
+  slice,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { type Gating, gatingsOf, gruStep, lstmStep, plainStep } from './cells.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
 import { wideFloat } from './moments.js';

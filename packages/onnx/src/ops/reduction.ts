@@ -1,23 +1,33 @@
-import * as dims from '../ir/dim.js';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
   convert,
+  countAlong,
+  cumulative,
   divide,
   elementwise,
+  identityOf,
+  isFloat,
   less,
   log,
   multiply,
+  narrow,
+  pad,
+  type Reducer,
+  reduceInPlace,
+  reshape,
+  scalar,
+  scaledMeanInPlace,
+  scaleFor,
   select,
+  sizeOf,
+  slice,
   subtract,
+  totalMagnitude,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { scaledMeanInPlace } from '../ir/fused.js';
-import { narrow, pad, reshape, slice } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { countAlong, identityOf, reduceInPlace } from '../ir/reduce.js';
-import { cumulative } from '../ir/sequential.js';
-import { scaleFor, totalMagnitude } from '../ir/statistics.js';
-import { axesFrom, isFloat, type Reducer, sizeOf, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { axesIn, axisIn, intsFrom, numberIn } from './arguments.js';
 import { positionOf } from './extreme.js';
 import { logSumExp } from './logits.js';

@@ -1,25 +1,29 @@
 // Pooling over regions of an image. How many samples a bin takes depends on its region's size, so the
 // greatest count is read back first, and smaller bins leave some of their samples out.
 
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  broadcast,
+  check,
   convert,
   divide,
   elementwise,
   fromSize,
+  iota,
   less,
   maximum,
   minimum,
   multiply,
+  narrow,
+  reduce,
+  reshape,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { broadcast, narrow, reshape, transpose } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { reduce } from '../ir/reduce.js';
-import { sizeOf, type Value } from '../ir/value.js';
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { sizeIn } from './arguments.js';
 import { Attributes } from './attributes.js';
 import { countIn } from './convolve.js';

@@ -1,22 +1,28 @@
-import { badFile, invalid, unsupported } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  broadcast,
   convert,
   divide,
   elementwise,
   equal,
   fromSize,
+  isFloat,
   less,
   maximum,
   minimum,
   multiply,
+  narrow,
+  rangeOf,
+  reshape,
+  scalar,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { broadcast, narrow, reshape } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { axesFrom, isFloat, rangeOf, sizeOf, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 import { axesIn, numbersIn, shapeIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { checkShape } from './expectations.js';

@@ -1,11 +1,25 @@
 // Rotary position embedding.
 
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
-import { add, convert, multiply, subtract, widened } from '../ir/elementwise.js';
-import { broadcast, concat, gather, narrow, reshape, slice } from '../ir/layout.js';
-import { describe, isInteger, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  check,
+  concat,
+  convert,
+  describe,
+  gather,
+  isInteger,
+  multiply,
+  narrow,
+  reshape,
+  sizeOf,
+  slice,
+  subtract,
+  type Value,
+  widened,
+} from '@tensorport/graph/ir';
 
 /** The cosines and the sines of some angles. */
 export type Angles = readonly [cosines: Value, sines: Value];

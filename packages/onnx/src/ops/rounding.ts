@@ -8,13 +8,15 @@ import {
   convert,
   elementwise,
   equal,
+  isFloat,
+  isInteger,
   less,
   maximum,
   minimum,
   select,
   subtract,
-} from '../ir/elementwise.js';
-import { isFloat, isInteger, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 
 const LARGEST_FLOAT8: Readonly<Partial<Record<DType, number>>> = {
   float8e4m3fn: 448,

@@ -2,32 +2,32 @@
 
 import type { DType } from '@tensorport/core';
 import { DTYPES } from '@tensorport/core/backend';
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  broadcast,
   convert,
+  describe,
   divide,
   elementwise,
   equal,
+  gather,
+  iota,
+  isFloat,
+  isInteger,
   maximum,
   minimum,
   multiply,
-  select,
-  subtract,
-} from '../ir/elementwise.js';
-import { broadcast, gather, reshape } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { reduce } from '../ir/reduce.js';
-import {
-  axesFrom,
-  describe,
-  isFloat,
-  isInteger,
   rangeOf,
+  reduce,
+  reshape,
+  select,
   sizeOf,
+  subtract,
   type Value,
-} from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
 import { cast, clamp } from './rounding.js';
 

@@ -1,11 +1,18 @@
 // Scan is a Loop whose body picks a row of each scanned input.
 
-import { badFile, invalid, unsupported } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { fromSize, subtract } from '../ir/elementwise.js';
-import { gather, slice, transpose } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  fromSize,
+  gather,
+  scalar,
+  sizeOf,
+  slice,
+  subtract,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { type Attribute, type Graph, identity, type Node, type Port } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import { axisIn } from './arguments.js';

@@ -1,10 +1,16 @@
-import { invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
-import { add, fromSize } from '../ir/elementwise.js';
-import { broadcast } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { describe, type Reducer, sizeOf } from '../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  check,
+  describe,
+  fromSize,
+  iota,
+  type Reducer,
+  scalar,
+  sizeOf,
+} from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
 import { type Attributes, saturate } from './attributes.js';
 import { operator } from './operator.js';

@@ -1,10 +1,8 @@
 // Operators that pick the elements that are not zero.
 
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
-import { concat, gather, reshape } from '../ir/layout.js';
-import { describe, sizeOf } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { check, concat, describe, gather, reshape, sizeOf } from '@tensorport/graph/ir';
 import { axisIn, sizeIn } from './arguments.js';
 import { recount } from './counts.js';
 import { coordinatesOf, count, positionsOfMarks } from './marks.js';

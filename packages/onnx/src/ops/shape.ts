@@ -1,8 +1,19 @@
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { broadcast, broadcastShapes, concat, narrow, reshape, transpose } from '../ir/layout.js';
-import { scalar, vector } from '../ir/literal.js';
-import { axesFrom, describe, sizeOf, type Value } from '../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  broadcast,
+  broadcastShapes,
+  concat,
+  describe,
+  narrow,
+  reshape,
+  scalar,
+  sizeOf,
+  transpose,
+  type Value,
+  vector,
+} from '@tensorport/graph/ir';
 import { axesIn, axisIn, intsFrom, shapeIn, sizesIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { allOf, operator } from './operator.js';

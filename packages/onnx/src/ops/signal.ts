@@ -1,23 +1,29 @@
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
+  concat,
   convert,
   divide,
   elementwise,
   equal,
   exp,
   fromSize,
+  gather,
+  iota,
   less,
   maximum,
   multiply,
+  narrow,
+  reshape,
   select,
+  sizeOf,
   subtract,
+  transpose,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import { concat, gather, narrow, reshape, transpose } from '../ir/layout.js';
-import { iota } from '../ir/literal.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { axisIn, numberIn, sizeIn } from './arguments.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
 import { type Complex, eachPart, fitted, fourier, isOwnMirror } from './fourier.js';

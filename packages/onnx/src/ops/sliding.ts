@@ -1,12 +1,18 @@
 // What convolution and pooling share: where their windows lie, and the layout that they run in.
 
-import { badFile, invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { type Dim, format } from '../ir/dim.js';
-import { pad, transpose } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { axesFrom, type Element, type Sliding, type Value } from '../ir/value.js';
-import { spanOf } from '../ir/window.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { type Dim, format } from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  type Element,
+  pad,
+  type Sliding,
+  scalar,
+  spanOf,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 
 /** Where windows lie, with an entry for each spatial axis. */

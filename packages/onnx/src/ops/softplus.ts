@@ -1,5 +1,4 @@
-import { add, elementwise, exp, maximum } from '../ir/elementwise.js';
-import type { Value } from '../ir/value.js';
+import { add, elementwise, exp, maximum, type Value } from '@tensorport/graph/ir';
 
 /** log(1 + eˣ), in a form that cannot overflow. */
 export function softplus(x: Value): Value {

@@ -1,20 +1,30 @@
-import { invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  argsort,
+  axesFrom,
+  broadcast,
+  cumulative,
   elementwise,
   equal,
   fromSize,
+  gather,
+  iota,
   maximum,
   multiply,
+  narrow,
+  pad,
+  reduce,
+  reshape,
+  scalar,
+  scatter,
+  sizeOf,
+  sortKeys,
   subtract,
-} from '../ir/elementwise.js';
-import { broadcast, gather, narrow, pad, reshape, scatter, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { reduce } from '../ir/reduce.js';
-import { cumulative } from '../ir/sequential.js';
-import { argsort, sortKeys } from '../ir/sort.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { axisIn, sizeIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { count, marksOf, positionsOfMarks } from './marks.js';

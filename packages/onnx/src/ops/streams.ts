@@ -1,5 +1,5 @@
 import type { Steps } from '@tensorport/core/backend';
-import { KEY } from '../model/keys.js';
+import { RANDOM_KEY } from '@tensorport/graph';
 import { type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import { ORDINAL } from './generator.js';
 import type { Operator } from './operator.js';
@@ -30,5 +30,5 @@ export function withStreams(graph: Graph): Steps<Graph> {
     );
     return ordinal > before ? { ...supplied, captures: [...node.captures, ...sources] } : node;
   }
-  return supply(graph, [KEY.name]);
+  return supply(graph, [RANDOM_KEY.name]);
 }

@@ -1,29 +1,38 @@
 // NonMaxSuppression, in three stages. The first counts the boxes that score enough, so that the second
 // loops over just those. The third lists the ones that are kept.
 
-import { badFile, invalid } from '../errors.js';
-import { check } from '../ir/check.js';
-import * as dims from '../ir/dim.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  argsort,
+  broadcast,
+  check,
+  concat,
   convert,
+  describe,
   divide,
   elementwise,
   equal,
   fromSize,
+  gather,
+  iota,
   less,
   maximum,
   minimum,
   multiply,
+  narrow,
+  reduce,
+  reduceInPlace,
+  reshape,
+  type Step,
+  scalar,
+  scan,
   select,
+  sizeOf,
   subtract,
-} from '../ir/elementwise.js';
-import { broadcast, concat, gather, narrow, reshape } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { reduce, reduceInPlace } from '../ir/reduce.js';
-import { scan } from '../ir/sequential.js';
-import { argsort } from '../ir/sort.js';
-import { describe, type Step, sizeOf, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 import { sizeIn } from './arguments.js';
 import { coordinatesOf, count, marksOf, positionsOfMarks } from './marks.js';
 import { type Operator, operator, partOf } from './operator.js';

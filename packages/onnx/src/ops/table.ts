@@ -1,5 +1,5 @@
 import type { Steps } from '@tensorport/core/backend';
-import { badFile, quote, tooMuch, within } from '../errors.js';
+import { badFile, quote, tooMuch, within } from '@tensorport/graph';
 import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import * as activation from './activation.js';

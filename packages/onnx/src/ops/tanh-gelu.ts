@@ -1,5 +1,4 @@
-import { add, elementwise, multiply } from '../ir/elementwise.js';
-import type { Value } from '../ir/value.js';
+import { add, elementwise, multiply, type Value } from '@tensorport/graph/ir';
 
 /** The approximation of Gelu by a hyperbolic tangent. (1 + tanh u) / 2 would cancel, and σ(2u) does not. */
 export function tanhGelu(x: Value): Value {

@@ -1,9 +1,10 @@
 // Reads a tensor at points that lie between its elements, and that data decides.
 
-import { unsupported } from '../errors.js';
-import * as dims from '../ir/dim.js';
+import { unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
   convert,
   elementwise,
   equal,
@@ -12,12 +13,12 @@ import {
   maximum,
   minimum,
   multiply,
+  reshape,
+  scalar,
   select,
   subtract,
-} from '../ir/elementwise.js';
-import { reshape } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import { axesFrom, type Value } from '../ir/value.js';
+  type Value,
+} from '@tensorport/graph/ir';
 import { clampTo, type Filter } from './interpolate.js';
 import { gatherPoints, wrapped } from './positions.js';
 

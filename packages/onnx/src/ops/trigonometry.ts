@@ -11,9 +11,9 @@ import {
   select,
   sqrt,
   subtract,
+  type Value,
   widened,
-} from '../ir/elementwise.js';
-import type { Value } from '../ir/value.js';
+} from '@tensorport/graph/ir';
 import { type Operator, operator } from './operator.js';
 
 /** From here on, 1 is nothing beside the square, even in float64. */

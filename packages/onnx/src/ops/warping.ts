@@ -1,13 +1,27 @@
 // Operators that read an image at points that another tensor gives.
 
-import { invalid } from '../errors.js';
-import * as dims from '../ir/dim.js';
-import { type Dim, format } from '../ir/dim.js';
-import { add, convert, divide, fromSize, multiply, subtract, widened } from '../ir/elementwise.js';
-import { broadcast, narrow, reshape, transpose } from '../ir/layout.js';
-import { iota, scalar } from '../ir/literal.js';
-import { axesFrom, sizeOf, type Value } from '../ir/value.js';
-import { slide } from '../ir/window.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { type Dim, format } from '@tensorport/graph/dims';
+import {
+  add,
+  axesFrom,
+  broadcast,
+  convert,
+  divide,
+  fromSize,
+  iota,
+  multiply,
+  narrow,
+  reshape,
+  scalar,
+  sizeOf,
+  slide,
+  subtract,
+  transpose,
+  type Value,
+  widened,
+} from '@tensorport/graph/ir';
 import { shapeIn } from './arguments.js';
 import { correlate, countIn, kernelOf } from './convolve.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';

@@ -1,7 +1,5 @@
-import type { Dim } from '../ir/dim.js';
-import { pad } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
-import type { Value } from '../ir/value.js';
+import type { Dim } from '@tensorport/graph/dims';
+import { pad, scalar, type Value } from '@tensorport/graph/ir';
 
 /** `x` between so many zeros along one axis. */
 export function withZeros(x: Value, axis: number, before: Dim, after: Dim): Value {

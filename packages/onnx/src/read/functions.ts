@@ -1,5 +1,5 @@
 import type { Steps } from '@tensorport/core/backend';
-import { badFile, tooMuch } from '../errors.js';
+import { badFile, tooMuch } from '@tensorport/graph';
 import { copyNode } from './copy.js';
 import {
   type Attribute,

@@ -1,14 +1,9 @@
-import type { DType } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
+import { type Port, quote } from '@tensorport/graph';
+import type { Weight } from '@tensorport/graph/ir';
 import type { Integer } from '@tensorport/weights-mmap/onnx';
-import { quote } from '../errors.js';
 
-/** A tensor in a model. Its bytes are a view of the file where they can be, at any alignment. */
-export interface Weight {
-  readonly dtype: DType;
-  readonly shape: readonly number[];
-  readonly bytes: Uint8Array;
-}
+export type { Port, Weight };
 
 /** The value of each kind of attribute. Numbers and strings are lists, of one or more. */
 export interface AttributeValues {
@@ -45,13 +40,6 @@ export interface Node {
   readonly part?: string;
   /** Set on the rest of a loop that the tracer unrolls, with the scan outputs of each iteration so far. */
   readonly unrolled?: { readonly iteration: number; readonly rows: readonly (readonly string[])[] };
-}
-
-/** An input or an output of a graph. A file may leave out its type or its rank. */
-export interface Port {
-  readonly name: string;
-  readonly dtype: DType | undefined;
-  readonly shape: readonly (number | string)[] | undefined;
 }
 
 export interface Graph {

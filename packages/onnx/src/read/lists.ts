@@ -1,6 +1,6 @@
 import type { Steps } from '@tensorport/core/backend';
+import { tooMuch } from '@tensorport/graph';
 import type { Integer, Message } from '@tensorport/weights-mmap/onnx';
-import { tooMuch } from '../errors.js';
 
 /** Unlike a tensor's elements, these are copied to the heap. */
 const MAX_NUMBERS = 8_000_000;

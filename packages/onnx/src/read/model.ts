@@ -1,13 +1,14 @@
 import { arrayOver, isBytes, type Steps } from '@tensorport/core/backend';
+import { badFile, quote } from '@tensorport/graph';
+import { checkAxisCount } from '@tensorport/graph/ir';
 import {
   dtypeOf,
+  evict,
   type Message,
   type OnnxFile,
   readTensor,
   type StoredTensor,
 } from '@tensorport/weights-mmap/onnx';
-import { badFile, quote } from '../errors.js';
-import { checkAxisCount } from '../ir/value.js';
 import {
   ATTRIBUTE,
   DIMENSION,
@@ -87,7 +88,10 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
 /** Moves the tensors out of their files, so that nothing that happens to those reaches the model. */
 export async function keepTensors(file: OnnxFile, { tensors }: ModelFile): Promise<void> {
   const kept = await file.keep(tensors.map(({ bytes }) => bytes));
-  for (const [position, tensor] of tensors.entries()) tensor.bytes = kept[position] as Uint8Array;
+  for (const [position, tensor] of tensors.entries()) {
+    const bytes = kept[position] as Uint8Array;
+    Object.assign(tensor, { bytes, evict: () => evict(bytes) });
+  }
 }
 
 function* readOpsets(imports: Iterable<Message>): Steps<Map<string, number>> {

@@ -1,5 +1,5 @@
 import type { Steps } from '@tensorport/core/backend';
-import { badFile, quote } from '../errors.js';
+import { badFile, quote } from '@tensorport/graph';
 import { describeNode, type Graph, mapSubgraphs, type Node, readsOf } from './graph.js';
 
 /**

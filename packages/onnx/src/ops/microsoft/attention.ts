@@ -1,9 +1,22 @@
-import { badFile, invalid, unsupported } from '../../errors.js';
-import * as dims from '../../ir/dim.js';
-import { add, convert, elementwise, equal, fromSize, less, select } from '../../ir/elementwise.js';
-import { concat, narrow, reshape } from '../../ir/layout.js';
-import { iota, scalar } from '../../ir/literal.js';
-import { describe, sizeOf, type Value } from '../../ir/value.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  concat,
+  convert,
+  describe,
+  elementwise,
+  equal,
+  fromSize,
+  iota,
+  less,
+  narrow,
+  reshape,
+  scalar,
+  select,
+  sizeOf,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from '../attributes.js';
 import {
   afterPast,

@@ -1,12 +1,29 @@
 // Weights of a few bits each, with a scale and a zero point for each block of them.
 
-import { badFile, invalid, unsupported } from '../../errors.js';
-import * as dims from '../../ir/dim.js';
-import { convert, divide, elementwise, fromSize, less, select } from '../../ir/elementwise.js';
-import { broadcast, concat, gather, narrow, reshape, transpose } from '../../ir/layout.js';
-import { iota, scalar } from '../../ir/literal.js';
-import { dot } from '../../ir/reduce.js';
-import { axesFrom, describe, isFloat, sizeOf, type Value } from '../../ir/value.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  broadcast,
+  concat,
+  convert,
+  describe,
+  divide,
+  dot,
+  elementwise,
+  fromSize,
+  gather,
+  iota,
+  isFloat,
+  less,
+  narrow,
+  reshape,
+  scalar,
+  select,
+  sizeOf,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { axisIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
 import { checkShape } from '../expectations.js';

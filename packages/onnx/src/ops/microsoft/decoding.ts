@@ -1,12 +1,27 @@
 // The attention of decoders whose entries each have their own length.
 
-import { badFile, invalid, unsupported } from '../../errors.js';
-import { check } from '../../ir/check.js';
-import * as dims from '../../ir/dim.js';
-import { add, fromSize, less, maximum, minimum, select, subtract } from '../../ir/elementwise.js';
-import { broadcast, narrow, reshape, slice, transpose } from '../../ir/layout.js';
-import { iota, scalar } from '../../ir/literal.js';
-import { describe, sizeOf, type Value } from '../../ir/value.js';
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  check,
+  describe,
+  fromSize,
+  iota,
+  less,
+  maximum,
+  minimum,
+  narrow,
+  reshape,
+  scalar,
+  select,
+  sizeOf,
+  slice,
+  subtract,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 import { sizeIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
 import { checkShape } from '../expectations.js';

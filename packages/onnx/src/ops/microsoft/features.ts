@@ -1,9 +1,8 @@
 // Vectors with an entry for each feature, which is the last axis.
 
-import { invalid } from '../../errors.js';
-import * as dims from '../../ir/dim.js';
-import { add } from '../../ir/elementwise.js';
-import type { Value } from '../../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { add, type Value } from '@tensorport/graph/ir';
 
 export function perFeature(vector: Value, x: Value): Value {
   const expected = x.shape.slice(-1);

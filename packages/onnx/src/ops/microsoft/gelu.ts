@@ -1,9 +1,6 @@
-import { invalid } from '../../errors.js';
-import * as dims from '../../ir/dim.js';
-import { elementwise, multiply, widened } from '../../ir/elementwise.js';
-import { gelu } from '../../ir/fused.js';
-import { narrow } from '../../ir/layout.js';
-import { sizeOf } from '../../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import { elementwise, gelu, multiply, narrow, sizeOf, widened } from '@tensorport/graph/ir';
 import { operator } from '../operator.js';
 import { tanhGelu } from '../tanh-gelu.js';
 import { withBias } from './features.js';

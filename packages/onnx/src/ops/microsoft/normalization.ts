@@ -1,10 +1,17 @@
-import { badFile, invalid } from '../../errors.js';
-import * as dims from '../../ir/dim.js';
-import { add, convert, equal } from '../../ir/elementwise.js';
-import { broadcast } from '../../ir/layout.js';
-import { iota, scalar } from '../../ir/literal.js';
-import { reduce } from '../../ir/reduce.js';
-import { describe, sizeOf, type Value } from '../../ir/value.js';
+import { badFile, invalid } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  convert,
+  describe,
+  equal,
+  iota,
+  reduce,
+  scalar,
+  sizeOf,
+  type Value,
+} from '@tensorport/graph/ir';
 import type { Attributes } from '../attributes.js';
 import { checkFloats, checkShape } from '../expectations.js';
 import { layerNorm, rmsNorm, wideFloat } from '../moments.js';

@@ -1,7 +1,14 @@
-import { invalid } from '../../errors.js';
-import { convert, multiply, widened } from '../../ir/elementwise.js';
-import { broadcast, transpose } from '../../ir/layout.js';
-import { axesFrom, describe, type Value } from '../../ir/value.js';
+import { invalid } from '@tensorport/graph';
+import {
+  axesFrom,
+  broadcast,
+  convert,
+  describe,
+  multiply,
+  transpose,
+  type Value,
+  widened,
+} from '@tensorport/graph/ir';
 import { checkFloats } from '../expectations.js';
 import { integerMatMul } from '../integer-product.js';
 import { operator } from '../operator.js';

@@ -1,7 +1,6 @@
 // Operators of onnxruntime that its optimizer writes into the standard's domain.
 
-import { convert } from '../../ir/elementwise.js';
-import { axesFrom } from '../../ir/value.js';
+import { axesFrom, convert } from '@tensorport/graph/ir';
 import { axisIn } from '../arguments.js';
 import { rmsNorm } from '../moments.js';
 import { operator } from '../operator.js';

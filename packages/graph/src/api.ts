@@ -1,0 +1,105 @@
+import type {
+  AbortOptions,
+  Client,
+  HostTensor,
+  RunOptions,
+  Tensor,
+  TensorSpec,
+} from '@tensorport/core';
+
+/**
+ * The shape of each input, by name.
+ * @public
+ */
+export type Shapes = Readonly<Record<string, readonly number[]>>;
+
+/**
+ * The least, the most common and the greatest shape of inputs that vary, by name.
+ * @public
+ */
+export type ShapeRanges = Readonly<
+  Record<string, Readonly<Record<'min' | 'opt' | 'max', readonly number[]>>>
+>;
+
+/**
+ * Options of loading a model, in any format.
+ * @public
+ */
+export interface ModelOptions extends AbortOptions {
+  /** Where the model runs. Default: one client from `createClient()`, which all such models share. */
+  readonly client?: Client;
+  /**
+   * For a client that takes ONNX itself, as TensorRT does: one plan then serves these ranges. Without
+   * them, each new shape costs a build. Other clients need none, and take any shape.
+   */
+  readonly shapes?: ShapeRanges;
+  /**
+   * An integer that makes random operators repeat from load to load. Each run still draws other values
+   * than the one before. A node's own `seed` attribute takes its place. Default: a random one.
+   */
+  readonly seed?: number;
+  /**
+   * `bfloat16` lets a client with a kernel for it round the operands of float32 layers to 8 significant
+   * bits. Sums, inputs and outputs stay float32. Default: `float32`.
+   */
+  readonly precision?: 'float32' | 'bfloat16';
+  /** The most runs that may be unfinished at once. One more is `LIMIT_EXCEEDED`. Default: 10,000. */
+  readonly queueLimit?: number;
+}
+
+/**
+ * Options of running a model.
+ * @public
+ */
+export interface ModelRunOptions extends RunOptions {
+  /** The outputs to compute, by name. Default: all. */
+  readonly outputs?: readonly string[];
+}
+
+/**
+ * Options of saving a model.
+ * @public
+ */
+export interface SaveModelOptions extends AbortOptions {
+  /** One or more largest shapes. Each costs a compile, and a call runs on the smallest that fits. */
+  readonly shapes: readonly Shapes[];
+  /** True saves for just these shapes, for a model whose smaller sizes need too many programs. */
+  readonly exact?: boolean;
+  /** Another processor to compile for, in the client's terms: `{ cpu: 'x86-64-v3' }` on IREE. */
+  readonly target?: object;
+}
+
+/**
+ * A model on a client.
+ * @public
+ */
+export interface Model extends AsyncDisposable {
+  readonly client: Client;
+  /** What `run` needs. A size given as a name may differ from call to call. */
+  readonly inputs: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  /**
+   * Runs off the event loop, and compiles first if no variant fits these shapes. Host inputs are copied
+   * before this returns. Disposing the result disposes every tensor in it.
+   */
+  run(
+    feeds: Readonly<Record<string, Tensor | HostTensor>>,
+    options?: ModelRunOptions,
+  ): Promise<Record<string, Tensor> & Disposable>;
+  /**
+   * Compiles for these shapes ahead of the first run. It stops at a loop, and where a shape or a
+   * branch depends on a value.
+   */
+  warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void>;
+  /**
+   * Compiles, and writes one file that `loadModel` opens on this backend with no compiler. If it
+   * fails or is interrupted, a file that was at `path` stays whole. End the name in `.tpm`:
+   * any other loads only with `allowSaved`, and one that ends in `.onnx` is refused.
+   */
+  save(path: string | URL, options: SaveModelOptions): Promise<void>;
+  /**
+   * Refuses new work, finishes what it accepted, then frees the weights. Outputs stay valid. A loop
+   * that may never end gets 10,000 more iterations, and its run then fails with `DISPOSED`.
+   */
+  dispose(): Promise<void>;
+}

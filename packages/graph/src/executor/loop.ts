@@ -1,0 +1,114 @@
+import { setImmediate } from 'node:timers/promises';
+import { type Client, hostTensor, TensorportError } from '@tensorport/core';
+import { badFile, invalid, quote, within } from '../errors.js';
+import { type Dim, format, isNumber } from '../ir/dim.js';
+import { Frame } from './frame.js';
+import type { LoopPlan, Port, Stage } from './plan.js';
+import { Stack } from './stack.js';
+
+/** Exporters write a `while` with a greater trip count than this, or with none. It may never end. */
+const MAX_SURE_ITERATIONS = 2 ** 24;
+/** What such a loop may still do once its model's disposal has started. */
+const MAX_LATE_ITERATIONS = 10_000;
+
+/** What a loop needs of its executor. */
+interface Owner {
+  readonly client: Client;
+  /** Aborts when the model's disposal starts. */
+  readonly closing: AbortSignal;
+  run(stage: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void>;
+}
+
+/** Runs a loop's body from JavaScript, because a running program cannot be cancelled. */
+export class Loop {
+  readonly #plan: LoopPlan<Stage>;
+  readonly #owner: Owner;
+  /** The body's outputs: whether to go on, the carried values, and those that are stacked. */
+  readonly #going: Port;
+  readonly #updates: readonly Port[];
+  readonly #scanned: readonly Port[];
+
+  constructor(plan: LoopPlan<Stage>, owner: Owner) {
+    this.#plan = plan;
+    this.#owner = owner;
+    this.#going = plan.bodyOutputs[0] as Port;
+    this.#updates = plan.bodyOutputs.slice(1, 1 + plan.carried.length);
+    this.#scanned = plan.bodyOutputs.slice(1 + plan.carried.length);
+  }
+
+  /** Puts the node's outputs in `frame`, which holds the carried values meanwhile. */
+  async run(frame: Frame, signal: AbortSignal | undefined): Promise<void> {
+    const { label, limit, condition, carried, outputs, isSteady } = this.#plan;
+    const count = limit ? await this.#numberIn(frame, limit, signal) : Infinity;
+    const stacks = this.#scanned.map((port) => new Stack(port, label, isSteady ? count : 0));
+    let isGoing = !condition || (await this.#numberIn(frame, condition, signal)) !== 0;
+    let grace = count > MAX_SURE_ITERATIONS ? MAX_LATE_ITERATIONS : Infinity;
+    for (let iteration = 0; isGoing && iteration < count; iteration++) {
+      await setImmediate();
+      signal?.throwIfAborted();
+      if (this.#owner.closing.aborted && grace-- === 0) throw cutShort(label);
+      isGoing = await this.#iterate(iteration, frame, stacks, signal);
+    }
+    for (const [at, name] of outputs.entries()) {
+      if (name === '') continue;
+      const stack = stacks[at - carried.length];
+      if (stack) frame.hold(name, await stack.toTensor(this.#owner.client, signal));
+      else frame.share(name, frame.get(carried[at] as string));
+    }
+  }
+
+  /** Returns whether the body asks for another iteration. */
+  async #iterate(
+    iteration: number,
+    outer: Frame,
+    stacks: readonly Stack[],
+    signal: AbortSignal | undefined,
+  ): Promise<boolean> {
+    const { counter, captures, carried } = this.#plan;
+    using frame = new Frame();
+    for (const name of [...captures, ...carried]) frame.share(name, outer.get(name));
+    // As a tensor, the iteration's number is data like any other, and one program serves them all.
+    const number = hostTensor('int64', counter.shape?.length ? [1] : [], [BigInt(iteration)]);
+    frame.hold(counter.name, await this.#owner.client.tensor(number));
+    frame.get(counter.name).elements = [iteration];
+
+    await this.#owner.run(this.#plan.body, frame, signal);
+    for (const [at, { name }] of this.#updates.entries()) {
+      this.#carry(outer, carried[at] as string, frame, name);
+    }
+    for (const stack of stacks) await stack.push(frame.tensor(stack.name), signal);
+    return (await this.#numberIn(frame, this.#going.name, signal)) !== 0;
+  }
+
+  #carry(outer: Frame, name: string, frame: Frame, update: string): void {
+    const [before, after] = [outer.get(name), frame.get(update)];
+    if (before.dtype !== after.dtype) {
+      const problem = `${quote(name)} enters the body as ${before.dtype}, but leaves as ${after.dtype}`;
+      throw within(this.#plan.label, badFile(problem));
+    }
+    outer.share(name, after);
+  }
+
+  async #numberIn(frame: Frame, name: string, signal: AbortSignal | undefined): Promise<number> {
+    try {
+      checkOneNumber(frame.get(name).shape);
+    } catch (error) {
+      throw within(this.#plan.label, error);
+    }
+    await frame.read(name, signal);
+    return Number(frame.get(name).elements?.[0]);
+  }
+}
+
+/** For a loop's trip count or condition. An open size passes, and is checked when the loop runs. */
+export function checkOneNumber(shape: readonly Dim[]): void {
+  if (shape.every((size) => !isNumber(size) || size === 1)) return;
+  throw invalid(
+    `a trip count or a condition must be one number, but has the shape ${format(shape)}`,
+  );
+}
+
+function cutShort(label: string): TensorportError {
+  const detail = `${label} did not end within ${MAX_LATE_ITERATIONS} iterations of the model's disposal.`;
+  return new TensorportError('DISPOSED', detail, { fix: 'Await the run first.' });
+}

@@ -1,0 +1,74 @@
+// What the executor runs. A traced model, a saved one and one that a client takes whole all come as these.
+
+import type { DType, Tensor } from '@tensorport/core';
+import type { TensorType } from '@tensorport/core/backend';
+import type { Sizes } from '../ir/scope.js';
+import type { Value } from '../ir/value.js';
+import type { Frame } from './frame.js';
+
+/** An input or an output of a graph. A file may leave out its type or its rank. */
+export interface Port {
+  readonly name: string;
+  readonly dtype: DType | undefined;
+  readonly shape: readonly (number | string)[] | undefined;
+}
+
+/** A stretch of a model that runs as one program. It ends where a shape depends on data. */
+export interface Stage {
+  /** The plan that serves the values in `frame`, which it may have to read. */
+  match(frame: Frame, signal: AbortSignal | undefined): Promise<Match>;
+  /** The plans that may serve a frame that has shapes alone. There are none if that takes a value. */
+  foresee(frame: Frame, signal: AbortSignal | undefined): Promise<readonly Match[]>;
+}
+
+/** A plan, with the sizes of a call that it serves. */
+export interface Match {
+  readonly plan: Plan;
+  readonly sizes: Sizes;
+}
+
+/** What a stage does for some calls. Its names are those of values in the frame. */
+export interface Plan {
+  /** Absent if no result takes any arithmetic. */
+  readonly program?: Program | undefined;
+  /** Results that are inputs under another name, each with the input's. */
+  readonly renamed?: Iterable<readonly [string, string]>;
+  /** Results that follow from the sizes. */
+  readonly derived?: Iterable<readonly [string, Value<'literal'>]>;
+  /** The values that are read after the program has started. It may overwrite any other. */
+  readonly kept: ReadonlySet<string>;
+  /** Runs once the results are there, and before the next stage. */
+  readonly loop?: LoopPlan<Stage> | undefined;
+  /** Absent if the results are the outputs. */
+  readonly next?: Stage | undefined;
+}
+
+/** The part of a plan that runs on a client. */
+export interface Program {
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+  /** Gives one tensor for each of `outputs`. It may donate `inputs`, which the caller then disposes. */
+  run(inputs: readonly Tensor[], sizes: Sizes, signal: AbortSignal | undefined): Promise<Tensor[]>;
+  /** Does all that a first run with these sizes would wait for. */
+  prepare(sizes: Sizes, signal: AbortSignal | undefined): Promise<void>;
+  /** What `run` would give. A program with no stage after it need not say. */
+  outputTypes?(sizes: Sizes): readonly TensorType[];
+}
+
+/** A loop that runs between two stages. */
+export interface LoopPlan<Body> {
+  readonly label: string;
+  readonly limit: string | undefined;
+  readonly condition: string | undefined;
+  /** Whether only the trip count can end it, once it has begun. */
+  readonly isSteady: boolean;
+  /** The body's input for the number of the iteration. */
+  readonly counter: Port;
+  readonly carried: readonly string[];
+  /** What else the body reads, apart from fixed values. */
+  readonly captures: readonly string[];
+  readonly body: Body;
+  /** Whether to go on, then the carried values, then those that are stacked. */
+  readonly bodyOutputs: readonly Port[];
+  readonly outputs: readonly string[];
+}

@@ -1,0 +1,26 @@
+/**
+ * What a model format builds on: the model around a source of stages, and saved models. It leaves out
+ * tracing, so that a compiled model starts without it. Applications need none of it.
+ * @packageDocumentation
+ */
+
+export type {
+  Model,
+  ModelOptions,
+  ModelRunOptions,
+  SaveModelOptions,
+  ShapeRanges,
+  Shapes,
+} from './api.js';
+export { defaultClient } from './default-client.js';
+export { badFile, invalid, quote, tooMuch, unsupported, within } from './errors.js';
+export { ExecutableCache } from './executor/executable-cache.js';
+export { Frame } from './executor/frame.js';
+export type { Match, Plan, Port, Program, Stage } from './executor/plan.js';
+export { RANDOM_KEY } from './executor/random-keys.js';
+export { LoadedModel } from './model/model.js';
+export { Signature } from './model/signature.js';
+export type { Call, ModelSource } from './model/source.js';
+export { aligned, Container, encodeHeader, isNamedSaved, isSavedModel } from './saved/container.js';
+export type { SavedFile } from './saved/file.js';
+export { openSaved } from './saved/open.js';

@@ -1,0 +1,174 @@
+import {
+  type AbortOptions,
+  type Client,
+  type HostTensor,
+  type Tensor,
+  TensorportError,
+  type TensorSpec,
+} from '@tensorport/core';
+import {
+  Activity,
+  acceptInputs,
+  checkDonation,
+  checkShape,
+  checkType,
+  disposableTogether,
+  disposeDonation,
+  invalidArgument,
+  pathOf,
+  Queue,
+} from '@tensorport/core/backend';
+import type { Model, ModelOptions, ModelRunOptions, SaveModelOptions, Shapes } from '../api.js';
+import { quote } from '../errors.js';
+import { Executor } from '../executor/executor.js';
+import { Frame } from '../executor/frame.js';
+import { RANDOM_KEY, RandomKeys } from '../executor/random-keys.js';
+import type { Signature } from './signature.js';
+import type { Call, ModelSource } from './source.js';
+
+const DEFAULT_QUEUE_LIMIT = 10_000;
+/** A run under way holds some 10 KB of heap. The others wait with nothing but their inputs. */
+const MOST_UNDER_WAY = 1024;
+
+/** The checks and the lifetime that every model has, however it runs. */
+export class LoadedModel implements Model {
+  readonly client: Client;
+  readonly inputs: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  readonly #signature: Signature;
+  readonly #source: ModelSource;
+  readonly #executor: Executor;
+  /** Absent if the model draws no random numbers. */
+  readonly #keys: RandomKeys | undefined;
+  readonly #file: Disposable;
+  readonly #activity = new Activity('model');
+  readonly #underWay = new Queue(MOST_UNDER_WAY);
+  readonly #queueLimit: number;
+  #unfinished = 0;
+
+  /** Takes over `source`, and `file`, which the source has views of. */
+  constructor(
+    client: Client,
+    signature: Signature,
+    source: ModelSource,
+    file: Disposable,
+    { queueLimit = DEFAULT_QUEUE_LIMIT, seed }: ModelOptions = {},
+  ) {
+    this.#queueLimit = queueLimit;
+    this.client = client;
+    this.inputs = signature.inputs;
+    this.outputs = signature.outputs;
+    this.#signature = signature;
+    this.#source = source;
+    this.#executor = new Executor(client);
+    this.#keys = source.draws ? new RandomKeys(client, seed) : undefined;
+    this.#file = file;
+  }
+
+  run(
+    feeds: Readonly<Record<string, Tensor | HostTensor>>,
+    options?: ModelRunOptions,
+  ): Promise<Record<string, Tensor> & Disposable> {
+    const result = this.#activity.perform(options, (signal) => {
+      const specs = this.#signature.specsFor(feeds, 'feeds', (feed) => feed?.shape);
+      const outputs = this.#signature.select(options?.outputs);
+      const values = specs.map(({ name }) => feeds[name]);
+      checkDonation(options, values);
+      this.#checkQueue();
+      return this.#runInTurn(specs, acceptInputs(this.client, specs, values), outputs, signal);
+    });
+    disposeDonation(options);
+    return result;
+  }
+
+  warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void> {
+    return this.#activity.perform(options, async (signal) => {
+      if (!Array.isArray(shapes)) throw invalidArgument('shapes', 'an array', shapes);
+      const calls = Array.from(shapes, (byName: Shapes) => this.#describeCall(byName, signal));
+      for (const call of calls) {
+        if (this.#keys) call.frame.set(RANDOM_KEY.name, RANDOM_KEY);
+        await this.#executor.prepare(await this.#source.firstStage(call), call.frame, signal);
+      }
+    });
+  }
+
+  save(path: string | URL, options: SaveModelOptions): Promise<void> {
+    return this.#activity.perform(options, async (signal) => {
+      const { shapes, exact: isExact = false, target } = options ?? {};
+      if (!Array.isArray(shapes) || shapes.length === 0) {
+        throw invalidArgument('shapes', 'an array of one or more largest shapes', shapes);
+      }
+      if (typeof isExact !== 'boolean') throw invalidArgument('exact', 'a boolean', isExact);
+      if (target !== undefined && (typeof target !== 'object' || target === null)) {
+        throw invalidArgument('target', "an object, such as { cpu: 'x86-64-v3' }", target);
+      }
+      const calls = Array.from(shapes, (byName: Shapes) => this.#describeCall(byName, signal));
+      const signature = this.#signature;
+      await this.#source.save({
+        path: pathOf(path, 'the path'),
+        signature,
+        calls,
+        isExact,
+        target,
+        signal,
+      });
+    });
+  }
+
+  dispose(): Promise<void> {
+    this.#executor.windDown();
+    return this.#activity.close(async () => {
+      await this.#source.dispose();
+      this.#file[Symbol.dispose]();
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  #checkQueue(): void {
+    if (this.#unfinished < this.#queueLimit) return;
+    const detail = `the model has ${this.#unfinished} unfinished runs.`;
+    throw new TensorportError('LIMIT_EXCEEDED', detail, {
+      fix: 'Send fewer at once, or raise queueLimit.',
+    });
+  }
+
+  /** Takes over `tensors`. */
+  async #runInTurn(
+    inputs: Call['inputs'],
+    tensors: readonly Tensor[],
+    outputs: Call['outputs'],
+    signal: AbortSignal | undefined,
+  ): Promise<Record<string, Tensor> & Disposable> {
+    this.#unfinished++;
+    try {
+      return await this.#underWay.run(signal, async () => {
+        using frame = new Frame();
+        for (const [at, { name }] of inputs.entries()) frame.hold(name, tensors[at] as Tensor);
+        if (this.#keys) await this.#keys.deal(frame);
+        const stage = await this.#source.firstStage({ inputs, outputs, frame, signal });
+        await this.#executor.run(stage, frame, signal);
+        const names = new Set(outputs.map(({ name }) => name));
+        const results = [...names].map((name) => [name, frame.tensor(name).clone()] as const);
+        return disposableTogether(Object.fromEntries(results));
+      });
+    } finally {
+      this.#unfinished--;
+      // An abort may have come before their turn.
+      for (const tensor of tensors) tensor.dispose();
+    }
+  }
+
+  #describeCall(shapes: Shapes, signal: AbortSignal | undefined): Call {
+    const specs = this.#signature.specsFor(shapes, 'each of shapes', (shape) => shape);
+    const frame = new Frame();
+    for (const spec of specs) {
+      const shape = checkShape(shapes[spec.name], `input ${quote(spec.name)}`);
+      checkType(spec, { dtype: spec.dtype, shape });
+      frame.set(spec.name, { dtype: spec.dtype, shape });
+    }
+    return { inputs: specs, outputs: this.#signature.select(undefined), frame, signal };
+  }
+}

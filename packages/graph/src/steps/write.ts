@@ -1,0 +1,120 @@
+// Values as a program in the format `steps`.
+
+import type { Step, StepFunction, StepSize, Steps, StepType } from '@tensorport/core/backend';
+import { type Dim, type Expression, isExpression, isNumber } from '../ir/dim.js';
+import { type Element, is, type KernelCall, make, operand, type Value } from '../ir/value.js';
+import { ancestry } from '../ir/walk.js';
+
+/** A `StepProgram` as JSON. If it has `sizes`, it takes their values before its other inputs. */
+export interface StepSource {
+  readonly source: string;
+  readonly sizes: readonly Dim[];
+}
+
+/** The program that computes `outputs` from `inputs`, at any sizes. */
+export function* writeSteps(
+  inputs: readonly Value[],
+  outputs: readonly Value[],
+): Steps<StepSource> {
+  const writer = new StepWriter();
+  const body = yield* writer.write(inputs, outputs);
+  const sizeCount = writer.sizes.size;
+  // The sizes are known only by now, so the values are numbered without them.
+  const shift = (value: number): number => value + Math.sign(sizeCount);
+  const steps: string[] = [];
+  for (const step of body.steps) {
+    steps.push(JSON.stringify({ ...step, operands: step.operands.map(shift) }));
+    yield;
+  }
+  const vector = sizeCount > 0 ? [{ dtype: 'int64', shape: [sizeCount] }] : [];
+  const head = JSON.stringify({
+    sizeCount,
+    parameters: [...vector, ...body.parameters],
+    outputs: body.outputs.map(shift),
+  });
+  const source = `${head.slice(0, -1)},"steps":[${steps.join()}]}`;
+  return { source, sizes: [...writer.sizes.keys()] };
+}
+
+class StepWriter {
+  /** The place of each in the program's vector of sizes. */
+  readonly sizes = new Map<Expression, StepSize>();
+
+  *write(inputs: readonly Value[], outputs: readonly Value[]): Steps<StepFunction> {
+    const numbers = new Map(inputs.map((input, at) => [input, at]));
+    const numberOf = (value: Value): number => numbers.get(value) as number;
+    const steps: Step[] = [];
+    for (const value of yield* ancestry(outputs, (value) => numbers.has(value), operandsOf)) {
+      if (numbers.has(value)) continue;
+      const attributes = is(value, 'scan') ? yield* this.#scan(value) : this.#attributesOf(value);
+      const operands = operandsOf(value).map(numberOf);
+      numbers.set(value, inputs.length + steps.length);
+      steps.push({ ...attributes, operands, results: [this.#typeOf(value)] } as object as Step);
+      yield;
+    }
+    return { parameters: inputs.map(this.#typeOf), steps, outputs: outputs.map(numberOf) };
+  }
+
+  #attributesOf({ operation }: Value): object {
+    if (operation.kind === 'gelu') return { kind: 'elementwise', name: 'gelu' };
+    if (operation.kind === 'elementwise') return { kind: 'elementwise', name: operation.name };
+    if (operation.kind === 'literal') {
+      return { kind: 'literal', elements: operation.elements.map(this.#element) };
+    }
+    if (operation.kind === 'kernel') {
+      const attributes = mapValues(operation.attributes, this.#kernelAttribute);
+      return { kind: 'kernel', target: operation.target, attributes };
+    }
+    const write = (field: unknown): unknown => (isExpression(field) ? this.#size(field) : field);
+    return mapValues(operation, (field) =>
+      Array.isArray(field) ? field.map(write) : write(field),
+    );
+  }
+
+  *#scan(value: Value<'scan'>): Steps<object> {
+    const like = ({ dtype }: Value, shape: readonly Dim[]): Value =>
+      make({ kind: 'parameter', name: '' }, [], dtype, shape);
+    const rows = operand(value);
+    const [state, ...others] = value.operands.slice(1).map((x) => like(x, x.shape)) as [Value];
+    const row = like(rows, rows.shape.slice(1));
+    const next = value.operation.step(state, row, others);
+    return { kind: 'scan', body: yield* this.write([state, row, ...others], [next]) };
+  }
+
+  readonly #typeOf = ({ dtype, shape }: Value): StepType => ({
+    dtype,
+    shape: shape.map(this.#size),
+  });
+
+  readonly #size = (dim: Dim): StepSize => {
+    if (isNumber(dim)) return dim;
+    const size = this.sizes.get(dim) ?? { at: this.sizes.size };
+    this.sizes.set(dim, size);
+    return size;
+  };
+
+  readonly #element = (element: Element): StepSize | string => {
+    if (typeof element === 'object') return this.#size(element);
+    if (Object.is(element, -0)) return '-0';
+    return isNumber(element) && Number.isFinite(element) ? element : `${element}`;
+  };
+
+  readonly #kernelAttribute = (value: KernelCall['attributes'][string]): unknown => {
+    if (typeof value === 'boolean') return value;
+    if (typeof value === 'number') return this.#element(value);
+    return 'int32' in value ? value.int32 : value.map(this.#element);
+  };
+}
+
+/** Nothing is padded, so a kernel needs no marks for the valid positions. */
+function operandsOf({ operation, operands }: Value): readonly Value[] {
+  if (operation.kind !== 'kernel') return operands;
+  return operands.filter((_, at) => operation.roles[at] !== 'valid');
+}
+
+function mapValues<T>(
+  record: Readonly<Record<string, T>> | object,
+  map: (value: T) => unknown,
+): object {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
+}

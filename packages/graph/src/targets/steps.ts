@@ -1,0 +1,114 @@
+import type { Client, Executable, HostTensor, Kernels, Tensor } from '@tensorport/core';
+import { paced, Queue, type Steps } from '@tensorport/core/backend';
+import { unsupported } from '../errors.js';
+import { ExecutableCache } from '../executor/executable-cache.js';
+import type { Dim } from '../ir/dim.js';
+import { int64Array } from '../ir/literal.js';
+import type { Sizes } from '../ir/scope.js';
+import { is, type Value } from '../ir/value.js';
+import type { SaveRequest } from '../model/source.js';
+import { type Lowered, lower } from '../passes/lower.js';
+import { writeSteps } from '../steps/write.js';
+import type { FrontEnd } from '../trace/front-end.js';
+import type { Target } from '../trace/target.js';
+import { DeviceWeights } from '../weights/device-weights.js';
+
+/** One that has been dropped comes back in milliseconds, unless it had weights of its own. */
+const MAX_PROGRAMS = 1024;
+
+/** A program on the client, and the sizes that it takes. */
+interface Loaded extends Disposable {
+  readonly executable: Executable;
+  readonly sizes: readonly Dim[];
+}
+
+/** Runs a graph as steps. One program serves every call that its trace admits. */
+export class StepTarget implements Target {
+  readonly #client: Client;
+  readonly #kernels: Kernels;
+  readonly #weights: DeviceWeights;
+  readonly #loading = new Queue(1);
+  readonly #programs = new ExecutableCache<Loaded, Lowered>(MAX_PROGRAMS);
+
+  constructor(client: Client, kernels: Kernels) {
+    this.#client = client;
+    this.#kernels = kernels;
+    this.#weights = new DeviceWeights(client, function* (inputs, outputs) {
+      return { format: 'steps', source: (yield* writeSteps(inputs, outputs)).source };
+    });
+  }
+
+  isFixed(declared: number | string): declared is number {
+    return typeof declared === 'number';
+  }
+
+  lower(values: readonly Value[]): Steps<Lowered> {
+    return lower(values, this.#kernels, isStep);
+  }
+
+  run(
+    program: Lowered,
+    sizes: Sizes,
+    inputs: readonly Tensor[],
+    signal: AbortSignal | undefined,
+  ): Promise<Tensor[]> {
+    return this.#use(program, signal, ({ executable, sizes: dims }) => {
+      const all = dims.length > 0 ? [vectorOf(dims, sizes), ...inputs] : inputs;
+      return executable.run(all, { signal, donate: inputs });
+    });
+  }
+
+  prepare(program: Lowered, _: Sizes, signal: AbortSignal | undefined): Promise<void> {
+    return this.#use(program, signal, async () => {});
+  }
+
+  async save(_request: SaveRequest, _frontEnd: FrontEnd): Promise<void> {
+    throw unsupported('saving');
+  }
+
+  dispose(): Promise<void> {
+    this.#programs.clear();
+    return this.#loading.run(undefined, () => this.#weights.dispose());
+  }
+
+  #use<T>(
+    program: Lowered,
+    signal: AbortSignal | undefined,
+    work: (loaded: Loaded) => Promise<T>,
+  ): Promise<T> {
+    const load = (cancel: AbortSignal): Promise<Loaded> =>
+      this.#loading.run(cancel, () => this.#load(program, cancel));
+    return this.#programs.use(program, load, signal, work);
+  }
+
+  async #load(program: Lowered, signal: AbortSignal): Promise<Loaded> {
+    // The steps are written while other threads copy and pack the weights.
+    const inputs = [...program.parameters, ...program.constants];
+    const writing = paced(writeSteps(inputs, program.outputs), signal);
+    writing.catch(() => {});
+    const constants = await this.#weights.materialize(program.constants);
+    try {
+      const { source, sizes } = await writing;
+      const options = { constants: constants.tensors, signal };
+      const executable = await this.#client.compile({ format: 'steps', source }, options);
+      const dispose = (): void => {
+        executable.dispose();
+        constants.release();
+      };
+      return { executable, sizes, [Symbol.dispose]: dispose };
+    } catch (error) {
+      constants.release();
+      throw error;
+    }
+  }
+}
+
+/** The composites that the format has steps for. */
+function isStep(value: Value): boolean {
+  if (is(value, 'gelu')) return value.dtype === 'float32';
+  return is(value, 'mean') || is(value, 'elementwise');
+}
+
+function vectorOf(dims: readonly Dim[], sizes: Sizes): HostTensor {
+  return { dtype: 'int64', shape: [dims.length], data: int64Array(dims.map(sizes.of)) };
+}

@@ -1,0 +1,9 @@
+/**
+ * Runs a front end's graph by tracing it.
+ * @packageDocumentation
+ */
+
+export { checkOneNumber } from './executor/loop.js';
+export type { Entry, FrontEnd, Segment, Traced, TracedLoop } from './trace/front-end.js';
+export { declare, type Parameter } from './trace/parameters.js';
+export { TracedSource } from './traced-source.js';

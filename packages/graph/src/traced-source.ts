@@ -1,0 +1,80 @@
+import type { Client, Kernels } from '@tensorport/core';
+import { importModule, paced, type Steps } from '@tensorport/core/backend';
+import type { ModelOptions } from './api.js';
+import type { Stage } from './executor/plan.js';
+import { RANDOM_KEY } from './executor/random-keys.js';
+import type { Call, ModelSource, SaveRequest } from './model/source.js';
+import { StepTarget } from './targets/steps.js';
+import type { FrontEnd } from './trace/front-end.js';
+import { TracedStage } from './trace/stage.js';
+import type { Target } from './trace/target.js';
+
+/** A compiler's time grows faster than its program, and a program's text is made and read in one go. */
+const LONGEST_STAGE = 2000;
+/** A caller may choose any subset of the outputs, and of the inputs that are optional. */
+const MAX_ROUTES = 64;
+
+/** A model that is traced as its calls come. */
+export class TracedSource implements ModelSource {
+  readonly draws: boolean;
+  readonly #frontEnd: FrontEnd;
+  readonly #target: Target;
+  /** By the inputs that a call gives and the outputs that it wants, in order of last use. */
+  readonly #firstStages = new Map<string, Promise<Stage>>();
+
+  /** For a client that takes steps or StableHLO. */
+  static async open(
+    frontEnd: FrontEnd,
+    client: Client,
+    { precision }: ModelOptions = {},
+  ): Promise<TracedSource> {
+    const { denseBfloat16 } = client.kernels;
+    const isNarrow = precision === 'bfloat16' && denseBfloat16;
+    const kernels = isNarrow ? { ...client.kernels, dense: denseBfloat16 } : client.kernels;
+    return new TracedSource(frontEnd, await targetFor(client, kernels));
+  }
+
+  private constructor(frontEnd: FrontEnd, target: Target) {
+    this.draws = frontEnd.draws;
+    this.#frontEnd = frontEnd;
+    this.#target = target;
+  }
+
+  firstStage(call: Call): Promise<Stage> {
+    const key = JSON.stringify([
+      call.inputs.map(({ name, shape }) => [name, shape.length]),
+      call.outputs.map(({ name }) => name),
+    ]);
+    const stages = this.#firstStages;
+    const stage = stages.get(key) ?? paced(this.#startRoute(call));
+    stages.delete(key);
+    stages.set(key, stage);
+    if (stages.size > MAX_ROUTES) stages.delete(stages.keys().next().value as string);
+    return stage;
+  }
+
+  save(request: SaveRequest): Promise<void> {
+    return this.#target.save(request, this.#frontEnd);
+  }
+
+  dispose(): Promise<void> {
+    this.#firstStages.clear();
+    return this.#target.dispose();
+  }
+
+  *#startRoute({ inputs, outputs }: Call): Steps<Stage> {
+    const segment = yield* this.#frontEnd.start(outputs, { longestStage: LONGEST_STAGE });
+    const parameters = inputs.map(({ name, shape }) => ({
+      name,
+      shape: shape.map((size) => (this.#target.isFixed(size) ? size : undefined)),
+    }));
+    if (this.draws) parameters.push({ name: RANDOM_KEY.name, shape: [...RANDOM_KEY.shape] });
+    return new TracedStage({ segment, parameters }, this.#target);
+  }
+}
+
+async function targetFor(client: Client, kernels: Kernels): Promise<Target> {
+  if (client.formats.includes('steps')) return new StepTarget(client, kernels);
+  const { PaddedTarget } = await importModule('padding', () => import('./targets/padded.js'));
+  return new PaddedTarget(client, kernels);
+}

@@ -1,0 +1,131 @@
+import type { DType } from '@tensorport/core';
+import { elementCount, type Steps } from '@tensorport/core/backend';
+import { badFile, type Frame, quote, RANDOM_KEY, tooMuch, unsupported } from '@tensorport/graph';
+import { present } from '@tensorport/graph/dims';
+import { ancestry, describe, is, isFloat, operand, Scope, type Value } from '@tensorport/graph/ir';
+import {
+  declare,
+  type Entry,
+  type FrontEnd,
+  type Segment,
+  type Traced,
+} from '@tensorport/graph/trace';
+import { describeNode, type Graph, type Node, readsOf } from '../read/graph.js';
+import { nodesFor } from '../read/order.js';
+import { cut } from './boundary.js';
+import { assignBlame } from './conflicts.js';
+import type { Route, Start } from './route.js';
+import { Tracer } from './tracer.js';
+
+const MAX_READ_ELEMENTS = 4096;
+/** A value is worked out in JavaScript if all that it comes from is integer tensors this small. */
+const MAX_FOLDED_ELEMENTS = 16;
+
+/** A checked and ordered graph, as `@tensorport/graph` traces it. */
+export function frontEndOf({ inputs, nodes, weights }: Graph): FrontEnd {
+  const isAsDeclared = inputs.every(({ name, shape }) => shape && !weights.has(name));
+  return {
+    draws: nodes.some((node) => readsOf(node).includes(RANDOM_KEY.name)),
+    *start(outputs, { longestStage, fixed = new Map() }) {
+      const names = outputs.map(({ name }) => name);
+      const start = { nodes: yield* nodesFor(nodes, names), parameters: [], fixed, isAsDeclared };
+      return entryAt({ weights, outputs, longestStage }, start).segment;
+    },
+  };
+}
+
+function entryAt(route: Route, start: Start): Entry {
+  const segment: Segment = {
+    get label() {
+      return describeNode(start.nodes[0] as Node);
+    },
+    *trace(parameters, frame, scope) {
+      const entry = { ...start, parameters };
+      try {
+        return yield* trace(route, entry, frame, scope);
+      } catch (error) {
+        throw start.isAsDeclared ? yield* assignBlame(error, route, entry, frame) : error;
+      }
+    },
+  };
+  return { segment, parameters: start.parameters };
+}
+
+function* trace(
+  route: Route,
+  entry: Start,
+  frame: Frame,
+  scope: Scope,
+): ReturnType<Segment['trace']> {
+  const tracer = tracerAt(route, entry, frame, scope);
+  const halt = yield* tracer.run(entry.nodes, route.longestStage);
+  if (!halt) return finish(route, tracer);
+  const isCutForLength = !('name' in halt || 'loop' in halt);
+  if (isCutForLength && !entry.isRehearsed) yield* rehearse(route, entry, frame);
+  if ('name' in halt && halt.name) {
+    const reads = yield* parametersBehind(halt.name, tracer.valueOf(halt.name));
+    if (reads.length > 0) return { reads };
+  }
+  const { loop, next, ...ending } = yield* cut(tracer.values, halt, route.outputs);
+  return {
+    ...ending,
+    // A loop's body is a route of its own, on the same weights.
+    loop: loop && { ...loop, body: entryAt({ ...route, outputs: loop.bodyOutputs }, loop.body) },
+    next: entryAt(route, { ...next, spliced: tracer.spliced, isRehearsed: isCutForLength }),
+  };
+}
+
+/** A tracer that has the values that a stage starts with. */
+function tracerAt(route: Route, entry: Start, frame: Frame, scope: Scope): Tracer {
+  const tracer = new Tracer(route.weights, new Map(entry.fixed), entry.spliced);
+  for (const parameter of entry.parameters) {
+    tracer.values.set(parameter.name, declare(parameter, frame, scope));
+  }
+  return tracer;
+}
+
+/** Traces on through the stages that only their length would end, so none is compiled in vain. */
+function* rehearse(route: Route, entry: Start, frame: Frame): Steps {
+  const tracer = tracerAt(route, entry, frame, new Scope());
+  const halt = yield* tracer.run(entry.nodes);
+  if (halt && 'name' in halt && halt.name) checkReadable(halt.name, tracer.valueOf(halt.name));
+}
+
+function finish({ outputs }: Route, tracer: Tracer): Traced {
+  const results = new Map<string, Value>();
+  for (const { name, dtype } of outputs) {
+    const value = tracer.valueOf(name);
+    checkOutput(name, dtype, value);
+    results.set(name, value);
+  }
+  return { results, derived: new Map(), next: undefined };
+}
+
+function checkOutput(name: string, dtype: DType | undefined, value: Value): void {
+  if (is(value, 'container'))
+    throw unsupported(`a sequence or an optional as the output ${quote(name)}`);
+  if (dtype === undefined || dtype === value.dtype) return;
+  throw badFile(`the output ${quote(name)} is declared ${dtype}, but comes to ${describe(value)}`);
+}
+
+function count({ shape }: Value): number {
+  return elementCount(shape.map(present));
+}
+
+function checkReadable(name: string, value: Value): void {
+  if (count(value) <= MAX_READ_ELEMENTS) return;
+  throw tooMuch(
+    `${quote(name)} decides a shape, so it can have at most ${MAX_READ_ELEMENTS} elements, but is ${describe(value)}`,
+  );
+}
+
+/** The parameters whose elements would let the tracer work out `value` with no program, if any. */
+function* parametersBehind(name: string, value: Value): Steps<string[]> {
+  checkReadable(name, value);
+  if (is(value, 'parameter')) return [value.operation.name];
+  const sources = yield* ancestry([value]);
+  if (sources.some((x) => isFloat(x.dtype) || count(x) > MAX_FOLDED_ELEMENTS)) return [];
+  // To count what is true in JavaScript would take a trace for each pattern.
+  if (sources.some((x) => is(x, 'convert') && operand(x).dtype === 'bool')) return [];
+  return sources.flatMap((source) => (is(source, 'parameter') ? [source.operation.name] : []));
+}
