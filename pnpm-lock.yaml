@@ -158,6 +158,9 @@ importers:
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../examples/onnx-builder
+      '@tensorport/onnxruntime-compat':
+        specifier: workspace:*
+        version: link:../packages/onnxruntime-compat
       '@tensorport/pjrt':
         specifier: workspace:*
         version: link:../packages/pjrt

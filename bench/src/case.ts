@@ -2,12 +2,16 @@
 export interface Settings {
   /** How many turns each side gets. */
   readonly rounds: number;
+  /** Where models run. Default: on the client that `loadModel` starts by itself. */
+  readonly backend?: string;
 }
 
 /** The most that a measurement may be: our figure over the peer's, or our figure itself. */
 export interface Goal {
   readonly of: 'ratio' | 'ours';
   readonly atMost: number;
+  /** A figure that is no more than this above the peer's meets the goal too. */
+  readonly orMore?: number;
 }
 
 /** A model's matrix products and convolutions, and how many of them our kernels do. */
@@ -20,8 +24,11 @@ export interface Products {
 export interface Measurement {
   readonly name: string;
   readonly unit: 'ms' | 'µs' | 'MB' | 'count';
-  /** How the rounds become one figure. A goal that says "never" takes the worst. */
-  readonly summary: 'median' | 'worst';
+  /**
+   * How the rounds become one figure. A goal that says "never" takes the worst. `paired` is for rounds
+   * that each do other work: its ratio is the median of theirs.
+   */
+  readonly summary: 'median' | 'worst' | 'paired';
   /** One figure for each round. */
   readonly ours: readonly number[];
   readonly peer?: readonly number[];

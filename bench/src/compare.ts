@@ -30,7 +30,7 @@ export async function compareTimes(
   };
   const scale = unit === 'µs' ? 1000 : 1;
 
-  using traces = listen<{ products: Products }>('tensorport:trace');
+  using traces = listen<{ products?: Products }>('tensorport:trace');
   const before = await check();
   await warmUp(async () => {
     for (let call = 0; call < WARMING_CALLS; call++) await calls.ours();
@@ -40,7 +40,7 @@ export async function compareTimes(
     peer: async () => scale * (await timeCalls(calls.peer)),
   });
   const difference = Math.max(before, await check());
-  const products = total(traces.messages.map(({ products }) => products));
+  const products = total(traces.messages.flatMap(({ products }) => products ?? []));
   return { name, unit, summary: 'median', ...times, difference, leastCosine, products };
 }
 

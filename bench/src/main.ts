@@ -22,18 +22,19 @@ async function run(names: readonly string[], { json, chart, ...settings }: Optio
       results.push(summarize(measurement));
     }
   }
-  const report = await createReport(settings.rounds, results);
+  const report = await createReport(settings, results);
   console.log(json ? JSON.stringify(report, undefined, 2) : formatReport(report));
   if (chart) await writeFile(chart, drawChart(report));
 }
 
 const caseNames = cases.map(({ name }) => name);
-const caseList = cases.map(({ name, description }) => `  ${name.padEnd(18)}${description}`);
+const caseList = cases.map(({ name, description }) => `  ${name.padEnd(21)}${description}`);
 
 const program = new Command('bench')
   .description('Measures tensorport against onnxruntime-node, and fails if their outputs differ.')
   .addArgument(new Argument('[cases...]', 'what to measure, by default all').choices(caseNames))
   .option('--rounds <count>', 'how many turns each side gets', parseCount, 7)
+  .option('--backend <name>', 'where models run, in place of the default backend')
   .option('--json', "print JSON, with every round's figure")
   .option('--chart <file>', 'also draw the times that have a goal against the peer, as an SVG')
   .addHelpText('after', `\nCases:\n${caseList.join('\n')}`)

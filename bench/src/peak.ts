@@ -1,12 +1,12 @@
 import { defaultThreads } from '@tensorport/core/backend';
-import { emptyCache } from './fresh-process/parent.js';
+import { emptyFolder } from './scratch.js';
 import { startNativePeer } from './sides/native.js';
 
 const TURNS = 5;
 
 /** The most float32 operations in a second that a client's threads could do: the best of a few turns. */
 export async function measurePeak(): Promise<number> {
-  await using folder = await emptyCache();
+  await using folder = await emptyFolder();
   using loop = await startNativePeer<null, number>('peak.cc', folder.path, {
     flags: ['-march=native', '-ffp-contract=fast', '-pthread'],
     args: [`${await defaultThreads()}`],

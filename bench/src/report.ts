@@ -1,6 +1,8 @@
 import { availableParallelism, cpus } from 'node:os';
+import { createClient } from '@tensorport/core';
 import Table from 'cli-table3';
 import { env } from 'onnxruntime-node';
+import type { Settings } from './case.js';
 import { measurePeak } from './peak.js';
 import type { Result } from './statistics.js';
 
@@ -9,6 +11,8 @@ export interface Report {
   readonly cpu: string;
   readonly cores: number;
   readonly node: string;
+  /** The backend that models ran on, where a row names no other. */
+  readonly backend: string;
   readonly peer: string;
   readonly rounds: number;
   /** The CPU's float32 operations in a second. It is measured only if a result counts its own. */
@@ -17,11 +21,16 @@ export interface Report {
 }
 
 /** Adds this machine's description to some results. */
-export async function createReport(rounds: number, results: readonly Result[]): Promise<Report> {
+export async function createReport(
+  { rounds, backend }: Settings,
+  results: readonly Result[],
+): Promise<Report> {
+  await using client = await createClient(backend);
   return {
     cpu: cpus()[0]?.model.trim() ?? 'Unknown CPU',
     cores: availableParallelism(),
     node: process.versions.node,
+    backend: client.backend,
     peer: `onnxruntime-node ${env.versions.node}`,
     rounds,
     peak: results.some(({ operations }) => operations) ? await measurePeak() : undefined,
@@ -30,7 +39,8 @@ export async function createReport(rounds: number, results: readonly Result[]): 
 }
 
 /** A report as a table for people. */
-export function formatReport({ cpu, cores, node, peer, rounds, peak, results }: Report): string {
+export function formatReport(report: Report): string {
+  const { cpu, cores, node, backend, peer, rounds, peak, results } = report;
   const table = new Table({
     head: ['Measurement', 'Ours', 'Peer', 'Ratio (range)', 'Goal', 'Met', 'Differ by', 'Of peak'],
     colAligns: ['left', 'right', 'right', 'right', 'right', 'left', 'right', 'right'],
@@ -38,7 +48,7 @@ export function formatReport({ cpu, cores, node, peer, rounds, peak, results }: 
   });
   table.push(...results.map((result) => [...formatRow(result), formatShare(result, peak)]));
   return [
-    `${cpu}, ${cores} cores, Node ${node}. The peer is ${peer}, unless a row names another.`,
+    `${cpu}, ${cores} cores, Node ${node}. Models run on ${backend} and the peer is ${peer}, unless a row names another.`,
     table.toString(),
     `Rounds: ${rounds}. Each figure is their median, or their worst where marked *. Lower is better.`,
     ...(peak ? [`The CPU's measured peak is ${Math.round(peak / 1e9)} GFLOP/s in float32.`] : []),
@@ -84,5 +94,6 @@ function formatRatio({ ratio, ratioRange = [NaN, NaN] }: Result): string {
 
 function formatGoal({ goal, unit }: Result): string {
   if (!goal) return '';
-  return `≤ ${goal.of === 'ratio' ? `${goal.atMost} ×` : formatFigure(goal.atMost, unit)}`;
+  const limit = goal.of === 'ratio' ? `${goal.atMost} ×` : formatFigure(goal.atMost, unit);
+  return goal.orMore ? `≤ ${limit} or + ${formatFigure(goal.orMore, unit)}` : `≤ ${limit}`;
 }

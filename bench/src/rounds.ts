@@ -1,8 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Side } from './sides/session.js';
 
+/** The most rounds of a case whose turn takes seconds, and so evens out its own noise. */
+export const LONG_TURN_ROUNDS = 3;
+
 const PAUSE_MS = 100;
-/** Enough for a model to compile all that it has wished for. */
+/** Enough for a model to compile all of its variants. */
 const MOST_PAUSES = 1200;
 /** The share of one core under which the process counts as idle. */
 const IDLE_LOAD = 0.05;
@@ -24,6 +27,14 @@ export async function alternate<T>(
     }
   }
   return results;
+}
+
+/** One figure from each turn. */
+export function figuresOf<Key extends string>(
+  turns: Readonly<Record<Side, readonly Readonly<Record<Key, number>>[]>>,
+  key: Key,
+): Record<Side, number[]> {
+  return { ours: turns.ours.map((turn) => turn[key]), peer: turns.peer.map((turn) => turn[key]) };
 }
 
 /** Waits until this process is idle. After a run, thread pools spin and compiles go on. */

@@ -14,3 +14,10 @@ export async function timeCalls(call: () => unknown): Promise<number> {
   if (task?.result.state !== 'completed') throw new BenchError('A turn did not complete.');
   return task.result.latency.p50;
 }
+
+/** The milliseconds that `work` takes, once. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

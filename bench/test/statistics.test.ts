@@ -32,3 +32,10 @@ test.for([
 ])('6 ms with the goal %o and the peer at %o: met is %o', ([goal, peer, met]) => {
   expect(result({ ours: [6], peer, goal }).met).toBe(met);
 });
+
+test('rounds that each do other work are compared one by one', () => {
+  const rounds = { summary: 'paired', ours: [2, 9, 40], peer: [1, 9, 10] };
+  expect(result(rounds).ratio).toBe(2);
+  const met = (orMore) => result({ ...rounds, goal: { of: 'ratio', atMost: 1.3, orMore } }).met;
+  expect([met(undefined), met(0.5), met(1)]).toEqual([false, false, true]);
+});

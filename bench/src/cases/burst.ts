@@ -14,7 +14,7 @@ export const burst: Case = {
   description: 'MiniLM on 32 requests of 8 to 24 tokens at once',
   async *measure(settings) {
     const model = await fetchMiniLm();
-    await using ours = await openOurs(model);
+    await using ours = await openOurs(model, settings);
     await using peer = await openPeer(model);
     const draw = uniform(1);
     const requests = Array.from({ length: REQUESTS }, () => miniLmFeeds(1, draw(8, 24)));
@@ -27,6 +27,6 @@ export const burst: Case = {
     };
     const calls = { ours: () => serve(ours), peer: () => serve(peer) };
     const times = await compareTimes(`MiniLM, ${REQUESTS} requests at once`, calls, settings);
-    yield { ...times, goal: { of: 'ratio', atMost: 0.55 } };
+    yield { ...times, goal: { of: 'ratio', atMost: 0.45 } };
   },
 };

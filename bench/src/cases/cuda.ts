@@ -11,8 +11,8 @@ import { useDouble } from '@tensorport/cuda-double';
 import { fetchSdk, sdks, whyNoGpu } from '@tensorport/tooling';
 import type { Case, Measurement, Settings } from '../case.js';
 import { BenchError } from '../errors.js';
-import { emptyCache } from '../fresh-process/parent.js';
 import { alternate } from '../rounds.js';
+import { emptyFolder } from '../scratch.js';
 import type { ChildPeer } from '../sides/child.js';
 import { startNativePeer } from '../sides/native.js';
 import { timeCalls } from '../timing.js';
@@ -35,7 +35,7 @@ export const onCuda: Case = {
     await using client = await createClient(cuda, { devices: [0] });
     const compiled = await compileKernel(SOURCE);
     using module = await client.loadModule(compiled);
-    await using folder = await emptyCache();
+    await using folder = await emptyFolder();
     await writeFile(join(folder.path, 'store.ptx'), compiled.ptx);
     using peer: Peer = await startNativePeer('cuda_peer.cc', folder.path, {
       flags: ['-isystem', join(await fetchSdk(sdks['cuda-runtime']), 'nvidia/cu13/include')],

@@ -1,51 +1,50 @@
-import type { Case } from '../case.js';
-import { BenchError } from '../errors.js';
-import {
-  checkRounds,
-  emptyCache,
-  type FirstResult,
-  runInFreshProcess,
-} from '../fresh-process/parent.js';
+import type { Case, Measurement, Settings } from '../case.js';
+import { checkRounds, type FirstResult, firstResultOf } from '../fresh-process/parent.js';
+import { imageFeeds } from '../models/images.js';
 import { fetchMiniLm, miniLmFeeds } from '../models/minilm.js';
-import { alternate } from '../rounds.js';
-import type { Side } from '../sides/session.js';
+import { uNet } from '../models/unet.js';
+import { alternate, figuresOf } from '../rounds.js';
+import { modelFile } from '../scratch.js';
+import type { Feeds, Side } from '../sides/session.js';
 
-/** What a restart costs, once an earlier process has filled the disk cache. */
+/** What a start costs: no JavaScript is optimized yet, and the compile cache is empty. */
 export const firstResult: Case = {
   name: 'first-result',
-  description: 'from the start of a second process to its first MiniLM result, and its compiles',
-  async *measure({ rounds }) {
-    const name = 'Second process, first result';
-    const job = { model: await fetchMiniLm(), feeds: miniLmFeeds(1, 16) };
-    await using cache = await emptyCache();
-    const start = (side: Side): Promise<FirstResult> =>
-      runInFreshProcess({ ...job, side }, cache.path);
-
-    if ((await start('ours')).compiles === 0) {
-      throw new BenchError('The first process reported no compile, so none is being counted.');
-    }
-    // This brings the peer's libraries into the page cache, as the run above does ours.
-    await start('peer');
-
-    const starts = await alternate(rounds, {
-      ours: () => start('ours'),
-      peer: () => start('peer'),
-    });
-    yield {
-      name,
-      unit: 'ms',
-      summary: 'median',
-      ours: starts.ours.map(({ elapsedMs }) => elapsedMs),
-      peer: starts.peer.map(({ elapsedMs }) => elapsedMs),
-      goal: { of: 'ratio', atMost: 1 },
-      difference: checkRounds(name, starts),
-    };
-    yield {
-      name: 'Second process, compiles',
-      unit: 'count',
-      summary: 'worst',
-      ours: starts.ours.map(({ compiles }) => compiles),
-      goal: { of: 'ours', atMost: 0 },
-    };
+  description: 'from the start of a process to its first result, for MiniLM and a small U-Net',
+  async *measure(settings) {
+    yield* compareStarts('MiniLM', await fetchMiniLm(), miniLmFeeds(1, 16), settings);
+    await using file = await modelFile(uNet());
+    yield* compareStarts('U-Net', file.path, imageFeeds(128, 128), settings);
   },
 };
+
+async function* compareStarts(
+  subject: string,
+  model: string,
+  feeds: Feeds,
+  { rounds, backend }: Settings,
+): AsyncIterable<Measurement> {
+  const start = (side: Side): Promise<FirstResult> =>
+    firstResultOf({ side, model, feeds, backend });
+  const sides = { ours: () => start('ours'), peer: () => start('peer') };
+  // This brings each side's files into the page cache.
+  await alternate(1, sides);
+
+  const starts = await alternate(rounds, sides);
+  const name = `${subject} in a new process`;
+  yield {
+    name: `${name}, first result`,
+    unit: 'ms',
+    summary: 'median',
+    ...figuresOf(starts, 'elapsedMs'),
+    goal: { of: 'ratio', atMost: 1 },
+    difference: checkRounds(name, starts),
+  };
+  yield {
+    name: `${name}, stall`,
+    unit: 'ms',
+    summary: 'worst',
+    ...figuresOf(starts, 'stallMs'),
+    goal: { of: 'ours', atMost: 30 },
+  };
+}

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { checkAgreement } from '../agreement.js';
-import type { Case } from '../case.js';
+import type { Case, Measurement } from '../case.js';
 import { fetchMiniLm, miniLmFeeds } from '../models/minilm.js';
-import { settle } from '../rounds.js';
+import { alternate, figuresOf, settle } from '../rounds.js';
 import { openOurs } from '../sides/ours.js';
 import { openPeer } from '../sides/peer.js';
 import type { Feeds, Session } from '../sides/session.js';
@@ -16,20 +16,10 @@ const REQUESTS = 512;
 export const fullLoad: Case = {
   name: 'full-load',
   description: 'the longest stall while 64 callers keep MiniLM busy, and its CPU time once idle',
-  async *measure({ rounds }) {
-    const name = `Stall under ${CALLERS} callers`;
+  async *measure({ rounds, backend }) {
     const model = await fetchMiniLm();
-    await using ours = await openOurs(model);
-    const draw = uniform(1);
-    const requests = Array.from({ length: REQUESTS }, () => miniLmFeeds(1, draw(8, 128)));
-    const difference = await compareOnce(name, ours, model);
-
-    // Only the first result is ready, so the compiles that the load brings about count too.
-    const stalls = await repeat(rounds, async () => {
-      return (await watchEventLoop(() => serve(ours, requests))).stallMs;
-    });
-    const goal = { of: 'ours', atMost: 15 } as const;
-    yield { name, unit: 'ms', summary: 'worst', ours: stalls, goal, difference };
+    await using ours = await openOurs(model, { backend });
+    yield await compareStalls(ours, model, rounds);
 
     await settle();
     yield {
@@ -43,10 +33,21 @@ export const fullLoad: Case = {
   },
 };
 
-async function compareOnce(name: string, ours: Session, model: string): Promise<number> {
+async function compareStalls(ours: Session, model: string, rounds: number): Promise<Measurement> {
+  const name = `Stall under ${CALLERS} callers`;
   await using peer = await openPeer(model);
   const feeds = miniLmFeeds(1, 128);
-  return checkAgreement(name, await ours.run(feeds), await peer.run(feeds));
+  const difference = checkAgreement(name, await ours.run(feeds), await peer.run(feeds));
+
+  // Only one shape has run, so whatever the other shapes bring about counts too.
+  const draw = uniform(1);
+  const requests = Array.from({ length: REQUESTS }, () => miniLmFeeds(1, draw(8, 128)));
+  const turns = await alternate(rounds, {
+    ours: () => watchEventLoop(() => serve(ours, requests)),
+    peer: () => watchEventLoop(() => serve(peer, requests)),
+  });
+  const goal = { of: 'ours', atMost: 15 } as const;
+  return { name, unit: 'ms', summary: 'worst', ...figuresOf(turns, 'stallMs'), goal, difference };
 }
 
 /** Each caller takes the next request as soon as it has its answer. */

@@ -1,9 +1,8 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type HostTensor, hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import type { Case } from '../case.js';
-import { emptyCache, type FirstResult, runInFreshProcess } from '../fresh-process/parent.js';
+import { type FirstResult, firstResultOf } from '../fresh-process/parent.js';
+import { modelFile } from '../scratch.js';
 
 const WIDTH = 16;
 const OPERATORS = ['MatMul', 'Add', 'Softmax', 'Tanh', 'Add', 'Mul', 'Sub'] as const;
@@ -11,11 +10,11 @@ const OPERATORS = ['MatMul', 'Add', 'Softmax', 'Tanh', 'Add', 'Mul', 'Sub'] as c
 /** What ten times the nodes cost. A graph of one node shows what does not grow. */
 export const graphSize: Case = {
   name: 'graph-size',
-  description: 'time and memory to a first result, at 1,000 and 10,000 nodes with an empty cache',
-  async *measure() {
-    const base = await firstResultOf(1);
+  description: 'time and memory to a first result, at 1,000 and 10,000 nodes',
+  async *measure({ backend }) {
+    const base = await startChain(1, backend);
     for (const count of [1000, 10_000]) {
-      const { elapsedMs, peakMb } = await firstResultOf(count);
+      const { elapsedMs, peakMb } = await startChain(count, backend);
       const name = `A chain of ${count.toLocaleString('en')} nodes`;
       const summary = 'median';
       yield { name: `${name}, time`, unit: 'ms', summary, ours: [elapsedMs - base.elapsedMs] };
@@ -24,7 +23,7 @@ export const graphSize: Case = {
   },
 };
 
-async function firstResultOf(count: number): Promise<FirstResult> {
+async function startChain(count: number, backend?: string): Promise<FirstResult> {
   const graph = new GraphBuilder();
   const filled = (...shape: [number, number]): HostTensor =>
     hostTensor('float32', shape, new Float32Array(shape[0] * shape[1]).fill(0.01));
@@ -39,11 +38,7 @@ async function firstResultOf(count: number): Promise<FirstResult> {
     );
   }
   graph.output(value, 'float32');
-  await using folder = await emptyCache();
-  const model = join(folder.path, 'chain.onnx');
-  await writeFile(model, graph.toModel());
-  return await runInFreshProcess(
-    { side: 'ours', model, feeds: { x: filled(4, WIDTH) } },
-    folder.path,
-  );
+  await using model = await modelFile(graph.toModel());
+  const feeds = { x: filled(4, WIDTH) };
+  return await firstResultOf({ side: 'ours', model: model.path, feeds, backend });
 }

@@ -1,15 +1,18 @@
 import type { Case } from '../case.js';
 import { burst } from './burst.js';
 import { onCuda } from './cuda.js';
+import { compatDecoder, decoder } from './decoder.js';
 import { firstResult } from './first-result.js';
 import { fullLoad } from './full-load.js';
 import { graphSize } from './graph-size.js';
 import { onIree } from './iree.js';
 import { jaxCall } from './jax-call.js';
-import { loadStall } from './load-stall.js';
+import { sequence, split } from './many-parts.js';
 import { memory } from './memory.js';
 import { miniLm } from './minilm.js';
+import { newShapes } from './new-shapes.js';
 import { openingWeights } from './open-weights.js';
+import { overtaking } from './overtaking.js';
 import { bfloat16, quantized } from './precision.js';
 import { resNet } from './resnet.js';
 import { runStall } from './run-stall.js';
@@ -28,20 +31,25 @@ export const cases: readonly Case[] = [
   bfloat16,
   burst,
   traffic,
+  ...newShapes,
   quantized,
   transformer,
   resNet,
   whisper,
+  decoder,
+  compatDecoder,
   trivial,
   jaxCall,
   transfers,
   runStall,
   fullLoad,
-  loadStall,
+  overtaking,
   firstResult,
   memory,
   savedStart,
   graphSize,
+  split,
+  sequence,
   openingWeights,
   onIree,
   onCuda,

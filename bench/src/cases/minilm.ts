@@ -7,7 +7,7 @@ import { openPeer } from '../sides/peer.js';
 
 const SHAPES = [
   { batch: 1, length: 16, atMost: 0.9 },
-  { batch: 1, length: 128, atMost: 0.9 },
+  { batch: 1, length: 128, atMost: 0.85 },
   { batch: 8, length: 128, atMost: 0.85 },
 ] as const;
 
@@ -17,7 +17,7 @@ export const miniLm: Case = {
   description: 'a warm run of MiniLM at three shapes',
   async *measure(settings) {
     const model = await fetchMiniLm();
-    await using ours = await openOurs(model);
+    await using ours = await openOurs(model, settings);
     await using peer = await openPeer(model);
     for (const { batch, length, atMost } of SHAPES) {
       const feeds = miniLmFeeds(batch, length);

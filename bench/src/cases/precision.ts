@@ -13,7 +13,7 @@ export const bfloat16: Case = {
   description: "a warm run of MiniLM with precision: 'bfloat16'",
   async *measure(settings) {
     const model = await fetchMiniLm();
-    await using ours = await openOurs(model, { precision: 'bfloat16' });
+    await using ours = await openOurs(model, { ...settings, precision: 'bfloat16' });
     await using peer = await openPeer(model);
     const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
     const options = { ...settings, leastCosine: 0.999 };
@@ -30,7 +30,7 @@ export const quantized: Case = {
   description: 'a warm run of the quantized MiniLM',
   async *measure(settings) {
     const model = await fetchMiniLm('model_quantized');
-    await using ours = await openOurs(model);
+    await using ours = await openOurs(model, settings);
     await using peer = await openPeer(model);
     const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
     // A last bit can move a value to the next of 256 steps, and each layer spreads that further.

@@ -1,10 +1,8 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { type HostTensor, hostTensor } from '@tensorport/core';
 import { buildResNet18 } from '@tensorport/example-image-classification';
 import type { Case } from '../case.js';
 import { compareTimes } from '../compare.js';
+import { modelFile } from '../scratch.js';
 import { openOurs } from '../sides/ours.js';
 import { openPeer } from '../sides/peer.js';
 
@@ -17,19 +15,13 @@ export const resNet: Case = {
   name: 'resnet',
   description: 'a warm run of ResNet-18 on one image',
   async *measure(settings) {
-    const folder = await mkdtemp(join(tmpdir(), 'tensorport-resnet-'));
-    try {
-      const model = join(folder, 'resnet18.onnx');
-      await writeFile(model, await buildResNet18());
-      await using ours = await openOurs(model);
-      await using peer = await openPeer(model);
-      const feeds = { pixels: stripes() };
-      const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
-      const times = await compareTimes(`ResNet-18, 1 × ${SIDE} × ${SIDE}`, calls, settings);
-      yield { ...times, operations: OPERATIONS, goal: { of: 'ratio', atMost: 1.1 } };
-    } finally {
-      await rm(folder, { recursive: true });
-    }
+    await using model = await modelFile(await buildResNet18());
+    await using ours = await openOurs(model.path, settings);
+    await using peer = await openPeer(model.path);
+    const feeds = { pixels: stripes() };
+    const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
+    const times = await compareTimes(`ResNet-18, 1 × ${SIDE} × ${SIDE}`, calls, settings);
+    yield { ...times, operations: OPERATIONS, goal: { of: 'ratio', atMost: 1.1 } };
   },
 };
 

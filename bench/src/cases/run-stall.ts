@@ -10,10 +10,10 @@ import { watchEventLoop } from '../stall.js';
 export const runStall: Case = {
   name: 'run-stall',
   description: 'the longest stall of the event loop during a 16 × 256 run of MiniLM',
-  async *measure({ rounds }) {
+  async *measure({ rounds, backend }) {
     const name = 'Stall in a 16 × 256 run';
     const model = await fetchMiniLm();
-    await using ours = await openOurs(model);
+    await using ours = await openOurs(model, { backend });
     await using peer = await openPeer(model);
     const feeds = miniLmFeeds(16, 256);
 

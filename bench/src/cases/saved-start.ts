@@ -2,14 +2,10 @@ import { join } from 'node:path';
 import { createClient } from '@tensorport/core';
 import { loadModel } from '@tensorport/onnx';
 import type { Case } from '../case.js';
-import {
-  checkRounds,
-  emptyCache,
-  type FirstResult,
-  runInFreshProcess,
-} from '../fresh-process/parent.js';
+import { checkRounds, firstResultOf } from '../fresh-process/parent.js';
 import { fetchMiniLm, miniLmFeeds } from '../models/minilm.js';
-import { alternate } from '../rounds.js';
+import { alternate, figuresOf } from '../rounds.js';
+import { emptyFolder } from '../scratch.js';
 import type { Feeds } from '../sides/session.js';
 
 const BACKEND = 'iree';
@@ -21,25 +17,22 @@ export const savedStart: Case = {
   async *measure({ rounds }) {
     const name = 'Saved model on IREE, first result';
     const [onnx, feeds] = [await fetchMiniLm(), miniLmFeeds(1, 16)];
-    await using folder = await emptyCache();
+    await using folder = await emptyFolder();
     const saved = join(folder.path, 'minilm.tpm');
     await save(onnx, saved, feeds);
-    const sides: Record<'ours' | 'peer', () => Promise<FirstResult>> = {
-      ours: () =>
-        runInFreshProcess({ side: 'ours', model: saved, feeds, backend: BACKEND }, folder.path),
-      peer: () => runInFreshProcess({ side: 'peer', model: onnx, feeds }, folder.path),
+    const sides = {
+      ours: () => firstResultOf({ side: 'ours', model: saved, feeds, backend: BACKEND }),
+      peer: () => firstResultOf({ side: 'peer', model: onnx, feeds }),
     };
-    // These bring each side's files into the page cache.
-    await sides.ours();
-    await sides.peer();
+    // This brings each side's files into the page cache.
+    await alternate(1, sides);
 
     const starts = await alternate(rounds, sides);
     yield {
       name,
       unit: 'ms',
       summary: 'median',
-      ours: starts.ours.map(({ elapsedMs }) => elapsedMs),
-      peer: starts.peer.map(({ elapsedMs }) => elapsedMs),
+      ...figuresOf(starts, 'elapsedMs'),
       difference: checkRounds(name, starts),
       goal: { of: 'ratio', atMost: 1 },
     };

@@ -3,9 +3,9 @@ import { buildPlan } from '@tensorport/tensorrt';
 import { fetchSdk, sdks } from '@tensorport/tooling';
 import type { Case } from '../case.js';
 import { BenchError } from '../errors.js';
-import { emptyCache } from '../fresh-process/parent.js';
 import { fetchMiniLm } from '../models/minilm.js';
 import { alternate } from '../rounds.js';
+import { emptyFolder } from '../scratch.js';
 import { startNativePeer } from '../sides/native.js';
 import { tensorRtFlags } from '../sides/tensorrt.js';
 import { watchEventLoop } from '../stall.js';
@@ -26,7 +26,7 @@ export const tensorRtBuild: Case = {
   async *measure({ rounds }) {
     const model = await fetchMiniLm();
     const library = join(await fetchSdk(sdks['tensorrt-rtx']), 'tensorrt_rtx_libs');
-    await using folder = await emptyCache();
+    await using folder = await emptyFolder();
     using peer = await startNativePeer<'build', Build>('tensorrt_build_peer.cc', folder.path, {
       flags: await tensorRtFlags(
         'rtx',

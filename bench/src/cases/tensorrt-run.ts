@@ -6,9 +6,9 @@ import tensorrt, { buildPlan, type Flavour } from '@tensorport/tensorrt';
 import { fetchSdk, sdks, whyNoGpu } from '@tensorport/tooling';
 import { checkAgreement } from '../agreement.js';
 import type { Case } from '../case.js';
-import { emptyCache } from '../fresh-process/parent.js';
 import { fetchMiniLm, miniLmFeeds } from '../models/minilm.js';
 import { alternate } from '../rounds.js';
+import { emptyFolder } from '../scratch.js';
 import { startNativePeer } from '../sides/native.js';
 import { tensorRtFlags } from '../sides/tensorrt.js';
 import { timeCalls } from '../timing.js';
@@ -29,7 +29,7 @@ export const tensorRtRun: Case = {
     using plan = await buildPlan(await fetchMiniLm(), { ...choice, shapes: SHAPES });
     using executable = await client.compile({ format: 'plan', source: plan.bytes });
 
-    await using folder = await emptyCache();
+    await using folder = await emptyFolder();
     await writeFile(join(folder.path, 'plan'), plan.bytes);
     const feeds = miniLmFeeds(1, 128);
     const inputs: Tensor[] = [];

@@ -1,34 +1,33 @@
 import { checkAgreement } from '../agreement.js';
 import type { Case } from '../case.js';
-import { emptyCache } from '../fresh-process/parent.js';
 import { fetchMiniLm, miniLmFeeds } from '../models/minilm.js';
-import { alternate } from '../rounds.js';
+import { alternate, LONG_TURN_ROUNDS } from '../rounds.js';
+import { withEmptyCache } from '../scratch.js';
 import { openOurs } from '../sides/ours.js';
 import { openPeer } from '../sides/peer.js';
 import type { Feeds, Outputs, Session } from '../sides/session.js';
-import { uniform } from '../statistics.js';
+import { distinctPairs } from '../statistics.js';
+import { timed } from '../timing.js';
 import { warmUp } from '../warm-up.js';
 
 const REQUESTS = 300;
-/** A turn takes many seconds, and so evens out its own noise. */
-const MOST_ROUNDS = 3;
 
 /** Requests that each have another shape, one after another. */
 export const traffic: Case = {
   name: 'traffic',
-  description: 'MiniLM on 300 requests of random batch and length, warm and from an empty cache',
+  description: 'MiniLM on 300 requests of random batch and length, warm and from cold',
   async *measure(settings) {
-    const rounds = Math.min(settings.rounds, MOST_ROUNDS);
+    const rounds = Math.min(settings.rounds, LONG_TURN_ROUNDS);
     const model = await fetchMiniLm();
-    const draw = uniform(1);
-    const requests = Array.from({ length: REQUESTS }, () => miniLmFeeds(draw(1, 4), draw(3, 202)));
+    const shapes = distinctPairs(REQUESTS, [1, 4], [3, 202]);
+    const requests = shapes.map(([batch, length]) => miniLmFeeds(batch, length));
 
     const cold = await alternate(rounds, {
-      ours: () => withEmptyCache(() => timed(() => serveOnce(openOurs(model), requests))),
+      ours: () => withEmptyCache(() => timed(() => serveOnce(openOurs(model, settings), requests))),
       peer: () => timed(() => serveOnce(openPeer(model), requests)),
     });
 
-    await using ours = await openOurs(model);
+    await using ours = await openOurs(model, settings);
     await using peer = await openPeer(model);
     const name = `MiniLM, ${REQUESTS} random shapes`;
     let difference = 0;
@@ -44,7 +43,7 @@ export const traffic: Case = {
 
     const common = { unit: 'ms', summary: 'median', difference } as const;
     yield { name: `${name}, warm`, ...common, ...warm, goal: { of: 'ratio', atMost: 0.9 } };
-    yield { name: `${name}, empty cache`, ...common, ...cold, goal: { of: 'ratio', atMost: 1.5 } };
+    yield { name: `${name}, from cold`, ...common, ...cold, goal: { of: 'ratio', atMost: 0.9 } };
   },
 };
 
@@ -55,22 +54,4 @@ async function serve(session: Session, requests: readonly Feeds[]): Promise<void
 async function serveOnce(opening: Promise<Session>, requests: readonly Feeds[]): Promise<void> {
   await using session = await opening;
   await serve(session, requests);
-}
-
-async function timed(work: () => Promise<void>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-async function withEmptyCache<T>(work: () => Promise<T>): Promise<T> {
-  await using cache = await emptyCache();
-  const before = process.env.TENSORPORT_COMPILE_CACHE;
-  process.env.TENSORPORT_COMPILE_CACHE = cache.path;
-  try {
-    return await work();
-  } finally {
-    if (before === undefined) delete process.env.TENSORPORT_COMPILE_CACHE;
-    else process.env.TENSORPORT_COMPILE_CACHE = before;
-  }
 }

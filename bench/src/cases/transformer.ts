@@ -17,7 +17,7 @@ export const transformer: Case = {
   description: "a warm run of another encoder, as PyTorch's dynamo exporter writes it",
   async *measure(settings) {
     const model = exportedEncoder(DIMENSIONS);
-    await using ours = await openOurs(model);
+    await using ours = await openOurs(model, settings);
     await using peer = await openPeer(model);
     for (const [batch, length] of SHAPES) {
       const feeds = encoderFeeds(batch, length);

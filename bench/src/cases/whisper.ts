@@ -1,6 +1,4 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createClient } from '@tensorport/core';
@@ -14,6 +12,7 @@ import {
 import { loadModel } from '@tensorport/onnx';
 import type { Case } from '../case.js';
 import { compareTimes } from '../compare.js';
+import { emptyFolder } from '../scratch.js';
 import { openPeer } from '../sides/peer.js';
 import type { Feeds, Outputs, Session } from '../sides/session.js';
 
@@ -31,7 +30,7 @@ export const whisper: Case = {
     if (!samples) return console.error('Skipped: espeak-ng, which makes the speech, is missing.');
     const features = logMel(samples);
     const files = await fetchWhisper();
-    await using client = await createClient('pjrt');
+    await using client = await createClient(settings.backend);
     await using ourEncoder = await loadModel(files.encoder, { client });
     await using ourDecoder = await loadModel(files.decoder, { client });
     await using peerEncoder = await openPeer(files.encoder);
@@ -52,16 +51,14 @@ export const whisper: Case = {
 
 /** The sound of the text, or nothing where espeak-ng is not installed. */
 async function speak(text: string): Promise<Float32Array | undefined> {
-  const folder = await mkdtemp(join(tmpdir(), 'tensorport-whisper-'));
+  await using folder = await emptyFolder();
   try {
-    const path = join(folder, 'speech.wav');
+    const path = join(folder.path, 'speech.wav');
     await promisify(execFile)('espeak-ng', ['-v', 'en-us', '-s', '150', '-w', path, text]);
     return await readAudio(path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw error;
-  } finally {
-    await rm(folder, { recursive: true });
   }
 }
 

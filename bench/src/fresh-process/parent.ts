@@ -1,17 +1,15 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { checkAgreement } from '../agreement.js';
 import { BenchError } from '../errors.js';
+import { withEmptyCache } from '../scratch.js';
 import type { Feeds, Outputs, Side } from '../sides/session.js';
 
-/** One model to load and run once. */
+/** A model to load. */
 export interface Job {
-  readonly side: Side;
+  /** `compat` is the peer's own code, on @tensorport/onnxruntime-compat. */
+  readonly side: Side | 'compat';
   readonly model: string;
-  readonly feeds: Feeds;
   /** For our side. Default: the one that `loadModel` chooses. */
   readonly backend?: string;
 }
@@ -27,41 +25,53 @@ export interface FirstResult {
   readonly peakMb: number;
   /** The memory that was resident once the outputs were read. */
   readonly residentMb: number;
-  /** The compiles that the disk cache did not save. */
-  readonly compiles: number;
 }
 
-/** Does a job in a new process, with `compileCache` as its disk cache. */
-export async function runInFreshProcess(job: Job, compileCache: string): Promise<FirstResult> {
-  const child = fork(new URL('./child.js', import.meta.url), {
-    env: { ...process.env, TENSORPORT_COMPILE_CACHE: compileCache },
-    serialization: 'advanced',
-    stdio: ['ignore', process.stderr, process.stderr, 'ipc'],
-  });
-  let result: FirstResult | undefined;
-  child.on('message', (message: FirstResult) => {
-    result = message;
-  });
-  child.send(job);
-  const [code, signal] = await once(child, 'close');
-  if (code !== 0 || !result) {
+/** What a decoder's long reply cost. */
+export interface Reply {
+  /** Those of the last token. */
+  readonly outputs: Outputs;
+  readonly elapsedMs: number;
+  /** The most memory that was resident after any token, less that before the first. */
+  readonly growthMb: number;
+}
+
+/** Loads a model and runs it once, in a new process with nothing cached. */
+export function firstResultOf(job: Job & { readonly feeds: Feeds }): Promise<FirstResult> {
+  return inFreshProcess('./first-result.js', job);
+}
+
+/** Decodes `tokens` one at a time, in a new process that has given some short replies. */
+export function replyOf(job: Job & { readonly tokens: number }): Promise<Reply> {
+  return inFreshProcess('./reply.js', job);
+}
+
+function inFreshProcess<Result>(script: string, job: Job): Promise<Result> {
+  return withEmptyCache(async () => {
+    const child = fork(new URL(script, import.meta.url), {
+      serialization: 'advanced',
+      stdio: ['ignore', process.stderr, process.stderr, 'ipc'],
+    });
+    let result: Result | undefined;
+    child.on('message', (message: Result) => {
+      result = message;
+    });
+    child.send(job);
+    const [code, signal] = await once(child, 'close');
+    if (code === 0 && result) return result;
     throw new BenchError(
       `A process that ran ${job.model} (${job.side}) ended with ${signal ?? code}.`,
     );
-  }
-  return result;
+  });
 }
 
 /** Checks every round's outputs, and gives their largest difference. */
-export function checkRounds(subject: string, rounds: Record<Side, FirstResult[]>): number {
+export function checkRounds(
+  subject: string,
+  rounds: Record<Side, readonly { readonly outputs: Outputs }[]>,
+): number {
   const differences = rounds.ours.map(({ outputs }, round) =>
     checkAgreement(subject, outputs, rounds.peer[round]?.outputs ?? {}),
   );
   return Math.max(...differences);
-}
-
-/** An empty folder for a compile cache, which is removed on disposal. */
-export async function emptyCache(): Promise<{ readonly path: string } & AsyncDisposable> {
-  const path = await mkdtemp(join(tmpdir(), 'tensorport-bench-'));
-  return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true }) };
 }

@@ -7,3 +7,8 @@ export function peakMemory(): number {
   const status = readFileSync('/proc/self/status', 'utf8');
   return Number(/^VmHWM:\s*(\d+) kB$/m.exec(status)?.[1]) / 1024;
 }
+
+/** The memory that this process has resident now, in MB. */
+export function residentMemory(): number {
+  return process.memoryUsage.rss() / 2 ** 20;
+}

@@ -1,7 +1,8 @@
 import { hostTensor } from '@tensorport/core';
-import { GraphBuilder, ints } from '@tensorport/onnx-builder';
+import { ints } from '@tensorport/onnx-builder';
 import type { Feeds } from '../sides/session.js';
 import { uniform } from '../statistics.js';
+import { SeededGraph, scalar } from './seeded.js';
 
 /** The dimensions of a transformer. */
 export interface Dimensions {
@@ -41,12 +42,9 @@ export function exportedEncoder(dimensions: Dimensions): Uint8Array {
   return new Encoder(dimensions).toModel();
 }
 
-const scalar = (value: number) => hostTensor('float32', [], [value]);
-
 class Encoder {
-  readonly #graph = new GraphBuilder();
+  readonly #graph = new SeededGraph();
   readonly #apply = this.#graph.apply.bind(this.#graph);
-  readonly #draw = uniform(1);
   readonly #ids = this.#graph.input('ids', 'int64', ['batch', 'length']);
   readonly #mask = this.#graph.input('mask', 'int64', ['batch', 'length']);
   readonly #sizes = [0, 1].map((start) =>
@@ -60,7 +58,9 @@ class Encoder {
     const isKept = this.#apply('Cast', [this.#mask], { to: 9 });
     const spread = this.#apply('Unsqueeze', [isKept, ints(1, 2)]);
     const bias = this.#apply('Where', [spread, scalar(0), scalar(-Infinity)]);
-    let x = this.#apply('Gather', [this.#random([VOCABULARY, width], 1), this.#ids], { axis: 0 });
+    let x = this.#apply('Gather', [this.#graph.random([VOCABULARY, width], 1), this.#ids], {
+      axis: 0,
+    });
     for (let layer = 0; layer < layers; layer++) {
       x = this.#apply('Add', [x, this.#attention(this.#normalized(x), bias)]);
       const inner = this.#apply('Gelu', [this.#linear(this.#normalized(x), width, hidden)]);
@@ -107,19 +107,13 @@ class Encoder {
   }
 
   #linear(x: string, depth: number, columns: number): string {
-    const product = this.#apply('MatMul', [x, this.#random([depth, columns], depth ** -0.5)]);
-    return this.#apply('Add', [product, this.#random([columns], 0.1)]);
+    const product = this.#apply('MatMul', [x, this.#graph.random([depth, columns], depth ** -0.5)]);
+    return this.#apply('Add', [product, this.#graph.random([columns], 0.1)]);
   }
 
   #normalized(x: string): string {
     const { width } = this.dimensions;
-    const inputs = [x, this.#random([width], 1), this.#random([width], 0.1)];
+    const inputs = [x, this.#graph.random([width], 1), this.#graph.random([width], 0.1)];
     return this.#apply('LayerNormalization', inputs, { axis: -1, epsilon: { float: 1e-5 } });
-  }
-
-  #random(shape: number[], bound: number): string {
-    const values = new Float32Array(shape.reduce((a, b) => a * b));
-    const drawn = values.map(() => (bound * this.#draw(-1000, 1000)) / 1000);
-    return this.#graph.weight(hostTensor('float32', shape, drawn));
   }
 }

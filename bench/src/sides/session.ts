@@ -12,10 +12,20 @@ export interface Output {
 /** A model's outputs, by name. */
 export type Outputs = Readonly<Record<string, Output>>;
 
+/** For each output that a run hands on, the input that takes it in the next run. */
+export type Links = Readonly<Record<string, string>>;
+
+/** Runs that follow one another, such as a decoder's steps. What they hand on is never read. */
+export interface Series extends Disposable {
+  run(feeds: Feeds): Promise<Outputs>;
+}
+
 /** A loaded model. Both sides do the same work in a run: from host arrays to host arrays. */
 export interface Session extends AsyncDisposable {
   /** Gives the outputs with these names, or else all. */
   run(feeds: Feeds, names?: readonly string[]): Promise<Outputs>;
+  /** `first` is what the first run takes in place of another's outputs. */
+  series(first: Feeds, links: Links): Series;
 }
 
 /** tensorport, or onnxruntime-node. */
