@@ -28,6 +28,7 @@
 
 #include "steps/attribute.h"
 #include "steps/view.h"
+#include "tensorport/kernels/instruction_set.h"
 #include "tensorport/kernels/threads.h"
 
 namespace tensorport::cpu {
@@ -50,6 +51,8 @@ struct Definition {
   /// These dtypes hold in every run.
   std::span<const DType> operands;
   std::span<const DType> results;
+  /// The client's.
+  kernels::InstructionSet instructionSet;
 
   /// Every constructor checks the counts, since nothing else keeps an index within them.
   void requireCounts(size_t operandCount, size_t resultCount) const;
@@ -89,6 +92,9 @@ struct Values {
   [[nodiscard]] const View& result(size_t index = 0) const { return results[index]; }
 };
 
+/// As many multiplications of a dense product as take the time of one plain step on one element.
+inline constexpr double kWorkPerElement = 16;
+
 /// What a step can ask of the planner, during its `plan`. References to its views stay valid, and
 /// show each change.
 class Planning : public Values {
@@ -111,6 +117,11 @@ class Planning : public Values {
   /// Sets the length of `Call::scratch`, which counts towards the memory limit.
   virtual void reserveScratch(int64_t byteLength) = 0;
 
+  /// Tells the scheduler about how long the step takes, in multiplications of a dense product.
+  /// Otherwise it counts `kWorkPerElement` for each element of its values, and a body once for each
+  /// row of its first operand.
+  virtual void stateWork(double multiplications) = 0;
+
   /// Plans a function for `Call::runBody`, with the shapes and strides of `parameters`. Returns its
   /// outputs' types, which are dense. A step has one body at most.
   virtual std::span<const View> planBody(const Function& body,
@@ -123,14 +134,14 @@ class Planning : public Values {
   ~Planning() = default;
 };
 
-class Plan;
+class Frame;
 
 /// One run of one step. It lasts until the step returns.
 struct Call : Values {
   kernels::Threads& threads;
   /// Aligned to 64 bytes. Like a result's memory, it starts with any contents.
   std::span<std::byte> scratch;
-  Plan* body = nullptr;
+  Frame* body = nullptr;
 
   /// Runs the planned body once, on the `data` of each parameter and output. No output may overlap
   /// a parameter. It is not for a task of `parallelFor`, and throws if the run is aborted.
@@ -151,7 +162,8 @@ class Step {
 
   /// Fills the results that are not views. It is skipped if there are some, and all are empty. It
   /// may throw, though not from a task. Work of more than a few milliseconds goes through
-  /// `parallelFor`, even on one thread, so that it can be aborted and overtaken.
+  /// `parallelFor`, even on one thread, so that it can be aborted and overtaken. Between two tasks
+  /// the calling thread may do another run, so what is `thread_local` lasts for one task only.
   virtual void run(const Call& /*call*/) const {}
 
   /// Whether runs that wait at this step gain from `runTogether`.
