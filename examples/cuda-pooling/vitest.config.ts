@@ -1,5 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { testTimeout: 120_000, env: { TENSORPORT_COMPILE_CACHE: 'off' } },
+  test: {
+    setupFiles: ['@tensorport/tooling/nvidia-libraries'],
+    testTimeout: 120_000,
+    env: { TENSORPORT_COMPILE_CACHE: 'off' },
+  },
 });

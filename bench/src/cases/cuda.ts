@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import '@tensorport/tooling/nvidia-libraries';
 import { createClient } from '@tensorport/core';
 import cuda, {
   type CudaClient,

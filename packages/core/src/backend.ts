@@ -19,7 +19,7 @@ export { cpuFeatures } from './backends/cpu-features.js';
 export { checkOptionNames } from './backends/option-names.js';
 export { importModule, MODEL_BACKENDS, searchOrigins } from './backends/resolve.js';
 export { resolveRuntimeFile } from './backends/runtime-package.js';
-export { namesIn, sitePackages } from './backends/site-packages.js';
+export { sitePackages } from './backends/site-packages.js';
 export { stage } from './backends/staging.js';
 export { defaultThreads } from './backends/threads.js';
 export { HeldMemory } from './budget/held-memory.js';

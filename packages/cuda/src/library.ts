@@ -2,8 +2,7 @@
 
 import { stat } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { namesIn, sitePackages } from '@tensorport/core/backend';
+import { sitePackages } from '@tensorport/core/backend';
 
 /**
  * What to look for.
@@ -35,7 +34,7 @@ export async function findLibrary(
 
 export async function libraryFolders(wheelFolders: readonly string[]): Promise<string[]> {
   const { CUDA_HOME, CUDA_PATH, CONDA_PREFIX, LD_LIBRARY_PATH = '' } = process.env;
-  const sites = [...(await sitePackages()), ...(await checkoutSdks(wheelFolders))];
+  const sites = await sitePackages();
   const folders = [
     ...sites.flatMap((site) => wheelFolders.map((folder) => join(site, folder))),
     ...[CUDA_HOME, CUDA_PATH].map((toolkit) => toolkit && join(toolkit, 'lib64')),
@@ -44,18 +43,6 @@ export async function libraryFolders(wheelFolders: readonly string[]): Promise<s
     '/usr/local/cuda/lib64',
   ];
   return [...new Set(folders.filter((folder): folder is string => Boolean(folder)))];
-}
-
-/** In a checkout, the build unpacks wheels into its SDK cache, each as a site-packages of its own. */
-async function checkoutSdks(wheelFolders: readonly string[]): Promise<string[]> {
-  const root = fileURLToPath(new URL('../../..', import.meta.url));
-  const cache = resolve(root, process.env.TENSORPORT_SDK_CACHE || '.sdk');
-  const found: string[] = [];
-  for (const name of await namesIn(cache)) {
-    const checks = wheelFolders.map((folder) => stat(join(cache, name, folder)));
-    if (await Promise.any(checks).catch(() => false)) found.push(join(cache, name));
-  }
-  return found;
 }
 
 export async function firstFile(paths: readonly string[]): Promise<string | undefined> {

@@ -1,5 +1,6 @@
 import { byteLengthOf, elementCount } from '@tensorport/core/backend';
 import { type ConformancePrograms, describeBackend } from '@tensorport/core/conformance';
+import { withoutExternalBuffers } from '@tensorport/tooling';
 import cuda, { type CudaProgram } from '../src/index.js';
 import { guardDriver } from './programs.js';
 
@@ -60,6 +61,7 @@ const SHARES = "clients on one GPU take each other's tensors";
 
 describeBackend(cuda, {
   module: new URL('../dist/index.js', import.meta.url),
+  withoutExternalBuffers: await withoutExternalBuffers(),
   programs,
   skip: { 'transfers.foreignTensorIsRefused': SHARES, 'constants.foreignIsRefused': SHARES },
 });

@@ -1,4 +1,5 @@
 import { describeBackend } from '@tensorport/core/conformance';
+import { withoutExternalBuffers } from '@tensorport/tooling';
 import { beforeEach, describe, vi } from 'vitest';
 import iree from '../src/index.js';
 import { whyNoDevice } from './programs.js';
@@ -26,6 +27,7 @@ describe.for(['local-task', 'local-sync', 'vulkan'] as const)('%s', async (drive
 
   describeBackend(iree, {
     module: new URL('../dist/index.js', import.meta.url),
+    withoutExternalBuffers: await withoutExternalBuffers(),
     clientOptions: { driver },
     skip: driver === 'vulkan' ? VULKAN_SKIPS : {},
   });

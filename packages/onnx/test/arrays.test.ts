@@ -9,6 +9,7 @@ import { promisify } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
+import { withoutExternalBuffers } from '@tensorport/tooling';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { client, load, random, runHere } from './peer.js';
@@ -92,7 +93,7 @@ test('a mapped file works where external buffers are forbidden, as in Electron',
   const path = join(folder, 'table.onnx');
   await writeFile(path, graph.toModel());
   const script = fileURLToPath(new URL('fixtures/look-up.js', import.meta.url));
-  const env = { ...process.env, TENSORPORT_NO_EXTERNAL_BUFFERS: '1' };
+  const env = { ...process.env, ...(await withoutExternalBuffers()) };
   expect(await promisify(execFile)(process.execPath, [script, path], { env })).toEqual({
     stdout: `0,5,${data.length - 1}\n`,
     stderr: '',

@@ -1,5 +1,6 @@
 import { describeBackend } from '@tensorport/core/conformance';
 import { useTensorRtDouble } from '@tensorport/tensorrt-double';
+import { withoutExternalBuffers } from '@tensorport/tooling';
 import { afterEach } from 'vitest';
 import tensorrt from '../src/index.js';
 import { exclusions, QUANTIZED } from './exclusions.js';
@@ -17,6 +18,7 @@ const slow = double.makePlan({
 
 describeBackend(tensorrt, {
   module: new URL('../dist/index.js', import.meta.url),
+  withoutExternalBuffers: await withoutExternalBuffers(),
   programs: {
     ...programs,
     slow: { format: 'plan', source: slow },

@@ -4,6 +4,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createClient } from '@tensorport/core';
 import pjrt from '@tensorport/pjrt';
+import { withoutExternalBuffers } from '@tensorport/tooling';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import weightsMmap, { openWeights, WeightsContext } from '../src/index.js';
 import {
@@ -97,14 +98,14 @@ test.each([0, 1])('ranges %d out of line are buffers and tensors that move', asy
   await expectError(host.weight({}, 'x'), 'INVALID_ARGUMENT');
 });
 
-test('where external buffers are forbidden, a view is a copy', () => {
+test('where external buffers are forbidden, a view is a copy', async () => {
   const source = `
     import { openWeights } from '@tensorport/weights-mmap';
     const weights = await openWeights(process.argv[1]);
     weights.get('x').data.fill(0);
     console.log(weights.get('x').data.join());`;
   const args = ['--input-type=module', '--eval', source, fileWith(vector('x', [1, 2]))];
-  const env = { ...process.env, TENSORPORT_NO_EXTERNAL_BUFFERS: '1' };
+  const env = { ...process.env, ...(await withoutExternalBuffers()) };
   expect(execFileSync(process.execPath, args, { env, encoding: 'utf8' })).toBe('1,2\n');
 });
 

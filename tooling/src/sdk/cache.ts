@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { ToolingError } from '../errors.js';
 import { supportedArchitecture } from '../platform.js';
-import { cachedFolder } from './cached-folder.js';
+import { cachedFolder, folderOf, type Recipe } from './cached-folder.js';
 import { downloadCrate } from './crate.js';
 import type { Sdk } from './pins.js';
 import { downloadTarball } from './tarball.js';
@@ -17,8 +17,7 @@ export async function fetchSdk(sdk: Sdk): Promise<string> {
   const archive = sdk.archives[architecture];
   if (!archive) throw new ToolingError(`${sdk.package} has no build for ${architecture}.`);
   return cachedFolder({
-    name: `${sdk.package}-${sdk.version}`,
-    key: [archive.sha256, sdk.members],
+    ...identityOf(sdk),
     async make(target, scratch) {
       console.error(`Fetching ${sdk.package} ${sdk.version}`);
       const file = await (archive.kind === 'wheel'
@@ -28,6 +27,16 @@ export async function fetchSdk(sdk: Sdk): Promise<string> {
       await unpackMembers(file, sdk.members, target);
     },
   });
+}
+
+/** The folder that `fetchSdk` gives, whether or not it exists yet. */
+export function sdkFolder(sdk: Sdk): string {
+  return folderOf(identityOf(sdk));
+}
+
+function identityOf(sdk: Sdk): Pick<Recipe, 'name' | 'key'> {
+  const sha256 = sdk.archives[supportedArchitecture()]?.sha256;
+  return { name: `${sdk.package}-${sdk.version}`, key: [sha256, sdk.members] };
 }
 
 /** Throws unless a fetched file has its pinned SHA-256. */

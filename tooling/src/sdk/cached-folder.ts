@@ -20,8 +20,7 @@ export interface Recipe {
  * processes fetch at once and whenever one of them is killed.
  */
 export async function cachedFolder(recipe: Recipe): Promise<string> {
-  const digest = createHash('sha256').update(JSON.stringify(recipe.key)).digest('hex');
-  const directory = join(cacheDirectory(), `${recipe.name}-${digest.slice(0, 8)}`);
+  const directory = folderOf(recipe);
   if (!existsSync(directory)) {
     await prepareCache(dirname(directory));
     await using _turn = await waitForTurn(directory);
@@ -31,6 +30,12 @@ export async function cachedFolder(recipe: Recipe): Promise<string> {
   }
   await removeAbandonedAttempts(directory);
   return directory;
+}
+
+/** Where a recipe's folder is, or will be once it is made. */
+export function folderOf({ name, key }: Pick<Recipe, 'name' | 'key'>): string {
+  const digest = createHash('sha256').update(JSON.stringify(key)).digest('hex');
+  return join(cacheDirectory(), `${name}-${digest.slice(0, 8)}`);
 }
 
 function cacheDirectory(): string {

@@ -3,7 +3,6 @@
 #include <napi.h>
 
 #include <array>
-#include <cstdlib>
 #include <exception>
 #include <memory>
 
@@ -42,9 +41,6 @@ class Environment {
 
   [[nodiscard]] Handles& handles() { return handles_; }
   [[nodiscard]] const std::shared_ptr<Completions>& completions() const { return completions_; }
-
-  /// False if TENSORPORT_NO_EXTERNAL_BUFFERS is set, which lets a test behave as Electron does.
-  [[nodiscard]] bool triesExternalBuffers() const { return triesExternalBuffers_; }
 
   /// The `TensorportError` for an exception, or null if the environment can run no more JavaScript.
   [[nodiscard]] napi_value errorFor(const std::exception_ptr& thrown) const noexcept {
@@ -97,7 +93,6 @@ class Environment {
   Handles handles_;
   std::shared_ptr<Completions> completions_;
   Napi::FunctionReference errorFactory_;
-  bool triesExternalBuffers_ = std::getenv("TENSORPORT_NO_EXTERNAL_BUFFERS") == nullptr;
 };
 
 inline Handles& handlesOf(Napi::Env env) { return Environment::of(env).handles(); }

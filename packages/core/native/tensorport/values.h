@@ -85,9 +85,6 @@ Napi::Array toArray(Napi::Env env, Items&& items, Convert convert) {
 template <typename Owner>
 napi_value tryExternalBuffer(Napi::Env env, std::span<std::byte> bytes,
                              std::unique_ptr<Owner>& owner) {
-  if (!Environment::of(env).triesExternalBuffers()) {
-    return nullptr;
-  }
   const auto finalize = [](napi_env /*env*/, void* /*data*/, void* hint) {
     disposeLater(std::unique_ptr<Owner>(static_cast<Owner*>(hint)));
   };

@@ -28,6 +28,11 @@ export interface ConformanceOptions<O extends ClientOptions = ClientOptions> {
    * cannot be sent to a process, the module must also export them as `programs`.
    */
   readonly module?: string | URL;
+  /**
+   * Environment variables under which a new process refuses an addon external buffers, as Electron
+   * does. The check of that is skipped without them.
+   */
+  readonly withoutExternalBuffers?: Readonly<Record<string, string | undefined>>;
 }
 
 /** Tests by name. Each gets a client of its own. */

@@ -80,6 +80,8 @@ export const arrays: Checks = {
   },
 
   async noExternalBuffers(subject) {
-    playQuietly(subject, 'useAndDispose', { TENSORPORT_NO_EXTERNAL_BUFFERS: '1' });
+    const { withoutExternalBuffers } = subject.options;
+    if (!withoutExternalBuffers) subject.skip('the option withoutExternalBuffers is not given');
+    playQuietly(subject, 'useAndDispose', withoutExternalBuffers);
   },
 };
