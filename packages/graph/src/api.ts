@@ -61,8 +61,11 @@ export interface ModelRunOptions extends RunOptions {
  * @public
  */
 export interface SaveModelOptions extends AbortOptions {
-  /** One or more largest shapes. Each costs a compile, and a call runs on the smallest that fits. */
-  readonly shapes: readonly Shapes[];
+  /**
+   * For a client that compiles: one or more largest shapes. Each costs a compile, and a call runs on the
+   * smallest that fits. On cpu they are not needed, and the file takes any shape.
+   */
+  readonly shapes?: readonly Shapes[];
   /** True saves for just these shapes, for a model whose smaller sizes need too many programs. */
   readonly exact?: boolean;
   /** Another processor to compile for, in the client's terms: `{ cpu: 'x86-64-v3' }` on IREE. */
@@ -79,7 +82,7 @@ export interface Model extends AsyncDisposable {
   readonly inputs: readonly TensorSpec[];
   readonly outputs: readonly TensorSpec[];
   /**
-   * Runs off the event loop, and compiles first if no variant fits these shapes. Host inputs are copied
+   * Runs off the event loop. A client that compiles may first do so for these shapes. Host inputs are copied
    * before this returns. Disposing the result disposes every tensor in it.
    */
   run(
@@ -87,16 +90,16 @@ export interface Model extends AsyncDisposable {
     options?: ModelRunOptions,
   ): Promise<Record<string, Tensor> & Disposable>;
   /**
-   * Compiles for these shapes ahead of the first run. It stops at a loop, and where a shape or a
+   * Packs the weights, and compiles if the client does, ahead of the first run with these shapes. It stops at a loop, and where a shape or a
    * branch depends on a value.
    */
   warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void>;
   /**
-   * Compiles, and writes one file that `loadModel` opens on this backend with no compiler. If it
+   * Writes one file that `loadModel` opens on this backend with no compiler. If it
    * fails or is interrupted, a file that was at `path` stays whole. End the name in `.tpm`:
    * any other loads only with `allowSaved`, and one that ends in `.onnx` is refused.
    */
-  save(path: string | URL, options: SaveModelOptions): Promise<void>;
+  save(path: string | URL, options?: SaveModelOptions): Promise<void>;
   /**
    * Refuses new work, finishes what it accepted, then frees the weights. Outputs stay valid. A loop
    * that may never end gets 10,000 more iterations, and its run then fails with `DISPOSED`.

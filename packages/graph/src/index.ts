@@ -23,4 +23,5 @@ export { Signature } from './model/signature.js';
 export type { Call, ModelSource } from './model/source.js';
 export { aligned, Container, encodeHeader, isNamedSaved, isSavedModel } from './saved/container.js';
 export type { SavedFile } from './saved/file.js';
+export type { SavedSource } from './saved/header.js';
 export { openSaved } from './saved/open.js';

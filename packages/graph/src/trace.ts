@@ -4,6 +4,13 @@
  */
 
 export { checkOneNumber } from './executor/loop.js';
-export type { Entry, FrontEnd, Segment, Traced, TracedLoop } from './trace/front-end.js';
+export type {
+  Entry,
+  FrontEnd,
+  Segment,
+  SourceFiles,
+  Traced,
+  TracedLoop,
+} from './trace/front-end.js';
 export { declare, type Parameter } from './trace/parameters.js';
 export { TracedSource } from './traced-source.js';

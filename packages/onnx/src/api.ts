@@ -7,7 +7,7 @@ import type { OpenWeightsOptions } from '@tensorport/weights-mmap';
  */
 export interface LoadModelOptions extends ModelOptions, OpenWeightsOptions {
   /**
-   * Whether the source may be what `model.save` wrote, which holds machine code. If not, that is a
+   * Whether the source may be what `model.save` wrote, which may hold machine code. If not, that is a
    * `BAD_FILE`. Default: true only for a file whose name ends in `.tpm`.
    */
   readonly allowSaved?: boolean;

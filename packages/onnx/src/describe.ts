@@ -5,6 +5,7 @@ import { type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, type Port, subgraphsOf } from './read/graph.js';
 import { readModel } from './read/model.js';
+import { embeddedIn } from './source-files.js';
 
 /** What both kinds of file have. An input that is `optional` has an initializer. */
 interface Summary {
@@ -40,6 +41,7 @@ export interface SavedSummary extends Summary {
   readonly backend: string;
   /** False if it also takes smaller shapes than those in `shapes`. */
   readonly exact: boolean;
+  /** Empty, as `programs` is, for a model that was saved with no code and takes any shape. */
   readonly shapes: readonly Shapes[];
   readonly programs: readonly EnvelopeHeader[];
 }
@@ -89,7 +91,8 @@ function* takeCensus(graph: Graph, uses: Map<string, OperatorUse>, weightSizes: 
 async function describeSaved(file: OnnxFile, signal?: AbortSignal): Promise<SavedSummary> {
   const container = await Container.open(file, signal);
   await container.verify(signal);
-  const { backend, signature, exact = false, variants, weights } = container.header;
+  const { backend, signature, exact = false, variants, weights, source } = container.header;
+  const graph = source && (await describeGraph(embeddedIn(file, container, source), signal));
   const programs: EnvelopeHeader[] = [];
   const shapes = new Map<string, Shapes>();
   for (const { program, parameters } of variants) {
@@ -104,7 +107,7 @@ async function describeSaved(file: OnnxFile, signal?: AbortSignal): Promise<Save
     kind: 'saved-model',
     inputs: signature.inputs.map((port) => ({ ...port, optional: optional.has(port.name) })),
     outputs: signature.outputs,
-    weights: totalOf(weights.map(({ byteLength }) => byteLength)),
+    weights: graph?.weights ?? totalOf(weights.map(({ byteLength }) => byteLength)),
     backend,
     exact,
     shapes: [...shapes.values()],

@@ -1,11 +1,13 @@
 import { type Client, TensorportError } from '@tensorport/core';
 import { Activity, importModule, invalidArgument } from '@tensorport/core/backend';
 import {
+  type Container,
   defaultClient,
   isNamedSaved,
   isSavedModel,
   type Model,
   openSaved,
+  type SavedSource,
 } from '@tensorport/graph';
 import { evict, openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
@@ -13,7 +15,7 @@ import type { LoadModelOptions } from './api.js';
 /**
  * Opens an ONNX model from a path, a `file:` URL or bytes.
  * The model keeps what it needs, so its files may change once the promise has settled. From a name
- * that ends in `.tpm` it also opens what `model.save` wrote, which holds machine code.
+ * that ends in `.tpm` it also opens what `model.save` wrote, which may hold machine code.
  * Bytes are copied in slices: leave them unchanged until the promise settles.
  *
  * @example
@@ -32,20 +34,29 @@ export function loadModel(
     const file = await openOnnxFile(source, options);
     try {
       if (isSavedModel(file)) {
+        const openSource = async (
+          container: Container,
+          source: SavedSource,
+          client: Client,
+        ): Promise<Model> =>
+          (await loadTracer()).openEmbedded(file, container, source, { ...options, client });
         if (!(options?.allowSaved ?? isNamedSaved(file.name))) throw savedNotAllowed(file.name);
-        return await openSaved(file, evict, options);
+        return await openSaved(file, { evict, openSource }, options);
       }
       // The runtime starts on other threads meanwhile. `openGraph` reports its failure.
       if (!options?.client) defaultClient().catch(() => {});
-      // The tracer and the operators are most of this package, and a saved model starts without them.
-      const { openGraph } = await importModule('the tracer', () => import('./open-graph.js'));
-      return await openGraph(file, options);
+      return await (await loadTracer()).openGraph(file, options);
     } catch (error) {
       using failed = file;
       failed.checkUnchanged();
       throw error;
     }
   });
+}
+
+/** The tracer and the operators are most of this package, and a compiled model starts without them. */
+function loadTracer(): Promise<typeof import('./open-graph.js')> {
+  return importModule('the tracer', () => import('./open-graph.js'));
 }
 
 function checkOptions({
@@ -67,7 +78,7 @@ function checkOptions({
 }
 
 function savedNotAllowed(name: string): TensorportError {
-  const detail = `${name} must be ONNX, but is a saved model, which holds machine code.`;
+  const detail = `${name} must be ONNX, but is a saved model, which may hold machine code.`;
   return new TensorportError('BAD_FILE', detail, {
     fix: 'Pass the ONNX file. If you trust this one, end its name in .tpm, or give loadModel allowSaved: true (the command: --allow-saved).',
   });

@@ -1,14 +1,16 @@
-import { TensorportError } from '@tensorport/core';
+import { type Client, TensorportError } from '@tensorport/core';
 import { paced, type Steps } from '@tensorport/core/backend';
 import {
+  type Container,
   defaultClient,
   LoadedModel,
   type Model,
+  type SavedSource,
   Signature,
   unsupported,
   within,
 } from '@tensorport/graph';
-import { TracedSource } from '@tensorport/graph/trace';
+import { type SourceFiles, TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
 import { withTruePhases } from './ops/phase.js';
@@ -16,9 +18,10 @@ import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, subgraphsOf } from './read/graph.js';
-import { keepTensors, type ModelFile, readModel } from './read/model.js';
+import { keep, type ModelFile, readModel } from './read/model.js';
 import { inOrder } from './read/order.js';
 import { inOneScope, Names } from './read/scopes.js';
+import { embeddedIn, filesOf, piecesOf } from './source-files.js';
 import { frontEndOf } from './trace/segment.js';
 import { WholeFile } from './whole-file.js';
 
@@ -33,7 +36,7 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
   if (isHandedOver && options?.seed !== undefined) {
     throw unsupported(`a seed on the ${client.backend} client, which runs the file itself,`);
   }
-  if (!isHandedOver) await keepTensors(file, contents);
+  const files = isHandedOver ? undefined : await keepFor(client, file, contents);
   const { graph, signature } = await paced(prepare(contents, isHandedOver), options?.signal).catch(
     (error: unknown) => {
       options?.signal?.throwIfAborted();
@@ -43,8 +46,32 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
   const ranges = signature.checkRanges(options?.shapes);
   const source = isHandedOver
     ? await WholeFile.open(file, client, ranges)
-    : await TracedSource.open(frontEndOf(graph), client, options);
+    : await TracedSource.open({ ...frontEndOf(graph), files }, client, options);
   return new LoadedModel(client, signature, source, file, options);
+}
+
+/** A client that takes steps saves a model as its own files, so it keeps more than their tensors. */
+async function keepFor(
+  client: Client,
+  file: OnnxFile,
+  contents: ModelFile,
+): Promise<SourceFiles | undefined> {
+  const pieces = client.formats.includes('steps') ? piecesOf(contents) : undefined;
+  await keep(file, [...new Set([...contents.tensors, ...(pieces ?? [])])]);
+  return pieces && filesOf(contents, pieces);
+}
+
+/** Opens the ONNX model in a file that was saved with no code. The model takes over `file`. */
+export function openEmbedded(
+  file: OnnxFile,
+  container: Container,
+  source: SavedSource,
+  options: LoadModelOptions,
+): Promise<Model> {
+  return openGraph(embeddedIn(file, container, source), {
+    ...options,
+    precision: source.precision,
+  });
 }
 
 function* prepare(

@@ -3,13 +3,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
-import { createClient } from '@tensorport/core';
+import { createClient, hostTensor } from '@tensorport/core';
+import { cpuFeatures, readEnvelope } from '@tensorport/core/backend';
 import iree from '@tensorport/iree';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { describeModel } from '../src/tools.js';
-import { client, failure, load, random, runHere } from './peer.js';
+import { kernelSample } from './kernel-sample.js';
+import { client, expectClose, failure, load, openPeer, random, runHere } from './peer.js';
 
 describe('the sample of version 1', async () => {
   // Users keep such files, so every later release must open this one. Never write it again.
@@ -68,6 +70,42 @@ describe('the sample of version 1', async () => {
     await expect(loadModel(path, { client: onIree })).rejects.toMatchObject(
       failure('INCOMPATIBLE_ARTIFACT', 'version-1.tpm', text),
     );
+  });
+});
+
+// The first release wrote these two. Never write them again.
+describe('the samples of version 1 for pjrt', () => {
+  const sample = (name) => fileURLToPath(new URL(`samples/${name}`, import.meta.url));
+
+  /** Only XLA's build and the CPU's instructions count: a change of ours must never refuse them. */
+  async function whyForeign({ runtime, features }) {
+    const pluginOf = (text) => text.split(', kernels')[0];
+    if (pluginOf(runtime) !== pluginOf(client.fingerprint.runtime)) return `it is for ${runtime}`;
+    const own = await cpuFeatures();
+    const lacking = features.filter(
+      (name) => !name.startsWith('tensorport_') && !own.includes(name),
+    );
+    return lacking.length > 0 && `this CPU lacks ${lacking.join(', ')}`;
+  }
+
+  test('a model that calls each kernel still runs', async ({ skip }) => {
+    const path = sample('version-1-pjrt.tpm');
+    const reason = await whyForeign((await describeModel(path)).programs[0]);
+    if (reason) skip(reason);
+    const feeds = { x: random([1, 2, 5, 8]), codes: random([3, 16], 'uint8') };
+    await using model = await loadModel(path);
+    await using peer = await openPeer(kernelSample().toModel());
+    expectClose(await runHere(model, feeds), await peer.run(feeds), { absolute: 1e-4 });
+  });
+
+  test('an executable still runs', async ({ skip }) => {
+    const saved = readFileSync(sample('version-1-pjrt.bin'));
+    const reason = await whyForeign((await readEnvelope(saved, undefined)).header);
+    if (reason) skip(reason);
+    using product = await client.loadExecutable(saved);
+    const x = hostTensor('float32', [4], [1, 2, 3, 4]);
+    using outputs = await product.run([x, x]);
+    expect([...(await outputs[0].read())]).toEqual([1, 4, 9, 16]);
   });
 });
 

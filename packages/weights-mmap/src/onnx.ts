@@ -3,13 +3,11 @@
  * @packageDocumentation
  */
 
-import type { Steps } from '@tensorport/core/backend';
 import type { ByteRange, OpenWeightsOptions } from './api.js';
 import { Files } from './files.js';
 import { badFile } from './formats/contents.js';
 import { detectFormat } from './formats/detect.js';
-import { ModelFile } from './formats/onnx/model-file.js';
-import type { Message } from './formats/onnx/protobuf.js';
+import { ModelFile, type ModelReader } from './formats/onnx/model-file.js';
 import type { StoredTensor } from './formats/onnx/tensor.js';
 import { Keeper } from './keeper.js';
 import { MappingTable } from './mapping-table.js';
@@ -43,8 +41,8 @@ export interface OnnxFile extends Disposable {
   bytes(range?: ByteRange): Uint8Array;
   /** Pages a range in, off the event loop. */
   prefetch(range: ByteRange): Promise<void>;
-  /** Runs `read` on the ModelProto and its graph, and names the file in a `BAD_FILE` error. */
-  parse<T>(read: (model: Message, graph: Message) => Steps<T>): Promise<T>;
+  /** Runs `read` on the ModelProto in all of it or in a range, and names the file in a `BAD_FILE` error. */
+  parse<T>(read: ModelReader<T>, range?: ByteRange): Promise<T>;
   /** Views of tensors that are in external data. */
   viewExternal(tensors: readonly StoredTensor[]): Promise<Uint8Array[]>;
   /** Throws `BAD_FILE` if the model or its external data has changed since it was opened. */
@@ -88,7 +86,7 @@ export async function openOnnxFile(
       head: mapping.head,
       bytes: (range) => mapping.scopedBytes(range),
       prefetch: (range) => mapping.prefetch(range),
-      parse: (read) => model.parse('ONNX', read),
+      parse: (read, range) => model.parse('ONNX', read, range),
       async viewExternal(tensors) {
         const entries = await model.locateAll(tensors);
         await files.checkOneVersion();

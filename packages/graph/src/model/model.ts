@@ -92,10 +92,10 @@ export class LoadedModel implements Model {
     });
   }
 
-  save(path: string | URL, options: SaveModelOptions): Promise<void> {
+  save(path: string | URL, options?: SaveModelOptions): Promise<void> {
     return this.#activity.perform(options, async (signal) => {
-      const { shapes, exact: isExact = false, target } = options ?? {};
-      if (!Array.isArray(shapes) || shapes.length === 0) {
+      const { shapes = [], exact: isExact = false, target } = options ?? {};
+      if (!Array.isArray(shapes)) {
         throw invalidArgument('shapes', 'an array of one or more largest shapes', shapes);
       }
       if (typeof isExact !== 'boolean') throw invalidArgument('exact', 'a boolean', isExact);

@@ -108,7 +108,7 @@ export class Signature {
   }
 
   /** As plain data, with only these of the inputs. */
-  describe(given: ReadonlySet<string>): PlainSignature {
+  describe(given: ReadonlySet<string> = this.#inputNames): PlainSignature {
     const inputs = this.#graph.inputs.filter(({ name }) => given.has(name));
     return {
       inputs: inputs.map((port) => {

@@ -2,13 +2,14 @@
 
 import { crc32 } from 'node:zlib';
 import { TensorportError } from '@tensorport/core';
-import { inSlices, paced, SLICE_BYTES } from '@tensorport/core/backend';
+import { checkFolderOf, inSlices, paced, SLICE_BYTES } from '@tensorport/core/backend';
 import type { SavedFile } from './file.js';
 import type { Extent, Header } from './header.js';
 import { isHeader } from './header-form.js';
 
 const MAGIC = Buffer.from('TPORTMDL');
-const VERSION = 1;
+/** A file of code has the first, which every release reads, and a file of source has the second. */
+const VERSIONS = { code: 1, source: 2 } as const;
 const AT = { version: 8, checksum: 12, bodyChecksum: 16, headerLength: 20, header: 24 } as const;
 /** Of the body, and of each part in it: enough for any runtime to borrow a weight in place. */
 const ALIGNMENT = 64;
@@ -35,6 +36,10 @@ export async function checksum(
   return sum;
 }
 
+function versionOf({ source }: Header): number {
+  return source ? VERSIONS.source : VERSIONS.code;
+}
+
 /** All that comes before the body. Its length does not depend on `bodyChecksum`. */
 export function encodeHeader(header: Header, bodyChecksum: number): Buffer {
   const json = Buffer.from(JSON.stringify(header));
@@ -44,7 +49,7 @@ export function encodeHeader(header: Header, bodyChecksum: number): Buffer {
   }
   const bytes = Buffer.alloc(aligned(AT.header + json.length));
   bytes.set(MAGIC);
-  bytes.writeUInt32LE(VERSION, AT.version);
+  bytes.writeUInt32LE(versionOf(header), AT.version);
   bytes.writeUInt32LE(bodyChecksum, AT.bodyChecksum);
   bytes.writeUInt32LE(json.length, AT.headerLength);
   bytes.set(json, AT.header);
@@ -65,9 +70,13 @@ export function isNamedSaved(path: string): boolean {
   return path.endsWith('.tpm');
 }
 
-/** People take a file with such a name for data, so no saved model is given it. */
-export function isNamedOnnx(path: string): boolean {
-  return /\.onnx$/i.test(path);
+/** Throws unless a model can be saved there. People take a file that is named as ONNX for just that. */
+export async function checkDestination(path: string): Promise<void> {
+  if (/\.onnx$/i.test(path)) {
+    const detail = `${path} is named as ONNX, but a saved model has a format of its own, and may hold machine code.`;
+    throw new TensorportError('INVALID_ARGUMENT', detail, { fix: 'End its name in .tpm.' });
+  }
+  await checkFolderOf(path);
 }
 
 /** A saved model's file, whose header is known to be whole. */
@@ -81,8 +90,8 @@ export class Container {
     const fields = Buffer.from(file.head);
     if (fields.length < AT.header) throw damaged(file, 'is cut short, within its header');
     const version = fields.readUInt32LE(AT.version);
-    if (version !== VERSION) {
-      const detail = `${file.name} has format version ${version}, but this release reads ${VERSION}.`;
+    if (version !== VERSIONS.code && version !== VERSIONS.source) {
+      const detail = `${file.name} has format version ${version}, but this release reads 1 and ${VERSIONS.source}.`;
       throw new TensorportError('INCOMPATIBLE_ARTIFACT', detail, {
         fix: 'Upgrade @tensorport/onnx, or save the model again with this release.',
       });
@@ -104,7 +113,8 @@ export class Container {
     if (byteLength > MAX_HEADER_BYTES) throw damaged(file, `has a header of ${byteLength} bytes`);
     const json = new TextDecoder().decode(file.bytes({ byteOffset: AT.header, byteLength }));
     const header: unknown = this.interpret(() => JSON.parse(json));
-    if (!isHeader(header, ALIGNMENT)) throw damaged(file, 'has a header that cannot be read');
+    if (!isHeader(header, ALIGNMENT) || versionOf(header) !== fields.readUInt32LE(AT.version))
+      throw damaged(file, 'has a header that cannot be read');
     this.header = header;
     const expected = bodyAt + header.bodyLength;
     if (file.byteLength !== expected) {
@@ -121,8 +131,13 @@ export class Container {
   }
 
   /** A view of a part of the body, which devices can borrow. */
-  view({ byteOffset, byteLength }: Extent): Uint8Array {
-    return this.#file.bytes({ byteOffset: this.#bodyAt + byteOffset, byteLength });
+  view(part: Extent): Uint8Array {
+    return this.#file.bytes(this.locate(part));
+  }
+
+  /** Where a part of the body is in the file. */
+  locate({ byteOffset, byteLength }: Extent): Extent {
+    return { byteOffset: this.#bodyAt + byteOffset, byteLength };
   }
 
   /** The error for a header that does not describe its executables. */

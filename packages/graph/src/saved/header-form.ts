@@ -47,12 +47,20 @@ export function isHeader(value: unknown, alignment: number): value is Header {
   const ports = listOf(
     record({ name: text, dtype, shape: either(absent, listOf(either(isSize, text), MAX_RANK)) }),
   );
+  const isPart = record({ location: text, offset: isSize });
+  const isSource = record({
+    format: text,
+    parts: listOf((part) => isInside(part) && isPart(part)),
+    precision: (name) => name === 'float32' || name === 'bfloat16',
+  });
+  const source: Test = (given) => isInside(given) && isSource(given);
   const hasForm = record({
     backend: text,
     bodyLength: isSize,
     exact: either(absent, truth),
     signature: record({ inputs: ports, outputs: ports, optional: listOf(text) }),
     weights: listOf(record({ dtype, shape: listOf(isSize, MAX_RANK) })),
+    source: either(absent, source),
     variants: listOf(record({ factors: listOf(record({})), parameters: listOf(record({})) })),
   });
   return (

@@ -1,4 +1,4 @@
-// What a saved model says of itself, in version 1 of the format. These types stand alone, since
+// What a saved model says of itself, in versions 1 and 2 of the format. These types stand alone, since
 // files outlive any tracer. docs/architecture.md describes them.
 
 import type { DType } from '@tensorport/core';
@@ -55,6 +55,20 @@ export interface SavedVariant {
   readonly program?: SavedProgram | undefined;
 }
 
+/** A range of another file, in which the source keeps weights. */
+export interface SavedPart extends Extent {
+  readonly location: string;
+  /** Where it starts in that file. */
+  readonly offset: number;
+}
+
+/** The model's own file, in the place of code. */
+export interface SavedSource extends Extent {
+  readonly format: string;
+  readonly parts: readonly SavedPart[];
+  readonly precision: 'float32' | 'bfloat16';
+}
+
 export interface Header {
   readonly backend: string;
   readonly signature: PlainSignature;
@@ -63,5 +77,7 @@ export interface Header {
   /** The smallest first. */
   readonly variants: readonly SavedVariant[];
   readonly weights: readonly SavedWeight[];
+  /** Present in version 2 alone, which then has no variants and no weights. */
+  readonly source?: SavedSource;
   readonly bodyLength: number;
 }

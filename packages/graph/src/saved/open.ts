@@ -5,17 +5,25 @@ import { defaultClient } from '../default-client.js';
 import { quote, within } from '../errors.js';
 import { LoadedModel } from '../model/model.js';
 import { Signature } from '../model/signature.js';
+import { CompiledSource, type Evict } from './compiled.js';
 import { Container } from './container.js';
 import type { SavedFile } from './file.js';
-import { type Evict, SavedSource } from './source.js';
+import type { SavedSource } from './header.js';
 
 /** Any other name would let a file choose a module to import. */
-const STARTED_BY_NAME = ['pjrt', 'iree'];
+const STARTED_BY_NAME = ['cpu', 'pjrt', 'iree'];
+
+/** What opening a saved model needs of the format that it was saved from. */
+interface Format {
+  readonly evict: Evict;
+  /** Opens a model that was saved as its own files. It throws if the file changes before it has read them. */
+  openSource(container: Container, source: SavedSource, client: Client): Promise<Model>;
+}
 
 /** Opens what `model.save` wrote. The model takes over `file`. */
 export async function openSaved(
   file: SavedFile,
-  evict: Evict,
+  { evict, openSource }: Format,
   options: ModelOptions = {},
 ): Promise<Model> {
   const container = await Container.open(file, options.signal);
@@ -37,12 +45,13 @@ export async function openSaved(
   }
   const [client] = await Promise.all([
     options.client ?? defaultClient(header.backend),
-    file.keepWhole().then(() => container.verify(options.signal)),
+    Promise.resolve(header.source ?? file.keepWhole()).then(() => container.verify(options.signal)),
   ]);
+  if (header.source) return openSource(container, header.source, client);
   await checkRunsOn(client, container, options.signal).catch((error: unknown) => {
     throw error instanceof TensorportError ? within(file.name, error) : error;
   });
-  const source = container.interpret(() => new SavedSource(container, client, evict));
+  const source = container.interpret(() => new CompiledSource(container, client, evict));
   return new LoadedModel(client, signature, source, file, options);
 }
 

@@ -6,7 +6,7 @@ import type { SaveRequest } from '../model/source.js';
 import { PADDING } from '../padding/policy.js';
 import { Variants } from '../padding/variants.js';
 import { type Lowered, lower } from '../passes/lower.js';
-import { saveModel } from '../saved/save.js';
+import { saveCode } from '../saved/save-code.js';
 import { collectChecks, verified } from '../stablehlo/checks.js';
 import type { FrontEnd } from '../trace/front-end.js';
 import type { Target } from '../trace/target.js';
@@ -51,7 +51,7 @@ export class PaddedTarget implements Target {
 
   save(request: SaveRequest, frontEnd: FrontEnd): Promise<void> {
     const { backend } = this.#client;
-    return saveModel(request, { backend, frontEnd, target: this, variants: this.#variants });
+    return saveCode(request, { backend, frontEnd, target: this, variants: this.#variants });
   }
 
   dispose(): Promise<void> {

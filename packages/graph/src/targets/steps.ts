@@ -8,6 +8,7 @@ import type { Sizes } from '../ir/scope.js';
 import { is, type Value } from '../ir/value.js';
 import type { SaveRequest } from '../model/source.js';
 import { type Lowered, lower } from '../passes/lower.js';
+import { saveSource } from '../saved/save-source.js';
 import { writeSteps } from '../steps/write.js';
 import type { FrontEnd } from '../trace/front-end.js';
 import type { Target } from '../trace/target.js';
@@ -62,8 +63,11 @@ export class StepTarget implements Target {
     return this.#use(program, signal, async () => {});
   }
 
-  async save(_request: SaveRequest, _frontEnd: FrontEnd): Promise<void> {
-    throw unsupported('saving');
+  async save(request: SaveRequest, { files }: FrontEnd): Promise<void> {
+    if (!files) throw unsupported('saving a model that has no file');
+    const { backend, kernels } = this.#client;
+    const precision = this.#kernels.dense === kernels.dense ? 'float32' : 'bfloat16';
+    await saveSource(request, files, { backend, precision });
   }
 
   dispose(): Promise<void> {

@@ -12,6 +12,8 @@ import type { Parameter } from './parameters.js';
 export interface FrontEnd {
   /** Whether it reads `RANDOM_KEY`. */
   readonly draws: boolean;
+  /** What a client that takes steps saves. Others need none. */
+  readonly files?: SourceFiles | undefined;
   /**
    * All of the model that `outputs` depend on. A stage ends after `longestStage` nodes that leave work
    * for a run, and `fixed` are values that it has besides its parameters.
@@ -20,6 +22,15 @@ export interface FrontEnd {
     outputs: readonly Port[],
     options: { readonly longestStage?: number; readonly fixed?: ReadonlyMap<string, Value> },
   ): Steps<Segment>;
+}
+
+/** The bytes that a model was read from. They last as long as the model. */
+export interface SourceFiles {
+  readonly format: string;
+  /** Its main file, in order. */
+  readonly pieces: readonly Uint8Array[];
+  /** What it uses of other files. */
+  readonly parts: readonly { location: string; offset: number; bytes: Uint8Array }[];
 }
 
 /** The rest of a model, from where a stage starts. */

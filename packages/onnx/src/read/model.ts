@@ -3,6 +3,7 @@ import { badFile, quote } from '@tensorport/graph';
 import { checkAxisCount } from '@tensorport/graph/ir';
 import {
   dtypeOf,
+  type ExternalRange,
   evict,
   type Message,
   type OnnxFile,
@@ -47,16 +48,25 @@ export interface ModelFile {
   /** What the file uses that has no place in a `Graph`. The graph is whole only if this is empty. */
   readonly unsupported: ReadonlySet<string>;
   /** Every tensor in it, with those of attributes, subgraphs and functions. */
-  readonly tensors: readonly { bytes: Uint8Array }[];
+  readonly tensors: readonly Held[];
+  /** All of the ModelProto. */
+  readonly bytes: Uint8Array;
+}
+
+/** Bytes that `keep` moves. */
+interface Held {
+  bytes: Uint8Array;
+  /** Where they came from, if that is another file. */
+  readonly external?: ExternalRange | undefined;
 }
 
 interface Context {
   /** Those of a function, if the place is in one, and then the model's. */
   readonly opsets: readonly ReadonlyMap<string, number>[];
   readonly unsupported: Set<string>;
-  readonly tensors: { bytes: Uint8Array }[];
+  readonly tensors: Held[];
   /** Weights whose bytes are still to be found in another file. */
-  readonly external: Map<StoredTensor, { bytes: Uint8Array }>;
+  readonly external: Map<StoredTensor, Held>;
   readonly lists: Lists;
   readonly depth: number;
 }
@@ -69,14 +79,14 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
     lists: new Lists(),
     depth: 0,
   };
-  const contents = await file.parse(function* (model, main) {
+  const contents = await file.parse(function* (model, main, bytes) {
     const opsets = yield* readOpsets(model.messages(MODEL.opsetImport));
     if (opsets.size === 0) throw badFile('it names no operator set');
     const context = { ...found, opsets: [opsets] };
     const graph = yield* readGraph(main, context);
     const functions = yield* readFunctions(model, context);
     yield* found.lists.fill();
-    return { graph, functions };
+    return { graph, functions, bytes };
   });
   const views = await file.viewExternal([...found.external.keys()]);
   for (const [position, weight] of [...found.external.values()].entries()) {
@@ -85,8 +95,8 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
   return { ...contents, unsupported: found.unsupported, tensors: found.tensors };
 }
 
-/** Moves the tensors out of their files, so that nothing that happens to those reaches the model. */
-export async function keepTensors(file: OnnxFile, { tensors }: ModelFile): Promise<void> {
+/** Moves bytes out of their files, so that nothing that happens to those reaches the model. */
+export async function keep(file: OnnxFile, tensors: readonly Held[]): Promise<void> {
   const kept = await file.keep(tensors.map(({ bytes }) => bytes));
   for (const [position, tensor] of tensors.entries()) {
     const bytes = kept[position] as Uint8Array;
@@ -155,7 +165,8 @@ function toWeight(
     unsupported.add(describeTypeCode(stored.typeCode));
     return undefined;
   }
-  const weight = { dtype, shape, bytes: isBytes(data) ? data : new Uint8Array(0) };
+  const place = isBytes(data) ? { bytes: data } : { bytes: new Uint8Array(0), external: data };
+  const weight = { dtype, shape, ...place };
   if (!isBytes(data)) external.set(stored, weight);
   tensors.push(weight);
   return weight;

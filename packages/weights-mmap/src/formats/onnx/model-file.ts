@@ -8,7 +8,7 @@ import {
   quote,
   type Steps,
 } from '@tensorport/core/backend';
-import type { ExternalData } from '../../api.js';
+import type { ByteRange, ExternalData } from '../../api.js';
 import type { Files } from '../../files.js';
 import type { MappedFile } from '../../mapped-file.js';
 import { badFile, checkInside, type Entry, tooLarge } from '../contents.js';
@@ -19,6 +19,9 @@ import { malformed } from './wire.js';
 
 /** The fields of ModelProto. */
 const MODEL = { irVersion: 1, graph: 7 } as const;
+
+/** Reads a ModelProto, given also its graph and its bytes. */
+export type ModelReader<T> = (model: Message, graph: Message, bytes: Uint8Array) => Steps<T>;
 
 /** An ONNX model and its external data. Its views last until their mappings are released. */
 export class ModelFile {
@@ -43,11 +46,12 @@ export class ModelFile {
   }
 
   /** Runs `read` on the ModelProto and its graph. `expected` is what errors say the file is not. */
-  async parse<T>(expected: string, read: (model: Message, graph: Message) => Steps<T>): Promise<T> {
+  async parse<T>(expected: string, read: ModelReader<T>, range?: ByteRange): Promise<T> {
     const { file } = this;
     try {
-      if (file.byteLength > constants.MAX_LENGTH) throw malformed('it is too long for protobuf');
-      this.#bytes = file.mapping.scopedBytes();
+      if ((range?.byteLength ?? file.byteLength) > constants.MAX_LENGTH)
+        throw malformed('it is too long for protobuf');
+      this.#bytes = file.mapping.scopedBytes(range);
       return await paced(readWith(read, this.#bytes), this.#files.signal);
     } catch (error) {
       if (!(error instanceof TensorportError)) throw error;
@@ -91,17 +95,14 @@ export class ModelFile {
   }
 }
 
-function* readWith<T>(
-  read: (model: Message, graph: Message) => Steps<T>,
-  bytes: Uint8Array,
-): Steps<T> {
+function* readWith<T>(read: ModelReader<T>, bytes: Uint8Array): Steps<T> {
   yield* checkCounts(bytes);
   const model = Message.of(bytes);
   yield* model.index();
   const graph = model.message(MODEL.graph);
   if (!graph || !model.has(MODEL.irVersion)) throw malformed('it has no graph');
   yield* graph.index();
-  return yield* read(model, graph);
+  return yield* read(model, graph, bytes);
 }
 
 function homeOf(data: StoredTensor['data']): unknown {

@@ -1,12 +1,4 @@
-import { TensorportError } from '@tensorport/core';
-import {
-  checkFolderOf,
-  elementCount,
-  paced,
-  replaceFile,
-  type Steps,
-  writeAt,
-} from '@tensorport/core/backend';
+import { elementCount, invalidArgument, paced, type Steps } from '@tensorport/core/backend';
 import type { Frame } from '../executor/frame.js';
 import { RANDOM_KEY } from '../executor/random-keys.js';
 import type { Guard } from '../ir/scope.js';
@@ -17,10 +9,10 @@ import type { Variants } from '../padding/variants.js';
 import type { FrontEnd } from '../trace/front-end.js';
 import type { Target } from '../trace/target.js';
 import { Body } from './body.js';
-import { encodeHeader, isNamedOnnx } from './container.js';
+import { checkDestination } from './container.js';
 import { cover, type Piece } from './cover.js';
 import { FormulaWriter } from './formulas.js';
-import type { Header, SavedProgram, SavedVariant } from './header.js';
+import type { SavedProgram, SavedVariant } from './header.js';
 
 /** What saving needs from a model that is lowered to StableHLO. */
 interface Source {
@@ -31,13 +23,12 @@ interface Source {
 }
 
 /** Compiles variants for the request's calls and all smaller ones, and writes them with their weights. */
-export async function saveModel(request: SaveRequest, source: Source): Promise<void> {
-  const { path, signal } = request;
-  if (isNamedOnnx(path)) {
-    const detail = `${path} is named as ONNX, but a saved model holds machine code.`;
-    throw new TensorportError('INVALID_ARGUMENT', detail, { fix: 'End its name in .tpm.' });
+export async function saveCode(request: SaveRequest, source: Source): Promise<void> {
+  const { path, calls, signal } = request;
+  if (calls.length === 0) {
+    throw invalidArgument('shapes', 'an array of one or more largest shapes', calls);
   }
-  await checkFolderOf(path);
+  await checkDestination(path);
   const pieces = await paced(piecesFor(request, source), signal);
 
   const body = new Body();
@@ -47,24 +38,10 @@ export async function saveModel(request: SaveRequest, source: Source): Promise<v
     const compiled = await compile(source.variants, piece, request, formulas, body);
     variants.push(describe(piece, compiled, formulas));
   }
-  const given = new Set(request.calls.flatMap(({ inputs }) => inputs.map(({ name }) => name)));
+  const given = new Set(calls.flatMap(({ inputs }) => inputs.map(({ name }) => name)));
   const signature = request.signature.describe(given);
-  const header: Header = {
-    backend: source.backend,
-    signature,
-    exact: request.isExact,
-    variants,
-    ...body.describe(),
-  };
-
-  await replaceFile(
-    path,
-    async (file) => {
-      const bodyChecksum = await body.write(file, encodeHeader(header, 0).length, signal);
-      await writeAt(file, encodeHeader(header, bodyChecksum), 0);
-    },
-    signal,
-  );
+  const { backend } = source;
+  await body.write(path, { backend, signature, exact: request.isExact, variants }, signal);
 }
 
 /** The smallest first. */
@@ -106,7 +83,7 @@ async function compile(
   return {
     layout: largest.layout,
     program: {
-      executable: body.addExecutable(await variant.executable.serialize({ signal })),
+      executable: body.addBytes([await variant.executable.serialize({ signal })]),
       inputs: program.parameters.map(({ operation }) => operation.name),
       runtimeSizes: variant.runtimeSizes.map(write),
       constants: largest.constants.map((constant) => body.addWeight(constant)),

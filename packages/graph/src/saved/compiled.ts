@@ -21,7 +21,7 @@ interface SavedPlan extends Plan {
 }
 
 /** A compiled model's one stage. Each executable is loaded at its first use, over weights that all share. */
-export class SavedSource implements ModelSource {
+export class CompiledSource implements ModelSource {
   readonly draws: boolean;
   readonly #container: Container;
   readonly #client: Client;
