@@ -28,7 +28,7 @@ export { DriverClient } from './client/client.js';
 export { checkDonation, disposeDonation } from './client/donation.js';
 export { disposableTogether } from './client/executable.js';
 export { acceptInputs } from './client/inputs.js';
-export { checkType, freezeSpecs } from './client/signature.js';
+export { checkType, fitsType, freezeSpecs } from './client/signature.js';
 export { adoptBuffer, adoptTensor, allocationOf, storageOf, viewOf } from './client/tensor.js';
 export type {
   CompilerDriver,

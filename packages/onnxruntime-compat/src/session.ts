@@ -1,4 +1,4 @@
-import type { Tensor as DeviceTensor, HostTensor, TensorSpec } from '@tensorport/core';
+import type { Tensor as DeviceTensor, TensorSpec } from '@tensorport/core';
 import { Activity, checkType, Queue, quote } from '@tensorport/core/backend';
 import { loadModel, type Model } from '@tensorport/onnx';
 import type {
@@ -11,9 +11,11 @@ import { externalDataOf } from './external-data.js';
 import { KeptFeeds } from './kept-feeds.js';
 import { metadataOf, withFixedSizes } from './metadata.js';
 import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
+import { noteFed, Outputs } from './outputs.js';
 import { connectFirst } from './providers.js';
+import { nativeOf } from './resident.js';
 import type { ClientShare } from './shared-clients.js';
-import { hostTensorOf, readOutput } from './tensors.js';
+import { type Feed, hostTensorOf } from './tensors.js';
 
 /** onnxruntime-node has no limit on the runs that wait. */
 const QUEUE_LIMIT = Number.MAX_SAFE_INTEGER;
@@ -27,8 +29,8 @@ export class Session implements InferenceSessionHandler {
   readonly inputMetadata: readonly InferenceSession.ValueMetadata[];
   readonly outputMetadata: readonly InferenceSession.ValueMetadata[];
   readonly #model: Model;
-  readonly #share: ClientShare;
   readonly #inputs: readonly TensorSpec[];
+  readonly #outputs: Outputs;
   readonly #activity = new Activity('session');
   readonly #inModel = new Queue(MOST_IN_MODEL);
 
@@ -58,8 +60,8 @@ export class Session implements InferenceSessionHandler {
 
   private constructor(model: Model, share: ClientShare, sizes?: Readonly<Record<string, number>>) {
     this.#model = model;
-    this.#share = share;
     this.#inputs = model.inputs.map((spec) => withFixedSizes(spec, sizes));
+    this.#outputs = new Outputs(share, this.#inputs);
     this.inputMetadata = this.#inputs.map(metadataOf);
     this.outputMetadata = model.outputs.map((spec) => metadataOf(withFixedSizes(spec, sizes)));
     this.inputNames = model.inputs.map(({ name }) => name);
@@ -90,32 +92,40 @@ export class Session implements InferenceSessionHandler {
     this.#activity.check();
     await this.#activity.close(async () => {
       await this.#model.dispose();
-      await this.#share.release();
+      await this.#outputs.close();
     });
   }
 
   async #runNow(
-    given: readonly HostTensor[] | KeptFeeds,
+    given: readonly Feed[] | KeptFeeds,
     fetches: SessionHandler.FetchesType,
   ): Promise<SessionHandler.ReturnType> {
     const inputs = given instanceof KeptFeeds ? given.take() : given;
-    const feeds = this.inputNames.map((name, at) => [name, inputs[at] as HostTensor] as const);
+    const feeds = this.inputNames.map((name, at) => [name, inputs[at] as Feed] as const);
     const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
-    using outputs = await this.#model.run(Object.fromEntries(feeds), { outputs: names });
-    const reads = names.map(async (name) => {
+    const donate = given instanceof KeptFeeds ? given.natives : undefined;
+    using outputs = await this.#model.run(Object.fromEntries(feeds), { outputs: names, donate });
+    const tensors = names.map(async (name) => {
       const output = outputs[name] as DeviceTensor;
-      return [name, await readOutput(output, fetches[name], `output ${quote(name)}`)] as const;
+      return [name, await this.#outputs.tensorFor(name, output, fetches[name])] as const;
     });
-    return Object.fromEntries(await Promise.all(reads));
+    return Object.fromEntries(await Promise.all(tensors));
   }
 
   /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */
-  #inputsFrom(feeds: SessionHandler.FeedsType): HostTensor[] {
+  #inputsFrom(feeds: SessionHandler.FeedsType): Feed[] {
     return this.#inputs.map((spec) => {
-      const host = hostTensorOf(feeds[spec.name] as Tensor, `input ${quote(spec.name)}`);
+      const feed = this.#feedOf(feeds[spec.name] as Tensor, spec.name);
       // The model does not know the overrides. An empty shape may stand for any rank.
-      if (spec.shape.length > 0) checkType(spec, host);
-      return host;
+      if (spec.shape.length > 0) checkType(spec, feed);
+      return feed;
     });
+  }
+
+  #feedOf(tensor: Tensor, name: string): Feed {
+    const native = nativeOf(tensor);
+    if (native?.device.client === this.#model.client) return native;
+    noteFed(tensor);
+    return hostTensorOf(tensor, `input ${quote(name)}`);
   }
 }

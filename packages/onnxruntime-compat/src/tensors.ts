@@ -1,6 +1,9 @@
 import { type Tensor as DeviceTensor, type HostTensor, TensorportError } from '@tensorport/core';
 import { checkShape, formatType, invalidArgument } from '@tensorport/core/backend';
-import { Tensor } from 'onnxruntime-common';
+import type { Tensor } from 'onnxruntime-common';
+
+/** An input of a run: an array of the caller's, or an earlier output that never left the device. */
+export type Feed = HostTensor | DeviceTensor;
 
 /**
  * A view of the data of `tensor`, which `subject` names in errors. It goes by fields and not by
@@ -16,23 +19,15 @@ export function hostTensorOf(tensor: Tensor, subject: string): HostTensor {
   return { dtype: type, shape, data: type === 'float16' ? bitsOf(data) : data } as HostTensor;
 }
 
-/** As in onnxruntime-node, the result has data of its own even if `target` is filled too. */
-export async function readOutput(
-  output: DeviceTensor,
-  target: Tensor | null | undefined,
-  subject: string,
-): Promise<Tensor> {
-  if (target) await fill(hostTensorOf(target, subject), output, subject);
-  return new Tensor(output.dtype as Tensor.Type, await output.read(), [...output.shape]);
-}
-
-async function fill(target: HostTensor, output: DeviceTensor, subject: string): Promise<void> {
-  const [expected, given] = [formatType(output), formatType(target)];
+/** Writes `output` into a preallocated Tensor. */
+export async function fill(target: Tensor, output: DeviceTensor, subject: string): Promise<void> {
+  const host = hostTensorOf(target, subject);
+  const [expected, given] = [formatType(output), formatType(host)];
   if (given !== expected) {
     const detail = `${subject} must be ${expected}, but is ${given}.`;
     throw new TensorportError('INVALID_ARGUMENT', detail);
   }
-  await output.read({ into: target.data });
+  await output.read({ into: host.data });
 }
 
 /** Where Node has a Float16Array, a float16 Tensor holds one. */

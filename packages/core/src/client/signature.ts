@@ -4,15 +4,24 @@ import { arrayNoun } from '../host/arrays.js';
 import { formatType, type TensorType } from '../shape.js';
 
 /**
- * Throws unless `actual` has the dtype, the rank and the fixed sizes of `spec`.
+ * Whether `actual` has the dtype, the rank and the fixed sizes of `spec`.
+ * @public
+ */
+export function fitsType({ dtype, shape }: TensorSpec, actual: TensorType): boolean {
+  return (
+    dtype === actual.dtype &&
+    shape.length === actual.shape.length &&
+    shape.every((size, axis) => typeof size === 'string' || size === actual.shape[axis])
+  );
+}
+
+/**
+ * Throws unless `actual` {@link fitsType | fits} `spec`.
  * @public
  */
 export function checkType(spec: TensorSpec, actual: TensorType): void {
-  const { dtype, shape } = spec;
-  const fits =
-    shape.length === actual.shape.length &&
-    shape.every((size, axis) => typeof size === 'string' || size === actual.shape[axis]);
-  if (fits && dtype === actual.dtype) return;
+  if (fitsType(spec, actual)) return;
+  const { dtype } = spec;
   throw new TensorportError(
     'INVALID_ARGUMENT',
     `${inputName(spec)} must be ${formatType(spec)}, but is ${formatType(actual)}.`,
