@@ -236,6 +236,18 @@ export interface Kernels {
   readonly attention?: Kernel;
   /** Layer or RMS normalization, with the addition before it. */
   readonly normalization?: Kernel;
+  /** This and those after it are for programs of steps. The manual of `@tensorport/cpu` has them. */
+  readonly softmax?: Kernel;
+  /** Group or instance normalization, with the channels on any axis. */
+  readonly groupNormalization?: Kernel;
+  /** Nearest, linear or cubic, along one axis. */
+  readonly resize?: Kernel;
+  readonly topK?: Kernel;
+  readonly nonZero?: Kernel;
+  readonly nonMaxSuppression?: Kernel;
+  readonly roiAlign?: Kernel;
+  /** The discrete Fourier transform, at any length. */
+  readonly fourier?: Kernel;
 }
 
 /**

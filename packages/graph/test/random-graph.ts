@@ -3,10 +3,10 @@
 import { paced } from '@tensorport/core/backend';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { random } from '@tensorport/test-kit/tensors';
+import { gelu } from '../src/composites/gelu.js';
 import { check } from '../src/ir/check.js';
 import * as dims from '../src/ir/dim.js';
 import * as math from '../src/ir/elementwise.js';
-import { gelu } from '../src/ir/fused.js';
 import * as layout from '../src/ir/layout.js';
 import { constant, iota, scalar, vector } from '../src/ir/literal.js';
 import { dot, meanInPlace, reduce, reduceInPlace } from '../src/ir/reduce.js';

@@ -58,6 +58,8 @@ const RULES: Readonly<Record<Elementwise, Rule>> = {
   erf: floatRule,
   /** d Φ(-d) for a finite d of 0 or more, where Φ is the normal distribution function. */
   normalTail: { takes: (dtype) => dtype === 'float32' },
+  /** x Φ(x). Only steps have it. */
+  gelu: { takes: (dtype) => dtype === 'float32' },
   sine: floatRule,
   cosine: floatRule,
   floor: floatRule,

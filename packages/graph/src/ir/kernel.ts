@@ -1,7 +1,8 @@
 import type { Kernel } from '@tensorport/core';
 import type { Dim } from './dim.js';
 import { scalar } from './literal.js';
-import { type KernelCall, make, type Value } from './value.js';
+import { resultsOf } from './several.js';
+import { type KernelCall, make, type Type, type Value } from './value.js';
 
 /** An operand in its role. For `valid`, a shape stands for the marks, which padding clears. */
 export type KernelOperand =
@@ -9,7 +10,7 @@ export type KernelOperand =
 
 interface Call extends Pick<KernelCall, 'attributes' | 'products'> {
   readonly operands: readonly KernelOperand[];
-  readonly result: Pick<Value, 'dtype' | 'shape'>;
+  readonly result: Type;
 }
 
 /** Only the sizes that some `valid` operand has may vary, since a kernel cannot mask any other. */
@@ -20,6 +21,30 @@ export function callKernel({ target }: Kernel, { operands, result, ...rest }: Ca
     return 'batched' in x ? x.batched : x.shared;
   });
   return make({ kind: 'kernel', target, roles, ...rest }, values, result.dtype, result.shape);
+}
+
+/** Calls a kernel that only steps have. Nothing is padded or batched there, so operands have no roles. */
+export function callStep(
+  { target }: Kernel,
+  operands: readonly Value[],
+  attributes: KernelCall['attributes'],
+  { dtype, shape }: Type,
+): Value {
+  const operation = { kind: 'kernel', target, attributes, roles: [], products: 0 } as const;
+  return make(operation, operands, dtype, shape);
+}
+
+/** Like `callStep`, for a kernel with several results. */
+export function callStepForSeveral(
+  { target }: Kernel,
+  operands: readonly Value[],
+  attributes: KernelCall['attributes'],
+  results: readonly Type[],
+): Value[] {
+  return resultsOf(
+    { kind: 'kernel', target, attributes, roles: [], products: 0, results },
+    operands,
+  );
 }
 
 /** True at each position. It is never spelled out as a literal. */

@@ -39,6 +39,7 @@ export type Elementwise =
   | 'tanh'
   | 'erf'
   | 'normalTail'
+  | 'gelu'
   | 'sine'
   | 'cosine'
   | 'floor'
@@ -56,7 +57,6 @@ export type Elementwise =
   | 'select';
 
 export type Reducer = 'add' | 'multiply' | 'maximum' | 'minimum';
-export type Activation = 'none' | 'relu' | 'gelu';
 
 /** A condition on data: every element of an integer tensor lies from `low` to `high`. */
 export interface Check {
@@ -72,15 +72,24 @@ export interface Sliding {
   readonly dilations: readonly number[];
 }
 
-/** The next state of a scan. */
-export type Step = (state: Value, row: Value, others: readonly Value[]) => Value;
+/** What a value is, apart from its elements. */
+export interface Type {
+  readonly dtype: DType;
+  readonly shape: readonly Dim[];
+}
+
+/** A function as data. Whatever lies beneath a parameter is no part of it. */
+export interface Body {
+  readonly parameters: readonly Value[];
+  readonly output: Value;
+}
 
 /** A custom call to one of a client's kernels. */
 export interface KernelCall {
   readonly target: string;
-  /** A plain number is a float32, and a list holds int64. */
+  /** In StableHLO a plain number is a float32, and a list holds int64. Only steps take text or sizes. */
   readonly attributes: Readonly<
-    Record<string, boolean | number | { int32: number } | readonly number[]>
+    Record<string, boolean | number | string | { int32: number } | readonly Dim[]>
   >;
   /**
    * For each operand: whether its first axis is the batch, or it is such an operand that marks the
@@ -89,6 +98,8 @@ export interface KernelCall {
   readonly roles: readonly ('batched' | 'valid' | 'shared')[];
   /** How many of the model's products it does. */
   readonly products: number;
+  /** Present if it has several. */
+  readonly results?: readonly Type[];
 }
 
 /** The attributes of each primitive. The function that builds one describes it. */
@@ -110,18 +121,24 @@ export interface Primitives {
   scatter: { readonly reducer: Reducer | 'replace' };
   argsort: unknown;
   cumulative: { readonly reducer: Reducer; readonly axis: number };
-  scan: { readonly step: Step };
+  /** The body takes the state, a row, and then the operands after those two. */
+  scan: { readonly body: Body };
   reduce: { readonly reducer: Reducer; readonly axes: readonly number[] };
   window: Sliding & { readonly reducer: Reducer; readonly sizes: readonly number[] };
   dot: { readonly batchRank: number };
   conv: Sliding & { readonly groups: number };
   check: Check;
   container: { readonly form: 'sequence' | 'optional' };
-  gelu: unknown;
+  /** Only steps have it. */
   mean: { readonly axes: readonly number[] };
-  dense: { readonly activation: Activation; readonly sliding: Sliding | undefined };
-  integerDense: { readonly activation: Activation };
-  normalization: { readonly epsilon: number; readonly centers: boolean };
+  /** A node of `composites/`, which has the type of its definition. Lowering leaves none. */
+  composite: {
+    readonly definition: object;
+    readonly attributes: object;
+    readonly results?: readonly Type[];
+  };
+  /** One result of a node that has several. */
+  result: { readonly index: number };
   kernel: KernelCall;
 }
 
@@ -163,7 +180,9 @@ export function make(
     operation.kind !== 'parameter' &&
     operands.every((operand) => operand.isFixed) &&
     !shape.some(isExpression) &&
-    !Object.values(operation).some((field) => [field].flat().some(isExpression));
+    !Object.values('attributes' in operation ? operation.attributes : operation).some((field) =>
+      [field].flat().some(isExpression),
+    );
   return { operation, operands, dtype, shape, isFixed };
 }
 

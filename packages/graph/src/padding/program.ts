@@ -2,11 +2,10 @@ import type { Steps } from '@tensorport/core/backend';
 import type { Dim } from '../ir/dim.js';
 import type { Sizes } from '../ir/scope.js';
 import { argument, type Value } from '../ir/value.js';
-import { ancestry } from '../ir/walk.js';
 import type { Lowered } from '../passes/lower.js';
 import type { Layout } from './layout.js';
 import { Padder } from './padder.js';
-import { padValue } from './rules.js';
+import { padValues } from './rules.js';
 
 /** A program for every call that fits a layout. */
 export interface Padded {
@@ -29,13 +28,10 @@ export function* padProgram(program: Lowered, layout: Layout, sizes: Sizes): Ste
   }
   const of = (values: readonly Value[]): Value[] =>
     values.map((value) => padded.get(value) as Value);
-  for (const value of yield* ancestry(outputs, (value) => padded.has(value))) {
-    if (!padded.has(value)) padded.set(value, padValue(value, of(value.operands), padder));
-    yield;
-  }
+  const results = yield* padValues(outputs, padded, padder);
   return {
     inputs: [...of(parameters), ...padder.runtimeSizes.values(), ...of(constants)],
-    outputs: of(outputs),
+    outputs: results,
     runtimeSizes: [...padder.runtimeSizes.keys()],
   };
 }

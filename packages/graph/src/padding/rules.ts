@@ -1,6 +1,7 @@
 // Each primitive on padded operands. A rule gives the valid part of the result at any capacities, and
 // its caller resizes that.
 
+import { blocking, type Steps } from '@tensorport/core/backend';
 import * as dims from '../ir/dim.js';
 import { add, convert, multiply, select, subtract } from '../ir/elementwise.js';
 import {
@@ -15,8 +16,8 @@ import {
 } from '../ir/layout.js';
 import { iota, literal, scalar } from '../ir/literal.js';
 import { dot, identityOf, reduce } from '../ir/reduce.js';
-import { scan } from '../ir/sequential.js';
 import {
+  argument,
   axesFrom,
   is,
   isInteger,
@@ -26,6 +27,7 @@ import {
   sizeOf,
   type Value,
 } from '../ir/value.js';
+import { ancestry } from '../ir/walk.js';
 import { conv, window } from '../ir/window.js';
 import { type Padder, resize } from './padder.js';
 import { reshapePadded } from './reshape.js';
@@ -147,13 +149,21 @@ const RULES: { [K in Kind]?: (site: Site<K>) => Value } = {
   /** Garbage comes after all that is valid. */
   cumulative: ({ value, operands: [x] }) => make(value.operation, [x], value.dtype, x.shape),
 
-  scan: ({ value, operands: [rows, initial, ...others] }) =>
-    scan(
-      rows,
-      resize(initial, initial.shape.with(0, sizeOf(rows, 1))),
-      others,
-      value.operation.step,
-    ),
+  /** The body takes the true sizes that it reads as more operands. */
+  scan({ value, operands, padder }) {
+    const [rows, initial, ...others] = operands;
+    const { parameters, output } = value.operation.body;
+    const given = [initial, { ...rows, shape: rows.shape.slice(1) }, ...others];
+    const inputs = given.map(({ dtype, shape }) => argument(dtype, shape as number[]));
+    const padded = new Map(parameters.map((x, at) => [x, inputs[at] as Value]));
+    const [next] = blocking(padValues([output], padded, padder)) as [Value];
+    const sizes = blocking(ancestry([next])).filter(
+      (x) => is(x, 'parameter') && !inputs.includes(x),
+    );
+    const body = { parameters: [...inputs, ...sizes], output: resize(next, initial.shape) };
+    const shape = [sizeOf(rows, 0), ...initial.shape];
+    return make({ kind: 'scan', body }, [...operands, ...sizes], value.dtype, shape);
+  },
 
   reduce({ value, operands: [x], padder }) {
     const { reducer, axes } = value.operation;
@@ -192,8 +202,22 @@ const RULES: { [K in Kind]?: (site: Site<K>) => Value } = {
   },
 };
 
+/** Pads all that lies between the values that `padded` has and `outputs`, and adds it there. */
+export function* padValues(
+  outputs: readonly Value[],
+  padded: Map<Value, Value>,
+  padder: Padder,
+): Steps<Value[]> {
+  const of = (values: readonly Value[]): Value[] => values.map((x) => padded.get(x) as Value);
+  for (const value of yield* ancestry(outputs, (value) => padded.has(value))) {
+    if (!padded.has(value)) padded.set(value, padValue(value, of(value.operands), padder));
+    yield;
+  }
+  return of(outputs);
+}
+
 /** The value at its capacities. One with no rule has its exact sizes, and so stays as it is. */
-export function padValue(value: Value, operands: readonly Value[], padder: Padder): Value {
+function padValue(value: Value, operands: readonly Value[], padder: Padder): Value {
   const shape = value.shape.map(padder.capacity);
   const rule = RULES[value.operation.kind] as ((site: Site) => Value) | undefined;
   if (!rule) return make(value.operation, operands, value.dtype, shape);

@@ -24,10 +24,7 @@ export class Sizing {
 
   static *of(outputs: readonly Value[]): Steps<Sizing> {
     const sizing = new Sizing();
-    for (const value of yield* ancestry(outputs, ({ isFixed }) => isFixed)) {
-      if (!value.isFixed) sizing.#learn(value);
-      yield;
-    }
+    yield* sizing.#learnAll(outputs);
     return sizing;
   }
 
@@ -88,6 +85,14 @@ export class Sizing {
     if (room === 'exact') return false;
     if (room === 'tight') return fact > 1 && fact;
     return PADDING.capacityFor({ size: fact, position, grown: total && sizes.of(total) }) ?? false;
+  }
+
+  *#learnAll(outputs: readonly Value[]): Steps {
+    for (const value of yield* ancestry(outputs, ({ isFixed }) => isFixed)) {
+      if (!value.isFixed) this.#learn(value);
+      if (is(value, 'scan')) yield* this.#learnAll([value.operation.body.output]);
+      yield;
+    }
   }
 
   #learn(value: Value): void {

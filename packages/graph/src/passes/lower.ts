@@ -1,15 +1,16 @@
-import type { Kernels } from '@tensorport/core';
-import type { Steps } from '@tensorport/core/backend';
-import { type Check, is, type Value } from '../ir/value.js';
+import { blocking, type Steps } from '@tensorport/core/backend';
+import { matchAttention } from '../composites/attention.js';
+import type { Support } from '../composites/composite.js';
+import { matchDense } from '../composites/dense.js';
+import { matchGelu } from '../composites/gelu.js';
+import { matchNormalization } from '../composites/normalization.js';
+import { matchSoftmax } from '../composites/softmax.js';
+import { type Check, is, make, type Value } from '../ir/value.js';
 import { ancestry, type Rule, rewrite } from '../ir/walk.js';
-import { fuseAttention } from './attention/fuse.js';
-import { chooseKernels } from './choose-kernels.js';
 import { extendLayers } from './extend-layers.js';
-import { fuseDense } from './fuse-dense.js';
-import { fuseGelu } from './fuse-gelu.js';
-import { fuseNormalization } from './fuse-normalization.js';
 import { hoistWeights } from './hoist-weights.js';
 import { mergeLayouts } from './merge-layouts.js';
+import { settleComposites } from './settle-composites.js';
 import { sinkTransposes } from './sink-transposes.js';
 
 /** A function that is ready to be emitted for any sizes that pass its trace's guards. */
@@ -24,48 +25,59 @@ export interface Lowered {
   readonly products: { readonly all: number; readonly onKernels: number };
 }
 
-/** Runs the passes over what a trace computes. A composite with no kernel expands, unless it `stays`. */
-export function* lower(
-  traced: readonly Value[],
-  kernels: Kernels,
-  stays: (value: Value) => boolean = () => false,
-): Steps<Lowered> {
+/** Runs the passes over what a trace computes. No composite is left. */
+export function* lower(traced: readonly Value[], support: Support): Steps<Lowered> {
   let outputs = traced;
-  for (const rule of rulesFor(kernels, stays)) outputs = yield* rewrite(outputs, rule);
+  for (const rule of rulesFor(support)) outputs = yield* rewrite(outputs, rule);
   const values = yield* ancestry(outputs);
   const parameters = values.filter((value) => is(value, 'parameter'));
-  const constants = yield* hoistWeights(outputs);
+  const constants = yield* hoistWeights(values, outputs);
   return { parameters, constants, outputs, checks: [], products: countProducts(values) };
 }
 
-/** Attention is fused only for a kernel, and so needs no decomposition. */
-function rulesFor(kernels: Kernels, stays: (value: Value) => boolean): Rule[] {
-  const { attention } = kernels;
-  const choose = chooseKernels(kernels);
+function rulesFor(support: Support): Rule[] {
+  const settle = settleComposites(support);
+  // An attention merges its scales, so one that no kernel would take is computed as it is written.
+  const attention = support.kernels.attention ? matchAttention : () => undefined;
   return [
-    firstOf(mergeLayouts, fuseGelu, attention && fuseAttention(attention), fuseNormalization),
+    (value, isSoleUse) =>
+      mergeLayouts(value) ??
+      matchGelu(value) ??
+      matchSoftmax(value) ??
+      attention(value, isSoleUse) ??
+      matchNormalization(value),
     sinkTransposes,
-    firstOf(fuseDense, extendLayers),
-    (value, isSoleUse) => (stays(value) ? undefined : choose(value, isSoleUse)),
+    (value, isSoleUse) => matchDense(value) ?? extendLayers(value, isSoleUse),
+    (value, isSoleUse) =>
+      is(value, 'scan') ? blocking(lowerScan(value, support)) : settle(value, isSoleUse),
   ];
 }
 
-function firstOf(...rules: readonly (Rule | undefined)[]): Rule {
-  return (value, isSoleUse) =>
-    rules.reduce<Value | undefined>(
-      (result, rule) => result ?? rule?.(value, isSoleUse),
-      undefined,
-    );
+/**
+ * Lowers a scan's body with its fixed operands in place, so that its layers see their weights. What it
+ * makes of those becomes new operands, and so is computed once.
+ */
+function* lowerScan(scan: Value<'scan'>, support: Support): Steps<Value> {
+  const { operands, dtype, shape } = scan;
+  const { parameters, output } = scan.operation.body;
+  const isInlined = (at: number): boolean => at > 1 && (operands[at] as Value).isFixed;
+  const inlined = new Map(parameters.map((x, at) => [x, isInlined(at) ? operands[at] : undefined]));
+  const opened = yield* rewrite([output], (value) => inlined.get(value));
+  const { outputs, constants } = yield* lower(opened, support);
+  const kept = (all: readonly Value[]): Value[] => [
+    ...all.filter((_, at) => !isInlined(at)),
+    ...constants,
+  ];
+  const body = { parameters: kept(parameters), output: outputs[0] as Value };
+  return make({ kind: 'scan', body }, kept(operands), dtype, shape);
 }
 
 function countProducts(values: readonly Value[]): Lowered['products'] {
-  const working = values.filter(({ isFixed }) => !isFixed);
-  const onKernels = working.reduce(
-    (sum, x) => sum + (is(x, 'kernel') ? x.operation.products : 0),
-    0,
-  );
-  return {
-    onKernels,
-    all: onKernels + working.filter((x) => is(x, 'dot') || is(x, 'conv')).length,
-  };
+  let [onKernels, plain] = [0, 0];
+  for (const value of values) {
+    if (value.isFixed) continue;
+    if (is(value, 'kernel')) onKernels += value.operation.products;
+    else if (is(value, 'dot') || is(value, 'conv')) plain++;
+  }
+  return { onKernels, all: onKernels + plain };
 }

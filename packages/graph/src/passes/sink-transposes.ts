@@ -1,8 +1,9 @@
+import { definitionOf } from '../composites/composite.js';
+import { MEAN, scaledMean } from '../composites/mean.js';
 import type { Dim } from '../ir/dim.js';
-import { scaledMean } from '../ir/fused.js';
 import { broadcast, transpose } from '../ir/layout.js';
 import { reduce } from '../ir/reduce.js';
-import { is, make, type Operation, operand, type Value } from '../ir/value.js';
+import { is, make, type Operation, operand, type Reducer, type Value } from '../ir/value.js';
 
 type Permutation = readonly number[];
 
@@ -16,7 +17,10 @@ export function sinkTransposes(value: Value): Value | undefined {
   if (!is(source, 'transpose')) return undefined;
   const { permutation } = source.operation;
   if (is(value, 'transpose')) return transpose(source, value.operation.permutation);
-  if (is(value, 'reduce') || is(value, 'mean')) return reduceFirst(value, permutation);
+  const reduction = is(value, 'reduce') ? value.operation : MEAN.attributesOf(value);
+  if (reduction) return reduceFirst(operand(source), reduction, permutation);
+  if (is(value, 'composite'))
+    return source === operand(value) ? compositeFirst(value, permutation) : undefined;
 
   const operation = beneath(value.operation, permutation);
   const operands = operation && value.operands.map((x) => undo(x, permutation));
@@ -30,7 +34,6 @@ function beneath(operation: Operation, permutation: Permutation): Operation | un
   switch (operation.kind) {
     case 'elementwise':
     case 'convert':
-    case 'gelu':
       return operation;
     case 'concat':
       return { ...operation, axis: permutation[operation.axis] as number };
@@ -59,16 +62,27 @@ function undo(x: Value, permutation: Permutation): Value | undefined {
   return cancels || x.isFixed ? transpose(x, inverse) : undefined;
 }
 
-function reduceFirst(value: Value<'reduce' | 'mean'>, permutation: Permutation): Value {
-  const { operation } = value;
-  const { axes } = operation;
+function compositeFirst(node: Value<'composite'>, permutation: Permutation): Value | undefined {
+  const attributes = definitionOf(node).untransposed?.(node.operation.attributes, permutation);
+  if (!attributes) return undefined;
+  const operands = node.operands.with(0, operand(operand(node)));
+  const shape = unpermute(node.shape, permutation);
+  return transpose(
+    make({ ...node.operation, attributes }, operands, node.dtype, shape),
+    permutation,
+  );
+}
+
+/** With no reducer, it is a mean. */
+function reduceFirst(
+  x: Value,
+  { axes, reducer }: { readonly axes: readonly number[]; readonly reducer?: Reducer },
+  permutation: Permutation,
+): Value {
   const reduced = permutation.filter((_, axis) => axes.includes(axis));
   const kept = permutation.filter((_, axis) => !axes.includes(axis));
   const order = kept.map((axis) => ascending(kept).indexOf(axis));
-  const x = operand(operand(value));
-  const result =
-    operation.kind === 'mean' ? scaledMean(x, reduced) : reduce(x, operation.reducer, reduced);
-  return transpose(result, order);
+  return transpose(reducer ? reduce(x, reducer, reduced) : scaledMean(x, reduced), order);
 }
 
 function unpermute<T extends Dim>(entries: readonly T[], permutation: Permutation): T[] {

@@ -68,24 +68,21 @@ export const ORDERED: Emitters<'scatter' | 'argsort' | 'cumulative' | 'scan'> = 
       return total;
     }),
 
-  scan({ writer, operands: [rows, initial, ...others], type, expand }, { step }) {
+  scan({ writer, operands: [rows, initial, ...others], type, expand, inline }, { body }) {
     const zero = writer.constant(COUNTER, [0]);
     const start = [zero, initial, writer.constant(type, [0])] as const;
     const goesOn = writer.region(start, (at) => [
       expand([at], (counter) => less(counter, type.shape[0] as number)),
     ]);
-    const body = writer.region(start, (at, state, states) => {
+    const turn = writer.region(start, (at, state, states) => {
       const one = { dtype: rows.dtype, shape: rows.shape.with(0, 1) };
       const slice_sizes = arrayText(one.shape);
       const row = writer.write('dynamic_slice', [rows, at, zero, zero], one, { slice_sizes });
-      const next = expand(
-        [state, writer.reshape(row, rows.shape.slice(1)), ...others],
-        (a, b, ...rest) => step(a, b, rest),
-      );
+      const next = inline(body, [state, writer.reshape(row, rows.shape.slice(1)), ...others]);
       const update = [states, writer.reshape(next, type.shape.with(0, 1)), at, zero, zero];
       const counted = expand([at], (counter) => add(counter, 1));
       return [counted, next, writer.write('dynamic_update_slice', update, type)];
     });
-    return writer.writeMany('while', start, start, {}, `${goesOn}, ${body}`)[2] as Register;
+    return writer.writeMany('while', start, start, {}, `${goesOn}, ${turn}`)[2] as Register;
   },
 };

@@ -9,16 +9,7 @@ import type { Emitters } from './site.js';
 import { arrayText, elementText, listText, type Register, type Type } from './writer.js';
 
 /** The passes leave none of these, or make them arguments. */
-type Absent =
-  | 'parameter'
-  | 'weight'
-  | 'check'
-  | 'container'
-  | 'gelu'
-  | 'mean'
-  | 'dense'
-  | 'integerDense'
-  | 'normalization';
+type Absent = 'parameter' | 'weight' | 'check' | 'container' | 'mean' | 'composite' | 'result';
 
 /** A GPU would otherwise round float32 operands to ten bits. */
 const FULL_PRECISION = '[#stablehlo<precision HIGHEST>, #stablehlo<precision HIGHEST>]';
@@ -168,7 +159,8 @@ function bounded({ strides, dilations }: Sliding, shape: readonly number[]): Sli
 function attributeText(value: KernelCall['attributes'][string]): string {
   if (typeof value === 'boolean') return `${value}`;
   if (typeof value === 'number') return `${elementText('float32', value)} : f32`;
-  return 'int32' in value ? `${value.int32} : i32` : arrayText(value);
+  if (typeof value === 'string') return JSON.stringify(value);
+  return 'int32' in value ? `${value.int32} : i32` : arrayText(value as readonly number[]);
 }
 
 /** Row-major, which a kernel takes for granted and XLA does not. */

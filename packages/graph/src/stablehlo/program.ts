@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { blocking, type Steps } from '@tensorport/core/backend';
 import type { Dim } from '../ir/dim.js';
 import { argument, type Operation, type Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
@@ -76,7 +76,7 @@ class Body {
     const emitter = EMITTERS[value.operation.kind as keyof typeof EMITTERS];
     return this.#arithmetic.write(value, registers, (given) => {
       const operands = given as Site['operands'];
-      const site = { writer, operands, type, sizeOf, expand: this.#expand };
+      const site = { writer, operands, type, sizeOf, expand: this.#expand, inline: this.#inline };
       return (emitter as (site: Site, operation: Operation) => Register)(site, value.operation);
     });
   }
@@ -84,9 +84,9 @@ class Body {
   readonly #expand: Site['expand'] = (registers, build) => {
     const inputs = registers.map(({ dtype, shape }) => argument(dtype, shape));
     const output = (build as (...values: Value[]) => Value)(...inputs);
-    const steps = this.write(inputs, registers, [output]);
-    for (let step = steps.next(); ; step = steps.next()) {
-      if (step.done) return step.value[0] as Register;
-    }
+    return this.#inline({ parameters: inputs, output }, registers);
   };
+
+  readonly #inline: Site['inline'] = ({ parameters, output }, registers) =>
+    blocking(this.write(parameters, registers, [output]))[0] as Register;
 }

@@ -1,5 +1,5 @@
 import type { Dim } from '../ir/dim.js';
-import type { Kind, Primitives, Value } from '../ir/value.js';
+import type { Body, Kind, Primitives, Value } from '../ir/value.js';
 import type { Register, Type, Writer } from './writer.js';
 
 /** One value that is being written. It has at least one element. */
@@ -13,6 +13,8 @@ export interface Site {
     registers: R,
     build: (...values: { [K in keyof R]: Value }) => Value,
   ): Register;
+  /** Writes a body on these registers. */
+  inline(body: Body, registers: readonly Register[]): Register;
 }
 
 export type Emitters<Kinds extends Kind> = {

@@ -2,7 +2,7 @@
 
 import type { Step, StepFunction, StepSize, Steps, StepType } from '@tensorport/core/backend';
 import { type Dim, type Expression, isExpression, isNumber } from '../ir/dim.js';
-import { type Element, is, type KernelCall, make, operand, type Value } from '../ir/value.js';
+import { type Element, is, type KernelCall, operand, type Type, type Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
 
 /** A `StepProgram` as JSON. If it has `sizes`, it takes their values before its other inputs. */
@@ -44,19 +44,27 @@ class StepWriter {
     const numbers = new Map(inputs.map((input, at) => [input, at]));
     const numberOf = (value: Value): number => numbers.get(value) as number;
     const steps: Step[] = [];
+    let count = inputs.length;
     for (const value of yield* ancestry(outputs, (value) => numbers.has(value), operandsOf)) {
       if (numbers.has(value)) continue;
+      if (is(value, 'result')) {
+        numbers.set(value, numberOf(operand(value)) + value.operation.index);
+        continue;
+      }
       const attributes = is(value, 'scan') ? yield* this.#scan(value) : this.#attributesOf(value);
       const operands = operandsOf(value).map(numberOf);
-      numbers.set(value, inputs.length + steps.length);
-      steps.push({ ...attributes, operands, results: [this.#typeOf(value)] } as object as Step);
+      const results = ((is(value, 'kernel') && value.operation.results) || [value]).map(
+        this.#typeOf,
+      );
+      numbers.set(value, count);
+      count += results.length;
+      steps.push({ ...attributes, operands, results } as object as Step);
       yield;
     }
     return { parameters: inputs.map(this.#typeOf), steps, outputs: outputs.map(numberOf) };
   }
 
   #attributesOf({ operation }: Value): object {
-    if (operation.kind === 'gelu') return { kind: 'elementwise', name: 'gelu' };
     if (operation.kind === 'elementwise') return { kind: 'elementwise', name: operation.name };
     if (operation.kind === 'literal') {
       return { kind: 'literal', elements: operation.elements.map(this.#element) };
@@ -72,16 +80,11 @@ class StepWriter {
   }
 
   *#scan(value: Value<'scan'>): Steps<object> {
-    const like = ({ dtype }: Value, shape: readonly Dim[]): Value =>
-      make({ kind: 'parameter', name: '' }, [], dtype, shape);
-    const rows = operand(value);
-    const [state, ...others] = value.operands.slice(1).map((x) => like(x, x.shape)) as [Value];
-    const row = like(rows, rows.shape.slice(1));
-    const next = value.operation.step(state, row, others);
-    return { kind: 'scan', body: yield* this.write([state, row, ...others], [next]) };
+    const { parameters, output } = value.operation.body;
+    return { kind: 'scan', body: yield* this.write(parameters, [output]) };
   }
 
-  readonly #typeOf = ({ dtype, shape }: Value): StepType => ({
+  readonly #typeOf = ({ dtype, shape }: Type): StepType => ({
     dtype,
     shape: shape.map(this.#size),
   });
@@ -100,7 +103,7 @@ class StepWriter {
   };
 
   readonly #kernelAttribute = (value: KernelCall['attributes'][string]): unknown => {
-    if (typeof value === 'boolean') return value;
+    if (typeof value === 'boolean' || typeof value === 'string') return value;
     if (typeof value === 'number') return this.#element(value);
     return 'int32' in value ? value.int32 : value.map(this.#element);
   };

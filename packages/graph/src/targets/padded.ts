@@ -29,7 +29,7 @@ export class PaddedTarget implements Target {
 
   *lower(values: readonly Value[]): Steps<Lowered> {
     const { outputs, checks } = yield* collectChecks(values);
-    return { ...(yield* lower(outputs, this.#kernels)), checks };
+    return { ...(yield* lower(outputs, { kernels: this.#kernels, takesSteps: false })), checks };
   }
 
   async run(

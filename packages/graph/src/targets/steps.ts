@@ -5,7 +5,7 @@ import { ExecutableCache } from '../executor/executable-cache.js';
 import type { Dim } from '../ir/dim.js';
 import { int64Array } from '../ir/literal.js';
 import type { Sizes } from '../ir/scope.js';
-import { is, type Value } from '../ir/value.js';
+import type { Value } from '../ir/value.js';
 import type { SaveRequest } from '../model/source.js';
 import { type Lowered, lower } from '../passes/lower.js';
 import { saveSource } from '../saved/save-source.js';
@@ -44,7 +44,7 @@ export class StepTarget implements Target {
   }
 
   lower(values: readonly Value[]): Steps<Lowered> {
-    return lower(values, this.#kernels, isStep);
+    return lower(values, { kernels: this.#kernels, takesSteps: true });
   }
 
   run(
@@ -105,12 +105,6 @@ export class StepTarget implements Target {
       throw error;
     }
   }
-}
-
-/** The composites that the format has steps for. */
-function isStep(value: Value): boolean {
-  if (is(value, 'gelu')) return value.dtype === 'float32';
-  return is(value, 'mean') || is(value, 'elementwise');
 }
 
 function vectorOf(dims: readonly Dim[], sizes: Sizes): HostTensor {

@@ -11,12 +11,14 @@ import {
   iota,
   isFloat,
   less,
+  logSoftmax,
   maximum,
   minimum,
   multiply,
   reshape,
   select,
   sizeOf,
+  softmax,
   subtract,
   type Value,
   widened,
@@ -24,7 +26,6 @@ import {
 import { axisIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { positionOf } from './extreme.js';
-import { logSoftmax, softmax } from './logits.js';
 import { type Operator, operator } from './operator.js';
 import { softplus } from './softplus.js';
 import { tanhGelu } from './tanh-gelu.js';

@@ -1,6 +1,7 @@
 // One step of each recurrent operator, and the activations that a node may choose for it.
 
 import { badFile, quote, unsupported } from '@tensorport/graph';
+import { exact } from '@tensorport/graph/dims';
 import {
   add,
   concat,
@@ -101,7 +102,7 @@ export function gatingsOf(
 
 /** The last axis in `count` equal parts. */
 function partsOf(x: Value, count: number): [Value, Value, Value, Value] {
-  const width = (sizeOf(x, -1) as number) / count;
+  const width = exact(sizeOf(x, -1)) / count;
   const axis = x.shape.length - 1;
   const parts = Array.from({ length: count }, (_, at) => narrow(x, axis, at * width, width));
   return parts as [Value, Value, Value, Value];

@@ -21,11 +21,11 @@ import {
   reshape,
   select,
   sizeOf,
+  softmax,
   subtract,
   transpose,
   type Value,
 } from '@tensorport/graph/ir';
-import { softmax } from './logits.js';
 import { workingFloat } from './rounding.js';
 
 /** The least finite number of each dtype that scores can have. */

@@ -2,7 +2,6 @@
 
 import {
   add,
-  divide,
   elementwise,
   exp,
   less,
@@ -12,16 +11,6 @@ import {
   subtract,
   type Value,
 } from '@tensorport/graph/ir';
-
-export function softmax(x: Value, axes: readonly number[]): Value {
-  const powers = exp(subtract(x, reduceInPlace(x, 'maximum', axes)));
-  return divide(powers, reduceInPlace(powers, 'add', axes));
-}
-
-export function logSoftmax(x: Value, axes: readonly number[]): Value {
-  const shifted = subtract(x, reduceInPlace(x, 'maximum', axes));
-  return subtract(shifted, log(reduceInPlace(exp(shifted), 'add', axes)));
-}
 
 /** Each of `axes` stays, with a size of 1. */
 export function logSumExp(x: Value, axes: readonly number[]): Value {

@@ -12,6 +12,7 @@ import {
   gather,
   iota,
   isInteger,
+  logSoftmax,
   multiply,
   reduce,
   reshape,
@@ -21,7 +22,6 @@ import {
   type Value,
   widened,
 } from '@tensorport/graph/ir';
-import { logSoftmax } from './logits.js';
 import { type Call, operator } from './operator.js';
 
 export const NegativeLogLikelihoodLoss = operator([2, 3], (call) => {

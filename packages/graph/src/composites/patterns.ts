@@ -3,7 +3,9 @@
 import { same, sameShape } from '../ir/dim.js';
 import { broadcast, reshape } from '../ir/layout.js';
 import { splatOf } from '../ir/literal.js';
+import { shapeInPlace } from '../ir/reduce.js';
 import { type Elementwise, is, operand, type Reducer, sizeOf, type Value } from '../ir/value.js';
+import { MEAN } from './mean.js';
 
 const MAX_DEPTH = 6;
 
@@ -67,16 +69,29 @@ export function asRow(value: Value): Value | undefined {
   return broadcast(reshape(source, source.shape.slice(-1)), [sizeOf(value, -1)]);
 }
 
-/** What `value` has reduced along its last axis, with that axis left in place or repeated. */
-export function reducedFrom(value: Value, reducer: Reducer | 'mean'): Value | undefined {
+/** A sum, a maximum or the like of `source`. */
+export interface Reduction {
+  readonly source: Value;
+  readonly reducer: Reducer | 'mean';
+  readonly axes: readonly number[];
+}
+
+/** The reduction that `value` is, with its axes left in place or repeated. */
+export function reductionBehind(value: Value): Reduction | undefined {
   const column = compact(value);
   const reduced = is(column, 'reshape') ? operand(column) : undefined;
-  if (!is(reduced, 'reduce') && !is(reduced, 'mean')) return undefined;
-  const { operation } = reduced;
-  if ((operation.kind === 'mean' ? 'mean' : operation.reducer) !== reducer) return undefined;
+  const how = is(reduced, 'reduce') ? reduced.operation : MEAN.attributesOf(reduced);
+  if (!reduced || !how) return undefined;
   const source = operand(reduced);
-  const isLast = operation.axes.join() === `${source.shape.length - 1}`;
-  return isLast && sameShape(column.shape, source.shape.with(-1, 1)) ? source : undefined;
+  const isInPlace = sameShape(column.shape, shapeInPlace(source, how.axes));
+  return isInPlace ? { reducer: 'mean', ...how, source } : undefined;
+}
+
+/** What `value` has reduced along its last axis, with that axis left in place or repeated. */
+export function reducedFrom(value: Value, reducer: Reducer | 'mean'): Value | undefined {
+  const found = reductionBehind(value);
+  if (found?.reducer !== reducer) return undefined;
+  return found.axes.join() === `${found.source.shape.length - 1}` ? found.source : undefined;
 }
 
 /** Whether the two agree in their last two sizes, so that a reshape between them moves whole matrices. */

@@ -1,9 +1,9 @@
 // Finds `softmax(scale · queries · keys + bias) · values` by its structure, however it was spelled.
 
-import { equal } from '../../ir/elementwise.js';
-import { broadcast } from '../../ir/layout.js';
-import { splatOf } from '../../ir/literal.js';
-import { is, operand, type Value } from '../../ir/value.js';
+import { equal } from '../ir/elementwise.js';
+import { broadcast } from '../ir/layout.js';
+import { splatOf } from '../ir/literal.js';
+import { is, operand, type Value } from '../ir/value.js';
 import {
   asProduct,
   compact,
@@ -11,15 +11,17 @@ import {
   hasSameMatrices,
   operandsOf,
   reducedFrom,
-} from '../patterns.js';
+} from './patterns.js';
+import { SOFTMAX } from './softmax.js';
 
-const LOWEST = -3.4028234663852886e38;
+/** The least float32. */
+export const LOWEST = -3.4028234663852886e38;
 
 /** Which queries get weights of zero where a softmax gives NaN: none, those that see no key, or all. */
-const ZEROES = { none: 0, empty: 1, all: 2 } as const;
+export const ZEROES = { none: 0, empty: 1, all: 2 } as const;
 
 /** Masks and biases have as many matrices as the scores, though perhaps on other leading axes. */
-export interface Attention {
+export interface Scores {
   /** The `dot` of queries and keys. */
   readonly products: Value;
   readonly scale: number;
@@ -31,13 +33,13 @@ export interface Attention {
 }
 
 /** What stands behind the left operand of a `dot`, if that is the weights of an attention. */
-export function findAttention(weights: Value): Attention | undefined {
+export function findScores(weights: Value): Scores | undefined {
   const guarded = withoutNaNGuard(unfolded(weights));
   const softmax = findSoftmax(unfolded(guarded ?? weights));
   if (!softmax) return undefined;
   const { scores, ...hiding } = withoutMasks(unfolded(softmax.scores));
   const zeroes = guarded ? ZEROES.all : softmax.zeroes;
-  const scaledProducts = (value: Value, bias?: Value): Attention | undefined => {
+  const scaledProducts = (value: Value, bias?: Value): Scores | undefined => {
     const { scale, factors } = asProduct(unfolded(value));
     const products = factors.length === 1 ? unfolded(factors[0] as Value) : undefined;
     return is(products, 'dot') ? { products, scale, bias, zeroes, ...hiding } : undefined;
@@ -59,6 +61,11 @@ function withoutNaNGuard(value: Value): Value | undefined {
 }
 
 function findSoftmax(value: Value): { scores: Value; zeroes: number } | undefined {
+  const plain = SOFTMAX.attributesOf(value);
+  if (plain) {
+    const isAlongKeys = !plain.logarithm && plain.axes.join() === `${value.shape.length - 1}`;
+    return isAlongKeys ? { scores: operand(value), zeroes: ZEROES.none } : undefined;
+  }
   const [powers, total] = operandsOf(value, 'divide') ?? [];
   const shifted = powers && operandsOf(powers, 'exponential')?.[0];
   const [scores, peak] = (shifted && operandsOf(shifted, 'subtract')) ?? [];
@@ -68,7 +75,6 @@ function findSoftmax(value: Value): { scores: Value; zeroes: number } | undefine
     !!greatest &&
     reducedFrom(sum, 'add') === powers &&
     reducedFrom(greatest, 'maximum') === scores;
-  if (isOver(total, peak)) return { scores, zeroes: ZEROES.none };
   return isOver(above(total, 1), above(peak, LOWEST))
     ? { scores, zeroes: ZEROES.empty }
     : undefined;
@@ -81,7 +87,7 @@ function above(value: Value, floor: number): Value | undefined {
   );
 }
 
-function withoutMasks(masked: Value): Pick<Attention, 'masks' | 'hiddenScore'> & { scores: Value } {
+function withoutMasks(masked: Value): Pick<Scores, 'masks' | 'hiddenScore'> & { scores: Value } {
   const masks: Value[] = [];
   let scores = masked;
   let hiddenScore = 0;

@@ -1,11 +1,27 @@
-import { gelu } from '../ir/fused.js';
+import { plainGelu } from '../ir/error-function.js';
 import { splatOf } from '../ir/literal.js';
-import type { Value } from '../ir/value.js';
+import { make, operand, type Value } from '../ir/value.js';
+import { Composite } from './composite.js';
 import { asProduct, eitherWay, isClose, operandsOf } from './patterns.js';
 
+/** The node of `gelu`. */
+export const GELU = new Composite<object>({
+  expand: (node) => plainGelu(operand(node)),
+  call: ({ operands, dtype, shape }, _, { takesSteps }) =>
+    takesSteps && dtype === 'float32'
+      ? make({ kind: 'elementwise', name: 'gelu' }, operands, dtype, shape)
+      : undefined,
+  untransposed: (attributes) => attributes,
+});
+
+/** x Φ(x), where Φ is the normal distribution function. */
+export function gelu(x: Value): Value {
+  return GELU.make({}, [x], x);
+}
+
 /** Finds `x * (1 + erf(x / √2)) / 2`, with its factors in any order and its numbers anywhere. */
-export function fuseGelu(value: Value): Value | undefined {
-  if (value.dtype !== 'float32') return undefined;
+export function matchGelu(value: Value): Value | undefined {
+  if (value.dtype !== 'float32' || value.operation.kind !== 'elementwise') return undefined;
   const { scale, factors } = asProduct(value);
   return eitherWay(factors, (x, sum) =>
     eitherWay(operandsOf(sum, 'add'), (offset, curve) => {

@@ -1,0 +1,181 @@
+// Products and convolutions with fixed weights, in floats and in 8-bit integers, and what follows them.
+
+import type { DenseKernel } from '@tensorport/core';
+import { type Dim, exact } from '../ir/dim.js';
+import { add, convert, maximum, multiply } from '../ir/elementwise.js';
+import { plainGelu } from '../ir/error-function.js';
+import { integerDot } from '../ir/integer-dot.js';
+import { callKernel, type KernelOperand } from '../ir/kernel.js';
+import { broadcast, pad, reshape, transpose } from '../ir/layout.js';
+import { scalar } from '../ir/literal.js';
+import { dot, reduce } from '../ir/reduce.js';
+import {
+  is,
+  make,
+  type Operation,
+  operand,
+  type Sliding,
+  sizeOf,
+  type Value,
+} from '../ir/value.js';
+import { conv } from '../ir/window.js';
+import { Composite } from './composite.js';
+
+/** What a layer applies last. */
+export type Activation = 'none' | 'relu' | 'gelu';
+
+const ACTIVATIONS: Readonly<Record<Activation, (x: Value) => Value>> = {
+  none: (x) => x,
+  relu: (x) => maximum(x, 0),
+  gelu: plainGelu,
+};
+
+/**
+ * `activation(product + bias)`, where the product is a `dot` with a matrix or a `conv` of one group. Its
+ * operands are x, the weights and, once it has one, a vector of biases.
+ */
+export const DENSE = new Composite<{ readonly activation: Activation; readonly sliding?: Sliding }>(
+  {
+    expand(node, { activation, sliding }) {
+      const [x, weights, bias] = node.operands as [Value, Value, Value?];
+      return finish(sliding ? conv(x, weights, 1, sliding) : dot(x, weights), bias, activation);
+    },
+
+    call(node, attributes, { kernels: { dense: kernel } }) {
+      const [x, weights, bias] = node.operands as [Value, Value, Value?];
+      if (!kernel || node.dtype !== 'float32' || weights.shape.includes(0)) return undefined;
+      return callDense(node, kernel, { x, weights, bias, ...attributes });
+    },
+  },
+);
+
+type IntegerOperands = [Value, Value, Value, Value?, Value?, Value?];
+
+/**
+ * The node of `integerDense`. Once it is float32 it is `activation(product * scales + bias)`, and its
+ * operands go on with a scale that broadcasts to the rows, a vector of scales and perhaps one of biases.
+ */
+export const INTEGER_DENSE = new Composite<{ readonly activation: Activation }>({
+  expand(node, { activation }) {
+    const [x, zero, weights, rows, columns, bias] = node.operands as IntegerOperands;
+    const sums = integerDot(x, zero, weights);
+    if (!rows || !columns) return sums;
+    return finish(multiply(convert(sums, 'float32'), multiply(rows, columns)), bias, activation);
+  },
+
+  call: (node, { activation }, { kernels: { denseInt8: kernel } }) =>
+    kernel && !operand(node, 2).shape.includes(0)
+      ? callIntegerDense(node, kernel, activation)
+      : undefined,
+});
+
+/** Finds a product or a convolution with fixed weights. */
+export function matchDense(value: Value): Value | undefined {
+  const [x, weights] = value.operands;
+  if (!weights?.isFixed || x?.isFixed) return undefined;
+  if (is(value, 'dot') && weights.shape.length === 2) {
+    return DENSE.make({ activation: 'none' }, value.operands, value);
+  }
+  if (!is(value, 'conv') || value.operation.groups !== 1) return undefined;
+  const { strides, dilations } = value.operation;
+  return DENSE.make({ activation: 'none', sliding: { strides, dilations } }, value.operands, value);
+}
+
+/** `integerDot` with a matrix. */
+export function integerDense(x: Value, zero: Value, weights: Value): Value {
+  const shape = x.shape.with(-1, sizeOf(weights, 1));
+  return INTEGER_DENSE.make({ activation: 'none' }, [x, zero, weights], { dtype: 'int32', shape });
+}
+
+/**
+ * `x * factor + shift` inside an operator whose order of arithmetic is open, so that both steps may
+ * fold into the weights and the bias of the layer that gives `x`.
+ */
+export function foldableAffine(x: Value, factor: Value, shift: Value): Value {
+  const foldable = ({ operation, operands, dtype, shape }: Value): Value =>
+    make({ ...operation, mayFold: true } as Operation, operands, dtype, shape);
+  return foldable(add(foldable(multiply(x, factor)), shift));
+}
+
+function finish(product: Value, bias: Value | undefined, activation: Activation): Value {
+  return ACTIVATIONS[activation](bias ? add(product, bias) : product);
+}
+
+interface Layer {
+  readonly x: Value;
+  readonly weights: Value;
+  readonly bias: Value | undefined;
+  readonly activation: Activation;
+  readonly sliding?: Sliding | undefined;
+  /** The operands after the bias, for rows of this shape. */
+  readonly extras?: (rows: readonly Dim[]) => KernelOperand[];
+}
+
+function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): Value {
+  const { weights, bias, sliding, extras } = layer;
+  const x = layer.x.shape.length > 1 ? layer.x : reshape(layer.x, [1, ...layer.x.shape]);
+  const rows = shape.length > 1 ? shape.slice(0, -1) : [1];
+  const columns = sizeOf(weights, -1) as number;
+  const perAxis = (list: readonly Dim[] | undefined): number[] =>
+    (sliding && list ? [1, ...list] : rows.map(() => 1)) as number[];
+  const input = reshape(x, x.shape.with(-1, sizeOf(weights, -2)));
+  const result = callKernel(kernel, {
+    operands: [
+      { batched: roundedUp(convert(input, kernel.dtype), -1, kernel.depthPerStep) },
+      { valid: rows },
+      { shared: packed(weights, kernel) },
+      perColumn(bias ?? scalar('float32', 0), columns, kernel),
+      ...(extras?.(rows) ?? []),
+    ],
+    attributes: {
+      activation: { int32: kernel.activations[layer.activation] as number },
+      sizes: perAxis(weights.shape.slice(0, -2)),
+      strides: perAxis(sliding?.strides),
+      dilations: perAxis(sliding?.dilations),
+    },
+    result: { dtype, shape: [...rows, columns] },
+    products: 1,
+  });
+  return reshape(result, shape);
+}
+
+function callIntegerDense(value: Value, kernel: DenseKernel, activation: Activation): Value {
+  const one = scalar('float32', 1);
+  const [x, zero, weights, rowScales = one, columnScales = one, bias] =
+    value.operands as IntegerOperands;
+  const columns = sizeOf(weights, 1) as number;
+  const extras = (rows: readonly Dim[]): KernelOperand[] => [
+    perColumn(reduce(convert(weights, 'int32'), 'add', [0]), columns, kernel),
+    perColumn(columnScales, columns, kernel),
+    ...[zero, rowScales].map((column) => ({ batched: perRow(column, rows) })),
+  ];
+  return callDense(value, kernel, { x, weights, bias, extras, activation });
+}
+
+function perRow(column: Value, rows: readonly Dim[]): Value {
+  return broadcast(reshape(column, column.shape.slice(0, -1)), rows);
+}
+
+function perColumn(vector: Value, columns: number, { panelWidth }: DenseKernel): KernelOperand {
+  return { shared: roundedUp(broadcast(vector, [columns]), 0, panelWidth) };
+}
+
+/** It is written in primitives on weights alone, so it is done once, on the device. */
+function packed(weights: Value, { weightDType, panelWidth, depthPerStep }: DenseKernel): Value {
+  const whole = roundedUp(
+    roundedUp(convert(weights, weightDType), -2, depthPerStep),
+    -1,
+    panelWidth,
+  );
+  const sizes = whole.shape as number[];
+  const steps = sizes.slice(0, -1).reduce((count, size) => count * size) / depthPerStep;
+  const panels = (sizes.at(-1) as number) / panelWidth;
+  return transpose(reshape(whole, [steps, depthPerStep, panels, panelWidth]), [2, 0, 3, 1]);
+}
+
+/** With zeros at the end of an axis, up to a multiple of `unit`. */
+function roundedUp(x: Value, axis: number, unit: number): Value {
+  const zeros = x.shape.map(() => 0);
+  const spare = (unit - (exact(sizeOf(x, axis)) % unit)) % unit;
+  return pad(x, scalar(x.dtype, 0), zeros, zeros.with(axis, spare));
+}
