@@ -1062,6 +1062,9 @@ importers:
       '@tensorport/jax-programs':
         specifier: workspace:*
         version: link:../../examples/jax-programs
+      '@tensorport/kernels':
+        specifier: workspace:*
+        version: link:../kernels
       '@tensorport/rendezvous-plugin':
         specifier: workspace:*
         version: link:../../examples/rendezvous-plugin

@@ -66,6 +66,8 @@ block()
   tensorport_configure_kernels(tensorport_kernels)
   tensorport_add_vector_sources(tensorport_kernels ${vector})
   if(avx512 IN_LIST TENSORPORT_INSTRUCTION_SETS)
+    tensorport_add_sources_for_set(tensorport_kernels avx512dot "${native}/vector/avx512dot/dense.cc")
+    target_compile_definitions(tensorport_kernels_avx512dot PRIVATE TENSORPORT_DOT_PRODUCTS)
     # What asks the CPU for its features.
     set(hwy "${TENSORPORT_SDK_HIGHWAY}/hwy")
     add_library(tensorport_highway OBJECT "${hwy}/abort.cc" "${hwy}/targets.cc")

@@ -27,25 +27,6 @@ HWY_INLINE float meanOf(int64_t length, const Term& term) {
   return sumOfLanes(even + odd) / static_cast<float>(length);
 }
 
-/// For a row that needs more than float's range or digits. The result holds its sum with the
-/// residual.
-HWY_NOINLINE void normalizeInDouble(const NormalizationRow& row) {
-  const auto average = [&](const auto& term) {
-    double sum = 0;
-    for (int64_t at = 0; at < row.length; ++at) {
-      sum += term(static_cast<double>(row.result[at]));
-    }
-    return sum / static_cast<double>(row.length);
-  };
-  const double center = row.centers ? average([](double x) { return x; }) : 0;
-  const double variance = average([&](double x) { return (x - center) * (x - center); });
-  const double factor = 1 / std::sqrt(variance + row.epsilon);
-  for (int64_t at = 0; at < row.length; ++at) {
-    const auto standard = static_cast<float>((row.result[at] - center) * factor);
-    row.result[at] = (standard * row.scale[at]) + row.bias[at];
-  }
-}
-
 bool suitsFloat(float center, float spread) {
   // Below this, squares that underflowed could have counted.
   constexpr float kLeastSpread = 0x1p-100F;
@@ -58,7 +39,7 @@ bool suitsFloat(float center, float spread) {
 
 }  // namespace
 
-void normalizeRow(const NormalizationRow& given) {
+bool normalizeRow(const NormalizationRow& given) {
   // A copy, which no store to the result could change.
   const NormalizationRow row = given;
   const float mean = meanOf(row.length, [&](int64_t at, int64_t count) {
@@ -76,8 +57,7 @@ void normalizeRow(const NormalizationRow& given) {
   });
   const float spread = variance + row.epsilon;
   if (!suitsFloat(center, spread)) {
-    normalizeInDouble(given);
-    return;
+    return false;
   }
   const Floats factor = splat(1 / std::sqrt(spread));
   for (int64_t at = 0; at < row.length; at += kLaneCount) {
@@ -86,6 +66,7 @@ void normalizeRow(const NormalizationRow& given) {
     const Floats scale = loadSome(row.scale + at, count);
     storeSome(row.result + at, hn::MulAdd(standard, scale, loadSome(row.bias + at, count)), count);
   }
+  return true;
 }
 
 }  // namespace tensorport::kernels::TENSORPORT_SET

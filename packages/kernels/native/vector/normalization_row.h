@@ -18,6 +18,8 @@ struct NormalizationRow {
   bool centers;
 };
 
-TENSORPORT_DECLARE_FOR_EACH_SET(void normalizeRow(const NormalizationRow& row);)
+/// Gives false for a row that needs more than float's range or digits. The result then holds its
+/// sum with the residual.
+TENSORPORT_DECLARE_FOR_EACH_SET(bool normalizeRow(const NormalizationRow& row);)
 
 }  // namespace tensorport::kernels

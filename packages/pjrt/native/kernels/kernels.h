@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "routines.h"
+#include "tensorport/kernels/slice.h"
 
 namespace tensorport::kernels {
 
@@ -20,9 +20,6 @@ struct Kernel {
   /// An `XLA_FFI_Handler*`. It lives as long as the library, and any thread may call it.
   void* handler;
 };
-
-/// Core's name for the type.
-const char* nameOf(Element element);
 
 /// The kernels that this CPU and operating system can run, best instruction set first.
 std::vector<Kernel> supportedKernels();

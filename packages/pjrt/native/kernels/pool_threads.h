@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "ordering.h"
+#include "tensorport/kernels/threads.h"
 #include "xla/ffi/api/ffi.h"
 
 namespace tensorport::kernels {
@@ -20,10 +21,9 @@ class TaskCounter {
   TaskCounter(int64_t taskCount, int64_t threadCount)
       : taskCount_(taskCount), threadCount_(threadCount) {}
 
-  /// Runs tasks until all are taken. `body` is followed only for a task that is unfinished, and so
+  /// Runs tasks until all are taken. `body` is called only for a task that is unfinished, and so
   /// only while its owner is still waiting.
-  template <typename Body>
-  void runTasks(const Body* body) noexcept {
+  void runTasks(Threads::Body body) noexcept {
     int64_t task = take();
     while (task < taskCount_) {
       // Taking a task early tells the body what to prefetch. The last few are left for whichever
@@ -31,7 +31,7 @@ class TaskCounter {
       const int64_t firstFree = taken_.load(std::memory_order_relaxed);
       const bool takesEarly = firstFree + threadCount_ <= taskCount_;
       const int64_t next = takesEarly ? take() : firstFree;
-      (*body)(task, next < taskCount_ ? next : task);
+      body(task, next < taskCount_ ? next : task);
       finished_.fetch_add(1, std::memory_order_release);
       task = takesEarly ? next : take();
     }
@@ -54,10 +54,9 @@ class TaskCounter {
 };
 
 /// A task for XLA's pool. `Schedule` moves it to the heap, and then hands it to another thread.
-template <typename Body>
 class Helper {
  public:
-  Helper(std::shared_ptr<TaskCounter> counter, const Body* body)
+  Helper(std::shared_ptr<TaskCounter> counter, Threads::Body body)
       : counter_(std::move(counter)), body_(body) {}
 
   Helper(Helper&& other) noexcept : Helper(std::move(other.counter_), other.body_) {
@@ -71,41 +70,41 @@ class Helper {
 
  private:
   std::shared_ptr<TaskCounter> counter_;
-  const Body* body_;
+  Threads::Body body_;
 };
 
-/// How many of the pool's threads a job of this many multiplications is worth.
-inline int64_t usefulThreadCount(const xla::ffi::ThreadPool& pool, double work) {
-  // About as many as take the time of waking a thread.
-  constexpr double kMinWorkPerThread = 500'000;
-  const double useful = std::min(work / kMinWorkPerThread, static_cast<double>(pool.num_threads()));
-  return std::max<int64_t>(static_cast<int64_t>(useful), 1);
-}
-
-/// Calls `body(task, nextTask)` once for each task below `taskCount`, on this thread and on at most
-/// `threadCount - 1` helpers from `pool`. `nextTask` is a hint for prefetching: the task that the
-/// same thread is likely to run next, or `task` itself if none is left. `body` must not throw.
+/// This thread and helpers from XLA's pool, which it borrows for one custom call.
 ///
 /// The caller waits only for tasks that a running helper has taken, so it may itself be one of the
 /// pool's threads, and a busy pool only leaves it more to do.
-template <typename Body>
-void parallelFor(xla::ffi::ThreadPool& pool, int64_t threadCount, int64_t taskCount,
-                 const Body& body) {
-  threadCount = std::min(threadCount, taskCount);
-  if (threadCount <= 1) {
-    TaskCounter(taskCount, 1).runTasks(&body);
-    return;
-  }
-  const auto counter = std::make_shared<TaskCounter>(taskCount, threadCount);
-  for (int64_t helper = 1; helper < threadCount; ++helper) {
-    try {
-      pool.Schedule(Helper<Body>(counter, &body));
-    } catch (const std::bad_alloc&) {
-      break;  // Unwinding would free `body` under the helpers that are already running.
+class PoolThreads final : public Threads {
+ public:
+  explicit PoolThreads(xla::ffi::ThreadPool& pool) : pool_(pool) {}
+
+  [[nodiscard]] int64_t count() const override { return std::max<int64_t>(pool_.num_threads(), 1); }
+
+ private:
+  void run(int64_t threadCount, int64_t taskCount, Body body) override {
+    if (threadCount <= 1) {
+      TaskCounter(taskCount, 1).runTasks(body);
+      return;
     }
+    const auto counter = std::make_shared<TaskCounter>(taskCount, threadCount);
+    for (int64_t helper = 1; helper < threadCount; ++helper) {
+      try {
+        pool_.Schedule(Helper(counter, body));
+      } catch (const std::bad_alloc&) {
+        break;  // Unwinding would free `body` under the helpers that are already running.
+      }
+    }
+    counter->runTasks(body);
+    counter->waitUntilFinished();
   }
-  counter->runTasks(&body);
-  counter->waitUntilFinished();
-}
+
+  /// About as many as take the time of waking a thread.
+  [[nodiscard]] double leastWorkPerThread() const override { return 500'000; }
+
+  xla::ffi::ThreadPool& pool_;
+};
 
 }  // namespace tensorport::kernels

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "tensorport/kernels/array.h"
+#include "tensorport/kernels/slice.h"
+#include "tensorport/kernels/threads.h"
+
+namespace tensorport::kernels {
+
+/// The operands, result and attributes of `dense`, which pjrt's docs/kernels.md describes. `x` may
+/// have any strides if it `hasDenseRows`. The others are dense.
+struct DenseCall {
+  Array x;
+  std::optional<Array> valid;  ///< Without it, every row is.
+  Array weights;
+  Array bias;
+  Array columnSums;  ///< This and the three below it are for integer products.
+  Array columnScales;
+  Array rowZeros;
+  Array rowScales;
+  Array result;
+  int64_t activation = 0;
+  Integers sizes;
+  Integers strides;
+  Integers dilations;
+};
+
+/// Throws `std::invalid_argument` for operands that do not fit.
+void check(const DenseRoutine& routine, const DenseCall& call);
+
+/// Computes calls that passed `check`. Neighbours with the same weights and windows make one
+/// product, which fetches the weights once, and each gets the bits that it would get alone.
+///
+/// Throws `std::invalid_argument` if a row that `valid` marks lies outside x.
+void dense(const DenseRoutine& routine, std::span<const DenseCall> calls, Threads& threads);
+
+}  // namespace tensorport::kernels

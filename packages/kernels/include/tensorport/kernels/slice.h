@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tensorport/kernels/array.h"
+
+// The piece of a product that fits the cache, and the routines that compute one. Every array is
+// borrowed, and no other thread touches a piece's part of the result.
+
+namespace tensorport::kernels {
+
+/// The values of the dense kernel's `activation` attribute.
+enum class Activation : int32_t { kNone = 0, kRelu = 1, kGelu = 2 };
+
+/// One row of x and of the result.
+struct Row {
+  const std::byte* x;  ///< Where its window begins.
+  std::byte* result;   ///< Its first column. Between slices it holds the bits of the sums.
+  int32_t zero;        ///< This and `scale` are for integer products.
+  float scale;
+};
+
+/// What turns a product's sums into its result. Its arrays are padded to whole panels.
+struct Finish {
+  const float* bias;
+  const int32_t* columnSums;  ///< This and the two below it are for integer products.
+  const float* columnScales;
+  bool givesIntegers;
+  Activation activation;
+
+  friend bool operator==(const Finish&, const Finish&) = default;
+};
+
+/// In bytes.
+struct Strides {
+  int64_t weightStep;    ///< From one step of the depth to the next.
+  int64_t weightColumn;  ///< Unless the weights are packed.
+  int64_t xColumn;       ///< Only where each column has its own elements of x.
+};
+
+/// Some rows of x times some of the depth of one panel of weights. A row is a run of steps at each
+/// tap. A step is one element, or in a narrow format as many as fill four bytes.
+struct Slice {
+  /// The most steps, at all the taps together.
+  static constexpr int64_t kMaxDepth = 768;
+
+  const Row* rows;
+  int64_t rowCount;     ///< At least 1.
+  const int64_t* taps;  ///< The bytes from the start of a window to each run.
+  int64_t tapCount;     ///< At least 1.
+  int64_t runLength;
+  const std::byte* weights;      ///< At the slice's first step and first column.
+  const std::byte* nextWeights;  ///< Those of the slice that follows. They are only prefetched.
+  Strides strides;
+  int64_t column;
+  int64_t columnCount;   ///< From 1 to the width of a panel.
+  bool isFirst;          ///< False to add to the sums that are already in the result.
+  const Finish* finish;  ///< Null to leave the sums as they are.
+  std::byte* scratch;    ///< Room for the slice's weights, aligned to 64 bytes, if it `packs`.
+};
+
+/// One way to compute slices. It lives as long as the library, and any thread may use it.
+struct Routine {
+  void (*computeSlice)(const Slice& slice);
+  int64_t panelWidth;
+  /// The time of one of its multiplications, where the widest vectors take 1.
+  double cost;
+  /// Whether it needs `Slice::scratch`.
+  bool packs = false;
+};
+
+/// A routine whose weights are packed as `[panels, steps, panelWidth, depthPerStep]`.
+struct DenseRoutine : Routine {
+  Element input;
+  Element weight;
+  int64_t depthPerStep;
+  /// The instruction that it needs beyond its instruction set: "vnni", "bf16" or "".
+  const char* extension;
+};
+
+}  // namespace tensorport::kernels

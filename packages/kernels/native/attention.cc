@@ -1,0 +1,271 @@
+#include "tensorport/kernels/attention.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "tasks.h"
+#include "tensorport/kernels/array.h"
+#include "tensorport/kernels/routines.h"
+#include "vector/attention_block.h"
+#include "vector/matrix.h"
+
+namespace tensorport::kernels {
+namespace {
+
+using Four = std::array<int64_t, 4>;
+
+constexpr Four kInOrder = {0, 1, 2, 3};
+constexpr int64_t kBlockQueries = AttentionBlock::kMaxQueries;
+
+/// The values of the `zeroes` attribute: which queries get weights of zero, where a softmax gives
+/// NaN.
+enum Zeroes : uint8_t { kZeroesNone = 0, kZeroesEmpty = 1, kZeroesAll = 2 };
+
+/// An operand by batch, head, position and feature, whatever order its axes are stored in. An axis
+/// of one element repeats.
+template <typename T>
+struct Heads {
+  const T* data;
+  Four sizes = {};
+  Four strides = {};
+
+  Heads(const Array& array, Integers axes) : data(array.as<T>()) {
+    for (size_t axis = 0; axis < sizes.size(); ++axis) {
+      sizes[axis] = array.shape[axes[axis]];
+      strides[axis] = sizes[axis] > 1 ? array.strides[axes[axis]] : 0;
+    }
+  }
+
+  /// With fewer heads than the queries have, each serves a group of them.
+  [[nodiscard]] Matrix<T> at(int64_t batch, int64_t head, int64_t headCount) const {
+    const int64_t own = sizes[1] == headCount ? head : head / (headCount / sizes[1]);
+    return {data + (batch * strides[0]) + (own * strides[1]), strides[2], strides[3]};
+  }
+};
+
+Four sizesOf(const char* name, const Array& array, Element element, Integers axes) {
+  requireElement(name, array, element);
+  require(array.rank() == kInOrder.size(), "an operand must have a rank of 4");
+  const auto has = [&](int64_t axis) { return std::ranges::find(axes, axis) != axes.end(); };
+  require(axes.size() == kInOrder.size() && std::ranges::all_of(kInOrder, has),
+          "a list of axes must have each of 0 to 3");
+  return {array.shape[axes[0]], array.shape[axes[1]], array.shape[axes[2]], array.shape[axes[3]]};
+}
+
+/// The valid positions of one entry of the batch, which come first.
+int64_t countValid(const std::optional<Array>& valid, int64_t batch, int64_t length) {
+  if (!valid) {
+    return length;
+  }
+  const bool* row = valid->as<bool>() + (batch * length);
+  return std::find(row, row + length, false) - row;
+}
+
+/// What a block keeps of its softmax.
+struct Softmaxes {
+  std::array<float, kBlockQueries> greatest;
+  std::array<float, kBlockQueries> totals;
+};
+
+/// Cuts a call into blocks of queries, and many keys into rounds so that tasks stay short. It
+/// borrows the call and never changes, so threads may share it.
+class AttentionPlan {
+ public:
+  explicit AttentionPlan(const AttentionCall& call)
+      : call_(call),
+        queries_(call.queries, call.queryAxes),
+        keys_(call.keys, call.keyAxes),
+        values_(call.values, call.valueAxes),
+        bias_(call.bias, kInOrder),
+        visible_(call.visible, kInOrder),
+        blocksPerHead_(divideRoundingUp(queries_.sizes[2], kBlockQueries)) {
+    // Much of the time goes to the softmax, and narrower vectors take longer.
+    constexpr double kSlowness = 2;
+    keysPerRound_ = countWithin(kMostTaskWork / kSlowness, workPerKey(), keys_.sizes[2]);
+  }
+
+  [[nodiscard]] int64_t blockCount() const {
+    return call_.result.count() > 0 ? queries_.sizes[0] * queries_.sizes[1] * blocksPerHead_ : 0;
+  }
+
+  [[nodiscard]] int64_t roundCount() const {
+    return std::max<int64_t>(divideRoundingUp(keys_.sizes[2], keysPerRound_), 1);
+  }
+
+  /// In one round. A block of a few keys takes as long as one of many more.
+  [[nodiscard]] double blockWork() const {
+    constexpr int64_t kSpareKeys = 16;
+    return workPerKey() * static_cast<double>(keysPerRound_ + kSpareKeys);
+  }
+
+  [[nodiscard]] double slotBytes() const {
+    const int64_t rows = queries_.sizes[3] + values_.sizes[3] + AttentionBlock::kSpareRows;
+    return static_cast<double>(rows) * kBlockQueries * sizeof(float);
+  }
+
+  /// The bytes of `Softmaxes` that last from round to round.
+  [[nodiscard]] int64_t keptBytes() const {
+    return roundCount() > 1 ? blockCount() * int64_t{sizeof(Softmaxes)} : 0;
+  }
+
+  void computeBlock(InstructionSet set, int64_t index, int64_t round, Softmaxes& softmaxes,
+                    std::byte* scratch) const {
+    const auto [batchCount, headCount, positions, depth] = queries_.sizes;
+    const int64_t first = index % blocksPerHead_ * kBlockQueries;
+    const int64_t head = index / blocksPerHead_ % headCount;
+    const int64_t batch = index / blocksPerHead_ / headCount;
+    const int64_t queryCount = countValid(call_.validQueries, batch, positions) - first;
+    const int64_t keyCount = countValid(call_.validKeys, batch, keys_.sizes[2]);
+    const int64_t key = round * keysPerRound_;
+    if (queryCount <= 0 || (round > 0 && key >= keyCount)) {
+      return;
+    }
+    const int64_t valueDepth = values_.sizes[3];
+    const int64_t row = (((batch * positions) + first) * headCount) + head;
+    const Matrix<float> values = values_.at(batch, head, headCount);
+    const AttentionBlock block = {
+        .queries = queries_.at(batch, head, headCount).from(first),
+        .keys = keys_.at(batch, head, headCount).from(key),
+        .values = values.from(key),
+        .bias = bias_.at(batch, head, headCount).from(first, key),
+        .visible = visible_.at(batch, head, headCount).from(first, key),
+        .result = call_.result.as<float>() + (row * valueDepth),
+        .resultStride = headCount * valueDepth,
+        .greatest = softmaxes.greatest.data(),
+        .totals = softmaxes.totals.data(),
+        .queryCount = std::min(kBlockQueries, queryCount),
+        .keyCount = std::min(keysPerRound_, keyCount - key),
+        .depth = depth,
+        .valueDepth = valueDepth,
+        .scale = call_.scale,
+        .hiddenScore = call_.hiddenScore,
+        .isFirst = round == 0,
+        .isLast = key + keysPerRound_ >= keyCount,
+        .keepsEmpty = keyCount == 0 || call_.zeroes != kZeroesNone,
+        .scratch = reinterpret_cast<float*>(scratch),
+    };
+    attend(set, block);
+    if (block.isLast && call_.zeroes == kZeroesAll) {
+      clearUndefined(block, values, keyCount);
+    }
+  }
+
+ private:
+  /// A block of a few queries takes as long as one that fills its vectors.
+  [[nodiscard]] double workPerKey() const {
+    constexpr int64_t kSpareQueries = 8;
+    constexpr int64_t kWorkPerScore = 32;
+    return static_cast<double>(std::min(queries_.sizes[2], kBlockQueries) + kSpareQueries) *
+           static_cast<double>(queries_.sizes[3] + values_.sizes[3] + kWorkPerScore);
+  }
+
+  static void attend(InstructionSet set, const AttentionBlock& block) {
+    const int64_t mostAlone = set == InstructionSet::kAvx512 ? 3 : 2;
+    if (block.queryCount <= mostAlone) {
+      TENSORPORT_FOR_SET(set, attendOneByOne)(block);
+    } else {
+      TENSORPORT_FOR_SET(set, attendTogether)(block);
+    }
+  }
+
+  /// Gives weights of zero to the queries whose total is NaN. Their sums are then zero, unless a
+  /// value is not finite.
+  static void clearUndefined(const AttentionBlock& block, const Matrix<float>& values,
+                             int64_t keyCount) {
+    float* sums = block.scratch;
+    bool hasSums = false;
+    for (int64_t query = 0; query < block.queryCount; ++query) {
+      if (block.totals[query] >= 0) {
+        continue;
+      }
+      if (!hasSums) {
+        std::fill_n(sums, block.valueDepth, 0.0F);
+        for (int64_t key = 0; key < keyCount; ++key) {
+          for (int64_t at = 0; at < block.valueDepth; ++at) {
+            sums[at] += 0.0F * values.at(key, at);
+          }
+        }
+        hasSums = true;
+      }
+      std::copy_n(sums, block.valueDepth, block.result + (query * block.resultStride));
+    }
+  }
+
+  const AttentionCall& call_;
+  Heads<float> queries_;
+  Heads<float> keys_;
+  Heads<float> values_;
+  Heads<float> bias_;
+  Heads<bool> visible_;
+  int64_t blocksPerHead_;
+  int64_t keysPerRound_;
+};
+
+}  // namespace
+
+void check(const AttentionCall& call) {
+  const auto [batchCount, headCount, queryCount, depth] =
+      sizesOf("queries", call.queries, Element::kFloat32, call.queryAxes);
+  const Four keys = sizesOf("keys", call.keys, Element::kFloat32, call.keyAxes);
+  const Four values = sizesOf("values", call.values, Element::kFloat32, call.valueAxes);
+  const Four bias = sizesOf("bias", call.bias, Element::kFloat32, kInOrder);
+  const Four visible = sizesOf("visible", call.visible, Element::kBool, kInOrder);
+  const int64_t keyCount = keys[2];
+  require(depth > 0 && keys[3] == depth, "the queries and the keys must have one depth, above 0");
+  require(values[2] == keyCount, "there must be a value for each key");
+  require(call.zeroes >= kZeroesNone && call.zeroes <= kZeroesAll, "zeroes must be 0, 1 or 2");
+  for (const Four& sizes : {keys, values, bias, visible}) {
+    require(sizes[0] == batchCount, "the operands must have one batch size");
+    require(sizes[1] > 0 && headCount % sizes[1] == 0,
+            "an operand's heads must divide those of the queries");
+  }
+  for (const Four& sizes : {bias, visible}) {
+    require((sizes[2] == 1 || sizes[2] == queryCount) && (sizes[3] == 1 || sizes[3] == keyCount),
+            "bias and visible must broadcast to the scores");
+  }
+  if (call.validQueries) {
+    requireArray("validQueries", *call.validQueries, Element::kBool, {}, {batchCount, queryCount});
+  }
+  if (call.validKeys) {
+    requireArray("validKeys", *call.validKeys, Element::kBool, {}, {batchCount, keyCount});
+  }
+  requireArray("result", call.result, Element::kFloat32, {},
+               {batchCount, queryCount, headCount, values[3]});
+}
+
+int64_t scratchBytesFor(const AttentionCall& call, int64_t threadCount) {
+  const AttentionPlan plan(call);
+  return plan.keptBytes() +
+         ScratchSlots::bytesFor(plan.slotBytes(), std::min(threadCount, plan.blockCount()));
+}
+
+void attention(InstructionSet set, const AttentionCall& call, Threads& threads,
+               std::span<std::byte> scratch) {
+  const AttentionPlan plan(call);
+  const int64_t blockCount = plan.blockCount();
+  if (blockCount == 0) {
+    return;
+  }
+  const double blockWork = plan.blockWork() * floatRoutinesOf(set).matrices.cost;
+  const int64_t threadCount =
+      std::min(threads.countFor(blockWork * static_cast<double>(blockCount)), blockCount);
+  auto* kept = plan.keptBytes() > 0 ? reinterpret_cast<Softmaxes*>(scratch.data()) : nullptr;
+  const ScratchSlots slots(scratch.subspan(plan.keptBytes()),
+                           static_cast<int64_t>(plan.slotBytes()), threadCount);
+  for (int64_t round = 0; round < plan.roundCount(); ++round) {
+    forEachRange(threads, threadCount, blockCount, blockWork, [&](Range blocks, int64_t /*next*/) {
+      slots.lend([&](std::byte* slot) {
+        Softmaxes own;
+        for (int64_t block = blocks.begin; block < blocks.end; ++block) {
+          plan.computeBlock(set, block, round, kept != nullptr ? kept[block] : own, slot);
+        }
+      });
+    });
+  }
+}
+
+}  // namespace tensorport::kernels

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+
+#include "matrix.h"
+#include "tensorport/kernels/instruction_set.h"
+
+namespace tensorport::kernels {
+
+/// Some queries of one head, against some of its keys. A matrix has a row for each position. Every
+/// array is borrowed, and no other thread touches the block's part of the result.
+///
+/// The softmax takes the keys a chunk at a time, and rescales what it has whenever the greatest
+/// score grows. A NaN need not be the greatest, but it reaches the total.
+struct AttentionBlock {
+  static constexpr int64_t kMaxQueries = 64;
+  /// The rows that `scratch` needs beyond `depth + valueDepth`.
+  static constexpr int64_t kSpareRows = 8;
+
+  Matrix<float> queries;
+  Matrix<float> keys;
+  Matrix<float> values;
+  Matrix<float> bias;    ///< [queryCount, keyCount].
+  Matrix<bool> visible;  ///< The same. Where it is false, the score is `hiddenScore`.
+  float* result;
+  int64_t resultStride;
+  /// For each of `kMaxQueries`, its greatest score and the sum of its weights. They are written,
+  /// and read unless the block is the first.
+  float* greatest;
+  float* totals;
+  int64_t queryCount;
+  int64_t keyCount;
+  int64_t depth;  ///< At least 1.
+  int64_t valueDepth;
+  float scale;
+  float hiddenScore;
+  /// False to go on from earlier keys, whose weighted sums are in the result.
+  bool isFirst;
+  /// True to divide the result by the totals.
+  bool isLast;
+  /// True to leave out that division where a total is 0.
+  bool keepsEmpty;
+  float* scratch;  ///< `kMaxQueries` floats for each of its rows, aligned to 64 bytes.
+};
+
+/// With a lane for each query.
+TENSORPORT_DECLARE_FOR_EACH_SET(void attendTogether(const AttentionBlock& block);)
+
+/// With keys or features in the lanes, for queries that are too few to fill a vector.
+TENSORPORT_DECLARE_FOR_EACH_SET(void attendOneByOne(const AttentionBlock& block);)
+
+}  // namespace tensorport::kernels
