@@ -7,7 +7,7 @@
 export { abortable, onAbort, signalOf } from './async/abort.js';
 export { Activity } from './async/activity.js';
 export { Queue } from './async/queue.js';
-export { blocking, inSlices, paced, SLICE_BYTES, type Steps } from './async/steps.js';
+export { blocking, giveWay, inSlices, paced, SLICE_BYTES, type Steps } from './async/steps.js';
 export { loadAddon } from './backends/addon.js';
 export {
   AddonMemory,
@@ -28,7 +28,7 @@ export { DriverClient } from './client/client.js';
 export { checkDonation, disposeDonation } from './client/donation.js';
 export { disposableTogether } from './client/executable.js';
 export { acceptInputs } from './client/inputs.js';
-export { checkType, fitsType, freezeSpecs } from './client/signature.js';
+export { checkConstants, checkType, fitsType, freezeSpecs } from './client/signature.js';
 export { adoptBuffer, adoptTensor, allocationOf, storageOf, viewOf } from './client/tensor.js';
 export type {
   CompilerDriver,
@@ -42,6 +42,7 @@ export type {
   MemoryDriver,
   MemoryPlan,
   Perform,
+  RunBytes,
   RunRequest,
 } from './driver.js';
 export { byteLengthOf, checkDType, DTYPES, type DTypeInfo } from './dtypes.js';

@@ -41,7 +41,8 @@ export interface DriverDevice {
 }
 
 /**
- * The memory half of a driver. An allocation is dense and row-major, and never changes once made.
+ * The memory half of a driver. An allocation is dense and row-major. Once made it changes only in a
+ * run that is told that it is `reusable`.
  *
  * One may be returned before its contents are written. It then carries a fence, and the driver
  * orders every later use of it, `release` included, after that fence.
@@ -163,7 +164,7 @@ export interface RunRequest<A> {
   readonly device: number;
   /** One for each parameter that is not a bound constant. */
   readonly inputs: readonly DriverTensor<A>[];
-  /** Positions of the inputs that the run may overwrite. It must leave the others unchanged. */
+  /** Positions, in order, of the inputs that the run may overwrite. It must leave the others unchanged. */
   readonly reusable: readonly number[];
   /** For a runtime that can cancel. Core rejects the caller's promise without its help. */
   readonly signal: AbortSignal | undefined;
@@ -177,6 +178,16 @@ export interface MemoryPlan {
   readonly temporaryBytes: number;
   /** How much less it takes, at most, by overwriting the inputs that it may. */
   readonly aliasedBytes: number;
+}
+
+/**
+ * What one run takes on its device, besides its inputs.
+ * @public
+ */
+export interface RunBytes {
+  /** An output that takes an input's memory is left out. */
+  readonly outputBytes: number;
+  readonly temporaryBytes: number;
 }
 
 /**
@@ -198,6 +209,11 @@ export interface DriverExecutable<A> {
   runAcross?(requests: readonly RunRequest<A>[]): Promise<DriverTensor<A>[][]>;
   /** Called once, where devices have the host's memory, so that core can count a run's share of it. It never rejects. */
   planMemory?(): Promise<MemoryPlan | undefined>;
+  /**
+   * In place of `planMemory`, for a program whose needs follow from each run's sizes. Core calls it
+   * before the run takes any memory, and what it throws fails the run.
+   */
+  measureRun?(request: RunRequest<A>): RunBytes;
   /** The backend's own members of the public executable. */
   members?(perform: Perform): object;
   /** The code alone. It must not depend on the values of the bound constants. */

@@ -54,6 +54,16 @@ export async function paced<T>(steps: Steps<T>, signal?: AbortSignal): Promise<T
   return step.value;
 }
 
+/**
+ * For brief work that comes many times in a row: resolves at once, unless such work and paced work
+ * have held the event loop for a few milliseconds.
+ * @public
+ */
+export async function giveWay(): Promise<void> {
+  if (isTurnOver()) await new Promise<void>((resolve) => paused.join(resolve));
+  if (!isTurnOver()) paused.wakeNext();
+}
+
 /** Takes all the steps without a pause. */
 export function blocking<T>(steps: Steps<T>): T {
   let step = steps.next();

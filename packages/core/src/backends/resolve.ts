@@ -9,7 +9,7 @@ import { checkDescriptors, isShortage, throwIfShortage } from '../system-errors.
  * Our backends that can run a model, best first.
  * @public
  */
-export const MODEL_BACKENDS: readonly string[] = ['tensorrt', 'pjrt', 'iree'];
+export const MODEL_BACKENDS: readonly string[] = ['tensorrt', 'pjrt', 'iree', 'cpu'];
 export const OWN_BACKENDS: readonly string[] = [...MODEL_BACKENDS, 'cuda', 'weights-mmap'];
 
 /** Resolving opens one file at a time. The rest are for what libuv's threads may open meanwhile. */

@@ -17,6 +17,12 @@ import { DeviceTensor } from './tensor.js';
 
 const compiles = channel('tensorport:compile');
 
+/** No backend hands work to another, so the caller has to choose one that takes the format. */
+const FORMAT_FIXES = new Map([
+  ['stablehlo', "Name a backend that takes it: createClient('pjrt') or createClient('iree')."],
+  ['steps', "Name the backend that takes it: createClient('cpu')."],
+]);
+
 type Settings = Omit<CompileOptions, 'constants' | 'cache'>;
 type Build<T> = (
   input: T,
@@ -108,6 +114,7 @@ function checkProgram(program: Program, { formats }: CompilerDriver<unknown>): P
     throw new TensorportError(
       'UNSUPPORTED',
       `the program's format must be one of ${formats.join(', ')}, but is ${JSON.stringify(format)}.`,
+      { fix: FORMAT_FIXES.get(format) },
     );
   }
   if (typeof source === 'string' || isBytes(source)) return { ...program, format, source };

@@ -1,13 +1,13 @@
 import type { TensorSpec } from '../api.js';
 import type { Job } from '../budget/waiting.js';
-import type { DriverExecutable, MemoryPlan, RunRequest } from '../driver.js';
+import type { DriverExecutable, MemoryPlan, RunBytes, RunRequest } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backing } from '../host/backing.js';
 import { formatType, isSize } from '../shape.js';
 import { Place } from './device.js';
 import { type Expectation, Inputs } from './inputs.js';
 import { Shared } from './shared.js';
-import { checkNamedSizes, checkType, freezeSpecs, inputName } from './signature.js';
+import { checkConstants, checkNamedSizes, freezeSpecs, inputName } from './signature.js';
 import { type Storage, storedByteLength } from './storage.js';
 
 /** A driver's executable with its bound constants, shared by its handle and its runs. */
@@ -18,7 +18,7 @@ export class LoadedProgram extends Shared {
   readonly places: readonly Place[];
   /** One for each device of a run. */
   readonly #expectations: readonly Expectation[];
-  readonly #hasNamedSizes: boolean;
+  readonly #sharesNames: boolean;
   /** What the outputs take, leaving out those with a size that only a run decides. */
   readonly #outputBytes: number;
   /** The files that its constants are borrowed from, each once. */
@@ -36,7 +36,7 @@ export class LoadedProgram extends Shared {
     this.places = executable.devices?.map((position) => Place.of(devices[position])) ?? [];
     try {
       checkConstantsPlace(this.places, constants[0]?.place);
-      this.inputs = freezeSpecs(unboundParameters(executable.parameters, constants));
+      this.inputs = freezeSpecs(checkConstants(executable.parameters, constants));
     } catch (error) {
       this.release();
       throw error;
@@ -44,7 +44,7 @@ export class LoadedProgram extends Shared {
     this.outputs = freezeSpecs(executable.outputs);
     this.#outputBytes = knownByteLength(home, this.outputs);
     this.#backings = [...new Set(constants.flatMap(({ backing }) => backing ?? []))];
-    this.#hasNamedSizes = this.inputs.some(({ shape }) => !shape.every(Number.isInteger));
+    this.#sharesNames = sharesNames(this.inputs);
     const pinned = this.places.length > 0 ? this.places : [constants[0]?.place];
     this.#expectations = pinned.map((place, _, { length }) => ({
       specs: this.inputs,
@@ -82,22 +82,19 @@ export class LoadedProgram extends Shared {
   }
 
   /** The job of a run on these inputs, and on their like on each other device. */
-  job({ place, views }: Inputs): Job | undefined {
-    place.checkRoom(this.#outputBytes, "the run's outputs");
-    const { temporaryBytes, aliasedBytes } = this.plan;
-    let reusableBytes = 0;
-    for (const { storage } of aliasedBytes > 0 ? views : []) {
-      if (isReusable(storage)) reusableBytes += storage.charge.byteLength;
-    }
-    const byteLength = this.#outputBytes + temporaryBytes - Math.min(aliasedBytes, reusableBytes);
+  job(inputs: Inputs): Job | undefined {
+    const { place } = inputs;
+    const { outputBytes, temporaryBytes } =
+      this.executable.measureRun?.(this.request(inputs, undefined)) ?? this.#plannedBytes(inputs);
+    place.checkRoom(outputBytes, "the run's outputs");
     const count = this.#expectations.length;
-    return place.job(count * byteLength, 'the run', count * this.#outputBytes);
+    return place.job(count * (outputBytes + temporaryBytes), 'the run', count * outputBytes);
   }
 
   /** Describes a run that is about to start. */
   request({ place, views }: Inputs, signal: AbortSignal | undefined): RunRequest<unknown> {
     const inputs = views.map(({ storage }) => storage);
-    if (this.#hasNamedSizes) {
+    if (this.#sharesNames) {
       checkNamedSizes(
         this.inputs,
         inputs.map(({ shape }) => shape),
@@ -109,6 +106,23 @@ export class LoadedProgram extends Shared {
     });
     return { device: place.index, inputs, reusable, signal };
   }
+
+  /** What overwriting the inputs saves comes off the temporaries, which may leave those negative. */
+  #plannedBytes({ views }: Inputs): RunBytes {
+    const { temporaryBytes, aliasedBytes } = this.plan;
+    let reusableBytes = 0;
+    for (const { storage } of aliasedBytes > 0 ? views : []) {
+      if (isReusable(storage)) reusableBytes += storage.charge.byteLength;
+    }
+    const savedBytes = Math.min(aliasedBytes, reusableBytes);
+    return { outputBytes: this.#outputBytes, temporaryBytes: temporaryBytes - savedBytes };
+  }
+}
+
+/** Whether two open sizes have one name, which a run must then check. */
+function sharesNames(specs: readonly TensorSpec[]): boolean {
+  const names = specs.flatMap(({ shape }) => shape.filter((size) => typeof size === 'string'));
+  return new Set(names).size < names.length;
 }
 
 /** What a run alone still owns can never be seen again: donated tensors and copied host data. */
@@ -140,21 +154,4 @@ function checkConstantsPlace(places: readonly Place[], actual: Place | undefined
     `the constants are on ${actual}, but the program runs on ${places.join(', ')}.`,
     { fix: 'Pass them as inputs instead.' },
   );
-}
-
-function unboundParameters(
-  parameters: readonly TensorSpec[],
-  constants: readonly Storage[],
-): readonly TensorSpec[] {
-  const count = parameters.length - constants.length;
-  if (count < 0) {
-    throw new TensorportError(
-      'INVALID_ARGUMENT',
-      `the program has ${parameters.length} parameters, but got ${constants.length} constants.`,
-    );
-  }
-  constants.forEach((constant, index) => {
-    checkType(parameters[count + index] as TensorSpec, constant);
-  });
-  return parameters.slice(0, count);
 }

@@ -29,6 +29,27 @@ export function checkType(spec: TensorSpec, actual: TensorType): void {
   );
 }
 
+/**
+ * Throws unless `constants` fit a program's last parameters. Gives the parameters before those.
+ * @public
+ */
+export function checkConstants(
+  parameters: readonly TensorSpec[],
+  constants: readonly TensorType[],
+): readonly TensorSpec[] {
+  const count = parameters.length - constants.length;
+  if (count < 0) {
+    throw new TensorportError(
+      'INVALID_ARGUMENT',
+      `the program has ${parameters.length} parameters, but got ${constants.length} constants.`,
+    );
+  }
+  constants.forEach((constant, index) => {
+    checkType(parameters[count + index] as TensorSpec, constant);
+  });
+  return parameters.slice(0, count);
+}
+
 /** Throws unless the sizes that share a name in `specs` are equal. */
 export function checkNamedSizes(
   specs: readonly TensorSpec[],

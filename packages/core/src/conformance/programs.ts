@@ -15,8 +15,8 @@ export interface ConformancePrograms {
   /** Takes one tensor of this type, and gives its values back. */
   identity(dtype: DType, shape: readonly number[]): Program;
   /**
-   * Takes a count of steps as int32 `[1]`, and gives any outputs. The suite raises the count until
-   * a run takes some tens of milliseconds.
+   * Takes a count of steps as int32 or int64 `[1]`, and gives any outputs. The suite raises the count
+   * until a run takes some tens of milliseconds.
    */
   readonly slow: Program;
   /** Takes float32 `[4]`, and gives an output of 4 TiB. Without it, the check of that is skipped. */

@@ -20,7 +20,7 @@ export async function prepareSlowRun(client: Client, program: Program): Promise<
     return performance.now() - start >= TARGET_MILLISECONDS;
   };
   for (let steps = 2 ** 8; ; steps *= 2) {
-    const inputs = [hostTensor('int32', [1], [steps])];
+    const inputs = [hostTensor(executable.inputs[0]?.dtype ?? 'int32', [1], [steps])];
     // Twice, because a busy machine can make any one run slow.
     if (steps === 2 ** 30 || ((await isSlow(inputs)) && (await isSlow(inputs)))) {
       return { executable, inputs };

@@ -3,7 +3,7 @@
 import type { TensorSpec } from '../api.js';
 import { inSlices, paced, SLICE_BYTES } from '../async/steps.js';
 import type { Driver, DriverExecutable, Fingerprint } from '../driver.js';
-import { TensorportError } from '../errors.js';
+import { quote, TensorportError } from '../errors.js';
 import { allocateBytes } from '../host/arrays.js';
 import { isSize } from '../shape.js';
 import { digest } from './digest.js';
@@ -134,7 +134,10 @@ function hasForm({ backend, runtime, features, parameters, outputs }: EnvelopeHe
 function checkHost(header: EnvelopeHeader, backend: string, fingerprint?: Fingerprint): void {
   const { runtime, features = [] } = fingerprint ?? {};
   if (header.backend !== backend) {
-    throw incompatible(`is for the backend ${header.backend}, but the client is ${backend}`);
+    throw incompatible(
+      `is for the backend ${header.backend}, but the client is ${backend}`,
+      `Name that backend: createClient(${quote(header.backend)}).`,
+    );
   }
   if (header.runtime !== runtime) {
     throw incompatible(`is for ${header.runtime}, but the client runs ${runtime}`);
@@ -144,8 +147,6 @@ function checkHost(header: EnvelopeHeader, backend: string, fingerprint?: Finger
     throw incompatible(`needs ${missing.join(', ')}, which this device lacks`);
 }
 
-function incompatible(problem: string): TensorportError {
-  return new TensorportError('INCOMPATIBLE_ARTIFACT', `the saved executable ${problem}.`, {
-    fix: 'Compile the program again.',
-  });
+function incompatible(problem: string, fix = 'Compile the program again.'): TensorportError {
+  return new TensorportError('INCOMPATIBLE_ARTIFACT', `the saved executable ${problem}.`, { fix });
 }
