@@ -847,6 +847,36 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
+  packages/cpu:
+    devDependencies:
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tensorport/kernels':
+        specifier: workspace:*
+        version: link:../kernels
+      '@tensorport/tooling':
+        specifier: workspace:*
+        version: link:../../tooling
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
+      node-addon-api:
+        specifier: 'catalog:'
+        version: 8.9.2
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
+
   packages/cuda:
     devDependencies:
       '@tensorport/core':

@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.26)
+project(tensorport_cpu CXX)
+
+include("${TENSORPORT_NATIVE_DIR}/tensorport.cmake")
+include(../kernels/kernels.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cc)
+file(GLOB vector CONFIGURE_DEPENDS native/vector/*.cc)
+list(FILTER sources EXCLUDE REGEX "/native/vector/[^/]+$")
+
+tensorport_add_addon(cpu ${sources})
+target_include_directories(cpu PRIVATE native)
+target_link_libraries(cpu PRIVATE tensorport_kernels)
+if(vector)
+  tensorport_add_vector_sources(cpu ${vector})
+endif()
+if(WIN32)
+  target_compile_definitions(cpu PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
+endif()
+if(NOT MSVC)
+  target_compile_options(cpu PRIVATE -ffp-contract=off -fno-math-errno)
+  if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+    target_compile_options(cpu PRIVATE -O2)
+  endif()
+endif()
+
+# Most of a source's time goes to its headers, so each folder is compiled as one unit, and all that
+# runs the steps as another. Private names must differ within a unit.
+set_target_properties(cpu PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME unit)
+  if(unit MATCHES "^(memory|program|schedule|steps)$")
+    set(unit runtime)
+  endif()
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
+endforeach()

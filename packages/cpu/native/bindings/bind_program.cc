@@ -1,0 +1,158 @@
+#include <napi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "bindings/bindings.h"
+#include "bindings/client.h"
+#include "program/program.h"
+#include "schedule/run.h"
+#include "tensorport/bind_reads.h"
+#include "tensorport/submit.h"
+#include "tensorport/values.h"
+
+namespace tensorport::cpu {
+namespace {
+
+/// A run of less is over in some tens of microseconds, before another thread would have reported.
+constexpr double kMostInlineWork = 1 << 19;
+
+/// Reads a `TensorList`.
+Arguments toArguments(Napi::Value value) {
+  const auto list = value.As<Napi::Float64Array>();
+  const std::span<const double> numbers(list.Data(), list.ElementLength());
+  auto next = [numbers, at = size_t{0}]() mutable {
+    if (at == numbers.size()) {
+      throw Error(kInternal, "a list of tensors reached the addon cut short.");
+    }
+    return static_cast<int64_t>(numbers[at++]);
+  };
+  Handles& handles = handlesOf(value.Env());
+  Arguments arguments;
+  arguments.buffers.resize(static_cast<size_t>(next()));
+  for (size_t position = 0; position < arguments.buffers.size(); ++position) {
+    std::shared_ptr<Buffer>& buffer = arguments.buffers[position];
+    buffer = handles.get<Buffer>(Napi::Number::New(value.Env(), static_cast<double>(next())));
+    if (next() != 0 && buffer->lender() == nullptr) {
+      arguments.reusable.push_back(position);
+    }
+    for (int64_t axes = next(); axes > 0; --axes) {
+      arguments.shapes.push_back(next());
+    }
+  }
+  return arguments;
+}
+
+/// A run whose end settles a promise.
+class PromisedRun final : public Run {
+ public:
+  using Promised = Settlement<Buffers, decltype(&shareBuffers<Buffer>)>;
+
+  using Run::Run;
+
+  void finish() noexcept override {
+    auto take = [this] { return takeOutputs(); };
+    settlement->fill(take);
+    completions->send(std::move(settlement));
+  }
+
+  std::shared_ptr<Client> client;
+  std::shared_ptr<Completions> completions;
+  std::unique_ptr<Promised> settlement;
+};
+
+/// What the three arguments of a `Request` stand for.
+struct Request {
+  explicit Request(const Napi::CallbackInfo& info)
+      : client(argument<Client>(info, 0)),
+        program(argument<Program>(info, 1)),
+        inputs(toArguments(info[2])),
+        layout(program->layOut(inputs)) {}
+
+  std::shared_ptr<Client> client;
+  std::shared_ptr<Program> program;
+  Arguments inputs;
+  std::shared_ptr<const Layout> layout;
+};
+
+Napi::Value load(const Napi::CallbackInfo& info) {
+  const auto client = argument<Client>(info, 0);
+  auto work = [entries = argument<HostMemory>(info, 1), texts = toString(info[2]),
+               constants = toArguments(info[3]), set = client->instructionSet,
+               threadCount = client->scheduler->threadCount()]() mutable {
+    const Tape tape(entries->bytes(), texts, set);
+    return makeDisposedLater<Program>(tape, std::move(constants), threadCount);
+  };
+  const auto share = [](Napi::Env env, std::shared_ptr<Program> program) {
+    return handlesOf(env).add(std::move(program));
+  };
+  return submit(info.Env(), client->loads, std::move(work), share);
+}
+
+Napi::Value measure(const Napi::CallbackInfo& info) {
+  const Request request(info);
+  const Layout& layout = *request.layout;
+  auto answer = info[3].As<Napi::Float64Array>();
+  size_t at = 0;
+  const auto write = [&](int64_t number) {
+    if (at == answer.ElementLength()) {
+      throw Error(kInternal, "a run's outputs have more axes than its program's.");
+    }
+    answer[at++] = static_cast<double>(number);
+  };
+  write(layout.outputBytes);
+  write(layout.plan->arenaBytes);
+  write(layout.plan->work <= kMostInlineWork ? 1 : 0);
+  for (const size_t value : layout.plan->outputs) {
+    for (const int64_t size : layout.plan->views[value].shape) {
+      write(size);
+    }
+  }
+  return {};
+}
+
+Napi::Value runSync(const Napi::CallbackInfo& info) {
+  Request request(info);
+  Run run(request.program, request.layout, std::move(request.inputs.buffers));
+  request.client->scheduler->runHere(run);
+  return shareBuffers(info.Env(), run.takeOutputs());
+}
+
+Napi::Value runLater(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  Request request(info);
+  auto run = std::make_unique<PromisedRun>(request.program, request.layout,
+                                           std::move(request.inputs.buffers));
+  napi_deferred deferred = nullptr;
+  napi_value promise = nullptr;
+  NAPI_THROW_IF_FAILED(env, napi_create_promise(env, &deferred, &promise), {});
+  const std::shared_ptr<Completions>& completions = Environment::of(env).completions();
+  run->id = info[3].As<Napi::Number>().Int64Value();
+  run->client = request.client;
+  run->completions = completions;
+  run->settlement = std::make_unique<PromisedRun::Promised>(deferred, shareBuffers<Buffer>);
+  request.client->scheduler->submit(std::move(run));
+  completions->expect(env);
+  return {env, promise};
+}
+
+Napi::Value abortRun(const Napi::CallbackInfo& info) {
+  argument<Client>(info, 0)->scheduler->abort(info[1].As<Napi::Number>().Int64Value());
+  return {};
+}
+
+}  // namespace
+
+void bindProgram(Napi::Object exports) {
+  Environment::define<load>(exports, "load");
+  Environment::define<measure>(exports, "measure");
+  Environment::define<runSync>(exports, "runSync");
+  Environment::define<runLater>(exports, "run");
+  Environment::define<abortRun>(exports, "abort");
+}
+
+}  // namespace tensorport::cpu

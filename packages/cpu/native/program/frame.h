@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "program/plan.h"
+#include "schedule/crew.h"
+#include "steps/step.h"
+
+namespace tensorport::cpu {
+
+/// A plan on the memory of one run. It borrows both, and one thread at a time uses it.
+class Frame {
+ public:
+  Frame(const Plan& plan, Sizes sizes, std::byte* arena)
+      : plan_(plan), sizes_(sizes), arena_(arena) {}
+
+  /// Gives it the `data` of each parameter and output. The spans must last while it runs.
+  void bind(std::span<std::byte* const> parameters, std::span<std::byte* const> outputs);
+
+  /// Runs the steps from `begin` to before `end`. Then it makes the copies that the step at `end`
+  /// needs, or after the last one those that make outputs. The step at `begin` must have its own.
+  void advance(size_t begin, size_t end, Crew& crew);
+
+  /// Makes the copies that the first step needs.
+  void start(Crew& crew) { copyFor(0, crew); }
+
+  /// For a caller that runs a step itself. The call lasts until the frame is next used.
+  Call callOf(size_t step, Crew& crew);
+
+ private:
+  friend Call;
+
+  [[nodiscard]] std::span<std::byte> bytesOf(size_t region) const;
+  void fill(View& view, size_t value);
+  /// Notes that the present step touches a region.
+  void touch(size_t region);
+  void endStep();
+  void copyFor(size_t step, Crew& crew);
+
+  const Plan& plan_;
+  Sizes sizes_;
+  std::byte* arena_;
+  std::span<std::byte* const> parameters_;
+  std::span<std::byte* const> outputs_;
+
+  // These are the present step's.
+  std::vector<View> views_;
+  std::vector<size_t> touched_;
+  std::unique_ptr<Frame> body_;
+
+  /// In a body's frame, the threads of the step that runs it.
+  Crew* crew_ = nullptr;
+};
+
+}  // namespace tensorport::cpu

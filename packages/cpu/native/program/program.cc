@@ -1,0 +1,93 @@
+#include "program/program.h"
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "tensorport/error.h"
+
+namespace tensorport::cpu {
+namespace {
+
+[[noreturn]] void refuseArguments() {
+  throw Error(kInvalidArgument, "the tensors do not fit the program's parameters.");
+}
+
+}  // namespace
+
+Program::Program(const Tape& tape, Arguments constants, int64_t threadCount)
+    : function_(tape.root(), tape.instructionSet()),
+      sizeCount_(static_cast<size_t>(tape.sizeCount())),
+      threadCount_(threadCount),
+      parameters_(function_.parameterCount) {
+  if (constants.buffers.size() > parameters_.size()) {
+    refuseArguments();
+  }
+  describeParameters(parameters_.size() - constants.buffers.size(), constants);
+  constants_ = std::move(constants.buffers);
+}
+
+std::shared_ptr<const Layout> Program::layOut(const Arguments& inputs) {
+  if (inputs.buffers.size() + constants_.size() != parameters_.size()) {
+    refuseArguments();
+  }
+  describeParameters(0, inputs);
+  const std::span<const int64_t> sizes = sizesIn(inputs);
+  if (latest_ && latest_->shapes == inputs.shapes && latest_->reusable == inputs.reusable &&
+      std::equal(sizes.begin(), sizes.end(), latest_->sizes.begin())) {
+    return latest_;
+  }
+  latest_.reset();
+  auto layout = std::make_shared<Layout>();
+  layout->sizes.assign(sizes.begin(), sizes.end());
+  layout->shapes = inputs.shapes;
+  layout->reusable = inputs.reusable;
+  layout->plan = makePlan(function_, {.sizes = Sizes(layout->sizes.data()),
+                                      .parameters = parameters_,
+                                      .reusable = inputs.reusable,
+                                      .threadCount = threadCount_});
+  for (const size_t value : layout->plan->outputs) {
+    const Plan::Region& region = layout->plan->regionOf(value);
+    if (region.home == Plan::Region::Home::kOutput) {
+      layout->outputBytes = checkedAdd(layout->outputBytes, region.byteLength);
+    }
+  }
+  latest_ = layout;
+  return layout;
+}
+
+void Program::describeParameters(size_t first, const Arguments& arguments) {
+  std::span<const int64_t> shapes = arguments.shapes;
+  for (size_t index = 0; index < arguments.buffers.size(); ++index) {
+    const Function::Type& type = function_.types[first + index];
+    const size_t rank = type.sizes.size();
+    if (shapes.size() < rank) {
+      refuseArguments();
+    }
+    View& view = parameters_[first + index];
+    view.dtype = type.dtype;
+    view.shape = Dims(shapes.first(rank));
+    shapes = shapes.subspan(rank);
+    // Core gives no shape whose product overflows.
+    view.strides = denseStrides(view.shape);
+    const std::span<std::byte> bytes = arguments.buffers[index]->bytes();
+    if (static_cast<size_t>(view.byteLength()) != bytes.size()) {
+      refuseArguments();
+    }
+  }
+}
+
+std::span<const int64_t> Program::sizesIn(const Arguments& inputs) const {
+  if (sizeCount_ == 0) {
+    return {};
+  }
+  if (parameters_.empty() || parameters_[0].dtype != DType::kInt64 ||
+      static_cast<size_t>(parameters_[0].count()) != sizeCount_) {
+    refuseArguments();
+  }
+  const Buffer& buffer = *(inputs.buffers.empty() ? constants_ : inputs.buffers).front();
+  return {reinterpret_cast<const int64_t*>(buffer.bytes().data()), sizeCount_};
+}
+
+}  // namespace tensorport::cpu

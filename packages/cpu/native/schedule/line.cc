@@ -1,0 +1,99 @@
+#include "schedule/line.h"
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+#include <utility>
+
+#include "schedule/overtaking.h"
+
+namespace tensorport::cpu {
+
+void Line::add(std::unique_ptr<Run> run) {
+  const std::lock_guard lock(mutex_);
+  waiting_.push_back(std::move(run));
+  publish();
+}
+
+Runs Line::take(Batch& batch, bool isUrgentOnly) {
+  const std::lock_guard lock(mutex_);
+  Runs taken;
+  // Nothing may throw once a run has left the line.
+  taken.reserve(waiting_.size());
+  batch.reserve(waiting_.size());
+  started_.reserve(started_.size() + 1);
+  for (auto run = isUrgentOnly ? firstUrgent() : waiting_.begin(); run != waiting_.end(); ++run) {
+    if (batch.tryAdd(**run)) {
+      taken.push_back(std::move(*run));
+    }
+  }
+  if (!taken.empty()) {
+    std::erase(waiting_, nullptr);
+    counts_.overtakes += isUrgentOnly && !started_.empty() ? 1 : 0;
+    startLocked(batch);
+  }
+  return taken;
+}
+
+void Line::start(Batch& batch) {
+  const std::lock_guard lock(mutex_);
+  startLocked(batch);
+}
+
+void Line::end(Batch& batch) noexcept {
+  const std::lock_guard lock(mutex_);
+  std::erase(started_, &batch);
+  publish();
+}
+
+std::unique_ptr<Run> Line::abort(int64_t id) {
+  const std::lock_guard lock(mutex_);
+  for (Batch* batch : started_) {
+    for (Run* run : batch->runs()) {
+      if (run->id == id) {
+        run->isAborted = true;
+        batch->noteAbort();
+      }
+    }
+  }
+  const auto found = std::find_if(waiting_.begin(), waiting_.end(),
+                                  [id](const std::unique_ptr<Run>& run) { return run->id == id; });
+  if (found == waiting_.end()) {
+    return nullptr;
+  }
+  std::unique_ptr<Run> run = std::move(*found);
+  waiting_.erase(found);
+  run->isAborted = true;
+  publish();
+  return run;
+}
+
+Line::Counts Line::counts() const {
+  const std::lock_guard lock(mutex_);
+  return counts_;
+}
+
+Runs::iterator Line::firstUrgent() {
+  double leastWork = std::numeric_limits<double>::infinity();
+  for (const Batch* batch : started_) {
+    leastWork = std::min(leastWork, batch->work());
+  }
+  return std::find_if(waiting_.begin(), waiting_.end(), [&](const std::unique_ptr<Run>& run) {
+    return started_.empty() || overtakes(run->plan().work, leastWork);
+  });
+}
+
+void Line::startLocked(Batch& batch) {
+  started_.push_back(&batch);
+  counts_.runs += static_cast<int64_t>(batch.runs().size());
+  ++counts_.batches;
+  publish();
+}
+
+void Line::publish() {
+  hasWaiting_ = !waiting_.empty();
+  hasStarted_ = !started_.empty();
+  hasUrgent_ = firstUrgent() != waiting_.end();
+}
+
+}  // namespace tensorport::cpu

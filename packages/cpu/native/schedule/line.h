@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "schedule/batch.h"
+#include "schedule/run.h"
+
+namespace tensorport::cpu {
+
+using Runs = std::vector<std::unique_ptr<Run>>;
+
+/// A scheduler's runs that wait, and its batches that have started. Any thread may use it.
+class Line {
+ public:
+  /// How often things have happened.
+  struct Counts {
+    int64_t runs = 0;
+    int64_t batches = 0;
+    int64_t overtakes = 0;
+  };
+
+  void add(std::unique_ptr<Run> run);
+
+  /// Whether any run waits. Like the next two, it may be outdated by the time it is used.
+  [[nodiscard]] bool hasWaiting() const { return hasWaiting_.load(); }
+  [[nodiscard]] bool hasStarted() const { return hasStarted_.load(); }
+
+  /// Whether a waiting run overtakes all that have started, of which there may be none.
+  [[nodiscard]] bool hasUrgent() const { return hasUrgent_.load(); }
+
+  /// Fills `batch` and counts it as started, until `end`. It begins with the oldest run. With
+  /// `isUrgentOnly` that run must be urgent. Returns the batch's runs, of which there may be none.
+  Runs take(Batch& batch, bool isUrgentOnly);
+
+  /// Counts a batch as started that never waited.
+  void start(Batch& batch);
+  void end(Batch& batch) noexcept;
+
+  /// Marks a run as aborted. Returns it if it was still waiting.
+  std::unique_ptr<Run> abort(int64_t id);
+
+  [[nodiscard]] Counts counts() const;
+
+ private:
+  [[nodiscard]] Runs::iterator firstUrgent();
+  void startLocked(Batch& batch);
+  void publish();
+
+  std::atomic<bool> hasWaiting_ = false;
+  std::atomic<bool> hasStarted_ = false;
+  std::atomic<bool> hasUrgent_ = false;
+
+  mutable std::mutex mutex_;
+  /// The oldest first. Core keeps it short.
+  Runs waiting_;
+  std::vector<Batch*> started_;
+  Counts counts_;
+};
+
+}  // namespace tensorport::cpu

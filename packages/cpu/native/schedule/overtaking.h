@@ -1,0 +1,9 @@
+#pragma once
+
+namespace tensorport::cpu {
+
+/// Whether a run of this much work goes ahead of one that has started. Runs that are more alike
+/// keep their order, which lets them step together.
+inline bool overtakes(double work, double startedWork) { return 4 * work < startedWork; }
+
+}  // namespace tensorport::cpu

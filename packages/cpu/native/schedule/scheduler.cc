@@ -1,0 +1,194 @@
+#include "schedule/scheduler.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "schedule/leader.h"
+#include "schedule/spin.h"
+#include "tensorport/exit_gate.h"
+
+namespace tensorport::cpu {
+namespace {
+
+/// While it lasts, this thread's arithmetic is IEEE's. A library that was built with fast math
+/// makes the thread that loads it flush subnormals, and new threads inherit that.
+class IeeeArithmetic {
+ public:
+  IeeeArithmetic() {
+    std::fegetenv(&before_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  IeeeArithmetic(const IeeeArithmetic&) = delete;
+  IeeeArithmetic& operator=(const IeeeArithmetic&) = delete;
+  ~IeeeArithmetic() { std::fesetenv(&before_); }
+
+ private:
+  std::fenv_t before_{};
+};
+
+}  // namespace
+
+Scheduler::Scheduler(int64_t threadCount)
+    : threadCount_(threadCount),
+      workers_(threadCount,
+               [this] { std::thread([self = shared_from_this()] { self->serve(); }).detach(); }),
+      jobs_(static_cast<size_t>(threadCount * kMostDepth) + 1) {
+  freeJobs_.reserve(jobs_.size());
+}
+
+void Scheduler::submit(std::unique_ptr<Run> run) {
+  if (workers_.started() == 0) {
+    workers_.wake(1);
+  }
+  line_.add(std::move(run));
+  workers_.announce();
+  if (line_.hasStarted() || workers_.awake() == 0) {
+    workers_.wake(1);
+  }
+}
+
+void Scheduler::runHere(Run& run) {
+  const IeeeArithmetic arithmetic;
+  Batch batch;
+  batch.tryAdd(run);
+  line_.start(batch);
+  lead(batch, kMostDepth);
+  // Only the pool's threads free an arena that has become idle.
+  if (arenas_.keptBytes() > 0 && !workers_.isAnyWatching()) {
+    recruit(1);
+  }
+}
+
+void Scheduler::abort(int64_t id) {
+  if (const std::unique_ptr<Run> run = line_.abort(id)) {
+    run->finish();
+  }
+}
+
+void Scheduler::close() {
+  workers_.close();
+  arenas_.trim({});
+}
+
+Scheduler::Statistics Scheduler::statistics() const {
+  return {
+      .counts = line_.counts(), .threads = workers_.started(), .keptBytes = arenas_.keptBytes()};
+}
+
+void Scheduler::serve() noexcept {
+  const IeeeArithmetic arithmetic;
+  bool takesAny = false;
+  auto deadline = SpinClock::now() + kSpinTime;
+  while (!workers_.isClosed()) {
+    const uint64_t news = workers_.news();
+    const bool isWanted = takesAny ? line_.hasWaiting() : line_.hasUrgent();
+    takesAny = isWanted && leadNext(!takesAny, 1);
+    if (takesAny || help(news)) {
+      deadline = SpinClock::now() + kSpinTime;
+      continue;
+    }
+    if (SpinClock::now() < deadline) {
+      spinUntil(deadline, [&] { return workers_.news() != news; });
+      continue;
+    }
+    takesAny = line_.hasWaiting();
+    if (!takesAny) {
+      arenas_.trim(Arenas::kKeptFor);
+      workers_.sleep(news, arenas_.keptBytes() > 0, Arenas::kKeptFor);
+      deadline = SpinClock::now() + kSpinTime;
+    }
+  }
+}
+
+bool Scheduler::leadNext(bool isUrgentOnly, int depth) noexcept {
+  Batch batch;
+  Runs runs;
+  try {
+    runs = line_.take(batch, isUrgentOnly);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they wait for the next try.
+  }
+  if (runs.empty()) {
+    return false;
+  }
+  // During exit, what the steps use may be destroyed already.
+  while (!ExitGate::instance().enter()) {
+    std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+  leaders_ += depth == 1 ? 1 : 0;
+  if (line_.hasWaiting()) {
+    recruit(1);
+  }
+  lead(batch, depth);
+  leaders_ -= depth == 1 ? 1 : 0;
+  for (std::unique_ptr<Run>& run : runs) {
+    run->finish();
+    run.reset();
+  }
+  ExitGate::instance().leave();
+  return true;
+}
+
+void Scheduler::lead(Batch& batch, int depth) noexcept {
+  try {
+    Leader leader(*this, batch, depth);
+    batch.execute(leader, arenas_);
+  } catch (const std::bad_alloc&) {
+    for (Run* run : batch.runs()) {
+      run->fail(std::current_exception());
+    }
+  }
+  line_.end(batch);
+}
+
+bool Scheduler::help(uint64_t news) noexcept {
+  Job* best = nullptr;
+  const size_t count = jobCount_.load(std::memory_order_acquire);
+  for (size_t index = 0; index < count; ++index) {
+    Job& job = *jobs_[index];
+    if (job.hasRoom() && (best == nullptr || job.batchWork < best->batchWork)) {
+      best = &job;
+    }
+  }
+  const int64_t seat = best == nullptr ? -1 : best->join();
+  if (seat >= 0) {
+    recruit(best->seats() - 1);
+    best->work(seat, [&] { return workers_.news() == news; });
+    best->leave();
+  }
+  return best != nullptr;
+}
+
+void Scheduler::recruit(int64_t helpers) noexcept {
+  // Waking one takes the caller some microseconds.
+  constexpr int64_t kMostAtOnce = 2;
+  try {
+    workers_.wake(std::min(helpers - (workers_.awake() - leaders_.load()), kMostAtOnce));
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a leader can do all tasks itself.
+  }
+}
+
+Job& Scheduler::borrowJob() {
+  const std::lock_guard lock(jobsMutex_);
+  if (freeJobs_.empty()) {
+    std::unique_ptr<Job>& job = jobs_[jobCount_];
+    job = std::make_unique<Job>(threadCount_);
+    ++jobCount_;
+    return *job;
+  }
+  Job* job = freeJobs_.back();
+  freeJobs_.pop_back();
+  return *job;
+}
+
+void Scheduler::returnJob(Job& job) noexcept {
+  const std::lock_guard lock(jobsMutex_);
+  freeJobs_.push_back(&job);
+}
+
+}  // namespace tensorport::cpu

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "memory/arenas.h"
+#include "schedule/job.h"
+#include "schedule/line.h"
+#include "schedule/run.h"
+#include "schedule/workers.h"
+
+namespace tensorport::cpu {
+
+/// One client's pool of threads. The client and the threads own it together, and any thread may
+/// call any method.
+///
+/// A thread either leads a batch through its steps, or helps with the tasks that a leader offers.
+/// Batches start in their order of arrival, whenever one ends or a thread has nothing to help with.
+/// A run that is much shorter than all that have started goes ahead at the next end of a task: on a
+/// helper if there is one, and otherwise on a leader, whose own batch then waits.
+class Scheduler : public std::enable_shared_from_this<Scheduler> {
+ public:
+  struct Statistics {
+    Line::Counts counts;
+    int64_t threads;
+    size_t keptBytes;
+  };
+
+  explicit Scheduler(int64_t threadCount);
+
+  [[nodiscard]] int64_t threadCount() const { return threadCount_; }
+
+  /// Calls the run's `finish` later, unless this throws.
+  void submit(std::unique_ptr<Run> run);
+
+  /// Leads a run on the calling thread. Only one thread at a time may do so.
+  void runHere(Run& run);
+
+  /// Stops a run at the end of its present tasks. Does nothing if it has finished.
+  void abort(int64_t id);
+
+  /// Lets the threads end, and frees the arenas. No run may be left or follow.
+  void close();
+
+  [[nodiscard]] Statistics statistics() const;
+
+ private:
+  class Leader;
+
+  /// How many batches one thread's stack holds at most.
+  static constexpr int kMostDepth = 4;
+
+  void serve() noexcept;
+  /// Takes a batch from the line and leads it. Returns whether there was one.
+  bool leadNext(bool isUrgentOnly, int depth) noexcept;
+  void lead(Batch& batch, int depth) noexcept;
+  /// Does tasks of the shortest batch that offers any. Returns whether one did.
+  bool help(uint64_t news) noexcept;
+  /// Wakes some of the helpers that are missing for a job. Each of them wakes more.
+  void recruit(int64_t helpers) noexcept;
+
+  Job& borrowJob();
+  void returnJob(Job& job) noexcept;
+
+  const int64_t threadCount_;
+  Workers workers_;
+  Line line_;
+  Arenas arenas_;
+  /// The pool's threads that lead a batch.
+  std::atomic<int64_t> leaders_ = 0;
+
+  /// One for each batch that there can be at once. The first `jobCount_` exist and never change.
+  std::vector<std::unique_ptr<Job>> jobs_;
+  std::atomic<size_t> jobCount_ = 0;
+  std::mutex jobsMutex_;
+  std::vector<Job*> freeJobs_;
+};
+
+}  // namespace tensorport::cpu

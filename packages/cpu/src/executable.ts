@@ -1,0 +1,110 @@
+import type { TensorSpec } from '@tensorport/core';
+import {
+  type DriverExecutable,
+  type DriverTensor,
+  giveWay,
+  onAbort,
+  type RunBytes,
+  type RunRequest,
+} from '@tensorport/core/backend';
+import type { Addon, BufferHandle, ClientHandle, ProgramHandle, Request } from './addon.js';
+import { writePayload } from './payload.js';
+import type { Signature } from './program/signature.js';
+import { listTensors } from './tensor-list.js';
+
+type Tensor = DriverTensor<BufferHandle>;
+type Shape = readonly number[];
+
+/** Where each part of the addon's `measure` lies. */
+const AT = { outputBytes: 0, temporaryBytes: 1, isBrief: 2, shapes: 3 } as const;
+
+let lastRunId = 0;
+
+/** What an executable is, besides its native program. */
+export interface Description extends Signature {
+  readonly source: string;
+  readonly features: readonly string[];
+}
+
+/** A loaded program of steps. */
+export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
+  readonly parameters: readonly TensorSpec[];
+  readonly outputs: readonly TensorSpec[];
+  readonly features: readonly string[];
+  readonly #addon: Addon;
+  readonly #client: ClientHandle;
+  readonly #program: ProgramHandle;
+  readonly #source: string;
+  /** Of the request that was measured last. */
+  readonly #measures: Float64Array;
+
+  constructor(addon: Addon, client: ClientHandle, program: ProgramHandle, given: Description) {
+    this.#addon = addon;
+    this.#client = client;
+    this.#program = program;
+    this.#source = given.source;
+    this.parameters = given.parameters;
+    this.outputs = given.outputs;
+    this.features = given.features;
+    const axes = given.outputs.reduce((sum, { shape }) => sum + shape.length, 0);
+    this.#measures = new Float64Array(AT.shapes + axes);
+  }
+
+  measureRun(request: RunRequest<BufferHandle>): RunBytes {
+    this.#measure(request);
+    return {
+      outputBytes: this.#measures[AT.outputBytes] as number,
+      temporaryBytes: this.#measures[AT.temporaryBytes] as number,
+    };
+  }
+
+  async run(request: RunRequest<BufferHandle>): Promise<Tensor[]> {
+    const native = this.#measure(request);
+    const shapes = this.#outputShapes();
+    const buffers = this.#measures[AT.isBrief]
+      ? this.#addon.runSync(...native)
+      : await this.#runOnPool(native, request.signal);
+    // Neither a loop of brief runs nor the callers of a whole batch may keep the event loop.
+    await giveWay();
+    return this.#describe(buffers, shapes);
+  }
+
+  runSync(request: RunRequest<BufferHandle>): Tensor[] {
+    const native = this.#measure(request);
+    return this.#describe(this.#addon.runSync(...native), this.#outputShapes());
+  }
+
+  async serialize(): Promise<Uint8Array> {
+    return writePayload(this.#source);
+  }
+
+  release(): void {
+    this.#addon.release(this.#program);
+  }
+
+  #measure({ inputs, reusable }: RunRequest<BufferHandle>): Request {
+    const native: Request = [this.#client, this.#program, listTensors(inputs, reusable)];
+    this.#addon.measure(...native, this.#measures);
+    return native;
+  }
+
+  #runOnPool(native: Request, signal: AbortSignal | undefined): Promise<BufferHandle[]> {
+    const id = ++lastRunId;
+    const running = this.#addon.run(...native, id);
+    if (!signal) return running;
+    return running.finally(onAbort(signal, () => this.#addon.abort(this.#client, id)));
+  }
+
+  #outputShapes(): Shape[] {
+    let at = AT.shapes;
+    return this.outputs.map(({ shape }) => shape.map(() => this.#measures[at++] as number));
+  }
+
+  #describe(buffers: readonly BufferHandle[], shapes: readonly Shape[]): Tensor[] {
+    return buffers.map((allocation, position) => ({
+      dtype: (this.outputs[position] as TensorSpec).dtype,
+      shape: shapes[position] as Shape,
+      allocation,
+    }));
+  }
+}
