@@ -49,8 +49,10 @@ int64_t checkWindows(const DenseRoutine& routine, const DenseCall& call) {
 }
 
 void checkFinish(const DenseRoutine& routine, const DenseCall& call, int64_t paddedColumns) {
-  require(call.activation >= 0 && call.activation <= static_cast<int64_t>(Activation::kGelu),
-          "activation must be 0 (none), 1 (relu) or 2 (gelu)");
+  if (call.residual) {
+    requireElement("a result that takes a residual", call.result, Element::kFloat32);
+    requireArray("residual", *call.residual, Element::kFloat32, call.result.shape);
+  }
   requireArray("bias", call.bias, Element::kFloat32, {}, {paddedColumns});
   if (takesIntegers(routine)) {
     requireArray("columnSums", call.columnSums, Element::kInt32, {}, {paddedColumns});
@@ -83,13 +85,15 @@ Finish finishOf(const DenseCall& call) {
           .columnSums = call.columnSums.as<int32_t>(),
           .columnScales = call.columnScales.as<float>(),
           .givesIntegers = call.result.element == Element::kInt32,
-          .activation = static_cast<Activation>(call.activation)};
+          .adds = call.residual.has_value(),
+          .activation = call.activation};
 }
 
 /// Fills all but where the rows lie.
 void describeRows(const DenseCall& call, Rows& rows) {
   rows.x = call.x.as<std::byte>();
   rows.result = call.result.as<std::byte>();
+  rows.residual = call.residual ? call.residual->as<std::byte>() : nullptr;
   rows.zeros = call.rowZeros.as<int32_t>();
   rows.scales = call.rowScales.as<float>();
 }

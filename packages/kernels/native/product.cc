@@ -128,7 +128,8 @@ class ProductPlan {
     std::array<Row, kMaxBlockRows> rows;
     std::array<int64_t, Slice::kMaxDepth> taps;
     listRows(block, rows.data());
-    Slice slice = {.rows = rows.data(),
+    Slice slice = {.routine = &routine_,
+                   .rows = rows.data(),
                    .rowCount = block.rows.size(),
                    .taps = taps.data(),
                    .strides = product_.strides,
@@ -213,6 +214,10 @@ class ProductPlan {
     const auto add = [&, stride = product_.resultStride](int64_t index, int64_t offset) {
       list->x = x + offset;
       list->result = result + (index * stride);
+      if (rows.residual != nullptr) {
+        list->residual =
+            reinterpret_cast<const float*>(rows.residual + (list->result - rows.result));
+      }
       if (rows.zeros != nullptr) {
         list->zero = rows.zeros[index];
         list->scale = rows.scales[index];

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 #include "formats.h"
-#include "tensorport/kernels/activations.h"
 #include "tensorport/kernels/simd.h"
 #include "tensorport/kernels/slice.h"
 #include "tile.h"
+#include "write_tile.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
@@ -80,81 +79,6 @@ HWY_NOINLINE void multiplyRows(const Slice& slice, const Row* rows, int64_t rowC
     } while (offset != end);
   } while (++tap != tapsEnd);
   tile.storeTo(sums);
-}
-
-HWY_INLINE Floats finished(Floats sums, const Finish& finish, const Row& /*row*/, int64_t column) {
-  const Floats x = sums + load(finish.bias + column);
-  if (finish.activation == Activation::kNone) {
-    return x;
-  }
-  return finish.activation == Activation::kRelu ? relu(x) : gelu(x);
-}
-
-/// The sums wrap, which leaves a result that fits exact.
-HWY_INLINE Floats finished(Ints sums, const Finish& finish, const Row& row, int64_t column) {
-  const Ints exact =
-      sums - (hn::Set(kInts, row.zero) * hn::LoadU(kInts, finish.columnSums + column));
-  if (finish.givesIntegers) {
-    return hn::BitCast(kFloats, exact);
-  }
-  const Floats scales = splat(row.scale) * load(finish.columnScales + column);
-  return finished(hn::ConvertTo(kFloats, exact) * scales, finish, row, column);
-}
-
-HWY_INLINE float* resultOf(const Row& row, int64_t column) {
-  return reinterpret_cast<float*>(row.result) + column;
-}
-
-/// The sums of a tile, as `[rowCount, vectorCount]`.
-template <typename Sums>
-struct TileSums {
-  const Sums* sums;
-  const Row* rows;
-  int64_t rowCount;
-  int64_t vectorCount;
-};
-
-/// Writes the vector of columns that begins `at` columns into the panel.
-template <typename Sums>
-HWY_INLINE void writeColumns(const Slice& slice, const TileSums<Sums>& tile, int64_t at) {
-  const Finish finish = slice.finish != nullptr ? *slice.finish : Finish{};
-  const int64_t column = slice.column + at;
-  const int64_t count = slice.columnCount - at;
-  const bool isFirst = slice.isFirst;
-  const Sums* sums = tile.sums + (at / kLaneCount);
-  const Row* end = tile.rows + tile.rowCount;
-  if constexpr (std::is_same_v<Sums, Floats>) {
-    // A shallow product spends much of its time here, so the usual case has no branches.
-    if (isFirst && finish.bias != nullptr && finish.activation != Activation::kGelu &&
-        count >= kLaneCount) {
-      const Floats bias = load(finish.bias + column);
-      const Floats floor = splat(
-          finish.activation == Activation::kRelu ? 0 : -std::numeric_limits<float>::infinity());
-      for (const Row* row = tile.rows; row != end; ++row, sums += tile.vectorCount) {
-        const Floats x = *sums + bias;
-        store(resultOf(*row, column), hn::IfThenZeroElse(x < floor, x));
-      }
-      return;
-    }
-  }
-  for (const Row* row = tile.rows; row != end; ++row, sums += tile.vectorCount) {
-    float* target = resultOf(*row, column);
-    Sums total = *sums;
-    if (!isFirst) {
-      total += hn::BitCast(hn::DFromV<Sums>(), loadSome(target, count));
-    }
-    storeSome(target,
-              finish.bias != nullptr ? finished(total, finish, *row, column)
-                                     : hn::BitCast(kFloats, total),
-              count);
-  }
-}
-
-template <typename Sums>
-HWY_NOINLINE void writeTile(const Slice& slice, TileSums<Sums> tile) {
-  for (int64_t at = 0; at < slice.columnCount; at += kLaneCount) {
-    writeColumns(slice, tile, at);
-  }
 }
 
 template <typename Format>

@@ -44,6 +44,7 @@ HWY_INLINE void copyTransposing(const Matrix<float>& source, int64_t rowCount, i
 template <int64_t kCount>
 HWY_INLINE void addRows(const float* weights, const Matrix<float>& rows, int64_t columnCount,
                         float* result) {
+  const int64_t nextBytes = kCount * rows.rowStride * int64_t{sizeof(float)};
   Floats factors[kCount];
   TENSORPORT_UNROLL(8)
   for (int64_t row = 0; row < kCount; ++row) {
@@ -53,7 +54,10 @@ HWY_INLINE void addRows(const float* weights, const Matrix<float>& rows, int64_t
     Floats sum = read(result + at);
     TENSORPORT_UNROLL(8)
     for (int64_t row = 0; row < kCount; ++row) {
-      sum = hn::MulAdd(factors[row], read(rows.data + (row * rows.rowStride) + at), sum);
+      const float* source = rows.data + (row * rows.rowStride) + at;
+      // A panel's rows are too short for the CPU to see the next coming.
+      prefetch<Cache::kL1>(reinterpret_cast<uintptr_t>(source) + nextBytes);
+      sum = hn::MulAdd(factors[row], read(source), sum);
     }
     return sum;
   };

@@ -36,7 +36,7 @@ void packAndMultiply(const Slice& slice) {
   computeSlice<Float32>(packed);
 }
 
-constexpr int64_t kVectorPanelWidth = 1024;
+constexpr int64_t kVectorPanelWidth = 256;
 
 /// A slice's sums start from zero, as a tile's do, so that a long sum loses fewer digits.
 void multiplyVectors(const Slice& slice) {

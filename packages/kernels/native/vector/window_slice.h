@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "activator.h"
 #include "tensorport/kernels/simd.h"
 #include "tensorport/kernels/slice.h"
 
@@ -74,7 +75,7 @@ inline constexpr int64_t kWindowRows = 4;
 /// not differ. `kIsWhole` says that the vector is full, and side by side in x.
 template <typename Operation, bool kIsWhole>
 HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWindowRows],
-                               int64_t at) {
+                               int64_t at, const Activator& activate) {
   const int64_t count = kIsWhole ? kLaneCount : std::min(kLaneCount, slice.columnCount - at);
   const int64_t column = slice.column + at;
   const int64_t columnBytes = slice.strides.xColumn;
@@ -103,6 +104,13 @@ HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWin
       states[row] = Operation::combine(states[row], x, weights);
     }
   }
+  if (Operation::kHasWeights && slice.finish != nullptr) {
+    const Floats bias = loadSome(slice.finish->bias + column, count);
+    TENSORPORT_UNROLL(4)
+    for (Floats& state : states) {
+      state = activate.clamp(state + bias);
+    }
+  }
   TENSORPORT_UNROLL(4)
   for (int64_t row = 0; row < kWindowRows; ++row) {
     storeSome(resultOf(row), Operation::exchange(states[row]), count);
@@ -113,6 +121,7 @@ template <typename Operation>
 void computeWindows(const Slice& given) {
   // A copy, which no store to the result could change.
   const Slice slice = given;
+  const Activator activate(slice.finish != nullptr ? slice.finish->activation : Activation::kNone);
   const int64_t wholeCount =
       slice.strides.xColumn == sizeof(float) ? slice.columnCount / kLaneCount * kLaneCount : 0;
   for (int64_t first = 0; first < slice.rowCount; first += kWindowRows) {
@@ -123,10 +132,10 @@ void computeWindows(const Slice& given) {
     }
     int64_t at = 0;
     for (; at < wholeCount; at += kLaneCount) {
-      combineWindows<Operation, true>(slice, rows, at);
+      combineWindows<Operation, true>(slice, rows, at, activate);
     }
     for (; at < slice.columnCount; at += kLaneCount) {
-      combineWindows<Operation, false>(slice, rows, at);
+      combineWindows<Operation, false>(slice, rows, at, activate);
     }
   }
 }

@@ -120,6 +120,8 @@ auto guarded(const char* kernel, Call call) {
 const ffi::Ffi* makeDenseHandler(const DenseRoutine& routine) {
   const auto handle = [&routine](Buffers& buffers, Threads& threads, int32_t activation, List sizes,
                                  List strides, List dilations) {
+    require(activation >= 0 && activation <= static_cast<int32_t>(Activation::kGelu),
+            "activation must be 0 (none), 1 (relu) or 2 (gelu)");
     const bool isInteger = routine.weight == Element::kInt8;
     const auto extra = [&](size_t at) { return isInteger ? buffers.operand(at) : Array{}; };
     const DenseCall call = {.x = buffers.operand(0),
@@ -131,7 +133,7 @@ const ffi::Ffi* makeDenseHandler(const DenseRoutine& routine) {
                             .rowZeros = extra(6),
                             .rowScales = extra(7),
                             .result = buffers.result(),
-                            .activation = activation,
+                            .activation = static_cast<Activation>(activation),
                             .sizes = spanOf(sizes),
                             .strides = spanOf(strides),
                             .dilations = spanOf(dilations)};

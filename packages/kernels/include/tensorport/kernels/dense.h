@@ -21,8 +21,9 @@ struct DenseCall {
   Array columnScales;
   Array rowZeros;
   Array rowScales;
+  std::optional<Array> residual;  ///< Added to a float32 result before the activation.
   Array result;
-  int64_t activation = 0;
+  Activation activation = Activation::kNone;
   Integers sizes;
   Integers strides;
   Integers dilations;

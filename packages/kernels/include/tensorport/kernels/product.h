@@ -26,6 +26,8 @@ struct Rows {
   /// Where each row's window begins in x, unless there are `choices`.
   Grid places;
   std::span<const Choice> choices;
+  /// Laid out like the result, or null.
+  const std::byte* residual = nullptr;
   /// One for each row of an integer product, and otherwise null.
   const int32_t* zeros = nullptr;
   const float* scales = nullptr;

@@ -13,9 +13,10 @@ struct FloatRoutines {
   Routine matrices;
   /// For a few rows, or one column. It reads the weights where they lie.
   Routine vectors;
-  /// Each column sums its own elements of x, each times a weight. A run is one step.
+  /// Each column sums its own elements of x, each times a weight. A run is one step, the weights'
+  /// columns are dense, and a finish is a bias and any activation but GELU.
   Routine depthwise;
-  /// The same with no weights. NaN spreads, and -0 is less than 0.
+  /// The same with no weights and no finish. NaN spreads, and -0 is less than 0.
   Routine add;
   Routine multiply;
   Routine maximum;

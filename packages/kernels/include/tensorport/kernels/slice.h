@@ -11,22 +11,24 @@
 namespace tensorport::kernels {
 
 /// The values of the dense kernel's `activation` attribute.
-enum class Activation : int32_t { kNone = 0, kRelu = 1, kGelu = 2 };
+enum class Activation : int32_t { kNone = 0, kRelu = 1, kGelu = 2, kRelu6 = 3 };
 
 /// One row of x and of the result.
 struct Row {
-  const std::byte* x;  ///< Where its window begins.
-  std::byte* result;   ///< Its first column. Between slices it holds the bits of the sums.
-  int32_t zero;        ///< This and `scale` are for integer products.
+  const std::byte* x;     ///< Where its window begins.
+  std::byte* result;      ///< Its first column. Between slices it holds the bits of the sums.
+  const float* residual;  ///< Its first column, if `Finish::adds`.
+  int32_t zero;           ///< This and `scale` are for integer products.
   float scale;
 };
 
-/// What turns a product's sums into its result. Its arrays are padded to whole panels.
+/// What turns a product's sums into its result. For packed weights, its arrays fill whole panels.
 struct Finish {
   const float* bias;
   const int32_t* columnSums;  ///< This and the two below it are for integer products.
   const float* columnScales;
   bool givesIntegers;
+  bool adds;  ///< Whether a residual joins the bias.
   Activation activation;
 
   friend bool operator==(const Finish&, const Finish&) = default;
@@ -39,12 +41,15 @@ struct Strides {
   int64_t xColumn;       ///< Only where each column has its own elements of x.
 };
 
+struct Routine;
+
 /// Some rows of x times some of the depth of one panel of weights. A row is a run of steps at each
 /// tap. A step is one element, or in a narrow format as many as fill four bytes.
 struct Slice {
   /// The most steps, at all the taps together.
   static constexpr int64_t kMaxDepth = 768;
 
+  const Routine* routine;  ///< The one that computes it, for a routine that has more members.
   const Row* rows;
   int64_t rowCount;     ///< At least 1.
   const int64_t* taps;  ///< The bytes from the start of a window to each run.
@@ -60,7 +65,7 @@ struct Slice {
   std::byte* scratch;    ///< Room for the slice's weights, aligned to 64 bytes, if it `packs`.
 };
 
-/// One way to compute slices. It lives as long as the library, and any thread may use it.
+/// One way to compute slices. It never changes, so any thread may use it.
 struct Routine {
   void (*computeSlice)(const Slice& slice);
   int64_t panelWidth;

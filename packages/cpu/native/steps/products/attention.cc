@@ -1,0 +1,67 @@
+#include "tensorport/kernels/attention.h"
+
+#include <cstdint>
+
+#include "steps/products/operands.h"
+#include "steps/step.h"
+
+namespace tensorport::cpu {
+namespace {
+
+/// It reads every operand where it lies, so a cache with spare capacity is never copied.
+class Attention final : public Step {
+ public:
+  explicit Attention(const Definition& definition)
+      : set_(definition.instructionSet),
+        scale_(static_cast<float>(definition.attributes["scale"].number())),
+        hiddenScore_(static_cast<float>(definition.attributes["hiddenScore"].number())),
+        zeroes_(definition.attributes["zeroes"].integer()),
+        queryAxes_(definition.attributes["queryAxes"].integers()),
+        keyAxes_(definition.attributes["keyAxes"].integers()),
+        valueAxes_(definition.attributes["valueAxes"].integers()) {
+    definition.requireCounts(5, 1);
+  }
+
+  void plan(Planning& planning) const override {
+    const kernels::AttentionCall call = callOf(planning);
+    checkKernel(call);
+    planning.reserveScratch(kernels::scratchBytesFor(call, planning.threadCount()));
+    const auto features = static_cast<double>(call.queries.count() + call.result.count());
+    const auto keyCount = static_cast<double>(call.keys.shape[keyAxes_[2]]);
+    const auto read = static_cast<double>(call.keys.count() + call.values.count());
+    planning.stateWork((features * keyCount) + ((features + read) * kWorkPerElement));
+  }
+
+  void run(const Call& call) const override {
+    kernels::attention(set_, callOf(call), call.threads, call.scratch);
+  }
+
+ private:
+  [[nodiscard]] kernels::AttentionCall callOf(const Values& values) const {
+    return {.queries = arrayOf(values.operand(0)),
+            .keys = arrayOf(values.operand(1)),
+            .values = arrayOf(values.operand(2)),
+            .bias = arrayOf(values.operand(3)),
+            .visible = arrayOf(values.operand(4)),
+            .result = arrayOf(values.result()),
+            .scale = scale_,
+            .hiddenScore = hiddenScore_,
+            .zeroes = zeroes_,
+            .queryAxes = queryAxes_,
+            .keyAxes = keyAxes_,
+            .valueAxes = valueAxes_};
+  }
+
+  kernels::InstructionSet set_;
+  float scale_;
+  float hiddenScore_;
+  int64_t zeroes_;
+  Dims queryAxes_;
+  Dims keyAxes_;
+  Dims valueAxes_;
+};
+
+const Registration kAttention("attention", makeStep<Attention>);
+
+}  // namespace
+}  // namespace tensorport::cpu

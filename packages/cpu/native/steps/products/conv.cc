@@ -1,0 +1,152 @@
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "steps/products/operands.h"
+#include "steps/products/product_routine.h"
+#include "steps/products/sliding.h"
+#include "steps/products/widening.h"
+#include "steps/step.h"
+#include "tensorport/kernels/product.h"
+#include "tensorport/kernels/routines.h"
+
+namespace tensorport::cpu {
+namespace {
+
+/// Correlates `[N, ...space, C]` with `[...kernel, C / groups, M]`. Each group is one product.
+class Convolution {
+ public:
+  explicit Convolution(const Definition& definition)
+      : set_(definition.instructionSet), sliding_(definition.attributes, 1) {}
+
+  /// Returns the scratch that `run` needs.
+  int64_t plan(Planning& planning, int64_t groups, DType wide) const {
+    const View& x = planning.operand(0);
+    const View& weights = planning.operand(1);
+    checkShapes(x, weights, groups);
+    Dims shape = sliding_.placesIn(x, weights.shape);
+    shape.back() = weights.shape.back();
+    planning.requireResult(0, x.dtype, shape);
+    makeRowsDense(planning, 0);
+    planning.makeDense(1);
+    const int64_t depth = depthOf(weights);
+    const kernels::Routine& routine = productRoutineOf(set_, wide, {kMaxElements, depth, 0});
+    planning.stateWork(static_cast<double>(productOf(shape)) *
+                       ((static_cast<double>(depth) * routine.cost) + kWorkPerElement));
+    return isDepthwise(wide, weights, groups)
+               ? 0
+               : kernels::scratchBytesFor(routine, depth, planning.threadCount());
+  }
+
+  /// Only a depthwise convolution of float32 takes a finish.
+  void run(const Call& call, int64_t groups, const kernels::Finish* finish = nullptr) const {
+    const View& x = call.operand(0);
+    const View& weights = call.operand(1);
+    const int64_t width = widthOf(x.dtype);
+    const int64_t channels = x.shape.back() / groups;
+    const int64_t rowBytes = weights.shape.back() * width;
+    kernels::Rows rows = {.x = x.data, .result = call.result().data};
+    kernels::Product product = {
+        .rows = {&rows, 1},
+        .window = {.runLength = channels, .stepBytes = width},
+        .weights = weights.data,
+        .strides = {.weightStep = rowBytes, .weightColumn = width, .xColumn = width},
+        .columnCount = weights.shape.back(),
+        .resultStride = rowBytes,
+        .finish = finish,
+    };
+    sliding_.describe(x, weights.shape, call.result().shape, rows, product.window);
+    if (isDepthwise(x.dtype, weights, groups)) {
+      kernels::multiply(kernels::floatRoutinesOf(set_).depthwise, product, call.threads);
+      return;
+    }
+    product.window.joinRuns();
+    product.columnCount /= groups;
+    product.batch.x.add(groups, channels * width);
+    product.batch.weights.add(groups, product.columnCount * width);
+    product.batch.resultStride = product.columnCount * width;
+    const ProductShape shape = {rows.count(), product.window.runLength, product.columnCount};
+    kernels::multiply(productRoutineOf(set_, x.dtype, shape), product, call.threads, call.scratch);
+  }
+
+  static bool isDepthwise(DType dtype, const View& weights, int64_t groups) {
+    return dtype == DType::kFloat32 && weights.shape[weights.rank() - 2] == 1 &&
+           weights.shape.back() == groups;
+  }
+
+ private:
+  static int64_t depthOf(const View& weights) {
+    return productOf(std::span(weights.shape).first(weights.rank() - 1));
+  }
+
+  void checkShapes(const View& x, const View& weights, int64_t groups) const {
+    const size_t rank = sliding_.rank() + 2;
+    const bool fits = x.rank() == rank && weights.rank() == rank && groups >= 1 &&
+                      x.shape.back() % groups == 0 && weights.shape.back() % groups == 0 &&
+                      x.shape.back() / groups == weights.shape[rank - 2];
+    if (!fits) {
+      refuse(describe(x) + " does not fit the weights " + describe(weights) + " with " +
+             std::to_string(groups) + " groups and " + std::to_string(rank - 2) + " strides");
+    }
+  }
+
+  kernels::InstructionSet set_;
+  Sliding sliding_;
+};
+
+class Conv final : public WideningStep {
+ public:
+  explicit Conv(const Definition& definition)
+      : WideningStep(definition, 2, productDTypeOf),
+        convolution_(definition),
+        groups_(definition.attributes["groups"].integer()) {}
+
+  void plan(Planning& planning) const override {
+    planScratch(planning, convolution_.plan(planning, groups_, wideDType()));
+  }
+
+ private:
+  void runWide(const Call& call) const override { convolution_.run(call, groups_); }
+
+  Convolution convolution_;
+  int64_t groups_;
+};
+
+/// A convolution with a group for each channel, its bias and its activation.
+class Depthwise final : public Step {
+ public:
+  explicit Depthwise(const Definition& definition)
+      : convolution_(definition), activation_(activationOf(definition.attributes["activation"])) {
+    definition.requireCounts(3, 1);
+    require(activation_ != kernels::Activation::kGelu, "its activation cannot be 2 (gelu)");
+    for (const DType dtype : definition.operands) {
+      require(dtype == DType::kFloat32, "its operands must be float32");
+    }
+  }
+
+  void plan(Planning& planning) const override {
+    const View& bias = planning.operand(2);
+    require(bias.rank() == 1, "its bias must have a rank of 1");
+    convolution_.plan(planning, bias.count(), DType::kFloat32);
+    require(Convolution::isDepthwise(DType::kFloat32, planning.operand(1), bias.count()),
+            "it must have a filter and a bias for each channel");
+    planning.makeDense(2);
+  }
+
+  void run(const Call& call) const override {
+    const View& bias = call.operand(2);
+    const kernels::Finish finish = {.bias = bias.as<float>(), .activation = activation_};
+    convolution_.run(call, bias.count(), &finish);
+  }
+
+ private:
+  Convolution convolution_;
+  kernels::Activation activation_;
+};
+
+const Registration kConv("conv", makeStep<Conv>);
+const Registration kDepthwise("depthwise", makeStep<Depthwise>);
+
+}  // namespace
+}  // namespace tensorport::cpu

@@ -1,0 +1,102 @@
+#include "tensorport/kernels/dense.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "steps/products/operands.h"
+#include "steps/step.h"
+#include "tensorport/kernels/routines.h"
+
+namespace tensorport::cpu {
+namespace {
+
+using kernels::DenseFormat;
+
+class Dense final : public Step {
+ public:
+  Dense(const Definition& definition, DenseFormat format)
+      : routine_(kernels::denseRoutineOf(definition.instructionSet, format)),
+        isInteger_(format == DenseFormat::kInt8),
+        adds_(definition.attributes.has("residual") && definition.attributes["residual"].boolean()),
+        activation_(activationOf(definition.attributes["activation"])),
+        sizes_(positivesOf(definition.attributes["sizes"])),
+        strides_(positivesOf(definition.attributes["strides"])),
+        dilations_(positivesOf(definition.attributes["dilations"])) {
+    definition.requireCounts((isInteger_ ? 7 : 3) + (adds_ ? 1 : 0), 1);
+  }
+
+  void plan(Planning& planning) const override {
+    checkKernel(routine_, callOf(planning));
+    makeRowsDense(planning, 0);
+    for (size_t operand = 1; operand < planning.operands.size(); ++operand) {
+      planning.makeDense(operand);
+    }
+    const View& weights = planning.operand(1);
+    const auto steps = static_cast<double>(weights.shape[1] + 1);
+    planning.stateWork((static_cast<double>(planning.result().count()) * steps * routine_.cost) +
+                       static_cast<double>(weights.byteLength()));
+  }
+
+  void run(const Call& call) const override {
+    const kernels::DenseCall one = callOf(call);
+    kernels::dense(routine_, {&one, 1}, call.threads);
+  }
+
+  [[nodiscard]] bool joinsRuns() const override { return true; }
+
+  void runTogether(std::span<const Call> calls) const override {
+    std::vector<kernels::DenseCall> all;
+    all.reserve(calls.size());
+    for (const Call& call : calls) {
+      all.push_back(callOf(call));
+    }
+    if (!calls.empty()) {
+      kernels::dense(routine_, all, calls.front().threads);
+    }
+  }
+
+ private:
+  [[nodiscard]] kernels::DenseCall callOf(const Values& values) const {
+    kernels::DenseCall call = {.x = arrayOf(values.operand(0)),
+                               .weights = arrayOf(values.operand(1)),
+                               .bias = arrayOf(values.operand(2)),
+                               .result = arrayOf(values.result()),
+                               .activation = activation_,
+                               .sizes = sizes_,
+                               .strides = strides_,
+                               .dilations = dilations_};
+    if (isInteger_) {
+      call.columnSums = arrayOf(values.operand(3));
+      call.columnScales = arrayOf(values.operand(4));
+      call.rowZeros = arrayOf(values.operand(5));
+      call.rowScales = arrayOf(values.operand(6));
+    }
+    if (adds_) {
+      call.residual = arrayOf(values.operands.back());
+    }
+    return call;
+  }
+
+  const kernels::DenseRoutine& routine_;
+  bool isInteger_;
+  bool adds_;
+  kernels::Activation activation_;
+  Dims sizes_;
+  Dims strides_;
+  Dims dilations_;
+};
+
+template <DenseFormat kFormat>
+std::unique_ptr<Step> makeDense(const Definition& definition) {
+  return std::make_unique<Dense>(definition, kFormat);
+}
+
+const Registration kDense("dense", makeDense<DenseFormat::kFloat32>);
+const Registration kDenseBfloat16("denseBfloat16", makeDense<DenseFormat::kBfloat16>);
+const Registration kDenseInt8("denseInt8", makeDense<DenseFormat::kInt8>);
+
+}  // namespace
+}  // namespace tensorport::cpu

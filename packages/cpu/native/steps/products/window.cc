@@ -1,0 +1,123 @@
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "dtype.h"
+#include "elements/operation.h"
+#include "elements/routines.h"
+#include "elements/tasks.h"
+#include "steps/primitives/arguments.h"
+#include "steps/products/operands.h"
+#include "steps/products/sliding.h"
+#include "steps/products/widening.h"
+#include "steps/step.h"
+#include "tensorport/kernels/product.h"
+#include "tensorport/kernels/routines.h"
+
+namespace tensorport::cpu {
+namespace {
+
+/// Windows of any dtype, through the elementwise routine that combines two dense runs.
+struct ElementwiseWindows : kernels::Routine {
+  static constexpr int64_t kPanelWidth = 256;
+
+  explicit ElementwiseWindows(const cpu::Routine& routine)
+      : kernels::Routine{compute, kPanelWidth, workOf(1, routine.cost + kScalarCost)},
+        combine(routine) {}
+
+  static void compute(const kernels::Slice& slice) {
+    const auto& combine = static_cast<const ElementwiseWindows*>(slice.routine)->combine;
+    const int64_t width = combine.resultWidth;
+    const int64_t count = slice.columnCount;
+    alignas(kMaxWidth) std::array<std::byte, kPanelWidth * kMaxWidth> gathered;
+    for (const kernels::Row* row = slice.rows; row != slice.rows + slice.rowCount; ++row) {
+      std::byte* state = row->result + (slice.column * width);
+      for (int64_t tap = 0; tap < slice.tapCount; ++tap) {
+        const std::byte* x = row->x + slice.taps[tap] + (slice.column * slice.strides.xColumn);
+        if (slice.strides.xColumn != width) {
+          for (int64_t at = 0; at < count; ++at) {
+            std::memcpy(&gathered[at * width], x + (at * slice.strides.xColumn), width);
+          }
+          x = gathered.data();
+        }
+        if (tap == 0 && slice.isFirst) {
+          std::memcpy(state, x, count * width);
+        } else {
+          combine(state, x, nullptr, state, count);
+        }
+      }
+    }
+  }
+
+  cpu::Routine combine;
+};
+
+const kernels::Routine& floatWindowsOf(kernels::InstructionSet set, Operation reducer) {
+  const kernels::FloatRoutines& routines = kernels::floatRoutinesOf(set);
+  if (reducer == Operation::kAdd || reducer == Operation::kMultiply) {
+    return reducer == Operation::kAdd ? routines.add : routines.multiply;
+  }
+  return reducer == Operation::kMaximum ? routines.maximum : routines.minimum;
+}
+
+/// Combines the elements of each window. The innermost axis of the result fills the vectors.
+class Window final : public WideningStep {
+ public:
+  explicit Window(const Definition& definition)
+      : Window(definition, reducerOf(definition.attributes["reducer"], soleOperandOf(definition))) {
+  }
+
+  void plan(Planning& planning) const override {
+    const View& x = planning.operand(0);
+    require(x.rank() == sizes_.size(), "it must have a size for each axis");
+    planning.requireResult(0, x.dtype, sliding_.placesIn(x, sizes_));
+    if (x.rank() > 0) {
+      makeRowsDense(planning, 0);
+    }
+    planScratch(planning, 0);
+    double work = static_cast<double>(planning.result().count()) * routine_.cost;
+    for (const int64_t size : sizes_) {
+      work *= static_cast<double>(size);
+    }
+    planning.stateWork(work);
+  }
+
+ private:
+  Window(const Definition& definition, Operation reducer)
+      : Window(definition, reducer,
+               Routines::of(definition.instructionSet).choose(reducer, definition.operands[0])) {}
+
+  Window(const Definition& definition, Operation reducer, const Routines::Choice& choice)
+      : WideningStep(definition, 1, [&](DType /*own*/) { return choice.dtype; }),
+        elementwise_(choice.routine),
+        routine_(choice.dtype == DType::kFloat32
+                     ? floatWindowsOf(definition.instructionSet, reducer)
+                     : elementwise_),
+        sliding_(definition.attributes, 0),
+        sizes_(positivesOf(definition.attributes["sizes"])) {
+    require(sizes_.size() == sliding_.rank(), "it must have a stride for each size");
+  }
+
+  void runWide(const Call& call) const override {
+    const View& x = call.operand(0);
+    kernels::Rows rows = {.x = x.data, .result = call.result().data};
+    kernels::Product product = {.rows = {&rows, 1}, .window = {.runLength = 1}};
+    sliding_.describe(x, sizes_, call.result().shape, rows, product.window);
+    const kernels::Grid::Axis columns = rows.places.takeInner();
+    product.strides.xColumn = columns.stride;
+    product.columnCount = columns.size;
+    product.resultStride = columns.size * widthOf(x.dtype);
+    kernels::multiply(routine_, product, call.threads);
+  }
+
+  ElementwiseWindows elementwise_;
+  const kernels::Routine& routine_;
+  Sliding sliding_;
+  Dims sizes_;
+};
+
+const Registration kWindow("window", makeStep<Window>);
+
+}  // namespace
+}  // namespace tensorport::cpu
