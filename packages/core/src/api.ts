@@ -221,6 +221,8 @@ export interface DenseKernel extends Kernel {
   readonly depthPerStep: number;
   /** The values of its `activation` attribute. */
   readonly activations: Readonly<Record<string, number>>;
+  /** Whether it takes the attribute `residual`, and with it a last operand to add to its bias. */
+  readonly adds?: boolean;
 }
 
 /**
@@ -238,6 +240,8 @@ export interface Kernels {
   readonly normalization?: Kernel;
   /** This and those after it are for programs of steps. The manual of `@tensorport/cpu` has them. */
   readonly softmax?: Kernel;
+  /** A convolution with a group for each channel, with its bias and its activation. */
+  readonly depthwise?: Kernel & Pick<DenseKernel, 'activations'>;
   /** Group or instance normalization, with the channels on any axis. */
   readonly groupNormalization?: Kernel;
   /** Nearest, linear or cubic, along one axis. */

@@ -1,3 +1,4 @@
+import type { DenseKernel } from '@tensorport/core';
 import { loadAddon, type MemoryAddon } from '@tensorport/core/backend';
 import type { CpuStatistics, InstructionSet } from './api.js';
 
@@ -14,6 +15,8 @@ export type TensorList = Float64Array;
 
 export type Request = [client: ClientHandle, program: ProgramHandle, inputs: TensorList];
 
+type DenseLayout = Pick<DenseKernel, 'dtype' | 'weightDType' | 'panelWidth' | 'depthPerStep'>;
+
 type LeasedRange = [lease: object, byteOffset: number, byteLength: number];
 
 /**
@@ -26,6 +29,8 @@ export interface Addon extends MemoryAddon<BufferHandle> {
   /** `instructionSet` is a position among those. */
   createClient(threads: number, instructionSet: number): ClientHandle;
   statistics(client: ClientHandle): CpuStatistics;
+  /** How each dense kernel takes its operands, by its target. */
+  denseLayouts(client: ClientHandle): Record<string, DenseLayout>;
 
   upload(bytes: Uint8Array, signedBits: number): BufferHandle;
   createZeros(byteLength: number): BufferHandle;

@@ -1,7 +1,20 @@
 import type { Kernels } from '@tensorport/core';
 import type { Addon, ClientHandle } from './addon.js';
 
+/** The values of `Activation` in the kernels package. */
+const CLAMPS = Object.freeze({ none: 0, relu: 1, relu6: 3 });
+const ACTIVATIONS = Object.freeze({ ...CLAMPS, gelu: 2 });
+
 /** The composites that a client takes. */
-export function kernelsOf(_addon: Addon, _client: ClientHandle): Kernels {
-  return {};
+export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
+  const dense = Object.entries(addon.denseLayouts(client)).map(([target, layout]) => [
+    target,
+    Object.freeze({ target, ...layout, activations: ACTIVATIONS, adds: true }),
+  ]);
+  return Object.freeze({
+    ...Object.fromEntries(dense),
+    depthwise: Object.freeze({ target: 'depthwise', activations: CLAMPS }),
+    attention: Object.freeze({ target: 'attention' }),
+    normalization: Object.freeze({ target: 'normalization' }),
+  });
 }

@@ -6,6 +6,7 @@
 #include "bindings/bindings.h"
 #include "bindings/client.h"
 #include "tensorport/environment.h"
+#include "tensorport/kernels/routines.h"
 #include "tensorport/values.h"
 
 namespace tensorport::cpu {
@@ -34,12 +35,29 @@ Napi::Value readStatistics(const Napi::CallbackInfo& info) {
   return result;
 }
 
+Napi::Value describeDenseLayouts(const Napi::CallbackInfo& info) {
+  using enum kernels::DenseFormat;
+  const kernels::InstructionSet set = argument<Client>(info, 0)->instructionSet;
+  auto layouts = Napi::Object::New(info.Env());
+  for (const kernels::DenseFormat format : {kFloat32, kBfloat16, kInt8}) {
+    const kernels::DenseRoutine& routine = kernels::denseRoutineOf(set, format);
+    auto layout = Napi::Object::New(info.Env());
+    layout.Set("dtype", kernels::nameOf(routine.input));
+    layout.Set("weightDType", kernels::nameOf(routine.weight));
+    layout.Set("panelWidth", routine.panelWidth);
+    layout.Set("depthPerStep", routine.depthPerStep);
+    layouts.Set(kernels::nameOf(format), layout);
+  }
+  return layouts;
+}
+
 }  // namespace
 
 void bindClient(Napi::Object exports) {
   Environment::define<listInstructionSets>(exports, "instructionSets");
   Environment::define<createClient>(exports, "createClient");
   Environment::define<readStatistics>(exports, "statistics");
+  Environment::define<describeDenseLayouts>(exports, "denseLayouts");
 }
 
 }  // namespace tensorport::cpu
