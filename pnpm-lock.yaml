@@ -928,6 +928,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../cpu
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../iree
@@ -1009,6 +1012,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../cpu
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../../examples/hub
