@@ -31,12 +31,14 @@ Arenas::Loan::Loan(Arenas& owner, size_t byteLength) {
     arena_ = owner.take(byteLength);
     arena_.usedBytes = std::max(arena_.usedBytes, byteLength);
     owner_ = &owner;
+    isNeeded_ = byteLength >= arena_.usedBytes / 4;
   }
   forbid(arena_.block.bytes());
 }
 
 Arenas::Loan::~Loan() {
   if (owner_ != nullptr) {
+    arena_.lastNeed = isNeeded_ ? Clock::now() : arena_.lastNeed;
     owner_->keep(std::move(arena_));
   }
 }
@@ -50,12 +52,14 @@ void Arenas::trim(Clock::duration age) noexcept {
   for (;;) {
     Arena oldest;  // It is freed after the lock is.
     const std::lock_guard lock(mutex_);
+    const auto isOlder = [](const Arena& a, const Arena& b) { return a.lastNeed < b.lastNeed; };
+    const auto found = std::min_element(kept_.begin(), kept_.end(), isOlder);
     const bool isTooMuch = keptBytes_ > mostKeptBytes();
-    if (kept_.empty() || (!isTooMuch && Clock::now() - kept_.front().lastUse < age)) {
+    if (found == kept_.end() || (!isTooMuch && Clock::now() - found->lastNeed < age)) {
       return;
     }
-    oldest = std::move(kept_.front());
-    kept_.erase(kept_.begin());
+    oldest = std::move(*found);
+    kept_.erase(found);
     keptBytes_ -= oldest.usedBytes;
   }
 }
@@ -84,7 +88,6 @@ Arenas::Arena Arenas::take(size_t byteLength) {
 }
 
 void Arenas::keep(Arena arena) noexcept {
-  arena.lastUse = Clock::now();
   try {
     const std::lock_guard lock(mutex_);
     kept_.push_back(std::move(arena));

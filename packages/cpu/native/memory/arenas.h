@@ -19,7 +19,8 @@ class Arenas {
     Block block;
     /// The most that any run has used, and so at most what is resident.
     size_t usedBytes = 0;
-    Clock::time_point lastUse;
+    /// When a run last used a good part of that. Small runs do not keep a large arena alive.
+    Clock::time_point lastNeed;
   };
 
  public:
@@ -39,12 +40,13 @@ class Arenas {
    private:
     Arenas* owner_ = nullptr;
     Arena arena_;
+    bool isNeeded_ = false;
   };
 
   /// The bytes in arenas that no run is using.
   [[nodiscard]] size_t keptBytes() const;
 
-  /// Frees those that have not been used for `age`.
+  /// Frees those that have not been needed for `age`.
   void trim(Clock::duration age) noexcept;
 
  private:

@@ -19,6 +19,7 @@ void Frame::bind(std::span<std::byte* const> parameters, std::span<std::byte* co
 }
 
 void Frame::advance(size_t begin, size_t end, Crew& crew) {
+  copyFor(begin, crew);
   for (size_t step = begin; step < end; ++step) {
     crew.pause();
     if (!plan_.actions[step].isSkipped) {
@@ -114,7 +115,6 @@ void Call::runBody(std::span<std::byte* const> parameters,
   Crew& crew = *body->crew_;
   crew.pause();
   body->bind(parameters, outputs);
-  body->start(crew);
   body->advance(0, body->plan_.actions.size(), crew);
 }
 

@@ -21,13 +21,10 @@ class Frame {
   void bind(std::span<std::byte* const> parameters, std::span<std::byte* const> outputs);
 
   /// Runs the steps from `begin` to before `end`. Then it makes the copies that the step at `end`
-  /// needs, or after the last one those that make outputs. The step at `begin` must have its own.
+  /// needs, or after the last one those that make outputs.
   void advance(size_t begin, size_t end, Crew& crew);
 
-  /// Makes the copies that the first step needs.
-  void start(Crew& crew) { copyFor(0, crew); }
-
-  /// For a caller that runs a step itself. The call lasts until the frame is next used.
+  /// For a caller that runs the step at `end` itself. The call lasts until the frame is next used.
   Call callOf(size_t step, Crew& crew);
 
  private:

@@ -22,12 +22,7 @@ bool isLive(const Run& run) {
 }
 
 void advance(Run& run, size_t begin, size_t end, Crew& crew) noexcept {
-  run.attempt([&] {
-    if (begin == 0) {
-      run.frame().start(crew);
-    }
-    run.frame().advance(begin, end, crew);
-  });
+  run.attempt([&] { run.frame().advance(begin, end, crew); });
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ class Batch {
 
  private:
   void stepThrough(Crew& crew, std::byte* arena);
-  /// `Frame::advance` for each run, after `Frame::start` if it begins with the first step.
+  /// `Frame::advance` for each run: side by side where that is brief, and otherwise in turn.
   void advanceEach(size_t begin, size_t end, Crew& crew);
   void join(size_t step, Crew& crew);
 
