@@ -7,7 +7,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { type Client, createClient, hostTensor } from '@tensorport/core';
-import { checkShape, elementCount } from '@tensorport/core/backend';
+import { checkShape, elementCount, readEnvelope } from '@tensorport/core/backend';
 import iree from '@tensorport/iree';
 import { loadModel } from '@tensorport/onnx';
 import { describeModel } from '@tensorport/onnx/tools';
@@ -15,7 +15,6 @@ import {
   inspectExecutable,
   inspectSavedModel,
 } from '../../../packages/cli/dist/commands/inspect/saved.js';
-import { unseal } from '../../../packages/core/dist/saved/envelope.js';
 import { mutateBytes } from '../mutate/bytes.js';
 import { mutateJson } from '../mutate/json.js';
 import type { Target } from '../target.js';
@@ -118,6 +117,6 @@ export const envelope: Target = {
   async read(input) {
     await inspectExecutable('model.tpexe', input, new AbortController().signal);
     const fingerprint = { runtime: 'heap 1', features: ['carry'], settings: '' };
-    await unseal({ backend: 'heap', compiler: { fingerprint } }, input, undefined);
+    await readEnvelope(input, undefined, { backend: 'heap', fingerprint });
   },
 };
