@@ -4,6 +4,8 @@
  */
 
 export { checkOneNumber } from './executor/loop.js';
+export type { SequenceOperation, SequenceStep } from './executor/plan.js';
+export { checkLengths, chunkCount, chunksOf, positionAmong } from './executor/sequence-steps.js';
 export type {
   Entry,
   FrontEnd,

@@ -6,11 +6,10 @@ import { RANDOM_KEY } from './executor/random-keys.js';
 import type { Call, ModelSource, SaveRequest } from './model/source.js';
 import { StepTarget } from './targets/steps.js';
 import type { FrontEnd } from './trace/front-end.js';
-import { TracedStage } from './trace/stage.js';
+import { SharedStages } from './trace/shared-stages.js';
+import type { TraceBudget } from './trace/stage.js';
 import type { Target } from './trace/target.js';
 
-/** A compiler's time grows faster than its program, and a program's text is made and read in one go. */
-const LONGEST_STAGE = 2000;
 /** A caller may choose any subset of the outputs, and of the inputs that are optional. */
 const MAX_ROUTES = 64;
 
@@ -19,6 +18,7 @@ export class TracedSource implements ModelSource {
   readonly draws: boolean;
   readonly #frontEnd: FrontEnd;
   readonly #target: Target;
+  readonly #budget: TraceBudget = new Map();
   /** By the inputs that a call gives and the outputs that it wants, in order of last use. */
   readonly #firstStages = new Map<string, Promise<Stage>>();
 
@@ -63,13 +63,15 @@ export class TracedSource implements ModelSource {
   }
 
   *#startRoute({ inputs, outputs }: Call): Steps<Stage> {
-    const segment = yield* this.#frontEnd.start(outputs, { longestStage: LONGEST_STAGE });
+    const segment = yield* this.#frontEnd.start(outputs, {
+      longestStage: this.#target.longestStage,
+    });
     const parameters = inputs.map(({ name, shape }) => ({
       name,
       shape: shape.map((size) => (this.#target.isFixed(size) ? size : undefined)),
     }));
     if (this.draws) parameters.push({ name: RANDOM_KEY.name, shape: [...RANDOM_KEY.shape] });
-    return new TracedStage({ segment, parameters }, this.#target);
+    return yield* new SharedStages(this.#target, this.#budget).hold({ segment, parameters });
   }
 }
 

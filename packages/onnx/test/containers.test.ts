@@ -72,24 +72,6 @@ test('a loop appends to a sequence until its data says stop', () => {
   return expectAgreement(graph, [...calls, { x: stopping }]);
 });
 
-test('unrolled loops that nest are bounded together', async () => {
-  const loopOver = (graph, list, depth) => {
-    const body = new GraphBuilder(`b${depth}`);
-    body.input(`i${depth}`, 'int64', []);
-    body.output(body.apply('Identity', [body.input(`going${depth}`, 'bool', [])]), 'bool', []);
-    body.sequence('input', `list${depth}`, 'float32');
-    const inner = `list${depth}`;
-    const result = depth > 0 ? loopOver(body, inner, depth - 1) : body.apply('Identity', [inner]);
-    body.sequence('output', result, 'float32');
-    return graph.apply('Loop', [int(4000), '', list], { body });
-  };
-  const graph = graphOf((op, x, graph) =>
-    op('SequenceAt', [loopOver(graph, op('SequenceConstruct', [x]), 2), int(0)]),
-  );
-  await using model = await load(graph);
-  await expect(model.run(calls[0])).rejects.toMatchObject(failure('LIMIT_EXCEEDED', 'can expand'));
-});
-
 test('SequenceMap runs its body on each item', () => {
   const body = new GraphBuilder('b');
   const inputs = ['item', 'whole'].map((name) => body.input(name, 'float32'));
@@ -127,6 +109,9 @@ test.each([
   ],
   ['UNSUPPORTED', 'as the output', (op, x) => op('SequenceConstruct', [x])],
 ])('%s: %s', async (code, text, build) => {
-  await using model = await load(graphOf(build));
-  await expect(model.run(calls[0])).rejects.toMatchObject(failure(code, text));
+  const run = async () => {
+    await using model = await load(graphOf(build));
+    await model.run(calls[0]);
+  };
+  await expect(run()).rejects.toMatchObject(failure(code, text));
 });

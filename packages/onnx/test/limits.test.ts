@@ -79,7 +79,7 @@ describe('when a model is traced', () => {
   test.each([
     ['64 axes', (graph) => graph.apply('Reshape', [random([1]), ones(4096)])],
     ['64 axes', (graph, x) => graph.apply('Unsqueeze', [x, ints(...list(4096, (at) => at))])],
-    ['4096 elements', (graph, x) => graph.apply('Reshape', [x, ones(4097)])],
+    ['8192 elements', (graph, x) => graph.apply('Reshape', [x, ones(8193)])],
     ['2^48 elements', (graph) => graph.apply('ConstantOfShape', [ints(2 ** 40, 2 ** 40)])],
     ['2^48 elements', (graph, x) => graph.apply('Expand', [x, ints(2n ** 62n, 2, 3)])],
     [

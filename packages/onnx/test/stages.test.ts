@@ -79,8 +79,8 @@ describe('a size that comes from float data', () => {
     });
     graph.output(graph.apply('ConstantOfShape', [shape]), 'float32');
     await using model = await load(graph);
-    await expect(model.run({ x: random([4097]) })).rejects.toMatchObject(
-      failure('LIMIT_EXCEEDED', 'at most 4096'),
+    await expect(model.run({ x: random([8193]) })).rejects.toMatchObject(
+      failure('LIMIT_EXCEEDED', 'at most 8192'),
     );
   });
 });

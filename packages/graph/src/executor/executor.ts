@@ -3,6 +3,7 @@ import { disposableTogether } from '@tensorport/core/backend';
 import type { Frame } from './frame.js';
 import { Loop } from './loop.js';
 import type { Match, Stage } from './plan.js';
+import { runSequenceStep } from './sequence-steps.js';
 
 /** Takes a frame through stages, with one trip to the client for each. */
 export class Executor {
@@ -27,20 +28,21 @@ export class Executor {
   async run(first: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
     for (let stage: Stage | undefined = first; stage; ) {
       const match: Match = await stage.match(frame, signal);
-      const { loop, next } = match.plan;
+      const { sequenceSteps = [], loop, next } = match.plan;
       await compute(match, frame, signal);
+      for (const step of sequenceSteps) await runSequenceStep(step, frame, this.client, signal);
       if (loop) await new Loop(loop, this).run(frame, signal);
       stage = next;
     }
   }
 
-  /** Prepares programs for a frame that has shapes alone, up to a loop or a stage that needs a value. */
+  /** Prepares programs for a frame that has shapes alone, up to a loop, a stored sequence or a value. */
   async prepare(first: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
     for (let stage: Stage | undefined = first; stage; ) {
       const matches: readonly Match[] = await stage.foresee(frame, signal);
       for (const { plan, sizes } of matches) await plan.program?.prepare(sizes, signal);
       const [match] = matches;
-      if (!match || match.plan.loop) return;
+      if (!match || match.plan.loop || match.plan.sequenceSteps?.length) return;
       describeResults(match, frame);
       stage = match.plan.next;
     }

@@ -2,6 +2,7 @@ import type { DType, Tensor } from '@tensorport/core';
 import { bytesOf } from '@tensorport/core/backend';
 import { decode } from '../ir/literal.js';
 import type { Fact } from '../ir/scope.js';
+import type { Sequence } from './sequence.js';
 
 /** A value of the graph during one run: on the device, known to JavaScript, or both. */
 export interface Slot {
@@ -9,6 +10,16 @@ export interface Slot {
   readonly shape: readonly number[];
   readonly tensor?: Tensor;
   elements?: readonly Fact[];
+  /** Present in the place of a tensor. `dtype` is then that of its items. */
+  readonly sequence?: Sequence;
+  /** Set for an optional that holds nothing. Any other is just what it holds. */
+  readonly isEmptyOptional?: true;
+}
+
+/** Gives up what a slot holds. */
+export function release(slot: Slot | undefined): void {
+  slot?.tensor?.dispose();
+  slot?.sequence?.dispose();
 }
 
 /** The values that one run carries from a stage to the next, by name. It owns their tensors. */
@@ -20,7 +31,7 @@ export class Frame implements Disposable {
   }
 
   set(name: string, slot: Slot): void {
-    this.#slots.get(name)?.tensor?.dispose();
+    release(this.#slots.get(name));
     this.#slots.set(name, slot);
   }
 
@@ -31,7 +42,16 @@ export class Frame implements Disposable {
 
   /** Holds the value in `slot`, which stays with its own frame too. */
   share(name: string, slot: Slot): void {
-    this.set(name, slot.tensor ? { ...slot, tensor: slot.tensor.clone() } : { ...slot });
+    const { tensor, sequence } = slot;
+    if (tensor) this.set(name, { ...slot, tensor: tensor.clone() });
+    else this.set(name, sequence ? { ...slot, sequence: sequence.clone() } : { ...slot });
+  }
+
+  /** Removes a value, which the caller then owns. */
+  take(name: string): Slot {
+    const slot = this.get(name);
+    this.#slots.delete(name);
+    return slot;
   }
 
   tensor(name: string): Tensor {
@@ -48,14 +68,15 @@ export class Frame implements Disposable {
 
   /** Disposes every value but those with these names. */
   keepOnly(names: ReadonlySet<string>): void {
-    for (const [name, { tensor }] of this.#slots) {
+    for (const [name, slot] of this.#slots) {
       if (names.has(name)) continue;
-      tensor?.dispose();
+      release(slot);
       this.#slots.delete(name);
     }
   }
 
   [Symbol.dispose](): void {
-    this.keepOnly(new Set());
+    for (const slot of this.#slots.values()) release(slot);
+    this.#slots.clear();
   }
 }

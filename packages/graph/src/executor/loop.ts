@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
-import { type Client, hostTensor, TensorportError } from '@tensorport/core';
+import { type Client, type DType, hostTensor, TensorportError } from '@tensorport/core';
+import { paced, type Steps } from '@tensorport/core/backend';
 import { badFile, invalid, quote, within } from '../errors.js';
 import { type Dim, format, isNumber } from '../ir/dim.js';
-import { Frame } from './frame.js';
+import { Frame, type Slot } from './frame.js';
 import type { LoopPlan, Port, Stage } from './plan.js';
 import { Stack } from './stack.js';
 
@@ -19,7 +19,7 @@ interface Owner {
   run(stage: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void>;
 }
 
-/** Runs a loop's body from JavaScript, because a running program cannot be cancelled. */
+/** Runs a loop's body from JavaScript, where it can be aborted and its values may change shape. */
 export class Loop {
   readonly #plan: LoopPlan<Stage>;
   readonly #owner: Owner;
@@ -44,7 +44,7 @@ export class Loop {
     let isGoing = !condition || (await this.#numberIn(frame, condition, signal)) !== 0;
     let grace = count > MAX_SURE_ITERATIONS ? MAX_LATE_ITERATIONS : Infinity;
     for (let iteration = 0; isGoing && iteration < count; iteration++) {
-      await setImmediate();
+      await paced(idle());
       signal?.throwIfAborted();
       if (this.#owner.closing.aborted && grace-- === 0) throw cutShort(label);
       isGoing = await this.#iterate(iteration, frame, stacks, signal);
@@ -53,7 +53,7 @@ export class Loop {
       if (name === '') continue;
       const stack = stacks[at - carried.length];
       if (stack) frame.hold(name, await stack.toTensor(this.#owner.client, signal));
-      else frame.share(name, frame.get(carried[at] as string));
+      else frame.set(name, frame.take(carried[at] as string));
     }
   }
 
@@ -64,29 +64,32 @@ export class Loop {
     stacks: readonly Stack[],
     signal: AbortSignal | undefined,
   ): Promise<boolean> {
-    const { counter, captures, carried } = this.#plan;
+    const { counter, isCounterSize, captures, carried, label } = this.#plan;
     using frame = new Frame();
-    for (const name of [...captures, ...carried]) frame.share(name, outer.get(name));
-    // As a tensor, the iteration's number is data like any other, and one program serves them all.
-    const number = hostTensor('int64', counter.shape?.length ? [1] : [], [BigInt(iteration)]);
-    frame.hold(counter.name, await this.#owner.client.tensor(number));
+    for (const name of captures) frame.share(name, outer.get(name));
+    // The body owns the carried values alone, and so may overwrite them.
+    for (const name of carried) frame.set(name, outer.take(name));
+    const dtypes = carried.map((name) => settledDType(frame.get(name)));
+    const shape = counter.shape?.length ? [1] : [];
+    if (isCounterSize) frame.set(counter.name, { dtype: 'int64', shape });
+    else
+      frame.hold(
+        counter.name,
+        await this.#owner.client.tensor(hostTensor('int64', shape, [iteration])),
+      );
     frame.get(counter.name).elements = [iteration];
 
     await this.#owner.run(this.#plan.body, frame, signal);
     for (const [at, { name }] of this.#updates.entries()) {
-      this.#carry(outer, carried[at] as string, frame, name);
+      const [before, after] = [dtypes[at], settledDType(frame.get(name))];
+      if (before && after && before !== after) {
+        const problem = `${quote(carried[at] as string)} enters the body as ${before}, but leaves as ${after}`;
+        throw within(label, badFile(problem));
+      }
+      outer.set(carried[at] as string, frame.take(name));
     }
     for (const stack of stacks) await stack.push(frame.tensor(stack.name), signal);
     return (await this.#numberIn(frame, this.#going.name, signal)) !== 0;
-  }
-
-  #carry(outer: Frame, name: string, frame: Frame, update: string): void {
-    const [before, after] = [outer.get(name), frame.get(update)];
-    if (before.dtype !== after.dtype) {
-      const problem = `${quote(name)} enters the body as ${before.dtype}, but leaves as ${after.dtype}`;
-      throw within(this.#plan.label, badFile(problem));
-    }
-    outer.share(name, after);
   }
 
   async #numberIn(frame: Frame, name: string, signal: AbortSignal | undefined): Promise<number> {
@@ -100,6 +103,11 @@ export class Loop {
   }
 }
 
+/** A container that is empty may yet take any dtype. */
+function settledDType({ dtype, sequence, isEmptyOptional }: Slot): DType | undefined {
+  return isEmptyOptional || sequence?.length === 0 ? undefined : dtype;
+}
+
 /** For a loop's trip count or condition. An open size passes, and is checked when the loop runs. */
 export function checkOneNumber(shape: readonly Dim[]): void {
   if (shape.every((size) => !isNumber(size) || size === 1)) return;
@@ -107,6 +115,9 @@ export function checkOneNumber(shape: readonly Dim[]): void {
     `a trip count or a condition must be one number, but has the shape ${format(shape)}`,
   );
 }
+
+/** To pace it lets the event loop turn every few milliseconds, even if no iteration waits for anything. */
+function* idle(): Steps {}
 
 function cutShort(label: string): TensorportError {
   const detail = `${label} did not end within ${MAX_LATE_ITERATIONS} iterations of the model's disposal.`;

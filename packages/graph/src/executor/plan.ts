@@ -37,7 +37,9 @@ export interface Plan {
   readonly derived?: Iterable<readonly [string, Value<'literal'>]>;
   /** The values that are read after the program has started. It may overwrite any other. */
   readonly kept: ReadonlySet<string>;
-  /** Runs once the results are there, and before the next stage. */
+  /** Run in order, once the results are there. */
+  readonly sequenceSteps?: readonly SequenceStep[] | undefined;
+  /** Runs after those, and before the next stage. */
   readonly loop?: LoopPlan<Stage> | undefined;
   /** Absent if the results are the outputs. */
   readonly next?: Stage | undefined;
@@ -55,6 +57,21 @@ export interface Program {
   outputTypes?(sizes: Sizes): readonly TensorType[];
 }
 
+/** What the executor can do with sequences and optionals. A position or a length is a last input. */
+export type SequenceOperation =
+  | { readonly kind: 'construct'; readonly dtype: DType }
+  | { readonly kind: 'emptyOptional' | 'length' | 'at' | 'insert' | 'erase' }
+  | { readonly kind: 'concat'; readonly axis: number; readonly addsAxis: boolean }
+  | { readonly kind: 'split'; readonly axis: number; readonly keepsAxis: boolean };
+
+/** An operation on values in the frame. Its inputs leave the frame. */
+export interface SequenceStep {
+  readonly label: string;
+  readonly operation: SequenceOperation;
+  readonly inputs: readonly string[];
+  readonly output: string;
+}
+
 /** A loop that runs between two stages. */
 export interface LoopPlan<Body> {
   readonly label: string;
@@ -64,6 +81,8 @@ export interface LoopPlan<Body> {
   readonly isSteady: boolean;
   /** The body's input for the number of the iteration. */
   readonly counter: Port;
+  /** Set if the body takes that number as a size, and so needs no tensor of it. */
+  readonly isCounterSize?: boolean;
   readonly carried: readonly string[];
   /** What else the body reads, apart from fixed values. */
   readonly captures: readonly string[];

@@ -1,4 +1,4 @@
-import type { Client, DType, HostTensor, Tensor } from '@tensorport/core';
+import type { Client, DType, Tensor } from '@tensorport/core';
 import {
   allocateBytes,
   arrayOver,
@@ -13,6 +13,7 @@ import {
   type TensorType,
 } from '@tensorport/core/backend';
 import { invalid, quote, tooMuch, unsupported, within } from '../errors.js';
+import { upload } from './parts.js';
 import type { Port } from './plan.js';
 
 /** A loop that never ends would otherwise fill the memory. */
@@ -67,8 +68,7 @@ export class Stack {
     const { dtype } = this.#type;
     const shape = [this.#rows, ...this.#type.shape];
     const bytes = await paced(join(this.#blocks, byteLengthOf(dtype, elementCount(shape))), signal);
-    const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
-    return client.tensor(host, { copy: 'if-needed', signal });
+    return upload(client, dtype, shape, bytes, signal);
   }
 
   #problemWith(row: TensorType, length: number): Error | undefined {

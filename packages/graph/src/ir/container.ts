@@ -1,20 +1,26 @@
-// Sequences and optionals. Only the tracer sees them: it knows their items, and programs get those.
+// Sequences and optionals. No program sees one: either the tracer knows its items, and programs get
+// those, or it is stored in the executor's frame.
 
 import type { DType } from '@tensorport/core';
-import { badFile, tooMuch } from '../errors.js';
+import { badFile } from '../errors.js';
 import { is, make, type Value } from './value.js';
 
-const MAX_ITEMS = 4096;
+/** The tracer keeps track of no more items of a sequence than this. */
+export const MAX_KNOWN_ITEMS = 8192;
 
-export function checkItemCount(count: number): void {
-  if (count > MAX_ITEMS) throw tooMuch(`a sequence can have ${MAX_ITEMS} items, not ${count}`);
+export function checkItem(dtype: DType, item: Value): void {
+  if (item.dtype === dtype && !is(item, 'container')) return;
+  throw badFile(`a sequence of ${dtype} can hold only tensors of that type`);
 }
 
 export function sequence(dtype: DType, items: readonly Value[]): Value {
-  checkItemCount(items.length);
-  const other = items.find((item) => item.dtype !== dtype || is(item, 'container'));
-  if (other) throw badFile(`a sequence of ${dtype} can hold only tensors of that type`);
+  for (const item of items) checkItem(dtype, item);
   return make({ kind: 'container', form: 'sequence' }, items, dtype, [items.length]);
+}
+
+/** The sequence that the frame has under the name of `parameter`. */
+export function stored(parameter: Value): Value {
+  return make({ kind: 'container', form: 'stored' }, [parameter], parameter.dtype, []);
 }
 
 export function optional(content: Value | undefined): Value {
@@ -23,9 +29,12 @@ export function optional(content: Value | undefined): Value {
   return make({ kind: 'container', form: 'optional' }, items, content?.dtype ?? 'bool', []);
 }
 
-export function itemsOf(value: Value): readonly Value[] {
-  if (is(value, 'container') && value.operation.form === 'sequence') return value.operands;
-  throw badFile('it needs a sequence where it has none');
+/** The items of a sequence, unless it is stored. */
+export function itemsOf(value: Value): readonly Value[] | undefined {
+  if (!is(value, 'container') || value.operation.form === 'optional') {
+    throw badFile('it needs a sequence where it has none');
+  }
+  return value.operation.form === 'sequence' ? value.operands : undefined;
 }
 
 /** What an optional holds. Any other value stands for itself. */

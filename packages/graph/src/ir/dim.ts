@@ -6,14 +6,19 @@ import { tooMuch } from '../errors.js';
 /** Each product of sums can square the length of a polynomial, and double its degree. */
 const MAX_TERMS = 1024;
 const MAX_DEGREE = 64;
+/** A sum of more different sizes than this is one atom. */
+const MAX_ADDENDS = 64;
 
 /** A size, or an element of a small integer tensor. */
 export type Dim = number | Expression;
 
-/** A factor that a polynomial cannot break down: one of a call's facts, or a floored quotient. */
+/** How a size follows from the values of others. */
+export type Compute = (values: readonly number[]) => number;
+
+/** A factor that a polynomial cannot break down: one of a call's facts, or a function of sizes. */
 export type Atom = { readonly id: number; readonly value: number } & (
   | { readonly fact: number }
-  | { readonly dividend: Dim; readonly divisor: Dim }
+  | { readonly operands: readonly Dim[]; readonly compute: Compute }
 );
 
 export interface Term {
@@ -39,6 +44,19 @@ export interface Algebra {
   termsOf(expression: Expression): readonly Term[];
   /** Whether `expression` has this sign now. Later calls must give the same answer. */
   hasSign(expression: Expression, sign: -1 | 0): boolean;
+  /** Present if the trace's programs take any sizes. */
+  readonly open?: OpenAlgebra;
+}
+
+/** The kinds of size that take the place of guards. Each gives nothing where a guard serves better. */
+export interface OpenAlgebra {
+  extreme(which: 'min' | 'max', a: Dim, b: Dim): Dim | undefined;
+  /** `a` where `condition` is 1, and `b` where it is 0. */
+  choice(condition: Expression, a: Dim, b: Dim): Dim | undefined;
+  /** Any function that gives an integer, or else NaN. */
+  applied(operands: readonly Dim[], compute: Compute): Dim | undefined;
+  /** Learns that it is the size of an axis, and so never negative. */
+  noteSize(size: Expression): void;
 }
 
 export function isNumber(dim: unknown): dim is number {
@@ -72,7 +90,12 @@ export function add(a: Dim, b: Dim): Dim {
 }
 
 export function subtract(a: Dim, b: Dim): Dim {
-  return add(a, multiply(b, -1));
+  if (isNumber(a) && isNumber(b)) return a - b + 0;
+  const negated = termsOf(b).map(({ coefficient, atoms }) => ({
+    coefficient: -coefficient,
+    atoms,
+  }));
+  return scopeOf(a, b).intern([...termsOf(a), ...negated]);
 }
 
 export function multiply(a: Dim, b: Dim): Dim {
@@ -97,11 +120,25 @@ export function multiplyTerms(left: readonly Term[], right: readonly Term[]): Te
 }
 
 export function product(dims: readonly Dim[]): Dim {
-  return dims.reduce(multiply, 1);
+  // The numbers are multiplied apart, since each product with an expression is interned.
+  let [fixed, varying]: [number, Dim] = [1, 1];
+  for (const dim of dims) {
+    if (isNumber(dim)) fixed *= dim;
+    else varying = varying === 1 ? dim : multiply(varying, dim);
+  }
+  return multiply(varying, fixed);
 }
 
 export function sum(dims: readonly Dim[]): Dim {
-  return dims.reduce(add, 0);
+  const varying = new Set(dims.filter(isExpression));
+  const [first] = varying;
+  if (!first) return dims.reduce(add, 0);
+  const whole = varying.size > MAX_ADDENDS ? first.scope.open?.applied(dims, total) : undefined;
+  return whole ?? first.scope.intern(dims.flatMap(termsOf));
+}
+
+function total(values: readonly number[]): number {
+  return values.reduce((a, b) => a + b, 0);
 }
 
 /** `floor(a / b)`, where `b` is not zero. The part of `a` that is a multiple of `b` divides out. */
@@ -122,6 +159,12 @@ export function ceilDivide(a: Dim, b: Dim): Dim {
   return floorDivide(add(a, subtract(b, 1)), b);
 }
 
+/** Whether `a` is `b` times a polynomial in every call. It records no guard. */
+export function isMultiple(a: Dim, b: Dim): boolean {
+  const [divisor, ...rest] = termsOf(b) as [Term];
+  return same(a, b) || (rest.length === 0 && termsOf(a).every((term) => divideTerm(term, divisor)));
+}
+
 function divideTerm(dividend: Term, divisor: Term): Term | undefined {
   if (dividend.coefficient % divisor.coefficient !== 0) return undefined;
   const atoms = [...dividend.atoms];
@@ -134,7 +177,7 @@ function divideTerm(dividend: Term, divisor: Term): Term | undefined {
 
 /** Whether the two are equal in every call. It records no guard, so it suits shortcuts. */
 export function same(a: Dim, b: Dim): boolean {
-  return a === b || subtract(a, b) === 0;
+  return a === b || (present(a) === present(b) && subtract(a, b) === 0);
 }
 
 export function sameShape(a: readonly Dim[], b: readonly Dim[]): boolean {
@@ -146,6 +189,19 @@ export function equal(a: Dim, b: Dim): boolean {
   return isNumber(difference) ? difference === 0 : difference.scope.hasSign(difference, 0);
 }
 
+/**
+ * For a special case that the general one also serves. A compiler is spared it, at the price of a guard.
+ * A trace for any sizes takes it only if every call would.
+ */
+export function isTakenAs(dim: Dim, number: number): boolean {
+  return isNumber(dim) || dim.scope.open ? same(dim, number) : equal(dim, number);
+}
+
+/** The number that it is taken for, unless the trace is for any sizes and may leave it open. */
+export function settled(dim: Dim): number | undefined {
+  return isTakenAs(dim, present(dim)) ? present(dim) : undefined;
+}
+
 export function equalShapes(a: readonly Dim[], b: readonly Dim[]): boolean {
   return a.length === b.length && a.every((size, axis) => equal(size, b[axis] as Dim));
 }
@@ -155,15 +211,38 @@ export function less(a: Dim, b: Dim): boolean {
   return isNumber(difference) ? difference < 0 : difference.scope.hasSign(difference, -1);
 }
 
-/** At a tie this is the one that varies, so that the trace also serves its smaller values. */
+function openOf(a: Dim, b: Dim): OpenAlgebra | undefined {
+  return isNumber(a) && isNumber(b) ? undefined : scopeOf(a, b).open;
+}
+
+/** At a tie a guard picks the one that varies, so that the trace also serves its smaller values. */
 export function min(a: Dim, b: Dim): Dim {
   const [varying, other] = isNumber(a) ? [b, a] : [a, b];
-  return less(other, varying) ? other : varying;
+  return openOf(a, b)?.extreme('min', varying, other) ?? (less(other, varying) ? other : varying);
 }
 
 export function max(a: Dim, b: Dim): Dim {
   const [varying, other] = isNumber(a) ? [b, a] : [a, b];
-  return less(varying, other) ? other : varying;
+  return openOf(a, b)?.extreme('max', varying, other) ?? (less(varying, other) ? other : varying);
+}
+
+/** 1 where `a < b`, and otherwise 0. */
+export function oneIfLess(a: Dim, b: Dim): Dim {
+  return openOf(a, b) ? clamp(subtract(b, a), 0, 1) : Number(less(a, b));
+}
+
+/** 1 where the two are equal, and otherwise 0. */
+export function oneIfEqual(a: Dim, b: Dim): Dim {
+  // Exporters compare sizes with -1, which they never are.
+  const isMarker = [a, b].some((dim) => isNumber(dim) && dim < 0);
+  if (isMarker || !openOf(a, b)) return Number(equal(a, b));
+  return subtract(1, max(oneIfLess(a, b), oneIfLess(b, a)));
+}
+
+/** `a` where `condition` is 1, and `b` where it is 0. */
+export function choose(condition: Dim, a: Dim, b: Dim): Dim {
+  const open = isNumber(condition) ? undefined : condition.scope.open?.choice(condition, a, b);
+  return open ?? (equal(condition, 0) ? b : a);
 }
 
 export function clamp(dim: Dim, low: Dim, high: Dim): Dim {

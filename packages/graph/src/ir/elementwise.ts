@@ -5,11 +5,13 @@ import { DTYPES } from '@tensorport/core/backend';
 import { badFile } from '../errors.js';
 import type { Dim } from './dim.js';
 import * as dims from './dim.js';
+import { foldFloats } from './float-sizes.js';
 import { broadcast, broadcastShapes } from './layout.js';
 import { elementsOf, scalar, tabulate } from './literal.js';
 import {
   type Element,
   type Elementwise,
+  is,
   isFloat,
   isInteger,
   make,
@@ -25,7 +27,9 @@ interface Rule {
   readonly takes?: (dtype: DType) => boolean;
   readonly givesBool?: true;
   /** Its result for integers or bools that the tracer knows. */
-  readonly fold?: (a: Dim, b: Dim, c: Dim) => Dim | boolean | undefined;
+  readonly fold?: (a: Dim, b: Dim, c: Dim) => Dim | undefined;
+  /** The same for bools alone, which may depend on sizes. */
+  readonly foldBools?: (a: Dim, b: Dim) => Dim;
 }
 
 const isNumeric = (dtype: DType): boolean => dtype !== 'bool';
@@ -44,7 +48,7 @@ const RULES: Readonly<Record<Elementwise, Rule>> = {
   maximum: { fold: dims.max },
   minimum: { fold: dims.min },
   negate: { takes: isNumeric, fold: (a) => dims.multiply(a, -1) },
-  abs: { takes: isReal, fold: (a) => (dims.less(a, 0) ? dims.multiply(a, -1) : a) },
+  abs: { takes: isReal, fold: (a) => dims.max(a, dims.multiply(a, -1)) },
   sign: { takes: (dtype) => isFloat(dtype) || DTYPES[dtype].kind === 'signed' },
   sqrt: floatRule,
   rsqrt: floatRule,
@@ -70,14 +74,14 @@ const RULES: Readonly<Record<Elementwise, Rule>> = {
   shiftLeft: { takes: isInteger },
   /** Shifts in zeros, whatever the sign. */
   shiftRight: { takes: isInteger },
-  and: { takes: isBitwise, fold: (a, b) => onBits(a, b, (x, y) => x & y) },
-  or: { takes: isBitwise, fold: (a, b) => onBits(a, b, (x, y) => x | y) },
-  xor: { takes: isBitwise, fold: (a, b) => onBits(a, b, (x, y) => x ^ y) },
-  equal: { givesBool: true, fold: dims.equal },
-  notEqual: { givesBool: true, fold: (a, b) => !dims.equal(a, b) },
-  less: { givesBool: true, fold: dims.less },
-  lessOrEqual: { givesBool: true, fold: (a, b) => !dims.less(b, a) },
-  select: { fold: (condition, a, b) => (condition ? a : b) },
+  and: { takes: isBitwise, fold: (a, b) => onBits(a, b, (x, y) => x & y), foldBools: dims.min },
+  or: { takes: isBitwise, fold: (a, b) => onBits(a, b, (x, y) => x | y), foldBools: dims.max },
+  xor: { takes: isBitwise, fold: (a, b) => onBits(a, b, (x, y) => x ^ y), foldBools: oneIfUnequal },
+  equal: { givesBool: true, fold: dims.oneIfEqual },
+  notEqual: { givesBool: true, fold: oneIfUnequal },
+  less: { givesBool: true, fold: dims.oneIfLess },
+  lessOrEqual: { givesBool: true, fold: (a, b) => dims.subtract(1, dims.oneIfLess(b, a)) },
+  select: { fold: dims.choose },
 };
 
 export function elementwise(name: Elementwise, ...given: readonly Operand[]): Value {
@@ -85,21 +89,28 @@ export function elementwise(name: Elementwise, ...given: readonly Operand[]): Va
   const dtype = commonDType(name === 'select' ? given.slice(1) : given);
   if (rule.takes && !rule.takes(dtype)) throw badFile(`it cannot take ${dtype}`);
   const values = given.map((x) => (typeof x === 'number' ? scalar(dtype, x) : x));
+  const shape = broadcastShapes(values.map((value) => value.shape));
+  const result = rule.givesBool ? 'bool' : dtype;
+  const spread = (value: Value): Value => broadcast(value, shape);
+  const isKnown = isBitwise(dtype) && values.every((value) => is(value, 'literal'));
+  const known =
+    isKnown &&
+    folded((dtype === 'bool' && rule.foldBools) || rule.fold, values.map(spread), result);
+  if (known) return known;
   if ((name === 'divide' || name === 'remainder') && isInteger(dtype)) {
     values[1] = withoutZeros(values[1] as Value);
   }
-  const shape = broadcastShapes(values.map((value) => value.shape));
-  const operands = values.map((value) => broadcast(value, shape));
-  const result = rule.givesBool ? 'bool' : dtype;
+  return foldFloats(make({ kind: 'elementwise', name }, values.map(spread), result, shape), ifHeld);
+}
 
-  const fold = isBitwise(dtype) ? rule.fold : undefined;
-  const folded = tabulate(result, shape, (_, flat) => {
+/** The result as a literal, if the tracer can work out each element. */
+function folded(fold: Rule['fold'], operands: readonly Value[], dtype: DType): Value | undefined {
+  return tabulate(dtype, (operands[0] as Value).shape, (_, flat) => {
     const known = operands.map((operand) => elementsOf(operand)?.[flat]);
-    if (!fold || !known.every(isDim)) return undefined;
-    const element = fold(...(known as [Dim, Dim, Dim]));
-    return typeof element === 'boolean' ? Number(element) : ifHeld(result, element);
+    return fold && known.every(isDim)
+      ? ifHeld(dtype, fold(...(known as [Dim, Dim, Dim])))
+      : undefined;
   });
-  return folded ?? make({ kind: 'elementwise', name }, operands, result, shape);
 }
 
 /** XLA ends the process when it folds a division of integers by zero, so that divides by 1. */
@@ -127,6 +138,10 @@ function ifHeld(dtype: DType, integer: Dim | undefined): Dim | undefined {
   const isOutside =
     dims.less(integer, Math.max(least, -limit)) || dims.less(Math.min(greatest, limit), integer);
   return isOutside ? undefined : integer;
+}
+
+function oneIfUnequal(a: Dim, b: Dim): Dim {
+  return dims.subtract(1, dims.oneIfEqual(a, b));
 }
 
 function divideTowardZero(a: Dim, b: Dim): Dim | undefined {
@@ -166,7 +181,7 @@ export function select(condition: Value, a: Operand, b: Operand): Value {
 export function convert(x: Value, dtype: DType): Value {
   if (x.dtype === dtype) return x;
   if (dtype === 'bool') return elementwise('notEqual', x, 0);
-  const folded = tabulate(dtype, x.shape, (_, flat) => {
+  const known = tabulate(dtype, x.shape, (_, flat) => {
     const element = elementsOf(x)?.[flat];
     if (!isDim(element)) return undefined;
     if (isInteger(dtype)) {
@@ -176,7 +191,7 @@ export function convert(x: Value, dtype: DType): Value {
     const isExact = dims.isNumber(element) && (!isFloat(x.dtype) || x.dtype === 'float64');
     return isExact && dtype === 'float32' ? Math.fround(element) : undefined;
   });
-  return folded ?? make({ kind: 'convert' }, [x], dtype, x.shape);
+  return known ?? foldFloats(make({ kind: 'convert' }, [x], dtype, x.shape), ifHeld);
 }
 
 /** The same bits as another dtype of the same width. */

@@ -5,6 +5,7 @@ export * from './error-function.js';
 export * from './integer-dot.js';
 export * from './layout.js';
 export * from './literal.js';
+export * from './open-scope.js';
 export * from './reduce.js';
 export * from './scope.js';
 export * from './sequential.js';

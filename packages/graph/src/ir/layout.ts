@@ -18,15 +18,27 @@ import {
   type Value,
 } from './value.js';
 
+/** Like `dims.equal`, with no guard if they differ. A size of 1 broadcasts to another 1 just as well. */
+function isAlike(a: Dim, b: Dim): boolean {
+  return dims.present(a) === dims.present(b) && dims.equal(a, b);
+}
+
 /** The shape that NumPy's rules give to an operation on these. */
 export function broadcastShapes(shapes: readonly (readonly Dim[])[]): Dim[] {
   const rank = shapes.reduce((most, shape) => Math.max(most, shape.length), 0);
   const combine = (a: Dim, b: Dim): Dim => {
     if (a === 1) return b;
     if (b === 1) return a;
-    if (dims.equal(a, b)) return dims.isNumber(b) ? b : a;
-    if (dims.equal(a, 1)) return b;
-    if (dims.equal(b, 1)) return a;
+    if (isAlike(a, b)) return dims.isNumber(b) ? b : a;
+    if (isAlike(a, 1)) return b;
+    if (isAlike(b, 1)) return a;
+    // Each guard says why it fails, so that the calls that pass them fail alike.
+    for (const [x, y] of [
+      [a, b],
+      [a, 1],
+      [b, 1],
+    ] as [Dim, Dim][])
+      dims.equal(x, y);
     throw invalid(
       `the shapes ${shapes.map(format).join(' and ')} do not broadcast: a size of ${dims.present(a)} meets one of ${dims.present(b)}`,
     );
@@ -44,7 +56,10 @@ export function broadcast(
 ): Value {
   const fits = (size: Dim, axis: number): boolean => {
     const target = shape[axes[axis] as number];
-    return target !== undefined && (size === 1 || dims.equal(size, target) || dims.equal(size, 1));
+    return (
+      target !== undefined &&
+      (size === 1 || isAlike(size, target) || dims.equal(size, 1) || dims.equal(size, target))
+    );
   };
   if (!x.shape.every(fits)) {
     throw invalid(`the shape ${format(x.shape)} does not broadcast to ${format(shape)}`);
@@ -107,6 +122,16 @@ export function slice(
 export function narrow(x: Value, axis: number, start: Dim, length: Dim): Value {
   const starts = x.shape.map((_, own) => (own === axis ? start : 0));
   return slice(x, starts, x.shape.with(axis, length));
+}
+
+/** Parts of these lengths, one after another along an axis. */
+export function partsAlong(x: Value, axis: number, lengths: readonly Dim[]): Value[] {
+  let end: Dim = 0;
+  return lengths.map((length) => {
+    const start = end;
+    end = dims.add(start, length);
+    return narrow(x, axis, start, length);
+  });
 }
 
 export function concat(parts: readonly Value[], axis: number): Value {

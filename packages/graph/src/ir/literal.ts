@@ -18,9 +18,9 @@ import {
 } from './value.js';
 
 /** Enough for any list of sizes, axes or pads. */
-const MAX_INTEGERS = 128;
+export const MAX_INTEGERS = 128;
 /** Enough for coefficients and scales. */
-const MAX_FLOATS = 8;
+export const MAX_FLOATS = 8;
 
 export function literal(
   dtype: DType,

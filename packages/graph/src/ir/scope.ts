@@ -2,6 +2,7 @@ import { tooMuch } from '../errors.js';
 import {
   type Algebra,
   type Atom,
+  type Compute,
   checkComplexity,
   type Dim,
   type Expression,
@@ -13,6 +14,10 @@ import {
 
 /** Quotients are worked out by recursion. */
 export const MAX_QUOTIENT_DEPTH = 256;
+
+/** A floored quotient. It is the only function that the atoms of a plain `Scope` have. */
+export const QUOTIENT: Compute = (values) =>
+  Math.floor((values[0] as number) / (values[1] as number));
 
 /** A size of one of a call's inputs, or an element of one whose values the trace needs. */
 export type Fact = number | bigint;
@@ -41,15 +46,18 @@ export function admits({ pins, guards }: Conditions, sizes: Sizes): boolean {
   return true;
 }
 
-/** The symbols of one trace, and the conditions under which the trace serves another call. */
+/**
+ * The symbols of one trace, and the conditions under which the trace serves another call. It settles by
+ * guards all that a compiler or a saved model could not leave open.
+ */
 export class Scope implements Algebra {
   /** The facts that the trace took as they were, by position. */
   readonly #pins = new Map<number, Fact>();
   readonly #guards = new Map<string, Guard>();
   readonly #expressions = new Map<string, Expression>();
   readonly #quotients = new Map<string, Dim>();
-  readonly #merged = new Map<Atom, Term>();
-  /** How many quotients each one has within it, itself included. */
+  readonly #merged = new Map<Atom, readonly Term[]>();
+  /** How deeply functions nest in each one, itself included. */
   readonly #depths = new Map<Atom, number>();
   #factCount = 0;
   #atomCount = 0;
@@ -60,9 +68,14 @@ export class Scope implements Algebra {
    */
   symbol<F extends Fact>(fact: F): F | Dim {
     if (!isNumber(fact) || fact < 2) return this.pin(fact);
-    const atoms = [{ id: this.#atomCount++, value: fact, fact: this.#factCount++ }];
-    this.hasSign(this.#polynomial(atoms, -1), -1);
-    return this.#polynomial(atoms, 0);
+    const atom = this.factAtom(fact);
+    this.hasSign(this.polynomialOf(atom, -1), -1);
+    return this.polynomialOf(atom);
+  }
+
+  /** Takes the next fact, which is the size of an axis. */
+  size(fact: number): Dim {
+    return this.symbol(fact);
   }
 
   /** Takes the next fact as it is. */
@@ -105,20 +118,20 @@ export class Scope implements Algebra {
   }
 
   quotient(dividend: Dim, divisor: Dim): Dim {
-    const key = [dividend, divisor].map((dim) => (isNumber(dim) ? dim : `#${dim.id}`)).join();
-    const quotient =
-      this.#quotients.get(key) ?? this.#polynomial([this.#divide(dividend, divisor)], 0);
+    const key = keyOf([dividend, divisor]);
+    const quotient = this.#quotients.get(key) ?? this.polynomialOf(this.divide(dividend, divisor));
     this.#quotients.set(key, quotient);
     return quotient;
   }
 
   termsOf(expression: Expression): readonly Term[] {
     let { terms } = expression;
+    if (this.#merged.size === 0) return terms;
     while (terms.some(({ atoms }) => atoms.some((atom) => this.#merged.has(atom)))) {
       const replaced = this.intern(
         terms.flatMap(({ coefficient, atoms }) =>
           atoms
-            .map((atom) => [this.#merged.get(atom) ?? { coefficient: 1, atoms: [atom] }])
+            .map((atom) => this.#merged.get(atom) ?? [{ coefficient: 1, atoms: [atom] }])
             .reduce(multiplyTerms, [{ coefficient, atoms: [] }]),
         ),
       );
@@ -130,46 +143,71 @@ export class Scope implements Algebra {
   hasSign(expression: Expression, sign: -1 | 0): boolean {
     const holds = Math.sign(expression.value) === sign;
     this.#guards.set(`${expression.id} ${sign}`, { expression, sign, holds });
-    if (holds && sign === 0) this.#merge(expression.terms);
+    if (holds && sign === 0) this.learnZero(expression.terms);
     return holds;
   }
 
-  #divide(dividend: Dim, divisor: Dim): Atom {
-    const terms = [dividend, divisor].flatMap((dim) => (isNumber(dim) ? [] : dim.terms));
-    const parts = terms.flatMap(({ atoms }) => atoms);
-    const depth = 1 + parts.reduce((most, part) => Math.max(most, this.#depths.get(part) ?? 0), 0);
-    if (depth > MAX_QUOTIENT_DEPTH) {
-      throw tooMuch(`a size can come from ${MAX_QUOTIENT_DEPTH} divisions in a row`);
-    }
-    const value = Math.floor(present(dividend) / present(divisor));
-    const atom = { id: this.#atomCount++, value, dividend, divisor };
-    this.#depths.set(atom, depth);
+  protected factAtom(value: number): Atom {
+    return { id: this.#atomCount++, value, fact: this.#factCount++ };
+  }
+
+  protected functionAtom(operands: readonly Dim[], compute: Compute): Atom {
+    const atom = {
+      id: this.#atomCount++,
+      value: compute(operands.map(present)),
+      operands,
+      compute,
+    };
+    this.#depths.set(atom, 1 + this.depthOf(operands));
     return atom;
   }
 
+  /** How deeply functions nest in these. */
+  protected depthOf(dims: readonly Dim[]): number {
+    const atoms = dims.flatMap((dim) => (isNumber(dim) ? [] : dim.terms.flatMap((x) => x.atoms)));
+    return atoms.reduce((most, atom) => Math.max(most, this.#depths.get(atom) ?? 0), 0);
+  }
+
+  protected divide(dividend: Dim, divisor: Dim): Atom {
+    if (this.depthOf([dividend, divisor]) >= MAX_QUOTIENT_DEPTH) {
+      throw tooMuch(`a size can come from ${MAX_QUOTIENT_DEPTH} divisions in a row`);
+    }
+    return this.functionAtom([dividend, divisor], QUOTIENT);
+  }
+
   /** Learns from `a - b = 0` or `a - number = 0`. The older of two symbols stands for both. */
-  #merge([first, second, ...rest]: readonly Term[]): void {
+  protected learnZero([first, second, ...rest]: readonly Term[]): void {
     if (!first || !second || rest.length > 0 || first.atoms.length !== 1) return;
     const [a] = first.atoms as [Atom];
     const [b] = second.atoms;
-    if (!b) this.#merged.set(a, { coefficient: a.value, atoms: [] });
+    if (!b) this.merge(a, [{ coefficient: a.value, atoms: [] }]);
     else if (first.coefficient === -second.coefficient) {
       const [older, newer] = a.id < b.id ? [a, b] : [b, a];
-      this.#merged.set(newer, { coefficient: 1, atoms: [older] });
+      this.merge(newer, [{ coefficient: 1, atoms: [older] }]);
     }
   }
 
-  #polynomial(atoms: readonly Atom[], constant: number): Expression {
+  /** From now on `terms` stand for `atom`. None of them has it, or any other that was merged. */
+  protected merge(atom: Atom, terms: readonly Term[]): void {
+    this.#merged.set(atom, terms);
+  }
+
+  protected polynomialOf(atom: Atom, constant = 0): Expression {
     return this.intern([
-      { coefficient: 1, atoms },
+      { coefficient: 1, atoms: [atom] },
       { coefficient: constant, atoms: [] },
     ]) as Expression;
   }
 }
 
+/** The same for the same sizes of one scope. */
+export function keyOf(dims: readonly Dim[]): string {
+  return dims.map((dim) => (isNumber(dim) ? dim : `#${dim.id}`)).join();
+}
+
 /** What a trace's dimensions come to in one call. */
 export class Sizes {
-  #quotients: Map<Atom, number> | undefined;
+  #computed: Map<Atom, number> | undefined;
 
   constructor(readonly facts: readonly Fact[]) {}
 
@@ -177,11 +215,10 @@ export class Sizes {
 
   readonly #atom = (atom: Atom): number => {
     if ('fact' in atom) return Number(this.facts[atom.fact]);
-    // Quotients nest, and without a memory each level could double the work.
-    this.#quotients ??= new Map();
-    const value =
-      this.#quotients.get(atom) ?? Math.floor(this.of(atom.dividend) / this.of(atom.divisor));
-    this.#quotients.set(atom, value);
+    // Functions nest, and without a memory each level could double the work.
+    this.#computed ??= new Map();
+    const value = this.#computed.get(atom) ?? atom.compute(atom.operands.map(this.of));
+    this.#computed.set(atom, value);
     return value;
   };
 }

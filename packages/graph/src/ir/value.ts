@@ -1,7 +1,7 @@
 import type { DType } from '@tensorport/core';
 import { DTYPES, MAX_ELEMENTS, MAX_RANK } from '@tensorport/core/backend';
 import { tooMuch } from '../errors.js';
-import { type Dim, format, isExpression, present } from './dim.js';
+import { type Dim, format, isExpression, isNumber, present } from './dim.js';
 
 /** A tensor in a model. Its bytes are a view of the file where they can be, at any alignment. */
 export interface Weight {
@@ -128,7 +128,7 @@ export interface Primitives {
   dot: { readonly batchRank: number };
   conv: Sliding & { readonly groups: number };
   check: Check;
-  container: { readonly form: 'sequence' | 'optional' };
+  container: { readonly form: 'sequence' | 'stored' | 'optional' };
   /** Only steps have it. */
   mean: { readonly axes: readonly number[] };
   /** A node of `composites/`, which has the type of its definition. Lowering leaves none. */
@@ -164,7 +164,10 @@ export function checkAxisCount(rank: number): void {
 function checkExtent(shape: readonly Dim[]): void {
   checkAxisCount(shape.length);
   let span = 1;
-  for (const size of shape) span *= Math.max(present(size), 1);
+  for (const size of shape) {
+    span *= Math.max(present(size), 1);
+    if (!isNumber(size)) size.scope.open?.noteSize(size);
+  }
   if (span <= MAX_ELEMENTS) return;
   throw tooMuch(`a tensor has at most 2^48 elements, but one would be ${format(shape)}`);
 }
@@ -180,10 +183,14 @@ export function make(
     operation.kind !== 'parameter' &&
     operands.every((operand) => operand.isFixed) &&
     !shape.some(isExpression) &&
-    !Object.values('attributes' in operation ? operation.attributes : operation).some((field) =>
-      [field].flat().some(isExpression),
+    !Object.values('attributes' in operation ? operation.attributes : operation).some(
+      hasExpression,
     );
   return { operation, operands, dtype, shape, isFixed };
+}
+
+function hasExpression(field: unknown): boolean {
+  return Array.isArray(field) ? field.some(isExpression) : isExpression(field);
 }
 
 /** An input whose sizes are settled. Nothing folds through it. */

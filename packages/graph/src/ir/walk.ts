@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Steps } from '@tensorport/core/backend';
 import { make, type Value } from './value.js';
 
@@ -24,6 +25,29 @@ export function* ancestry(
     if (visits % VALUES_PER_STEP === 0) yield;
   }
   return [...ordered];
+}
+
+/** Whether two fixed values, perhaps of different traces, are computed alike from the same weights. */
+export function* areAlike(first: Value, second: Value): Steps<boolean> {
+  const partners = new Map([[first, second]]);
+  // A map's iterator also visits what is added meanwhile.
+  for (const [a, b] of partners) {
+    if (a === b) continue;
+    const own = ({ operation, dtype, shape, operands }: Value): unknown => [
+      operation,
+      dtype,
+      shape,
+      operands.length,
+    ];
+    if (!isDeepStrictEqual(own(a), own(b))) return false;
+    for (const [at, operand] of a.operands.entries()) {
+      const partner = b.operands[at] as Value;
+      if ((partners.get(operand) ?? partner) !== partner) return false;
+      partners.set(operand, partner);
+    }
+    yield;
+  }
+  return true;
 }
 
 /**

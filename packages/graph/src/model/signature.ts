@@ -80,9 +80,10 @@ export class Signature {
     if (!Array.isArray(names) || names.findIndex((name) => typeof name !== 'string') >= 0) {
       throw invalidArgument('outputs', 'an array of names', names);
     }
-    const unknown = names.find((name) => !outputs.some((port) => port.name === name));
+    const [known, wanted] = [new Set(outputs.map(({ name }) => name)), new Set(names)];
+    const unknown = names.find((name) => !known.has(name));
     if (unknown !== undefined) throw wrongName(`there is no output ${quote(unknown)}`, outputs);
-    return outputs.filter(({ name }) => names.includes(name));
+    return outputs.filter(({ name }) => wanted.has(name));
   }
 
   /** A checked copy of the ranges that a caller gave for some of the inputs. */

@@ -35,7 +35,7 @@ export function factsBehind(dim: Dim): number[] {
   // A set's iterator also visits what is added meanwhile.
   for (const atom of atoms) {
     if ('fact' in atom) facts.push(atom.fact);
-    for (const part of 'fact' in atom ? [] : [atom.dividend, atom.divisor]) {
+    for (const part of 'fact' in atom ? [] : atom.operands) {
       for (const term of isNumber(part) ? [] : part.terms) term.atoms.forEach(atoms.add, atoms);
     }
   }

@@ -1,10 +1,9 @@
 // Proves that conditions hold for whole ranges of sizes, by interval arithmetic.
 
 import { type Atom, type Dim, isNumber, product, subtract, sum } from '../ir/dim.js';
+import { type Interval, over, rangeOfTerms } from '../ir/interval.js';
 import { type Conditions, type Guard, Scope } from '../ir/scope.js';
 import { factsBehind, type Layout } from '../padding/layout.js';
-
-type Interval = readonly [low: number, high: number];
 
 /** A range for each variable. Facts that move together are one variable. */
 export type Box = readonly Interval[];
@@ -28,8 +27,8 @@ export function claimsOf(
   const quotients = new Map<Atom, Dim>();
   const rewriteAtom = (atom: Atom): Dim => {
     if ('fact' in atom) return factAt(atom.fact);
-    const quotient =
-      quotients.get(atom) ?? scope.quotient(rewrite(atom.dividend), rewrite(atom.divisor));
+    const [dividend, divisor] = atom.operands as [Dim, Dim];
+    const quotient = quotients.get(atom) ?? scope.quotient(rewrite(dividend), rewrite(divisor));
     quotients.set(atom, quotient);
     return quotient;
   };
@@ -99,36 +98,14 @@ class Bounds {
 
   of(dim: Dim): Interval {
     if (isNumber(dim)) return [dim, dim];
-    let low = 0;
-    let high = 0;
-    for (const { coefficient, atoms } of dim.terms) {
-      let term: Interval = [coefficient, coefficient];
-      for (const atom of atoms) term = times(term, this.#ofAtom(atom));
-      low += term[0];
-      high += term[1];
-    }
-    return [low, high];
+    return rangeOfTerms(dim.terms, (atom) => this.#ofAtom(atom));
   }
 
   #ofAtom(atom: Atom): Interval {
     if ('fact' in atom) return this.#box[atom.fact] as Interval;
-    const bounds =
-      this.#quotients.get(atom) ?? divide(this.of(atom.dividend), this.of(atom.divisor));
+    const [dividend, divisor] = atom.operands as [Dim, Dim];
+    const bounds = this.#quotients.get(atom) ?? over(this.of(dividend), this.of(divisor));
     this.#quotients.set(atom, bounds);
     return bounds;
   }
-}
-
-function divide(dividend: Interval, divisor: Interval): Interval {
-  if (divisor[0] <= 0 && divisor[1] >= 0) return [-Infinity, Infinity];
-  const corner = (a: 0 | 1, b: 0 | 1): number => Math.floor(dividend[a] / divisor[b]);
-  return span(corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1));
-}
-
-function times(a: Interval, b: Interval): Interval {
-  return span(a[0] * b[0], a[0] * b[1], a[1] * b[0], a[1] * b[1]);
-}
-
-function span(a: number, b: number, c: number, d: number): Interval {
-  return [Math.min(a, b, c, d), Math.max(a, b, c, d)];
 }

@@ -1,7 +1,7 @@
 // A trace's sizes as plain data, and back.
 
 import { type Atom, type Dim, isNumber, type Term } from '../ir/dim.js';
-import { Scope } from '../ir/scope.js';
+import { QUOTIENT, Scope } from '../ir/scope.js';
 import type { Factor, Formula } from './header.js';
 
 /** Turns sizes into formulas, and collects the factors that they share. */
@@ -15,13 +15,15 @@ export class FormulaWriter {
     return terms.map(({ coefficient, atoms }) => [coefficient, ...atoms.map(this.#positionOf)]);
   }
 
+  #quotientOf(operands: readonly Dim[]): Factor {
+    const [dividend, divisor] = operands.map(this.write) as [Formula, Formula];
+    return { dividend, divisor };
+  }
+
   readonly #positionOf = (atom: Atom): number => {
     const known = this.#positions.get(atom);
     if (known !== undefined) return known;
-    const factor =
-      'fact' in atom
-        ? { fact: atom.fact }
-        : { dividend: this.write(atom.dividend), divisor: this.write(atom.divisor) };
+    const factor = 'fact' in atom ? { fact: atom.fact } : this.#quotientOf(atom.operands);
     this.#positions.set(atom, this.factors.length);
     return this.factors.push(factor) - 1;
   };
@@ -41,7 +43,7 @@ export function formulaReader(factors: readonly Factor[]): (formula: Formula) =>
     const parts =
       'fact' in factor
         ? factor
-        : { dividend: read(factor.dividend), divisor: read(factor.divisor) };
+        : { operands: [read(factor.dividend), read(factor.divisor)], compute: QUOTIENT };
     // No call is being traced, so there is no present value.
     atoms.push({ id, value: Number.NaN, ...parts });
   }

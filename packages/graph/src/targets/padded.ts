@@ -13,6 +13,9 @@ import type { Target } from '../trace/target.js';
 
 /** Runs a graph as StableHLO, padded to the sizes of a few compiled variants. */
 export class PaddedTarget implements Target {
+  readonly takesAnySize = false;
+  /** A compiler's time grows faster than its program. */
+  readonly longestStage = 2000;
   readonly #client: Client;
   readonly #kernels: Kernels;
   readonly #variants: Variants;

@@ -25,6 +25,9 @@ interface Loaded extends Disposable {
 
 /** Runs a graph as steps. One program serves every call that its trace admits. */
 export class StepTarget implements Target {
+  readonly takesAnySize = true;
+  /** A program's text is joined and parsed in one go, which holds up the event loop. */
+  readonly longestStage = 8192;
   readonly #client: Client;
   readonly #kernels: Kernels;
   readonly #weights: DeviceWeights;

@@ -3,7 +3,7 @@
 
 import type { Steps } from '@tensorport/core/backend';
 import type { Frame } from '../executor/frame.js';
-import type { LoopPlan, Port } from '../executor/plan.js';
+import type { LoopPlan, Port, SequenceStep } from '../executor/plan.js';
 import type { Scope } from '../ir/scope.js';
 import type { Value } from '../ir/value.js';
 import type { Parameter } from './parameters.js';
@@ -37,6 +37,10 @@ export interface SourceFiles {
 export interface Segment {
   /** How errors name its first node. */
   readonly label: string;
+  /** Where it starts. Segments of one `start` that agree in this and in `fixed` are traced alike. */
+  readonly place: string;
+  /** The values from earlier stages that are the same in every call. */
+  readonly fixed: ReadonlyMap<string, Value>;
   /**
    * Traces one stage on the values in `frame`, each of which it gets from `declare`. Or else it names
    * the parameters that must be read first. If it throws, `scope` admits the calls that would fail alike.
@@ -63,6 +67,7 @@ export interface Traced {
   readonly results: ReadonlyMap<string, Value>;
   /** What it puts there as numbers, which follow from the call's sizes. */
   readonly derived: ReadonlyMap<string, Value<'literal'>>;
+  readonly sequenceSteps?: readonly SequenceStep[] | undefined;
   readonly loop?: TracedLoop | undefined;
   /** Absent if the results are the outputs. */
   readonly next: Entry | undefined;

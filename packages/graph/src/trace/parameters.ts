@@ -1,26 +1,33 @@
 // How a stage's inputs become the facts of a call, and those facts the symbols of a trace.
 
-import type { Frame } from '../executor/frame.js';
+import type { DType } from '@tensorport/core';
+import { DTYPES } from '@tensorport/core/backend';
+import type { Frame, Slot } from '../executor/frame.js';
+import { optional, stored } from '../ir/container.js';
 import type { Dim } from '../ir/dim.js';
-import { literal } from '../ir/literal.js';
+import { literal, MAX_INTEGERS } from '../ir/literal.js';
 import type { Fact, Scope } from '../ir/scope.js';
 import { type Element, isInteger, make, type Value } from '../ir/value.js';
 
 /** An input of a stage. Each `undefined` is a place where calls may differ. */
 export interface Parameter {
   readonly name: string;
-  /** Absent if even the rank may differ. */
+  /** Keeps apart the stages that would otherwise be shared. */
+  readonly dtype?: DType;
+  /** Absent if even the rank and the dtype may differ, or it may be a sequence or an optional. */
   readonly shape?: readonly (number | undefined)[];
   /** Present if the trace knows the elements. With `read`, all may differ and the shape may not. */
   readonly elements?: 'read' | readonly (Fact | undefined)[];
 }
+
+const DTYPE_CODES = new Map(Object.keys(DTYPES).map((dtype, code) => [dtype, code]));
 
 /** What a call has in each place where calls may differ, in the order that `declare` takes them. */
 export function factsOf(parameters: readonly Parameter[], frame: Frame): Fact[] {
   const facts: Fact[] = [];
   const take = (fact: Fact): number => facts.push(fact);
   for (const parameter of parameters) {
-    if (!parameter.shape) take(frame.get(parameter.name).shape.length);
+    if (!parameter.shape) take(formOf(frame.get(parameter.name)));
     fill(parameter, frame, take, take);
   }
   return facts;
@@ -29,18 +36,28 @@ export function factsOf(parameters: readonly Parameter[], frame: Frame): Fact[] 
 /** The value that stands for a parameter in a trace. */
 export function declare(parameter: Parameter, frame: Frame, scope: Scope): Value {
   const { name } = parameter;
-  const { dtype } = frame.get(name);
+  const slot = frame.get(name);
+  const { dtype } = slot;
   const pin = (fact: Fact): Fact => scope.pin(fact);
-  const symbol = (fact: Fact): Element => scope.symbol(fact);
-  if (!parameter.shape) pin(frame.get(name).shape.length);
+  if (!parameter.shape) pin(formOf(slot));
+  // A long list of symbols would make polynomials as long.
+  const isSymbolic = isInteger(dtype) && (slot.elements?.length ?? 0) <= MAX_INTEGERS;
   const { shape, elements } = fill(
     parameter,
     frame,
-    parameter.elements ? pin : symbol,
-    isInteger(dtype) ? symbol : pin,
+    parameter.elements ? pin : (size) => scope.size(size as number),
+    isSymbolic ? (element) => scope.symbol(element) : pin,
   );
+  if (slot.isEmptyOptional) return optional(undefined);
   if (elements) return literal(dtype, shape as number[], elements);
-  return make({ kind: 'parameter', name }, [], dtype, shape as Dim[]);
+  const value = make({ kind: 'parameter', name }, [], dtype, shape as Dim[]);
+  return slot.sequence ? stored(value) : value;
+}
+
+/** One number for the dtype, and for the rank or the kind of container. */
+function formOf({ dtype, shape, sequence, isEmptyOptional }: Slot): number {
+  const kind = isEmptyOptional ? -2 : sequence ? -1 : shape.length;
+  return kind * DTYPE_CODES.size + (DTYPE_CODES.get(dtype) as number);
 }
 
 function fill(

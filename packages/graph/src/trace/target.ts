@@ -8,6 +8,10 @@ import type { FrontEnd } from './front-end.js';
 
 /** One of the two ways out of a graph: steps for any sizes, or StableHLO for fixed ones. */
 export interface Target {
+  /** Whether one program serves all sizes, so that a trace can leave far more of them open. */
+  readonly takesAnySize: boolean;
+  /** The most nodes that one program computes. */
+  readonly longestStage: number;
   /** Whether it takes a size that the model declares for an input as a constant. */
   isFixed(declared: number | string): declared is number;
   /** Runs the passes that suit it. */

@@ -16,8 +16,8 @@ import {
 import type { Graph } from '../read/graph.js';
 import { type Attributes, saturate } from './attributes.js';
 
-/** As many as a stage reads of a value that it computes. */
-const MAX_KNOWN_ELEMENTS = 4096;
+/** The most elements that decide shapes: one for each output that a Split can have. */
+export const MAX_KNOWN_ELEMENTS = 8192;
 
 /** Thrown to end a stage: the operator is tried again once `value` has been computed and read. */
 export class ValueNeeded {

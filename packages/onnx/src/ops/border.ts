@@ -56,7 +56,8 @@ export const Pad = operator([1, 4], ({ inputs: [x, input, value, along], attribu
   const mode = attributes.choice('mode', ['constant', 'edge', 'reflect', 'wrap']);
   const fallback = scalar(x.dtype, attributes.float('value', 0));
   if (mode !== 'constant') return borders.reduce((y, border) => repeated(y, border, mode), x);
-  const fill = value && !value.shape.includes(0) ? reshape(value, []) : fallback;
+  const fill =
+    value && !value.shape.some((size) => dims.equal(size, 0)) ? reshape(value, []) : fallback;
   if (fill.dtype !== x.dtype) throw badFile(`it mixes ${x.dtype} and ${fill.dtype}`);
   return borders.reduce((y, border) => filled(y, border, fill), x);
 });
@@ -71,7 +72,7 @@ export const CenterCropPad = operator(2, ({ inputs: [x, shape], attributes }) =>
   }
   return axes.reduce((y, axis, at) => {
     const growth = dims.subtract(sizes[at] as Dim, sizeOf(x, axis));
-    const before = dims.less(growth, 0) ? dims.ceilDivide(growth, 2) : dims.floorDivide(growth, 2);
+    const before = dims.floorDivide(dims.add(growth, dims.oneIfLess(growth, 0)), 2);
     return filled(y, { axis, before, after: dims.subtract(growth, before) }, scalar(x.dtype, 0));
   }, x);
 });
@@ -87,8 +88,9 @@ function repeated(x: Value, border: Border, mode: keyof typeof SOURCES): Value {
   const { axis } = border;
   const { kept, before, after } = cropped(x, border);
   const [size, added] = [sizeOf(kept, axis), dims.add(before, after)];
-  if (dims.equal(added, 0)) return kept;
-  if (dims.equal(size, 0)) throw invalid(`axis ${axis} has no elements for mode ${mode} to repeat`);
+  const isEmpty = dims.equal(size, 0);
+  if (isEmpty ? dims.equal(added, 0) : dims.isTakenAs(added, 0)) return kept;
+  if (isEmpty) throw invalid(`axis ${axis} has no elements for mode ${mode} to repeat`);
   const places = iota('int64', [dims.add(size, added)], 0);
   return gather(kept, SOURCES[mode](places, size, before), axis);
 }

@@ -1,33 +1,27 @@
+// Sequences and optionals. An operator works on the items where the tracer knows them and the position,
+// and otherwise defers to the executor.
+
 import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
-  axesFrom,
-  checkItemCount,
+  checkItem,
   concat,
   contentOf,
-  is,
   isInteger,
   itemsOf,
-  narrow,
+  MAX_KNOWN_ITEMS,
   optional,
+  partsAlong,
   reshape,
   scalar,
   sequence,
   sizeOf,
   type Value,
 } from '@tensorport/graph/ir';
-import { axisIn, numberIn, shapeIn, subgraph } from './arguments.js';
+import { checkLengths, chunkCount, chunksOf, positionAmong } from '@tensorport/graph/trace';
+import { axisIn, numberIn, shapeIn } from './arguments.js';
+import { deferred, itemAt, lengthOf, settledIn } from './items.js';
 import { allOf, onContainers, operator } from './operator.js';
-
-/** A position that may count from the end, among `count` items, and is at most `last`. */
-function positionIn(given: Value, count: number, last = count - 1): number {
-  if (is(given, 'container') || !isInteger(given.dtype)) {
-    throw badFile('a position must be a tensor of integers');
-  }
-  const position = numberIn(given);
-  if (position >= -count && position <= last) return position < 0 ? position + count : position;
-  throw invalid(`a position must be from ${-count} to ${last}, but is ${position}`);
-}
 
 export const SequenceEmpty = operator(0, ({ attributes }) =>
   sequence(attributes.dtype('dtype', 'float32'), []),
@@ -37,71 +31,70 @@ export const SequenceConstruct = operator([1, Infinity], ({ inputs }) =>
   sequence(inputs[0].dtype, allOf(inputs)),
 );
 
-export const SequenceLength = onContainers(1, ({ inputs: [list] }) =>
-  scalar('int64', itemsOf(list).length),
-);
+export const SequenceLength = onContainers(1, ({ inputs: [list] }) => lengthOf(list));
 
-export const SequenceAt = onContainers(2, ({ inputs: [list, position] }) => {
-  const items = itemsOf(list);
-  return items[positionIn(position, items.length)] as Value;
-});
+export const SequenceAt = onContainers(2, ({ inputs: [list, position] }) => itemAt(list, position));
 
 export const SequenceInsert = onContainers([2, 3], ({ inputs: [list, item, position] }) => {
   const items = itemsOf(list);
-  const at = position ? positionIn(position, items.length, items.length) : items.length;
-  return sequence(list.dtype, items.toSpliced(at, 0, item));
+  const given = position ? settledIn(position) : items && [items.length];
+  checkItem(list.dtype, item);
+  if (!items || !given || items.length >= MAX_KNOWN_ITEMS)
+    return deferred('insert', [list, item], position);
+  return sequence(
+    list.dtype,
+    items.toSpliced(positionAmong(given, items.length, items.length), 0, item),
+  );
 });
 
 export const SequenceErase = onContainers([1, 2], ({ inputs: [list, position] }) => {
-  const items = itemsOf(list);
-  const at = positionIn(position ?? scalar('int64', -1), items.length);
-  return sequence(list.dtype, items.toSpliced(at, 1));
+  const [items, given] = [itemsOf(list), position ? settledIn(position) : [-1]];
+  if (!items || !given) return deferred('erase', [list], position);
+  return sequence(list.dtype, items.toSpliced(positionAmong(given, items.length), 1));
 });
 
 export const ConcatFromSequence = onContainers(1, ({ inputs: [list], attributes }) => {
   const items = itemsOf(list);
-  const added = Number(attributes.flag('new_axis'));
+  const [given, addsAxis] = [attributes.int('axis'), attributes.flag('new_axis')];
+  if (!items)
+    return { deferred: { operation: { kind: 'concat', axis: given, addsAxis }, operands: [list] } };
   if (!items[0]) throw invalid('the sequence is empty');
-  const axis = axisIn(items[0].shape.length + added, attributes.int('axis'));
-  return concat(added ? items.map((x) => reshape(x, x.shape.toSpliced(axis, 0, 1))) : items, axis);
+  const axis = axisIn(items[0].shape.length + Number(addsAxis), given);
+  return concat(
+    addsAxis ? items.map((x) => reshape(x, x.shape.toSpliced(axis, 0, 1))) : items,
+    axis,
+  );
 });
 
 export const SplitToSequence = operator([1, 2], ({ inputs: [x, split], attributes }) => {
   const axis = axisIn(x.shape.length, attributes.int('axis', 0));
-  const keepsAxis = attributes.flag('keepdims', true) || split;
-  const size = sizeOf(x, axis);
-  const lengths = split?.shape.length
-    ? shapeIn(split)
-    : chunksOf(size, split ? numberIn(split) : 1);
-  if (!dims.equal(dims.sum(lengths), size)) {
-    throw invalid(`the lengths ${dims.format(lengths)} do not add up to ${dims.present(size)}`);
+  const keepsAxis = attributes.flag('keepdims', true) || split !== undefined;
+  if (split && !isInteger(split.dtype))
+    throw badFile(`it needs integers where it has ${split.dtype}`);
+  const lengths = lengthsOfParts(sizeOf(x, axis), split);
+  if (!lengths) {
+    return {
+      deferred: { operation: { kind: 'split', axis, keepsAxis }, operands: [x], numbers: split },
+    };
   }
-  let end: dims.Dim = 0;
-  const items = lengths.map((length) => {
-    const item = narrow(x, axis, end, length);
-    end = dims.add(end, length);
-    return keepsAxis ? item : reshape(item, x.shape.toSpliced(axis, 1));
-  });
-  return sequence(x.dtype, items);
-});
-
-function chunksOf(size: dims.Dim, length: number): dims.Dim[] {
-  if (length < 1) throw invalid(`a length must be 1 or more, but is ${length}`);
-  const count = dims.exact(dims.ceilDivide(size, length));
-  checkItemCount(count);
-  return axesFrom(0, count).map((at) =>
-    at < count - 1 ? length : dims.subtract(size, at * length),
+  checkLengths(lengths, sizeOf(x, axis));
+  const parts = partsAlong(x, axis, lengths);
+  return sequence(
+    x.dtype,
+    keepsAxis ? parts : parts.map((part) => reshape(part, x.shape.toSpliced(axis, 1))),
   );
-}
-
-export const SequenceMap = onContainers([1, Infinity], ({ inputs, attributes, outputCount }) => {
-  if (inputs.includes(undefined)) throw badFile('it leaves out an input of its body');
-  const body = subgraph(attributes, 'body', inputs.length);
-  if (body.outputs.length < outputCount) {
-    throw badFile(`its body must have ${outputCount} outputs, but has ${body.outputs.length}`);
-  }
-  return { each: body };
 });
+
+/** Absent if the trace leaves their number open, or there are too many. */
+function lengthsOfParts(size: dims.Dim, split: Value | undefined): dims.Dim[] | undefined {
+  const known = (count: dims.Dim): number | undefined =>
+    dims.present(count) <= MAX_KNOWN_ITEMS ? dims.settled(count) : undefined;
+  if (split?.shape.length)
+    return known(dims.product(split.shape)) === undefined ? undefined : shapeIn(split);
+  const length = split ? numberIn(split) : 1;
+  const count = known(chunkCount(size, length));
+  return count === undefined ? undefined : chunksOf(size, length, count);
+}
 
 export const Optional = onContainers([0, 1], ({ inputs: [content], attributes }) => {
   attributes.ignore('type');

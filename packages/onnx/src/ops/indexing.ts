@@ -72,6 +72,12 @@ export const Slice = operator([1, 5], ({ inputs: [x, from, to, along, by], attri
   );
 });
 
+/** A model that asks for a stretch in the middle counts on it, so a guard keeps its length a number. */
+function isWindowIn(size: Dim, from: Dim, to: Dim): boolean {
+  const isMiddle = dims.isNumber(from) && dims.isNumber(to) && from > 0 && from <= to;
+  return isMiddle && to <= dims.present(size) && !dims.less(size, to);
+}
+
 function rangeIn(
   size: Dim,
   from: Dim,
@@ -79,7 +85,10 @@ function rangeIn(
   step: number,
 ): { start: Dim; length: Dim; step: number } {
   if (step === 0) throw invalid('a step must not be 0');
-  if (dims.equal(size, 0)) return { start: 0, length: 0, step: 1 };
+  const isEmpty = step > 0 ? dims.isTakenAs(size, 0) : dims.equal(size, 0);
+  if (isEmpty) return { start: 0, length: 0, step: 1 };
+  if (step === 1 && isWindowIn(size, from, to))
+    return { start: from, length: dims.subtract(to, from), step };
   const position = (index: Dim): Dim => (dims.less(index, 0) ? dims.add(index, size) : index);
   const last = step > 0 ? size : dims.subtract(size, 1);
   const start = dims.clamp(position(from), 0, last);

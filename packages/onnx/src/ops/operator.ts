@@ -1,4 +1,5 @@
 import type { Value } from '@tensorport/graph/ir';
+import type { SequenceOperation } from '@tensorport/graph/trace';
 import { type Graph, type Node, standardNode } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import type { Attributes } from './attributes.js';
@@ -27,12 +28,20 @@ export interface Repetition {
   readonly carried: readonly Value[];
 }
 
-/** A node's outputs, or a subgraph: one that takes its place, runs on each item, or repeats. */
+/** What the executor must do to give a node's output, since the tracer does not know a sequence's items. */
+export interface Deferral {
+  readonly operation: SequenceOperation;
+  readonly operands: readonly Value[];
+  /** A position or lengths, which the executor reads. */
+  readonly numbers?: Value | undefined;
+}
+
+/** A node's outputs, a subgraph that takes its place or repeats, or work for the executor. */
 export type Outcome =
   | Value
   | readonly Value[]
   | { readonly branch: Graph }
-  | { readonly each: Graph }
+  | { readonly deferred: Deferral }
   | { readonly loop: Repetition };
 
 /** Lowers one ONNX operator to primitives. */

@@ -134,7 +134,7 @@ function paddingToRoundUp(length: Dim, axis: number, pool: Pool): Dim {
     dims.subtract(dims.add(end, pool.after[axis] as Dim), span),
     stride,
   );
-  const count = dims.less(dims.multiply(steps, stride), end) ? dims.add(steps, 1) : steps;
+  const count = dims.add(steps, dims.oneIfLess(dims.multiply(steps, stride), end));
   return shortfall(end, count, stride, span);
 }
 

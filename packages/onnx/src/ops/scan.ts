@@ -13,11 +13,11 @@ import {
   transpose,
   type Value,
 } from '@tensorport/graph/ir';
-import { type Attribute, type Graph, identity, type Node, type Port } from '../read/graph.js';
-import type { Names } from '../read/scopes.js';
+import type { Graph, Node } from '../read/graph.js';
 import { axisIn } from './arguments.js';
 import { Attributes } from './attributes.js';
 import { Loop } from './control.js';
+import { countedLoop } from './counted-loop.js';
 import { allOf, type Operator, operator, partOf } from './operator.js';
 
 /** The length that the scanned axes share. */
@@ -69,14 +69,17 @@ export const Scan: Operator = {
       body.inputs
         .slice(stateCount)
         .map(({ name }, at) => partOf(node, 'row', [scanned[at] as string, step], name, reads[at]));
-    const value = loopBody(body, stateCount, rows, names);
-    const loop: Node = {
-      ...node,
-      inputs: [count, '', ...state],
+    const loop = countedLoop(node, names, {
+      count,
+      initial: state,
       outputs: [...node.outputs.slice(0, stateCount), ...stacked],
-      attributes: new Map<string, Attribute>([['body', { kind: 'graph', value }]]),
-      captures: [...node.captures, ...scanned],
-    };
+      reads: scanned,
+      body: (step) => ({
+        ...body,
+        inputs: body.inputs.slice(0, stateCount),
+        nodes: [...rows(step), ...body.nodes],
+      }),
+    });
     return [
       partOf(node, 'length', scanned, count, { axes: reads.flatMap(({ axis }) => axis) }),
       loop,
@@ -122,21 +125,4 @@ function waysOf(
     axis: [axis],
     reverse: directions.slice(at, at + 1),
   }));
-}
-
-function loopBody(
-  body: Graph,
-  stateCount: number,
-  rows: (step: string) => Node[],
-  names: Names,
-): Graph {
-  const step: Port = { name: names.fresh('step'), dtype: 'int64', shape: [] };
-  const going: Port = { name: names.fresh('going'), dtype: 'bool', shape: [] };
-  const goingOn = { ...going, name: names.fresh('going') };
-  return {
-    ...body,
-    inputs: [step, going, ...body.inputs.slice(0, stateCount)],
-    outputs: [goingOn, ...body.outputs],
-    nodes: [identity(going.name, goingOn.name), ...rows(step.name), ...body.nodes],
-  };
 }

@@ -6,7 +6,7 @@ import {
   broadcastShapes,
   concat,
   describe,
-  narrow,
+  partsAlong,
   reshape,
   scalar,
   sizeOf,
@@ -30,7 +30,10 @@ export const Reshape = operator([1, 2], ({ inputs: [x, target], attributes }) =>
     invalid(`${dims.format(x.shape)} cannot be reshaped to ${dims.format(given)}`);
   const copiesZeros = !attributes.flag('allowzero');
   const sizes = given.map((size, axis) => {
-    const chosen = copiesZeros && dims.equal(size, 0) ? x.shape[axis] : size;
+    const own = x.shape[axis];
+    // A zero copies a zero where the axis is a multiple of the size, so no guard need tell them apart.
+    const isMoot = own !== undefined && !dims.isNumber(size) && dims.isMultiple(own, size);
+    const chosen = copiesZeros && !isMoot && dims.equal(size, 0) ? own : size;
     if (chosen === undefined || dims.less(chosen, -1)) throw problem();
     return chosen;
   });
@@ -108,12 +111,7 @@ export const Split = operator([1, 2], ({ inputs: [x, split], attributes, opset, 
       `a size of ${dims.present(size)} does not split into ${outputCount} parts of ${dims.format(lengths)}`,
     );
   }
-  let end: dims.Dim = 0;
-  return lengths.map((length) => {
-    const start = end;
-    end = dims.add(start, length);
-    return narrow(x, axis, start, length);
-  });
+  return partsAlong(x, axis, lengths);
 });
 
 function evenParts(size: dims.Dim, count: number, lastMayBeShort: boolean): dims.Dim[] {

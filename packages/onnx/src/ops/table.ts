@@ -37,6 +37,7 @@ import * as resize from './resize.js';
 import * as scan from './scan.js';
 import * as scatter from './scatter.js';
 import * as selection from './selection.js';
+import * as sequenceMap from './sequence-map.js';
 import * as shape from './shape.js';
 import * as signal from './signal.js';
 import * as sorting from './sorting.js';
@@ -81,6 +82,7 @@ const STANDARD = tableOf([
   scan,
   scatter,
   selection,
+  sequenceMap,
   shape,
   signal,
   sorting,

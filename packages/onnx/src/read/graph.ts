@@ -38,8 +38,6 @@ export interface Node {
   readonly captures: readonly string[];
   /** Set if it does one part of the work of a node in the file. */
   readonly part?: string;
-  /** Set on the rest of a loop that the tracer unrolls, with the scan outputs of each iteration so far. */
-  readonly unrolled?: { readonly iteration: number; readonly rows: readonly (readonly string[])[] };
 }
 
 export interface Graph {
@@ -72,9 +70,8 @@ export function* mapSubgraphs(node: Node, change: (graph: Graph) => Steps<Graph>
 }
 
 /** Every value that must exist before the node runs. */
-export function readsOf({ inputs, captures, unrolled }: Node): readonly string[] {
-  if (captures.length === 0 && !unrolled) return inputs;
-  return inputs.concat(captures, ...(unrolled?.rows ?? []));
+export function readsOf({ inputs, captures }: Node): readonly string[] {
+  return captures.length === 0 ? inputs : inputs.concat(captures);
 }
 
 /** A node that gives a value a second name. */

@@ -8,6 +8,8 @@ export interface Route {
   readonly outputs: readonly Port[];
   /** The most nodes that one program computes. Default: all. */
   readonly longestStage?: number;
+  /** Set for a loop's body: how many of its outputs, after the condition, are carried. */
+  readonly carriedCount?: number;
 }
 
 /** Where a stage starts on a route, and with what. */
@@ -17,8 +19,6 @@ export interface Start {
   readonly parameters: readonly Parameter[];
   /** Values from earlier stages that are the same in every call. */
   readonly fixed: ReadonlyMap<string, Value>;
-  /** The nodes that branches and unrolled loops have expanded to in earlier stages. */
-  readonly spliced?: number;
   /** Set if an earlier stage has traced these nodes, up to the first that needs a value. */
   readonly isRehearsed?: boolean;
   /** Set if the parameters are the model's inputs, and the file states the rank of each. */

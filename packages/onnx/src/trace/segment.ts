@@ -1,23 +1,31 @@
-import type { DType } from '@tensorport/core';
 import { elementCount, type Steps } from '@tensorport/core/backend';
-import { badFile, type Frame, quote, RANDOM_KEY, tooMuch, unsupported } from '@tensorport/graph';
-import { present } from '@tensorport/graph/dims';
-import { ancestry, describe, is, isFloat, operand, Scope, type Value } from '@tensorport/graph/ir';
+import { type Frame, quote, RANDOM_KEY, tooMuch } from '@tensorport/graph';
+import { type Algebra, present } from '@tensorport/graph/dims';
+import {
+  ancestry,
+  describe,
+  is,
+  isFloat,
+  OpenScope,
+  operand,
+  Scope,
+  type Value,
+} from '@tensorport/graph/ir';
 import {
   declare,
   type Entry,
   type FrontEnd,
   type Segment,
-  type Traced,
+  type TracedLoop,
 } from '@tensorport/graph/trace';
+import { MAX_KNOWN_ELEMENTS } from '../ops/arguments.js';
 import { describeNode, type Graph, type Node, readsOf } from '../read/graph.js';
 import { nodesFor } from '../read/order.js';
-import { cut } from './boundary.js';
+import { cut, finish } from './boundary.js';
 import { assignBlame } from './conflicts.js';
 import type { Route, Start } from './route.js';
 import { Tracer } from './tracer.js';
 
-const MAX_READ_ELEMENTS = 4096;
 /** A value is worked out in JavaScript if all that it comes from is integer tensors this small. */
 const MAX_FOLDED_ELEMENTS = 16;
 
@@ -39,6 +47,9 @@ function entryAt(route: Route, start: Start): Entry {
     get label() {
       return describeNode(start.nodes[0] as Node);
     },
+    // Every name is defined once, and the first node decides all that follow it.
+    place: start.nodes[0]?.outputs.join() ?? '',
+    fixed: start.fixed,
     *trace(parameters, frame, scope) {
       const entry = { ...start, parameters };
       try {
@@ -59,25 +70,29 @@ function* trace(
 ): ReturnType<Segment['trace']> {
   const tracer = tracerAt(route, entry, frame, scope);
   const halt = yield* tracer.run(entry.nodes, route.longestStage);
-  if (!halt) return finish(route, tracer);
-  const isCutForLength = !('name' in halt || 'loop' in halt);
-  if (isCutForLength && !entry.isRehearsed) yield* rehearse(route, entry, frame);
+  if (!halt) return finish(tracer, route);
+  const isCutForLength = !('name' in halt || 'loop' in halt || 'deferred' in halt);
+  if (isCutForLength && !entry.isRehearsed) yield* rehearse(route, entry, frame, scope);
   if ('name' in halt && halt.name) {
     const reads = yield* parametersBehind(halt.name, tracer.valueOf(halt.name));
     if (reads.length > 0) return { reads };
   }
-  const { loop, next, ...ending } = yield* cut(tracer.values, halt, route.outputs);
+  const { loop, next, ...ending } = yield* cut(tracer, halt, route.outputs);
   return {
     ...ending,
-    // A loop's body is a route of its own, on the same weights.
-    loop: loop && { ...loop, body: entryAt({ ...route, outputs: loop.bodyOutputs }, loop.body) },
-    next: entryAt(route, { ...next, spliced: tracer.spliced, isRehearsed: isCutForLength }),
+    loop: loop && { ...loop, body: entryAt(routeThrough(loop, route), loop.body) },
+    next: entryAt(route, { ...next, isRehearsed: isCutForLength }),
   };
+}
+
+/** A loop's body is a route of its own, on the same weights. */
+function routeThrough({ bodyOutputs, carried }: Omit<TracedLoop, 'body'>, around: Route): Route {
+  return { ...around, outputs: bodyOutputs, carriedCount: carried.length };
 }
 
 /** A tracer that has the values that a stage starts with. */
 function tracerAt(route: Route, entry: Start, frame: Frame, scope: Scope): Tracer {
-  const tracer = new Tracer(route.weights, new Map(entry.fixed), entry.spliced);
+  const tracer = new Tracer(route.weights, new Map(entry.fixed));
   for (const parameter of entry.parameters) {
     tracer.values.set(parameter.name, declare(parameter, frame, scope));
   }
@@ -85,27 +100,10 @@ function tracerAt(route: Route, entry: Start, frame: Frame, scope: Scope): Trace
 }
 
 /** Traces on through the stages that only their length would end, so none is compiled in vain. */
-function* rehearse(route: Route, entry: Start, frame: Frame): Steps {
-  const tracer = tracerAt(route, entry, frame, new Scope());
+function* rehearse(route: Route, entry: Start, frame: Frame, { open }: Algebra): Steps {
+  const tracer = tracerAt(route, entry, frame, open ? new OpenScope() : new Scope());
   const halt = yield* tracer.run(entry.nodes);
   if (halt && 'name' in halt && halt.name) checkReadable(halt.name, tracer.valueOf(halt.name));
-}
-
-function finish({ outputs }: Route, tracer: Tracer): Traced {
-  const results = new Map<string, Value>();
-  for (const { name, dtype } of outputs) {
-    const value = tracer.valueOf(name);
-    checkOutput(name, dtype, value);
-    results.set(name, value);
-  }
-  return { results, derived: new Map(), next: undefined };
-}
-
-function checkOutput(name: string, dtype: DType | undefined, value: Value): void {
-  if (is(value, 'container'))
-    throw unsupported(`a sequence or an optional as the output ${quote(name)}`);
-  if (dtype === undefined || dtype === value.dtype) return;
-  throw badFile(`the output ${quote(name)} is declared ${dtype}, but comes to ${describe(value)}`);
 }
 
 function count({ shape }: Value): number {
@@ -113,9 +111,9 @@ function count({ shape }: Value): number {
 }
 
 function checkReadable(name: string, value: Value): void {
-  if (count(value) <= MAX_READ_ELEMENTS) return;
+  if (count(value) <= MAX_KNOWN_ELEMENTS) return;
   throw tooMuch(
-    `${quote(name)} decides a shape, so it can have at most ${MAX_READ_ELEMENTS} elements, but is ${describe(value)}`,
+    `${quote(name)} decides a shape, so it can have at most ${MAX_KNOWN_ELEMENTS} elements, but is ${describe(value)}`,
   );
 }
 

@@ -1,36 +1,30 @@
 import { TensorportError } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
-import { badFile, quote, tooMuch, within } from '@tensorport/graph';
+import { badFile, quote, within } from '@tensorport/graph';
 import { constant, describe, is, type Value } from '@tensorport/graph/ir';
 import { ValueNeeded } from '../ops/arguments.js';
 import { Attributes } from '../ops/attributes.js';
-import type { Operator, Outcome, Repetition } from '../ops/operator.js';
+import type { Deferral, Operator, Outcome, Repetition } from '../ops/operator.js';
 import { operatorOf } from '../ops/table.js';
-import { describeNode, type Node, readsOf, type Weight } from '../read/graph.js';
-import { checkIteration, type Site, spliceBranch, spliceIteration, spliceMap } from './splice.js';
-import { eachSureIteration, LoopAnalysis } from './trip-count.js';
-
-/** Each loop has a limit of its own, but nested ones multiply. */
-const MAX_SPLICED = 250_000;
+import { describeNode, type Graph, identity, type Node, type Weight } from '../read/graph.js';
 
 /**
- * Where tracing had to stop, with the nodes that remain. The first needs `name` read, or is a loop, or
- * would make the program too long.
+ * Where tracing had to stop, with the nodes that remain. The first needs `name` read, or is the
+ * executor's to run, or would make the program too long.
  */
 export type Halt = { readonly nodes: readonly Node[] } & (
   | { readonly name?: string }
-  | { readonly loop: Repetition; readonly isSteady: boolean }
+  | { readonly loop: Repetition }
+  | { readonly deferred: Deferral }
 );
 
 /** Lowers nodes one after another, and keeps the value of each name. */
-export class Tracer implements Site {
+export class Tracer {
   #working = 0;
 
   constructor(
     readonly weights: ReadonlyMap<string, Weight>,
     readonly values: Map<string, Value>,
-    /** How many nodes have taken the place of others, here and in the stages before. */
-    public spliced = 0,
   ) {}
 
   valueOf(name: string): Value {
@@ -48,10 +42,9 @@ export class Tracer implements Site {
       try {
         const outcome = lower(node, inputs);
         if (isResult(outcome)) this.#define(node, 'dtype' in outcome ? [outcome] : outcome);
-        else if ('loop' in outcome && !this.#unrolls(node)) {
-          const steady = yield* new LoopAnalysis(this).isSteady(outcome.loop.body);
-          return { nodes: [node, ...pending.reverse()], ...outcome, isSteady: steady };
-        } else this.#insert(yield* this.#splice(node, outcome), pending);
+        else if ('branch' in outcome) {
+          for (const inner of inPlaceOf(node, outcome.branch).reverse()) pending.push(inner);
+        } else return { nodes: [node, ...pending.reverse()], ...outcome };
       } catch (error) {
         const name = error instanceof ValueNeeded && node.inputs[inputs.indexOf(error.value)];
         if (name) return { nodes: [node, ...pending.reverse()], name };
@@ -60,41 +53,6 @@ export class Tracer implements Site {
       yield;
     }
     return undefined;
-  }
-
-  checkRoomFor(count: number): void {
-    if (this.spliced + count <= MAX_SPLICED) return;
-    throw tooMuch(`branches and unrolled loops can expand to ${MAX_SPLICED} nodes`);
-  }
-
-  *foresee(node: Node, loop: Repetition): Steps {
-    const read = node.captures.map((name) => [name, this.valueOf(name)] as const);
-    const size = yield* new LoopAnalysis(this).leastSize(
-      loop.body,
-      loop.carried.map((x) => is(x, 'container')),
-    );
-    yield* eachSureIteration(loop, new Tracer(this.weights, new Map(read)), (iteration) => {
-      checkIteration(iteration);
-      this.checkRoomFor((iteration + 1) * size);
-    });
-  }
-
-  #unrolls(loop: Node): boolean {
-    if (loop.unrolled) return true;
-    return readsOf(loop).some((name) => is(this.values.get(name), 'container'));
-  }
-
-  /** The nodes that take the place of `node`. */
-  *#splice(node: Node, outcome: Exclude<Outcome, Result>): Steps<Node[]> {
-    if ('branch' in outcome) return spliceBranch(node, outcome.branch);
-    if ('each' in outcome) return yield* spliceMap(node, outcome.each, this);
-    return yield* spliceIteration(node, outcome.loop, this);
-  }
-
-  #insert(spliced: Node[], pending: Node[]): void {
-    this.checkRoomFor(spliced.length);
-    this.spliced += spliced.length;
-    for (const node of spliced.reverse()) pending.push(node);
   }
 
   #define(node: Node, results: readonly Value[]): void {
@@ -106,6 +64,11 @@ export class Tracer implements Site {
       this.values.set(name, result);
     }
   }
+}
+
+/** The nodes that compute the outputs of `node` by way of `branch`. */
+function inPlaceOf(node: Node, { nodes, outputs }: Graph): Node[] {
+  return nodes.concat(outputs.map(({ name }, at) => identity(name, node.outputs[at] as string)));
 }
 
 type Result = Value | readonly Value[];
