@@ -55,6 +55,10 @@ overrides:
 importers:
 
   .:
+    dependencies:
+      node-addon-api:
+        specifier: 'catalog:'
+        version: 8.9.2
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -1283,12 +1287,6 @@ importers:
 
   tooling:
     dependencies:
-      '@arethetypeswrong/cli':
-        specifier: 0.18.5
-        version: 0.18.5
-      '@microsoft/api-extractor':
-        specifier: 7.61.0
-        version: 7.61.0(@types/node@20.19.43)
       cmake-js:
         specifier: 8.0.0
         version: 8.0.0
@@ -1298,6 +1296,9 @@ importers:
       detect-libc:
         specifier: 'catalog:'
         version: 2.1.2
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
       execa:
         specifier: 9.6.1
         version: 9.6.1
@@ -1307,9 +1308,6 @@ importers:
       proper-lockfile:
         specifier: 4.1.2
         version: 4.1.2
-      publint:
-        specifier: 0.3.25
-        version: 0.3.25
       tar:
         specifier: 7.5.24
         version: 7.5.24
@@ -1320,6 +1318,12 @@ importers:
         specifier: 3.4.0
         version: 3.4.0
     devDependencies:
+      '@arethetypeswrong/cli':
+        specifier: 0.18.5
+        version: 0.18.5
+      '@microsoft/api-extractor':
+        specifier: 7.61.0
+        version: 7.61.0(@types/node@20.19.43)
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
@@ -1335,6 +1339,9 @@ importers:
       fflate:
         specifier: 0.8.4
         version: 0.8.4
+      publint:
+        specifier: 0.3.25
+        version: 0.3.25
       typescript:
         specifier: 'catalog:'
         version: 5.9.3

@@ -2,7 +2,7 @@
 // It runs before anything is installed, so it is plain JavaScript and imports only Node's modules.
 
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 
@@ -10,9 +10,12 @@ const usage = `Usage: node tooling/bootstrap.js COMMAND
   setup                  install and build
   run SCRIPT [ARGS...]   the same, then run one of the workspace's scripts
   node FILE [ARGS...]    the same, then run one of its programs in the caller's folder
-  pack [PACKAGES...]     the same, then write the tarballs; given names such as core, only for those`;
+  pack [PACKAGES...]     the same, then write the tarballs; given names such as core, only for those
+  demo FOLDER [ARGS...]  install and build only what the example in that folder needs, then run it`;
 
 const root = dirname(import.meta.dirname);
+const BUILD_TOOLS = ['--filter=.', '--filter=@tensorport/tooling'];
+const caller = process.env.INIT_CWD ?? '.';
 
 /**
  * Runs a program, and ends this process with the same status if it fails.
@@ -64,12 +67,13 @@ function runPnpm(...args) {
 
 /**
  * @param {readonly string[]} filters
+ * @param {{ production?: boolean }} [options] It decides, whatever NODE_ENV says.
  * @returns {void}
  */
-function install(...filters) {
+function install(filters = [], { production = false } = {}) {
   providePnpm();
-  // The build needs development dependencies whatever NODE_ENV says, and nobody answers a prompt.
-  const unattended = ['--prod=false', '--config.confirmModulesPurge=false'];
+  // Nobody answers a prompt.
+  const unattended = [`--prod=${production}`, '--config.confirmModulesPurge=false'];
   runPnpm('install', '--frozen-lockfile', ...unattended, ...filters);
 }
 
@@ -88,9 +92,36 @@ function setUp() {
  */
 function setUpOnly(names) {
   const filters = names.map((name) => `--filter=@tensorport/${name}`);
-  install('--filter=.', '--filter=@tensorport/tooling', ...filters);
+  install([...BUILD_TOOLS, ...filters]);
   runPnpm('run', 'build:addons', ...filters);
   runPnpm(...filters, 'run', 'build');
+}
+
+/**
+ * Installs and builds what an example needs at run time, while it downloads its model.
+ *
+ * @param {string} folder
+ * @param {readonly string[]} args
+ * @returns {Promise<void>}
+ */
+async function demo(folder, args) {
+  const filter = `--filter-prod={${folder}}...`;
+  // A production install would take the development tools out of a workspace that has them.
+  const hasTools = existsSync(join(root, 'node_modules/turbo'));
+  install(hasTools ? [] : [...BUILD_TOOLS, filter], { production: !hasTools });
+  const listing = run('pnpm', [filter, 'list', '--depth=-1', '--parseable'], { stdio: 'pipe' });
+  const packages = listing.split('\n');
+
+  const { buildAddons, follow, report, transpile } = await import('./quick-build.js');
+  report('Building. The first time, the C++ takes about a minute.');
+  await transpile(packages);
+  const main = resolve(root, folder, 'dist/main.js');
+  // If the download fails, the run below says why.
+  const download = follow('model', [main, '--download-only', ...args], caller);
+  if (!(await buildAddons(packages))) process.exit(1);
+  await download;
+  report('Running.\n');
+  run(process.execPath, [main, ...args], { cwd: caller });
 }
 
 /**
@@ -114,7 +145,9 @@ if (command === 'setup' && !target) {
   run('pnpm', ['run', target, ...args]);
 } else if (command === 'node' && target) {
   setUp();
-  run(process.execPath, [resolve(root, target), ...args], { cwd: process.env.INIT_CWD ?? '.' });
+  run(process.execPath, [resolve(root, target), ...args], { cwd: caller });
+} else if (command === 'demo' && target) {
+  await demo(target, args);
 } else if (command === 'pack') {
   const names = target ? [target, ...args] : [];
   if (target) setUpOnly(names);

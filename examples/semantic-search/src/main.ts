@@ -12,11 +12,14 @@ const SHOWN_CHARACTERS = 200;
 interface Options {
   readonly model?: string;
   readonly top: number;
+  readonly downloadOnly?: boolean;
 }
 
 async function run(query: string, file: string, options: Options): Promise<void> {
   const lines = await readLines(file);
-  const matches = await search(query, lines, await findModel(options.model));
+  const files = await findModel(options.model);
+  if (options.downloadOnly) return;
+  const matches = await search(query, lines, files);
 
   console.log(`Closest to "${query}":\n`);
   console.log(' score   line  text');
@@ -39,6 +42,7 @@ const program = new Command('semantic-search')
   .argument('[file]', 'a text file with one passage on each line', DEFAULT_FILE)
   .option('--model <dir>', `a local model's folder (default: download ${DEFAULT_MODEL})`)
   .option('--top <count>', 'how many lines to print', parseCount, 5)
+  .option('--download-only', 'stop once the model is downloaded')
   .showHelpAfterError('Example: npm run demo -- "a query in quotes" notes.txt --top 3')
   .action(run);
 
