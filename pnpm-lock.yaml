@@ -93,6 +93,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../packages/cpu
       '@tensorport/example-iree-module':
         specifier: workspace:*
         version: link:../examples/iree-module
@@ -108,6 +111,9 @@ importers:
       '@tensorport/onnxruntime-compat':
         specifier: workspace:*
         version: link:../packages/onnxruntime-compat
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../packages/pjrt
       '@tensorport/tensorrt':
         specifier: workspace:*
         version: link:../packages/tensorrt
@@ -138,6 +144,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../packages/cpu
       '@tensorport/cuda':
         specifier: workspace:*
         version: link:../packages/cuda
@@ -208,6 +217,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../packages/cpu
       '@tensorport/graph':
         specifier: workspace:*
         version: link:../packages/graph
@@ -223,6 +235,9 @@ importers:
       '@tensorport/pjrt':
         specifier: workspace:*
         version: link:../packages/pjrt
+      '@tensorport/tooling':
+        specifier: workspace:*
+        version: link:../tooling
       '@tensorport/weights-mmap':
         specifier: workspace:*
         version: link:../packages/weights-mmap
@@ -248,6 +263,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../packages/cpu
       '@tensorport/cuda':
         specifier: workspace:*
         version: link:../packages/cuda
@@ -358,15 +376,15 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../../packages/onnx
-      '@tensorport/pjrt':
-        specifier: workspace:*
-        version: link:../../packages/pjrt
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -423,6 +441,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
@@ -432,9 +453,6 @@ importers:
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../onnx-builder
-      '@tensorport/pjrt':
-        specifier: workspace:*
-        version: link:../../packages/pjrt
       '@tensorport/weights-mmap':
         specifier: workspace:*
         version: link:../../packages/weights-mmap
@@ -451,6 +469,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../../packages/iree
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../../packages/pjrt
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
@@ -570,15 +591,15 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../../packages/onnx
-      '@tensorport/pjrt':
-        specifier: workspace:*
-        version: link:../../packages/pjrt
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -626,15 +647,15 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../../packages/onnx
-      '@tensorport/pjrt':
-        specifier: workspace:*
-        version: link:../../packages/pjrt
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -718,15 +739,15 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
       '@tensorport/hub':
         specifier: workspace:*
         version: link:../hub
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../../packages/onnx
-      '@tensorport/pjrt':
-        specifier: workspace:*
-        version: link:../../packages/pjrt
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -758,6 +779,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../packages/cpu
       '@tensorport/cuda':
         specifier: workspace:*
         version: link:../packages/cuda
@@ -811,6 +835,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../cpu
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../iree
@@ -1064,12 +1091,12 @@ importers:
       '@tensorport/core':
         specifier: workspace:^
         version: link:../core
+      '@tensorport/cpu':
+        specifier: workspace:^
+        version: link:../cpu
       '@tensorport/onnx':
         specifier: workspace:^
         version: link:../onnx
-      '@tensorport/pjrt':
-        specifier: workspace:^
-        version: link:../pjrt
       onnxruntime-common:
         specifier: 1.31.1
         version: 1.31.1
@@ -1080,6 +1107,9 @@ importers:
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../../examples/onnx-builder
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../pjrt
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
@@ -1256,6 +1286,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../packages/cpu
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree

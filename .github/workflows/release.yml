@@ -46,7 +46,8 @@ jobs:
       - run: git config --global --add safe.directory "$PWD"
       - run: apt-get update && apt-get install --yes --no-install-recommends python3-pip cargo-web
       - run: pnpm release:pack
-      - run: pnpm --filter @tensorport/acceptance test main-job selective
+      - run: pnpm --filter @tensorport/acceptance test main-job selective default-backend
+      - run: .ci/onnx-cases
       - run: pnpm exec tensorport-tooling pack --smallest
       - uses: actions/upload-artifact@v4
         with:

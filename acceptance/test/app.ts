@@ -1,4 +1,12 @@
-import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import { execa } from 'execa';
@@ -82,6 +90,13 @@ export class App {
           (path) => /(?:^|\/)@tensorport\/([^/]+)\/package\.json$/.exec(path)?.[1],
         );
     return names.filter((name) => name !== undefined).sort();
+  }
+
+  /** The size of all that npm has installed. */
+  installedBytes(): number {
+    const modules = join(this.folder, 'node_modules');
+    const names = readdirSync(modules, { recursive: true, encoding: 'utf8' });
+    return names.reduce((total, name) => total + statSync(join(modules, name)).size, 0);
   }
 }
 

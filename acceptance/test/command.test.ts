@@ -6,7 +6,7 @@ let app: App;
 const tensorport = (...args: string[]) => app.run('node_modules/.bin/tensorport', args);
 
 beforeAll(async () => {
-  app = await installApp(['cli', 'core', 'pjrt']);
+  app = await installApp(['cli', 'core', 'cpu']);
 });
 
 test('the command brings no backend that the app did not ask for', () => {
@@ -18,7 +18,7 @@ test('doctor finds the installed backend, and says how to get another', async ()
   expect(exitCode).toBe(0);
   expect(JSON.parse(stdout).backends).toEqual(
     expect.arrayContaining([
-      expect.objectContaining({ name: 'pjrt', usable: true }),
+      expect.objectContaining({ name: 'cpu', usable: true }),
       expect.objectContaining({ name: 'iree', usable: false, fix: 'Install @tensorport/iree.' }),
     ]),
   );

@@ -9,8 +9,9 @@ describe.each(['npm', 'pnpm'])('from the tarballs under %s', (manager) => {
   const app = new App();
 
   beforeAll(async () => {
-    const args = documented(`With ${manager}`).map((arg) => arg.replace('x64', process.arch));
-    await app.prepare('bash', args, { RELEASE: join(checkout, 'release') });
+    await app.prepare('bash', documented(`With ${manager}`), {
+      RELEASE: join(checkout, 'release'),
+    });
     app.write('main.js', WITH_IMPORT);
     app.write('main.cjs', WITH_REQUIRE);
   });

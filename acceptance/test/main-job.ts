@@ -4,9 +4,7 @@ import { expect } from 'vitest';
 import type { App } from './app.js';
 
 /** What an app has after it installs the main job: a sentence through MiniLM, on the CPU. */
-export const MAIN_PACKAGES = ['core', 'onnx', 'pjrt', 'weights-mmap', 'xla-cpu'].concat(
-  `xla-cpu-linux-${process.arch}`,
-);
+export const MAIN_PACKAGES = ['core', 'cpu', 'graph', 'onnx', 'weights-mmap'];
 export const TOKENS = [101, 7592, 2088, 102];
 
 /** MiniLM's path, or why it cannot be fetched. */

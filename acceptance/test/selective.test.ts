@@ -9,6 +9,7 @@ const LIST_INSTALLED = `
   console.log(found.map(({ name }) => name).sort().join(' '));`;
 
 test.each([
+  ['cpu', ['cpu'], []],
   ['pjrt', ['pjrt'], ['xla-cpu', `xla-cpu-${platform}`]],
   ['iree', ['iree'], []],
   ['cuda', ['cuda'], []],
@@ -31,6 +32,6 @@ test('core alone says which package to install', async () => {
   );
   const says = (name: string) =>
     new RegExp(`^BACKEND_NOT_INSTALLED: .*Install ${name}[^\n]*$`, 's');
-  expect((await app.node('main.js')).stdout).toMatch(says('@tensorport/pjrt'));
+  expect((await app.node('main.js')).stdout).toMatch(says('@tensorport/cpu'));
   expect((await app.node('main.js', 'iree')).stdout).toMatch(says('@tensorport/iree'));
 });

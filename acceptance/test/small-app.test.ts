@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, statSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type App, checkout, installApp } from './app.js';
@@ -8,12 +8,6 @@ async function installExample(packages: readonly string[]): Promise<App> {
   const app = await installApp(packages);
   cpSync(join(checkout, 'examples/iree-module/dist'), app.folder, { recursive: true });
   return app;
-}
-
-function installedBytes({ folder }: App): number {
-  const modules = join(folder, 'node_modules');
-  const names = readdirSync(modules, { recursive: true, encoding: 'utf8' });
-  return names.reduce((total, name) => total + statSync(join(modules, name)).size, 0);
 }
 
 /** The developer's machine, which has the compiler. */
@@ -34,7 +28,7 @@ describe('an app with a precompiled module', () => {
   test("takes under 10 MB, and brings no one else's package", () => {
     const modules = readdirSync(join(app.folder, 'node_modules'));
     expect(modules.filter((name) => !name.startsWith('.'))).toEqual(['@tensorport']);
-    expect(installedBytes(app)).toBeLessThan(10e6);
+    expect(app.installedBytes()).toBeLessThan(10e6);
   });
 
   test('runs it on vectors of any size', async () => {
@@ -53,8 +47,8 @@ describe('an app with a precompiled module', () => {
 test('an app with a saved MiniLM takes under 10 MB, and runs it', async ({ skip }) => {
   skip(minilm instanceof Error, String(minilm));
   const app = await installExample(['core', 'iree', 'onnx']);
-  expect(app.installed()).toEqual(['core', 'iree', 'onnx', 'weights-mmap']);
-  expect(installedBytes(app)).toBeLessThan(10e6);
+  expect(app.installed()).toEqual(['core', 'graph', 'iree', 'onnx', 'weights-mmap']);
+  expect(app.installedBytes()).toBeLessThan(10e6);
 
   const model = join(app.folder, 'model.tpm');
   await builder.prepare(process.execPath, ['save.js', String(minilm), model]);

@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { fetchModelFolder, HubError } from '@tensorport/hub';
 import { beforeAll, expect, type TestContext, test } from 'vitest';
 import { App, installApp, tarballs } from './app.js';
+import { MAIN_PACKAGES } from './main-job.js';
 
 const TOKENIZER = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
 const SPEECH = 'We are going to the market. It is very nice today.';
@@ -73,8 +74,7 @@ test('the override takes the place of onnxruntime-node, and brings the CPU backe
   expect(JSON.parse(manifest).name).toBe('@tensorport/onnxruntime-compat');
   const files = readdirSync(modules, { recursive: true, encoding: 'utf8' });
   expect(files.filter((path) => /libonnxruntime|onnxruntime_binding/.test(path))).toEqual([]);
-  const platform = `xla-cpu-${process.platform}-${process.arch}`;
-  expect(ours.installed()).toEqual(['core', 'onnx', 'pjrt', 'weights-mmap', 'xla-cpu', platform]);
+  expect(ours.installed()).toEqual(MAIN_PACKAGES);
 });
 
 // A quantized model rounds its activations, so a last bit that differs can become a whole step.

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { parseCount } from '@tensorport/command-line';
 import { createClient } from '@tensorport/core';
 import { messageOf } from '@tensorport/core/backend';
+import { fetchSdk, sdks } from '@tensorport/tooling';
 import { Command, Option } from 'commander';
 import { findCases } from './case.js';
 import { type Judgement, VERDICTS } from './judge.js';
@@ -16,15 +17,16 @@ interface Options extends PoolOptions {
   readonly verbose?: boolean;
 }
 
-async function run(folder: string, options: Options): Promise<void> {
+async function run(given: string | undefined, options: Options): Promise<void> {
   const { only, every, padding, atLeast, verbose } = options;
+  const folder = given ?? (await fetchSdk(sdks['onnx-cases']));
   // A package manager runs its scripts in the workspace's root, and says where it was called from.
   const cases = (await findCases(resolve(process.env.INIT_CWD ?? '.', folder)))
     .filter((path) => only?.test(basename(path)) ?? true)
     .filter((_, at) => at % every === 0);
   if (cases.length === 0)
     throw new Error(`${folder} has no such case: a folder with a model.onnx.`);
-  await (await createClient(options.backend)).dispose();
+  await checkBackend(options);
   if (padding) process.env.CONFORMANCE_PADDING = padding;
   process.env.TENSORPORT_COMPILE_CACHE ??= 'off';
 
@@ -41,14 +43,24 @@ async function run(folder: string, options: Options): Promise<void> {
   if ((counts.get('passed') ?? 0) < atLeast) throw new Error(`fewer than ${atLeast} cases passed.`);
 }
 
+async function checkBackend({ backend, padding }: Options): Promise<void> {
+  await using client = await createClient(backend);
+  if (padding && !client.formats.includes('stablehlo')) {
+    throw new Error(`${backend} pads nothing, so --padding needs another, such as --backend pjrt.`);
+  }
+}
+
 const program = new Command('conformance')
   .description('Runs a folder of ONNX test cases, and fails if one is wrong or crashes.')
-  .argument('<folder>', 'one case, or a folder with cases anywhere beneath it')
-  .option('--backend <name>', 'where the cases run', 'pjrt')
+  .argument('[folder]', "one case, or a folder with cases beneath it (default: ONNX's node cases)")
+  .option('--backend <name>', 'where the cases run', 'cpu')
   .option('--only <pattern>', 'the cases whose names match', (text) => new RegExp(text))
   .option('--every <count>', 'a sample: one case in so many', parseCount, 1)
   .addOption(
-    new Option('--padding <poison>', 'pad every size, with poison').choices(['high', 'low']),
+    new Option(
+      '--padding <poison>',
+      'where a backend compiles: pad every size, with poison',
+    ).choices(['high', 'low']),
   )
   .option('--at-least <count>', 'fail if fewer pass', parseCount, 0)
   .option('--jobs <count>', 'processes at once', parseCount, availableParallelism())

@@ -38,9 +38,8 @@ test('each case gets its verdict, and a wrong one fails the command', {
   const all = await run();
   expect(all.code).toBe(1);
   expect(all.stdout).toContain('wrong off: output 0 has 2 at 1');
-  expect(all.stdout).toContain(
-    '4 cases on pjrt: 1 passed, 1 wrong, 1 refused, 0 crashed, 1 random',
-  );
+  expect(all.stdout).toContain('4 cases on cpu: 1 passed, 1 wrong, 1 refused, 0 crashed, 1 random');
+  expect((await run('--padding', 'high')).stderr).toContain('cpu pads nothing');
   expect(await run('--only', 'right')).not.toBeInstanceOf(Error);
   expect((await run('--only', 'right', '--at-least', '2')).stderr).toContain('fewer than 2');
 });

@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    // The tests load and compile the real model.
+    // The tests load the real model.
     testTimeout: 180_000,
     hookTimeout: 180_000,
     // onnxruntime, the reference, otherwise uploads usage data.

@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  // The tests start the real command, which loads and compiles the model.
+  // The tests start the real command, which loads the model.
   test: { testTimeout: 240_000, silent: 'passed-only' },
 });

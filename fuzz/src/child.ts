@@ -5,6 +5,10 @@ import { TensorportError } from '@tensorport/core';
 import type { Outcome, Request } from './sandbox.js';
 import { TARGETS } from './targets/index.js';
 
+// A valid model may ask for all the memory there is. As in a container, it is then refused within the
+// sandbox's cap.
+process.constrainedMemory = () => 2 ** 29;
+
 const folder = process.argv[2] as string;
 
 async function outcomeOf({ target, input }: Request): Promise<Outcome> {

@@ -5,7 +5,7 @@ import { Sandbox } from '../src/sandbox.js';
 import { TARGET_NAMES, TARGETS } from '../src/targets/index.js';
 
 const SEED = 'quick';
-const COUNTS = { onnx: 1000, 'onnx-run': 100, 'saved-model': 150 };
+const COUNTS = { onnx: 1000, 'onnx-run': 1000, 'onnx-pjrt': 100, steps: 500, 'saved-model': 150 };
 
 const sandbox = new Sandbox();
 afterAll(() => sandbox[Symbol.asyncDispose]());

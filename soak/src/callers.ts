@@ -44,7 +44,7 @@ export async function callers(client: Client, { seconds, seed }: Settings): Prom
 
   const reasons = Array.from(compiles, ([reason, count]) => `${count} ${reason}`).join(', ');
   return {
-    figures: `${traffic.right} right, ${traffic.aborted} aborted; compiles: ${reasons}`,
+    figures: `${traffic.right} right, ${traffic.aborted} aborted; compiles: ${reasons || 'none'}`,
     failures: traffic.failures.slice(0, MOST_FAILURES),
   };
 }

@@ -1,6 +1,9 @@
+/** The first is the default. */
+export const BACKENDS = ['cpu', 'pjrt', 'iree'] as const;
+
 /** How long the cases go on, and where. */
 export interface Settings {
-  readonly backend: 'pjrt' | 'iree';
+  readonly backend: (typeof BACKENDS)[number];
   readonly runs: number;
   readonly loads: number;
   readonly seconds: number;

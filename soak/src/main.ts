@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseCount } from '@tensorport/command-line';
 import { Argument, Command, Option } from 'commander';
-import type { Settings } from './case.js';
+import { BACKENDS, type Settings } from './case.js';
 import { CASES } from './cases.js';
 
 const CHILD = fileURLToPath(new URL('./child.js', import.meta.url));
@@ -29,7 +29,7 @@ function run(names: readonly string[], settings: Settings): void {
 new Command('soak')
   .description('Runs models for a long time, and fails if memory grows or a result is wrong.')
   .addArgument(new Argument('[cases...]', 'default: all').choices(Object.keys(CASES)))
-  .addOption(new Option('--backend <name>').choices(['pjrt', 'iree']).default('pjrt'))
+  .addOption(new Option('--backend <name>').choices(BACKENDS).default(BACKENDS[0]))
   .option('--runs <count>', 'small runs in a case', parseCount, 1_000_000)
   .option('--loads <count>', 'rounds of loading a model', parseCount, 500)
   .option('--seconds <count>', 'how long the callers go on', parseCount, 600)

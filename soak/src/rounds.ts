@@ -10,16 +10,28 @@ export type Round = (disposes: boolean) => Promise<void>;
 
 const X = hostTensor('float32', [4], [1, 2, 3, 4]);
 const SQUARES = X.data.map((x) => x * x);
-const SQUARE = `func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
-  %y = stablehlo.multiply %x, %x : tensor<4xf32>
-  return %y : tensor<4xf32>
-}`;
+const TYPE = { dtype: X.dtype, shape: X.shape };
+
+/** The same program in each format. */
+const SQUARE = {
+  stablehlo: `func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+    %y = stablehlo.multiply %x, %x : tensor<4xf32>
+    return %y : tensor<4xf32>
+  }`,
+  steps: JSON.stringify({
+    sizeCount: 0,
+    parameters: [TYPE],
+    steps: [{ kind: 'elementwise', name: 'multiply', operands: [0, 0], results: [TYPE] }],
+    outputs: [1],
+  }),
+};
 
 /** Its square is the weights of a layer, which come to 4 MiB. */
 const WIDTH = 1024;
 
 export async function executableRuns(client: Client): Promise<Round> {
-  const executable = await client.compile({ format: 'stablehlo', source: SQUARE });
+  const format = client.formats.includes('steps') ? 'steps' : 'stablehlo';
+  const executable = await client.compile({ format, source: SQUARE[format] });
   return async (disposes) => {
     const outputs = await executable.run([X]);
     deepStrictEqual(await outputs[0]?.read(), SQUARES);
@@ -27,7 +39,7 @@ export async function executableRuns(client: Client): Promise<Round> {
   };
 }
 
-/** Its lengths take turns within one bucket, so each run is padded and cropped. */
+/** Its lengths take turns within one bucket, so a backend that compiles pads and crops each run. */
 export async function modelRuns(client: Client): Promise<Round> {
   const graph = new GraphBuilder();
   graph.node('Mul', [graph.input('x', 'float32', ['n']), 'x'], ['y']);

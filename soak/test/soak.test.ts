@@ -21,14 +21,21 @@ test.concurrent.for([
   'model-runs-forgotten --runs 5000',
   'loads --loads 40',
   'loads-forgotten --loads 80',
+  'model-runs --runs 5000 --backend pjrt',
+  'executable-runs-forgotten --runs 10000 --backend pjrt',
+  'loads-forgotten --loads 80 --backend pjrt',
   'loads-forgotten --loads 40 --backend iree',
 ])('memory is flat in %s', async (words, { expect }) => {
   expect((await soak(words)).stdout).toMatch(/MiB to \d+ MiB/);
 });
 
-test.concurrent('callers get right results', async ({ expect }) => {
-  expect((await soak('callers --seconds 3')).stdout).toMatch(/[1-9]\d* right, [1-9]\d* aborted/);
-});
+test.concurrent.for(['cpu', 'pjrt'])(
+  'callers get right results on %s',
+  async (backend, { expect }) => {
+    const { stdout } = await soak(`callers --seconds 3 --backend ${backend}`);
+    expect(stdout).toMatch(/[1-9]\d* right, [1-9]\d* aborted/);
+  },
+);
 
 /** It prints the share of its tensors that was alive at once. */
 const FORGETFUL = `
@@ -50,7 +57,9 @@ test('tiny forgotten tensors are collected though the heap has room to spare', a
 });
 
 test('a case that fails gives an exit code', () =>
-  expect(soak('loads', { PJRT_NAMES_AND_LIBRARY_PATHS: 'cpu:/nowhere.so' })).rejects.toMatchObject({
+  expect(
+    soak('loads --backend pjrt', { PJRT_NAMES_AND_LIBRARY_PATHS: 'cpu:/nowhere.so' }),
+  ).rejects.toMatchObject({
     code: 1,
     stderr: expect.stringContaining('loads failed'),
   }));

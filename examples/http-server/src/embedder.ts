@@ -9,8 +9,6 @@ import { RequestError } from './errors.js';
 const FILES = ['tokenizer.json', 'tokenizer_config.json', 'onnx/model.onnx'];
 /** The most tokens that the model has positions for. */
 const MAX_TOKENS = 512;
-/** With the largest, no request waits for a compile. The others spare short texts its padding. */
-const WARM_LENGTHS = [32, 128, MAX_TOKENS];
 
 /** MiniLM, ready for traffic. */
 export interface Embedder extends AsyncDisposable {
@@ -18,7 +16,7 @@ export interface Embedder extends AsyncDisposable {
   embed(text: string, signal: AbortSignal): Promise<number[]>;
 }
 
-/** Loads and compiles the model. At most `queueLimit` texts may then be in progress at once. */
+/** Loads the model. At most `queueLimit` texts may then be in progress at once. */
 export async function loadEmbedder(queueLimit: number): Promise<Embedder> {
   const folder = await fetchModelFolder('Xenova/all-MiniLM-L6-v2', FILES);
   const json = async (name: string) => JSON.parse(await readFile(join(folder, name), 'utf8'));
@@ -28,11 +26,8 @@ export async function loadEmbedder(queueLimit: number): Promise<Embedder> {
   );
 
   const model = await loadModel(join(folder, 'onnx/model.onnx'), { queueLimit });
-  await model.warmUp(
-    WARM_LENGTHS.map((length) =>
-      Object.fromEntries(model.inputs.map(({ name }) => [name, [1, length]])),
-    ),
-  );
+  // This traces the graph and packs its weights, which the first request would otherwise wait for.
+  await model.warmUp([Object.fromEntries(model.inputs.map(({ name }) => [name, [1, MAX_TOKENS]]))]);
   return {
     embed: (text, signal) => embed(model, tokenizer.encode(text).ids, signal),
     [Symbol.asyncDispose]: () => model.dispose(),

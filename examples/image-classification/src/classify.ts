@@ -1,4 +1,4 @@
-import { createClient, type HostTensor, type Tensor } from '@tensorport/core';
+import type { HostTensor, Tensor } from '@tensorport/core';
 import { loadModel } from '@tensorport/onnx';
 import { fetchLabels } from './config.js';
 import { buildResNet18 } from './resnet.js';
@@ -12,8 +12,7 @@ export interface Guess {
 /** Every class for one image, the likeliest first. */
 export async function classify(pixels: HostTensor): Promise<Guess[]> {
   const labels = await fetchLabels();
-  await using client = await createClient('pjrt');
-  await using model = await loadModel(await buildResNet18(), { client });
+  await using model = await loadModel(await buildResNet18());
   using outputs = await model.run({ pixels });
   const logits = await (outputs.logits as Tensor).as('float32').read();
   return softmax([...logits])

@@ -23,7 +23,6 @@ beforeAll(async () => {
 function classify(...args) {
   return spawnSync(process.execPath, [join(import.meta.dirname, '../dist/main.js'), ...args], {
     cwd: sandbox,
-    env: { ...process.env, TENSORPORT_COMPILE_CACHE: join(sandbox, 'compiled') },
     encoding: 'utf8',
     timeout: 170_000,
   });

@@ -7,7 +7,7 @@ import { fetchPreprocessing } from '../src/config.js';
 import { readImage } from '../src/image.js';
 import { buildResNet18 } from '../src/resnet.js';
 
-test.for(['pjrt', 'iree'])('the logits on %s agree with onnxruntime', async (backend) => {
+test.for(['cpu', 'pjrt', 'iree'])('the logits on %s agree with onnxruntime', async (backend) => {
   const photo = createRequire(import.meta.url).resolve('baboon-image/baboon.png');
   const pixels = await readImage(photo, await fetchPreprocessing());
   const bytes = await buildResNet18();

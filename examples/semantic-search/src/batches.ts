@@ -1,7 +1,5 @@
 import { MAX_TOKENS, type Tokens } from './tokenizer.js';
 
-const SHORTEST_ROW = 32;
-
 /** A text's token ids, and its place among all the texts. */
 interface Row {
   readonly index: number;
@@ -17,23 +15,16 @@ export interface Batch {
   readonly mask: Int32Array;
 }
 
-/**
- * A short-lived program has no time to gain from many variants. So every batch has `MAX_TOKENS`
- * places, in rows whose length is a power of two: five compiles at most, whatever the texts.
- */
+/** Sorted by length, texts need little padding. A batch has at most `MAX_TOKENS` places. */
 export function* intoBatches(texts: readonly Tokens[]): Generator<Batch> {
-  const all = texts.map(({ ids }, index) => ({ index, ids }));
-  for (let length = SHORTEST_ROW; length <= MAX_TOKENS; length *= 2) {
-    const rows = all.filter(({ ids }) => paddedLength(ids.length) === length);
-    const height = MAX_TOKENS / length;
-    for (let start = 0; start < rows.length; start += height) {
-      yield pad(rows.slice(start, start + height), [height, length]);
-    }
+  const rows = texts.map(({ ids }, index) => ({ index, ids }));
+  rows.sort((a, b) => b.ids.length - a.ids.length);
+  for (let start = 0; start < rows.length; ) {
+    const { length } = (rows[start] as Row).ids;
+    const height = Math.min(Math.floor(MAX_TOKENS / length), rows.length - start);
+    yield pad(rows.slice(start, start + height), [height, length]);
+    start += height;
   }
-}
-
-function paddedLength(length: number): number {
-  return Math.max(SHORTEST_ROW, 2 ** Math.ceil(Math.log2(length)));
 }
 
 function pad(rows: readonly Row[], shape: Batch['shape']): Batch {

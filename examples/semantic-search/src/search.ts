@@ -1,4 +1,3 @@
-import { createClient } from '@tensorport/core';
 import { loadModel } from '@tensorport/onnx';
 import { embed } from './embed.js';
 import type { Line } from './lines.js';
@@ -21,8 +20,7 @@ export async function search(
   const cut = texts.filter((text) => text.isCut).length;
   if (cut > 0) console.error(`note: only the first ${MAX_TOKENS} tokens count in ${cut} text(s).`);
 
-  await using client = await createClient('pjrt');
-  await using model = await loadModel(files.model, { client });
+  await using model = await loadModel(files.model);
   const [wanted = [], ...vectors] = await embed(model, texts);
 
   return lines

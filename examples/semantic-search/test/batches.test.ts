@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { intoBatches } from '../src/batches.js';
 
-test('texts of every length take five shapes, and each lies once under the mask', () => {
+test('texts of every length fit batches of 512 places, and each lies once under the mask', () => {
   const texts = Array.from({ length: 511 }, (_, index) => ({
     ids: new Array(512 - index).fill(index + 1),
   }));
   const batches = [...intoBatches(texts)];
-  expect(new Set(batches.map(({ shape }) => String(shape))).size).toBe(5);
+  expect(Math.max(...batches.map(({ ids }) => ids.length))).toBe(512);
 
   const seen = batches.flatMap(({ rows, shape: [, length], ids, mask }) =>
     rows.map(({ index }, row) => ({

@@ -19,7 +19,7 @@ export function write(name, contents) {
 export function demo(args, env = {}) {
   return spawnSync(process.execPath, [join(import.meta.dirname, '../dist/main.js'), ...args], {
     cwd: sandbox,
-    env: { ...process.env, TENSORPORT_COMPILE_CACHE: join(sandbox, 'compiled'), ...env },
+    env: { ...process.env, ...env },
     encoding: 'utf8',
     timeout: 170_000,
   });

@@ -11,7 +11,6 @@ import { fetchVoice } from '../src/voice.js';
 
 const sandbox = mkdtempSync(join(tmpdir(), 'tensorport-speech-'));
 afterAll(() => rmSync(sandbox, { recursive: true }));
-process.env.TENSORPORT_COMPILE_CACHE = join(sandbox, 'compiled');
 const file = join(sandbox, 'speech.wav');
 
 const models = await Promise.all([fetchVoice(), fetchWhisper()]).catch((error) => {

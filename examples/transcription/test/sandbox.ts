@@ -7,7 +7,6 @@ import wavefile from 'wavefile';
 
 export const sandbox = mkdtempSync(join(tmpdir(), 'tensorport-transcription-'));
 afterAll(() => rmSync(sandbox, { recursive: true }));
-process.env.TENSORPORT_COMPILE_CACHE = join(sandbox, 'compiled');
 
 /** Writes a file in the sandbox, and gives its path. */
 export function write(name, contents) {

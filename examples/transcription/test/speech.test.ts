@@ -43,35 +43,24 @@ function listen(name) {
 
 /** The shapes of the tensors that leave the device, from now until the test ends. */
 async function watchReads() {
-  await using client = await createClient('pjrt');
+  await using client = await createClient();
   using tensor = await client.tensor(hostTensor('float32', [], [0]));
   const read = vi.spyOn(Object.getPrototypeOf(tensor), 'read');
   onTestFinished(() => read.mockRestore());
   return () => read.mock.contexts.map(({ shape }) => shape);
 }
 
-test('speech gives the tokens of onnxruntime-node, with a compile and a copy for each bucket', async () => {
+test('speech gives the tokens of onnxruntime-node, with few traces and no copy of the cache', async () => {
   const features = logMel(await readAudio(speak(SPEECH)));
-  const [compiles, variants] = [listen('tensorport:compile'), listen('tensorport:variant')];
+  const traces = listen('tensorport:trace');
   const shapesRead = await watchReads();
   const tokens = await tokensOn(loadModel, features);
   expect(tokens).toEqual(await tokensOn(openPeer, features));
   expect(wordsOf(files.tokenizer.decode(tokens))).toEqual(wordsOf(SPEECH));
 
-  // The first step takes no cache, and the others fill two buckets.
-  const cacheLengths = variants
-    .filter(({ shapes }) => 'input_ids' in shapes)
-    .map(({ shapes }) => shapes['past_key_values.0.decoder.key']?.[2]);
-  expect(cacheLengths).toEqual([undefined, 32, 64]);
-  // This count also has the encoder, and the programs that lay out weights.
-  expect(compiles.length).toBeLessThan(tokens.length / 3);
-
-  // Each key and value is copied as it enters a bucket. Those of the sound never are.
-  const lengthsCopied = shapesRead()
-    .filter((shape) => shape.length === 4)
-    .map((shape) => shape[2]);
-  const everyTensor = (length) => new Array(2 * files.config.decoder_layers).fill(length);
-  expect(lengthsCopied).toEqual([...everyTensor(2), ...everyTensor(32)]);
+  // The encoder, the decoder's first step and its others.
+  expect(traces.length).toBeLessThan(tokens.length / 3);
+  expect(shapesRead().filter((shape) => shape.length === 4)).toEqual([]);
 });
 
 test('the command keeps a sentence whole that straddles the thirtieth second', async () => {

@@ -1,14 +1,17 @@
 import type { Target } from '../target.js';
 import { json, npy } from './inputs.js';
-import { onnx, onnxRun } from './onnx.js';
+import { onnx, onnxPjrt, onnxRun } from './onnx.js';
 import { envelope, savedModel } from './saved.js';
 import * as signatures from './signatures.js';
+import { steps } from './steps.js';
 import { gguf, initializers, safetensors, shardIndex } from './weights.js';
 
 /** By the names that the command line takes. */
 export const TARGETS = {
   onnx,
   'onnx-run': onnxRun,
+  'onnx-pjrt': onnxPjrt,
+  steps,
   initializers,
   safetensors,
   'shard-index': shardIndex,

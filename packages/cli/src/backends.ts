@@ -1,6 +1,7 @@
 import { type Client, createClient } from '@tensorport/core';
 import { MODEL_BACKENDS } from '@tensorport/core/backend';
 import { type LoadModelOptions, loadModel, type Model } from '@tensorport/onnx';
+import { describeModel } from '@tensorport/onnx/tools';
 import type { Context } from './command.js';
 import { type Failure, failureOf } from './failure.js';
 
@@ -26,10 +27,30 @@ export async function withModel<T>(
   progress.show(`Loading ${path}`);
   const isChosen = backend !== undefined || threads !== undefined;
   await using client: Client | undefined = isChosen
-    ? await createClient(backend, { threads, signal })
+    ? await createClient(backend ?? (await backendOfSaved(path, allowSaved, signal)), {
+        threads,
+        signal,
+      })
     : undefined;
   await using model = await loadModel(path, { client, precision, allowSaved, signal });
   return await work(model);
+}
+
+/** The backend that a saved model is for. Any other name that a file gives would import a package. */
+async function backendOfSaved(
+  path: string,
+  allowSaved: boolean | undefined,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  if (!(allowSaved ?? path.endsWith('.tpm'))) return undefined;
+  const summary = await describeModel(path, { signal });
+  if (summary.kind !== 'saved-model') return undefined;
+  return MODEL_BACKENDS.find((backend) => backend === summary.backend);
+}
+
+/** False for a client that runs a graph as it is, at any size. */
+export function compiles({ formats }: Client): boolean {
+  return !formats.includes('steps');
 }
 
 /** Does `work` on each of `chosen` in turn, or else on each installed backend that runs models. */

@@ -12,7 +12,7 @@ export interface Failure {
 export const NO_MODEL_BACKEND: Failure = {
   code: 'BACKEND_NOT_INSTALLED',
   reason: 'no backend that can run a model is usable.',
-  fix: 'Install @tensorport/pjrt, which runs on the CPU.',
+  fix: 'Install @tensorport/cpu.',
 };
 
 const EXIT_CODES: Readonly<Partial<Record<ErrorCode, number>>> = {

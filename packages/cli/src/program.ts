@@ -107,12 +107,12 @@ function addBench(program: Command, perform: Perform): void {
 function addCompile(program: Command, perform: Perform): void {
   program
     .command('compile')
-    .description('save a model that runs with no compiler')
+    .description('save a model as one file that runs with no compiler')
     .argument('<model>', 'an ONNX file')
     .requiredOption('-o, --output <file>', 'the file to write, such as model.tpm')
     .option(
       '-s, --shapes <shapes>',
-      'one set of largest sizes, such as batch=8,sequence=128 (repeatable)',
+      'where a backend compiles: one set of largest sizes, such as batch=8,sequence=128 (repeatable)',
       repeated(parseShapes),
     )
     .option('--exact', 'save for just these shapes, and no smaller ones')

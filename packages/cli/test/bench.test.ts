@@ -22,8 +22,8 @@ test('measures each installed backend, with made-up inputs where no file gives o
   expect(failure).toBeUndefined();
   expect(json).toMatchObject({ shapes: { x: [2, 2], ids: [2] }, concurrency: 3 });
   const { backends } = json as { backends: { backend: string; result: Measurement }[] };
-  const onCpu = backends.filter(({ backend }) => backend === 'pjrt' || backend === 'iree');
-  expect(onCpu).toHaveLength(2);
+  const onCpu = backends.filter(({ backend }) => ['cpu', 'pjrt', 'iree'].includes(backend));
+  expect(onCpu).toHaveLength(3);
   for (const { result } of onCpu) {
     const { runs, latencyMs } = result;
     const ranked = [latencyMs.min, latencyMs.p50, latencyMs.p90, latencyMs.p99, latencyMs.max];

@@ -5,6 +5,16 @@ import { reportOf, sampleModel, scratch } from './command-line.js';
 const file = scratch();
 const model = file('model.onnx', sampleModel());
 
+test('by default it needs no shapes, and the file takes any', async () => {
+  const saved = file('any.tpm');
+  const { json } = await reportOf('compile', model, '-o', saved);
+  expect(json).toMatchObject({ backend: 'cpu', shapes: [] });
+  const { lines } = await reportOf('inspect', saved);
+  expect(lines[0]).toContain('with no machine code');
+  const input = file('any.json', '{"x": [[1, 2], [3, 4]], "ids": [5, 6]}');
+  expect((await reportOf('run', saved, '-i', input, '--json')).json).toContain('[[2,6],[6,12]]');
+});
+
 test('saves a model that inspect describes, and that runs smaller shapes', async () => {
   const saved = file('model.tpm');
   await reportOf('compile', model, '-b', 'pjrt', '-s', 'batch=3', '-o', saved);
@@ -18,6 +28,10 @@ test('saves a model that inspect describes, and that runs smaller shapes', async
   const input = file('in.json', '{"x": [[1, 2], [3, 4]], "ids": [5, 6]}');
   expect((await reportOf('run', saved, '-i', input, '--json')).json).toMatch(
     /\[\[2,6\],\[6,12\]\].*\[6,7\]/,
+  );
+  expect((await reportOf('run', saved, '-i', input, '--threads', '1')).failure).toBeUndefined();
+  await expect(reportOf('run', saved, '-i', input, '-b', 'cpu')).rejects.toThrow(
+    /INCOMPATIBLE_ARTIFACT: .*for the backend pjrt/,
   );
   const renamed = file('upload', readFileSync(saved));
   for (const command of [['run'], ['bench', '-b', 'pjrt', '--time', '0.01', '--warmup', '0.01']]) {
@@ -52,10 +66,13 @@ test.each([
   );
 });
 
-test('writes nothing for shapes that do not suit the model', async () => {
-  const path = file('wrong.tpm');
-  await expect(reportOf('compile', model, '-s', 'x=1x3,ids=1', '-o', path)).rejects.toThrow(
-    /INVALID_ARGUMENT: .*"x"/,
-  );
-  expect(existsSync(path)).toBe(false);
-});
+test.each(['cpu', 'pjrt'])(
+  'on %s it writes nothing for shapes that do not suit the model',
+  async (backend) => {
+    const path = file('wrong.tpm');
+    await expect(
+      reportOf('compile', model, '-b', backend, '-s', 'x=1x3,ids=1', '-o', path),
+    ).rejects.toThrow(/INVALID_ARGUMENT: .*"x"/);
+    expect(existsSync(path)).toBe(false);
+  },
+);

@@ -8,6 +8,7 @@ test("gives each backend's runtime and devices, or the reason and the fix", asyn
   const { json, failure } = await reportOf('doctor');
   const { backends } = json as { backends: { name: string }[] };
   expect(failure).toBeUndefined();
+  expect(backends[0]).toMatchObject({ name: 'cpu', usable: true, formats: ['steps'] });
   expect(backends.find(({ name }) => name === 'pjrt')).toMatchObject({
     usable: true,
     runtime: expect.stringContaining('PJRT'),

@@ -20,7 +20,7 @@ test("lists a model's inputs, outputs, operators and backends", async () => {
       { name: 'Add', opset: 21, count: 1 },
     ],
     backends: expect.arrayContaining(
-      ['pjrt', 'iree'].map((backend) => ({ backend, result: 'supported' })),
+      ['cpu', 'pjrt', 'iree'].map((backend) => ({ backend, result: 'supported' })),
     ),
   });
 });
@@ -48,6 +48,7 @@ test('finds by compiling what the operators alone do not show', async () => {
     '-s',
     'n=3',
   );
+  expect(lines).toContainEqual(expect.stringMatching(/cpu +INVALID_ARGUMENT: .*MatMul/));
   expect(lines).toContainEqual(expect.stringMatching(/pjrt +INVALID_ARGUMENT: .*MatMul/));
 });
 

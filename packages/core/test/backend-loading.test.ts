@@ -92,7 +92,7 @@ describe('a backend by name', () => {
     expect(layout.evaluate(failures)).toEqual([
       'NO_DEVICE: no GPU. Buy one.',
       expect.stringMatching(/^BACKEND_NOT_INSTALLED: .*Looked from .*Install @tensorport\/iree\.$/),
-      expect.stringMatching(/^BACKEND_NOT_INSTALLED: .*or choose one of tensorrt, pjrt/),
+      expect.stringMatching(/^BACKEND_NOT_INSTALLED: .*or choose one of cpu, tensorrt, pjrt/),
       expect.stringMatching(/^BACKEND_NOT_INSTALLED: .*cannot be imported: half installed/),
       expect.stringMatching(/^INVALID_ARGUMENT: the default export of left-pad must be a backend/),
       expect.stringMatching(/no "default" condition. Import it, and pass it to createClient/),
@@ -115,10 +115,12 @@ describe('with no name', () => {
     layout.install('app', '@tensorport/tensorrt', NO_GPU);
     layout.install('app', '@tensorport/iree', WORKING);
     expect(layout.evaluate('(await core.createClient()).passedOver')).toMatchObject([
+      missing('cpu'),
       NO_GPU_STATUS,
       missing('pjrt'),
     ]);
     expect(layout.evaluate('core.listBackends()')).toMatchObject([
+      missing('cpu'),
       NO_GPU_STATUS,
       missing('pjrt'),
       { name: 'iree', usable: true },
@@ -127,11 +129,20 @@ describe('with no name', () => {
     ]);
   });
 
+  test('cpu is taken wherever it is installed, though the others work', () => {
+    const layout = createLayout();
+    for (const name of ['tensorrt', 'pjrt', 'cpu']) {
+      layout.install('app', `@tensorport/${name}`, at(name));
+    }
+    expect(layout.evaluate('(await core.createClient()).platform')).toBe('cpu');
+    expect(layout.evaluate(platformOf('pjrt'))).toBe('pjrt');
+  });
+
   test('the error says what to install, or why what is installed is unusable', () => {
     const layout = createLayout();
     expect(layout.evaluate('core.createClient()')).toEqual({
       code: 'BACKEND_NOT_INSTALLED',
-      message: expect.stringContaining('Install @tensorport/pjrt, which runs on the CPU.'),
+      message: expect.stringContaining('Install @tensorport/cpu.'),
     });
     layout.install('app', '@tensorport/tensorrt', NO_GPU);
     expect(layout.evaluate('core.createClient()')).toEqual({

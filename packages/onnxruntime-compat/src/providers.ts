@@ -1,7 +1,7 @@
 import { channel } from 'node:diagnostics_channel';
 import { type Client, createClient, TensorportError } from '@tensorport/core';
 import { invalidArgument, isSize, messageOf } from '@tensorport/core/backend';
-import pjrt from '@tensorport/pjrt';
+import cpu from '@tensorport/cpu';
 import type { InferenceSession } from 'onnxruntime-common';
 import { type ClientShare, shareClient } from './shared-clients.js';
 
@@ -30,12 +30,12 @@ const PROVIDERS = {
   cpu: {
     bundled: true,
     takesDeviceId: false,
-    connect: ({ threads }) => createClient(pjrt, { plugin: 'cpu', threads }),
+    connect: ({ threads }) => createClient(cpu, { threads }),
   },
   cuda: {
     bundled: false,
     takesDeviceId: true,
-    connect: ({ threads }) => createClient(pjrt, { plugin: 'cuda', threads }),
+    connect: connectCuda,
   },
   tensorrt: {
     bundled: false,
@@ -48,6 +48,16 @@ const PROVIDERS = {
     connect: ({ threads }) => createClient('iree', { threads }),
   },
 } satisfies Record<string, Provider>;
+
+/** XLA runs it, which an app installs itself. */
+async function connectCuda({ threads }: Settings): Promise<Client> {
+  const options = { plugin: 'cuda', threads };
+  return createClient('pjrt', options).catch((cause: unknown) => {
+    if (!(cause instanceof TensorportError) || cause.code !== 'BACKEND_NOT_INSTALLED') throw cause;
+    const detail = `the cuda provider runs on @tensorport/pjrt, and ${cause.detail}`;
+    throw new TensorportError(cause.code, detail, { cause, fix: cause.fix });
+  });
+}
 
 interface Choice {
   readonly name: keyof typeof PROVIDERS;

@@ -1,5 +1,5 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import pjrt from '@tensorport/pjrt';
+import cpu from '@tensorport/cpu';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import ours from '../src/index.js';
 import { expectSame, open, sampleFeeds, sampleModel } from './peer.js';
@@ -22,8 +22,8 @@ function hideGpus() {
 }
 
 test.each([
-  [undefined, 'pjrt'],
-  [[{ name: 'cpu', useArena: false }, 'iree'], 'pjrt'],
+  [undefined, 'cpu'],
+  [[{ name: 'cpu', useArena: false }, 'iree'], 'cpu'],
   [['iree', 'cpu'], 'iree'],
 ])('the providers %j run on %s', async (executionProviders, backend) => {
   const attempts = listen();
@@ -71,9 +71,9 @@ test.each([
   [{ intraOpNumThreads: 1, interOpNumThreads: 3 }, 1],
   [{ intraOpNumThreads: 1, interOpNumThreads: 3, executionMode: 'parallel' }, 3],
 ])('%j asks for %s threads', async (options, threads) => {
-  using connect = vi.spyOn(pjrt, 'connect');
+  using connect = vi.spyOn(cpu, 'connect');
   await open(ours, sampleModel(), options);
-  expect(connect.mock.calls).toEqual([[{ plugin: 'cpu', threads }]]);
+  expect(connect.mock.calls).toEqual([[{ threads }]]);
 });
 
 test('sessions with equal settings share a client, which goes with the last', async () => {

@@ -3,8 +3,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 
+// An app without cpu, which would otherwise be taken first.
 const script = `
   import { createClient } from '@tensorport/core';
+  import Module from 'node:module';
+  const resolve = Module._resolveFilename;
+  Module._resolveFilename = (name, ...rest) => resolve(name.replace('@tensorport/cpu', 'absent'), ...rest);
   const { backend, platform, passedOver } = await createClient();
   const named = await createClient('tensorrt').catch(({ code }) => code);
   console.log(JSON.stringify({ backend, platform, passedOver, named }));`;

@@ -255,6 +255,14 @@ export const sdks = {
       'clang_tidy/data/lib/': 'lib/',
     },
   },
+  'onnx-cases': {
+    package: 'onnx',
+    version: '1.22.0',
+    archives: everywhere(
+      wheel('x86_64', '955e02e1f6d385b53d52f9cd7b9cdf5caf417c300bcfe3c64c6d542be763845b'),
+    ),
+    members: { 'onnx/backend/test/data/node/': 'node/' },
+  },
   ruff: {
     package: 'ruff',
     version: '0.17.8',

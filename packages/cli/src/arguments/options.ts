@@ -30,7 +30,7 @@ export function setting(text: string, earlier: object = {}): object {
 export function backendOption(): Option {
   return new Option(
     '-b, --backend <name>',
-    "pjrt, iree, tensorrt, or a backend's package (default: the best installed)",
+    "cpu, tensorrt, pjrt, iree, or a backend's package (default: the first that is installed)",
   );
 }
 

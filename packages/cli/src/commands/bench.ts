@@ -27,7 +27,7 @@ export interface BenchOptions extends Omit<ModelOptions, 'backend'> {
 }
 
 interface Result extends Measurement {
-  /** With its compile. */
+  /** With its trace, and any compile. */
   readonly firstRunMs: number;
 }
 
@@ -96,7 +96,7 @@ async function timeModel(
 ): Promise<Result> {
   const { backend } = model.client;
   const once = (): Promise<unknown> => runToHost(model, feeds, { signal });
-  progress.show(`Compiling on ${backend}`);
+  progress.show(`First run on ${backend}`);
   const start = performance.now();
   await once();
   const firstRunMs = performance.now() - start;

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { destinationOf } from '../arguments/destination.js';
 import { resolveShapes, type StatedShapes } from '../arguments/shapes.js';
-import { type ModelOptions, withModel } from '../backends.js';
+import { compiles, type ModelOptions, withModel } from '../backends.js';
 import type { Context, Report } from '../command.js';
 import { formatBytes } from '../terminal/text.js';
 import { describeShapes } from './sections.js';
@@ -18,13 +18,17 @@ export async function compile(
   options: CompileOptions,
   context: Context,
 ): Promise<Report> {
-  const { exact = false, target, shapes: stated = [new Map()] } = options;
+  const { target } = options;
   const path = await destinationOf(options.output, source);
   return withModel(source, options, context, async (model) => {
     const { backend } = model.client;
-    const shapes = stated.map((each) => resolveShapes(each, model.inputs));
-    context.progress.show(`Compiling on ${backend}`);
-    await model.save(path, { shapes, exact, target, signal: context.signal });
+    const hasCode = compiles(model.client);
+    const stated = options.shapes ?? (hasCode ? [new Map()] : undefined);
+    const asked = stated?.map((each) => resolveShapes(each, model.inputs));
+    context.progress.show(`${hasCode ? 'Compiling' : 'Saving'} on ${backend}`);
+    await model.save(path, { shapes: asked, exact: options.exact, target, signal: context.signal });
+    const shapes = hasCode ? (asked ?? []) : [];
+    const exact = hasCode && options.exact === true;
     const { size: byteLength } = await stat(path);
     return {
       json: { path, byteLength, backend, target, exact, shapes },

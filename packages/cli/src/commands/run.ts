@@ -22,7 +22,7 @@ export function run(path: string, options: RunOptions, context: Context): Promis
     const files = await planOutputs(options.output ?? [], model.outputs, path);
     const feeds = await readInputs(options.input ?? [], model.inputs);
     const wanted = files.length > 0 ? files.flatMap(({ names }) => names) : undefined;
-    progress.show(`Compiling and running on ${model.client.backend}`);
+    progress.show(`Running on ${model.client.backend}`);
     const outputs = await runToHost(model, feeds, { outputs: wanted, signal });
     await writeOutputs(files, outputs, signal);
 

@@ -31,8 +31,9 @@ export function describeWeights({
   return `${count} ${count === 1 ? 'tensor' : 'tensors'} (${formatBytes(byteLength)})`;
 }
 
-/** The shapes that a saved model takes. */
+/** The shapes that a saved model takes. One with no code lists none. */
 export function describeShapes(shapes: readonly Shapes[], isExact: boolean): string[] {
+  if (shapes.length === 0) return section('Shapes', [['any']]);
   return section(
     isExact ? 'Exact shapes' : 'Largest shapes',
     shapes.map((each) => [formatShapes(each)]),

@@ -14,8 +14,8 @@ export function createClient<C extends Client, O extends ClientOptions>(
   options?: O,
 ): Promise<C>;
 /**
- * Starts a client of the backend with this name, such as `pjrt`. With no name it takes the best
- * installed backend that can run a model, and `client.passedOver` says why it took no other.
+ * Starts a client of the backend with this name, such as `pjrt`. With no name it takes the first
+ * of cpu, tensorrt, pjrt and iree that is installed and works, and `client.passedOver` says why it took no other.
  * @public
  */
 export function createClient(backend?: string | Backend, options?: ClientOptions): Promise<Client>;
@@ -73,7 +73,7 @@ async function connectBest(options: ClientOptions): Promise<Client> {
   throw new TensorportError(
     installed?.code ?? 'BACKEND_NOT_INSTALLED',
     `no backend that can run a model is usable.${reasons}\n`,
-    { fix: installed ? installed.fix : 'Install @tensorport/pjrt, which runs on the CPU.' },
+    { fix: installed ? installed.fix : 'Install @tensorport/cpu.' },
   );
 }
 

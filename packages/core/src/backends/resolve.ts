@@ -6,10 +6,11 @@ import { invalidArgument, messageOf, TensorportError } from '../errors.js';
 import { checkDescriptors, isShortage, throwIfShortage } from '../system-errors.js';
 
 /**
- * Our backends that can run a model, best first.
+ * Our backends that can run a model, in the order that `createClient()` tries them. cpu leads, since a
+ * GPU's results and operators differ, and so it is for an app to name one.
  * @public
  */
-export const MODEL_BACKENDS: readonly string[] = ['tensorrt', 'pjrt', 'iree', 'cpu'];
+export const MODEL_BACKENDS: readonly string[] = ['cpu', 'tensorrt', 'pjrt', 'iree'];
 export const OWN_BACKENDS: readonly string[] = [...MODEL_BACKENDS, 'cuda', 'weights-mmap'];
 
 /** Resolving opens one file at a time. The rest are for what libuv's threads may open meanwhile. */

@@ -1,4 +1,4 @@
-// These files hold machine code. Their checksums and headers are read, and no backend is started.
+// These files may hold machine code. Their checksums and headers are read, and no backend is started.
 
 import { type EnvelopeHeader, readEnvelope } from '@tensorport/core/backend';
 import type { SavedSummary } from '@tensorport/onnx/tools';
@@ -38,10 +38,11 @@ export async function inspectExecutable(
 export function inspectSavedModel(path: string, { programs, ...summary }: SavedSummary): Report {
   const needs = needsOf(programs);
   const count = `${programs.length} ${programs.length === 1 ? 'program' : 'programs'}`;
+  const code = summary.shapes.length === 0 ? 'no machine code' : count;
   return {
     json: { ...summary, ...needs, programs: programs.length },
     lines: [
-      `${path}: a saved model with ${count}, and ${describeWeights(summary.weights)} of weights`,
+      `${path}: a saved model with ${code}, and ${describeWeights(summary.weights)} of weights`,
       ...describeNeeds(summary.backend, needs),
       ...describePorts('Inputs', summary.inputs),
       ...describePorts('Outputs', summary.outputs),
