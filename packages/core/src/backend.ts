@@ -36,6 +36,7 @@ export type {
   Driver,
   DriverDevice,
   DriverExecutable,
+  DriverOutput,
   DriverTensor,
   Fingerprint,
   Lease,

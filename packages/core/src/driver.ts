@@ -156,6 +156,18 @@ export interface DriverTensor<A> extends TensorType {
 }
 
 /**
+ * An output of a run.
+ * @public
+ */
+export interface DriverOutput<A> extends DriverTensor<A> {
+  /**
+   * Set if it lies in memory that grows, together with all of its device's outputs that have this `key`.
+   * Core counts that memory once, at its latest length. The driver must lend none of them.
+   */
+  readonly shares?: { readonly key: number; readonly byteLength: number };
+}
+
+/**
  * One run.
  * @public
  */
@@ -199,8 +211,8 @@ export interface DriverExecutable<A> {
   readonly parameters: readonly TensorSpec[];
   readonly outputs: readonly TensorSpec[];
   /** Runs off the event loop, and gives new allocations with their actual shapes. */
-  run(request: RunRequest<A>): Promise<DriverTensor<A>[]>;
-  runSync(request: RunRequest<A>): DriverTensor<A>[];
+  run(request: RunRequest<A>): Promise<DriverOutput<A>[]>;
+  runSync(request: RunRequest<A>): DriverOutput<A>[];
   /** What the code needs, if it may be for other hardware than the fingerprint's. */
   readonly features?: readonly string[];
   /** The devices that each run takes, in order. Absent if it runs on any one. */

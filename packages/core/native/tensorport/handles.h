@@ -34,12 +34,14 @@ class Handles {
   }
 
   /// Shares `object` with JavaScript. V8 counts `byteLength` towards its next garbage collection.
+  /// A large one is destroyed on the disposal lane, unless it `isQuickToDestroy`.
   template <typename T>
-  Napi::Number add(std::shared_ptr<T> object, size_t byteLength = 0) {
+  Napi::Number add(std::shared_ptr<T> object, size_t byteLength = 0,
+                   bool isQuickToDestroy = false) {
     do {
       last_ = (last_ % kMaxHandle) + 1;
     } while (entries_.contains(last_));
-    entries_.emplace(last_, Entry{std::move(object), &typeid(T), byteLength});
+    entries_.emplace(last_, Entry{std::move(object), &typeid(T), byteLength, isQuickToDestroy});
     account(static_cast<int64_t>(byteLength + kHandleBytes));
     return Napi::Number::New(env_, last_);
   }
@@ -64,11 +66,18 @@ class Handles {
     return objects;
   }
 
+  /// Stops counting the bytes of a handle, if it is still there, since another one now counts them.
+  void discount(uint32_t handle) {
+    if (const auto found = entries_.find(handle); found != entries_.end()) {
+      account(-static_cast<int64_t>(std::exchange(found->second.byteLength, 0)));
+    }
+  }
+
   /// Ends JavaScript's share of an object. It never waits.
   void release(Napi::Value handle) {
     Entry entry = std::move(entries_.extract(find(handle)).mapped());
     account(-static_cast<int64_t>(entry.byteLength + kHandleBytes));
-    if (entry.byteLength >= kSlowFreeBytes) {
+    if (entry.byteLength >= kSlowFreeBytes && !entry.isQuickToDestroy) {
       disposeLater(std::move(entry.object));
     }
   }
@@ -84,6 +93,7 @@ class Handles {
     std::shared_ptr<void> object;
     const std::type_info* type;
     size_t byteLength;
+    bool isQuickToDestroy;
   };
   using Entries = std::unordered_map<uint32_t, Entry>;
 

@@ -28,9 +28,13 @@ export class Charge {
 
   /** Stops counting it, or a part of it. */
   waive(byteLength: number = this.#byteLength): void {
-    const waived = Math.min(byteLength, this.#byteLength);
-    this.#byteLength -= waived;
-    add(BYTES, -waived);
+    this.grow(-Math.min(byteLength, this.#byteLength));
+  }
+
+  /** Counts more, or less if `byteLength` is negative. */
+  protected grow(byteLength: number): void {
+    this.#byteLength += byteLength;
+    add(BYTES, byteLength);
   }
 
   retain(): this {
@@ -39,7 +43,11 @@ export class Charge {
   }
 
   release(): void {
-    if (--this.#holders === 0) this.waive();
+    if (--this.#holders === 0) this.end();
+  }
+
+  protected end(): void {
+    this.waive();
   }
 }
 

@@ -4,13 +4,14 @@ import type { DriverDevice } from '../driver.js';
 import { invalidArgument } from '../errors.js';
 import { tooLarge } from '../host/memory-limit.js';
 import type { Connection } from './connection.js';
+import { Usage } from './usage.js';
 
 /** A device as core sees it: the public object, its place in the driver and what it holds. */
 export class Place {
   static readonly #byDevice = new WeakMap<object, Place>();
 
   readonly device: Device;
-  readonly usage = { bytesInUse: 0, peakBytesInUse: 0 };
+  readonly usage = new Usage();
 
   constructor(
     client: Client,
@@ -53,7 +54,8 @@ export class Place {
     const { bytesLimit } = this.description;
     const runtime = this.description.runtimeStats?.();
     return {
-      ...this.usage,
+      bytesInUse: this.usage.bytesInUse,
+      peakBytesInUse: this.usage.peakBytesInUse,
       ...(bytesLimit !== undefined && { bytesLimit }),
       ...(runtime && { runtime }),
     };

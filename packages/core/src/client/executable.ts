@@ -2,7 +2,7 @@ import type { AbortOptions, Device, Executable, RunOptions, Tensor, TensorSpec }
 import { signalOf } from '../async/abort.js';
 import { Admission } from '../budget/admission.js';
 import { demandRoom } from '../budget/charge.js';
-import type { DriverTensor, Perform } from '../driver.js';
+import type { DriverOutput, Perform } from '../driver.js';
 import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backing } from '../host/backing.js';
 import type { HostTensor } from '../host/host-tensor.js';
@@ -14,6 +14,7 @@ import type { LoadedProgram } from './loaded-program.js';
 import { Handle, useHandle } from './shared.js';
 import { Storage, untilWritten } from './storage.js';
 import { DeviceTensor } from './tensor.js';
+import { SharedCharge } from './usage.js';
 
 type Values = readonly (Tensor | HostTensor)[];
 
@@ -188,10 +189,11 @@ function checked<T extends Disposable>(backings: readonly Backing[], outputs: T)
   }
 }
 
-function wrap(place: Place, outputs: readonly DriverTensor<unknown>[]): Tensor[] & Disposable {
+function wrap(place: Place, outputs: readonly DriverOutput<unknown>[]): Tensor[] & Disposable {
   const tensors = outputs.map((output) => {
     Object.freeze(output.shape);
-    return new DeviceTensor(new Storage(place, output, output.allocation));
+    const charge = output.shares && SharedCharge.of(place.usage, output.shares);
+    return new DeviceTensor(new Storage(place, output, output.allocation, charge));
   });
   return disposableTogether(tensors);
 }

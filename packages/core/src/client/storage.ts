@@ -7,6 +7,7 @@ import { elementCount, type TensorType } from '../shape.js';
 import type { Connection } from './connection.js';
 import type { Place } from './device.js';
 import { Shared } from './shared.js';
+import { SharedCharge } from './usage.js';
 
 /** V8's own collections keep up with forgotten tensors that are smaller. */
 const LARGE_BYTES = 4096;
@@ -76,11 +77,10 @@ export async function untilWritten(
 function account(place: Place, type: TensorType, allocation: unknown, charge: Charge): () => void {
   const { usage } = place;
   const { memory } = place.connection.driver;
-  const byteLength = storedByteLength(place, type);
-  usage.bytesInUse += byteLength;
-  usage.peakBytesInUse = Math.max(usage.peakBytesInUse, usage.bytesInUse);
+  const byteLength = charge instanceof SharedCharge ? 0 : storedByteLength(place, type);
+  usage.add(byteLength);
   return () => {
-    usage.bytesInUse -= byteLength;
+    usage.add(-byteLength);
     charge.release();
     memory.release(allocation);
   };
