@@ -17,6 +17,9 @@ export type Request = [client: ClientHandle, program: ProgramHandle, inputs: Ten
 
 type DenseLayout = Pick<DenseKernel, 'dtype' | 'weightDType' | 'panelWidth' | 'depthPerStep'>;
 
+/** A new buffer. One that lies in a cache comes with that cache's number and its bytes. */
+export type Output = BufferHandle | [buffer: BufferHandle, cache: number, byteLength: number];
+
 type LeasedRange = [lease: object, byteOffset: number, byteLength: number];
 
 /**
@@ -51,8 +54,8 @@ export interface Addon extends MemoryAddon<BufferHandle> {
    * if the run is too brief for a thread, and then the sizes of each output.
    */
   measure(...request: [...Request, answer: Float64Array]): void;
-  run(...request: [...Request, id: number]): Promise<BufferHandle[]>;
-  runSync(...request: Request): BufferHandle[];
+  run(...request: [...Request, id: number]): Promise<Output[]>;
+  runSync(...request: Request): Output[];
   /** Has the run with this `id` reject as soon as its threads have left it. */
   abort(client: ClientHandle, id: number): void;
 }

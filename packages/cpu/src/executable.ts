@@ -1,18 +1,18 @@
 import type { TensorSpec } from '@tensorport/core';
 import {
   type DriverExecutable,
-  type DriverTensor,
+  type DriverOutput,
   giveWay,
   onAbort,
   type RunBytes,
   type RunRequest,
 } from '@tensorport/core/backend';
-import type { Addon, BufferHandle, ClientHandle, ProgramHandle, Request } from './addon.js';
+import type { Addon, BufferHandle, ClientHandle, Output, ProgramHandle, Request } from './addon.js';
 import { writePayload } from './payload.js';
 import type { Signature } from './program/signature.js';
 import { listTensors } from './tensor-list.js';
 
-type Tensor = DriverTensor<BufferHandle>;
+type Tensor = DriverOutput<BufferHandle>;
 type Shape = readonly number[];
 
 /** Where each part of the addon's `measure` lies. */
@@ -88,7 +88,7 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     return native;
   }
 
-  #runOnPool(native: Request, signal: AbortSignal | undefined): Promise<BufferHandle[]> {
+  #runOnPool(native: Request, signal: AbortSignal | undefined): Promise<Output[]> {
     const id = ++lastRunId;
     const running = this.#addon.run(...native, id);
     if (!signal) return running;
@@ -100,11 +100,13 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     return this.outputs.map(({ shape }) => shape.map(() => this.#measures[at++] as number));
   }
 
-  #describe(buffers: readonly BufferHandle[], shapes: readonly Shape[]): Tensor[] {
-    return buffers.map((allocation, position) => ({
-      dtype: (this.outputs[position] as TensorSpec).dtype,
-      shape: shapes[position] as Shape,
-      allocation,
-    }));
+  #describe(buffers: readonly Output[], shapes: readonly Shape[]): Tensor[] {
+    return buffers.map((output, position) => {
+      const { dtype } = this.outputs[position] as TensorSpec;
+      const shape = shapes[position] as Shape;
+      if (typeof output === 'number') return { dtype, shape, allocation: output };
+      const [allocation, key, byteLength] = output;
+      return { dtype, shape, allocation, shares: { key, byteLength } };
+    });
   }
 }

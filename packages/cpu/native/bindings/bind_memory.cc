@@ -42,7 +42,7 @@ std::shared_ptr<Buffer> copyOf(std::span<const std::byte> source, size_t signedB
 }
 
 std::span<std::byte> rangeOf(const Buffer& buffer, size_t byteOffset, size_t byteLength) {
-  checkRange(byteOffset, byteLength, buffer.byteLength());
+  checkRange(byteOffset, byteLength, buffer.bytes().size());
   return buffer.bytes().subspan(byteOffset, byteLength);
 }
 
@@ -64,7 +64,10 @@ Napi::Value writeRange(const Napi::CallbackInfo& info) {
 Napi::Value download(const Napi::CallbackInfo& info) {
   auto work = [buffer = argument<Buffer>(info, 0), byteOffset = toSize(info[1]),
                byteLength = toSize(info[2])] {
-    return HostMemory::copyOf(rangeOf(*buffer, byteOffset, byteLength));
+    checkRange(byteOffset, byteLength, buffer->byteLength());
+    HostMemory copy(byteLength);
+    buffer->read(byteOffset, copy.bytes(), 0);
+    return copy;
   };
   return submit(info.Env(), transferLane(), std::move(work), handOver);
 }
@@ -72,8 +75,8 @@ Napi::Value download(const Napi::CallbackInfo& info) {
 Napi::Value downloadSync(const Napi::CallbackInfo& info) {
   const auto buffer = argument<Buffer>(info, 0);
   const std::span<std::byte> target = viewBytes(info[2]);
-  HostMemory::copySlice(rangeOf(*buffer, toSize(info[1]), target.size()), target,
-                        buffer->byteLength());
+  checkRange(toSize(info[1]), target.size(), buffer->byteLength());
+  buffer->read(toSize(info[1]), target, buffer->byteLength());
   return {};
 }
 
@@ -81,6 +84,9 @@ Napi::Value exportLease(const Napi::CallbackInfo& info) {
   const auto buffer = argument<Buffer>(info, 0);
   if (const HeldLease* lender = buffer->lender()) {
     return lender->toHandle(info.Env());
+  }
+  if (buffer->prefix() != nullptr) {
+    return {};
   }
   return HeldLease(buffer, buffer->bytes()).toHandle(info.Env());
 }

@@ -1,5 +1,6 @@
 #include <napi.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -36,8 +37,10 @@ Arguments toArguments(Napi::Value value) {
   arguments.buffers.resize(static_cast<size_t>(next()));
   for (size_t position = 0; position < arguments.buffers.size(); ++position) {
     std::shared_ptr<Buffer>& buffer = arguments.buffers[position];
-    buffer = handles.get<Buffer>(Napi::Number::New(value.Env(), static_cast<double>(next())));
-    if (next() != 0 && buffer->lender() == nullptr) {
+    const auto handle = Napi::Number::New(value.Env(), static_cast<double>(next()));
+    buffer = Buffer::pin(handles.get<Buffer>(handle));
+    arguments.origins.push_back(Origin::of(*buffer));
+    if (next() != 0 && buffer->lender() == nullptr && buffer->prefix() == nullptr) {
       arguments.reusable.push_back(position);
     }
     for (int64_t axes = next(); axes > 0; --axes) {
@@ -47,10 +50,31 @@ Arguments toArguments(Napi::Value value) {
   return arguments;
 }
 
+/// Gives an `Output`. V8 counts a cache once, with its newest tensor.
+Napi::Value shareOutput(Napi::Env env, const std::shared_ptr<Buffer>& buffer) {
+  buffer->isComputed = true;
+  if (buffer->prefix() == nullptr) {
+    return shareBuffer(env, buffer);
+  }
+  Cache& cache = *buffer->prefix()->cache;
+  const size_t byteLength = cache.room()->bytes().size();
+  handlesOf(env).discount(cache.countedHandle);
+  // The rows of a tensor that was disposed are free for the very next run.
+  cache.countedHandle =
+      handlesOf(env).add(buffer, byteLength, /*isQuickToDestroy=*/true).Uint32Value();
+  const std::array numbers{static_cast<double>(cache.countedHandle), static_cast<double>(cache.id),
+                           static_cast<double>(byteLength)};
+  return toArray(env, numbers, [env](double number) { return Napi::Number::New(env, number); });
+}
+
+Napi::Value shareOutputs(Napi::Env env, const Buffers& buffers) {
+  return toArray(env, buffers, [env](const auto& buffer) { return shareOutput(env, buffer); });
+}
+
 /// A run whose end settles a promise.
 class PromisedRun final : public Run {
  public:
-  using Promised = Settlement<Buffers, decltype(&shareBuffers<Buffer>)>;
+  using Promised = Settlement<Buffers, decltype(&shareOutputs)>;
 
   using Run::Run;
 
@@ -119,7 +143,7 @@ Napi::Value runSync(const Napi::CallbackInfo& info) {
   Request request(info);
   Run run(request.program, request.layout, std::move(request.inputs.buffers));
   request.client->scheduler->runHere(run);
-  return shareBuffers(info.Env(), run.takeOutputs());
+  return shareOutputs(info.Env(), run.takeOutputs());
 }
 
 Napi::Value runLater(const Napi::CallbackInfo& info) {
@@ -134,7 +158,7 @@ Napi::Value runLater(const Napi::CallbackInfo& info) {
   run->id = info[3].As<Napi::Number>().Int64Value();
   run->client = request.client;
   run->completions = completions;
-  run->settlement = std::make_unique<PromisedRun::Promised>(deferred, shareBuffers<Buffer>);
+  run->settlement = std::make_unique<PromisedRun::Promised>(deferred, shareOutputs);
   request.client->scheduler->submit(std::move(run));
   completions->expect(env);
   return {env, promise};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "memory/block.h"
+#include "memory/cache.h"
 
 namespace tensorport {
 class HeldLease;
@@ -24,15 +25,39 @@ class Buffer {
   Buffer(std::shared_ptr<const HeldLease> lender, std::span<const std::byte> bytes)
       : lender_(std::move(lender)), bytes_(const_cast<std::byte*>(bytes.data()), bytes.size()) {}
 
+  /// Lies in a cache, which may move, and so has no `bytes`.
+  explicit Buffer(std::shared_ptr<const Prefix> prefix) : prefix_(std::move(prefix)) {}
+
+  Buffer(std::shared_ptr<const Prefix> prefix, std::shared_ptr<const Room> room)
+      : prefix_(std::move(prefix)), room_(std::move(room)), bytes_(room_->bytes()) {}
+
+  /// The same tensor with `bytes` that stay where they are. In a cache, they are all of its room's.
+  static std::shared_ptr<Buffer> pin(std::shared_ptr<Buffer> buffer);
+
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
-  [[nodiscard]] size_t byteLength() const { return bytes_.size(); }
+
+  /// What the tensor takes when it is dense.
+  [[nodiscard]] size_t byteLength() const;
+
+  /// Fills `target` from a range of those dense bytes, as one slice of a copy of `wholeLength`.
+  void read(size_t byteOffset, std::span<std::byte> target, size_t wholeLength) const;
+
+  /// Null unless it lies in a cache.
+  [[nodiscard]] const Prefix* prefix() const { return prefix_.get(); }
+  /// Null unless it is pinned too.
+  [[nodiscard]] const Room* room() const { return room_.get(); }
 
   /// Null unless the bytes are borrowed, in which case nothing may write to them.
   [[nodiscard]] const HeldLease* lender() const { return lender_.get(); }
 
+  /// Whether a run gave it. Only JavaScript's thread may touch this.
+  bool isComputed = false;
+
  private:
   Block block_;
   std::shared_ptr<const HeldLease> lender_;
+  std::shared_ptr<const Prefix> prefix_;
+  std::shared_ptr<const Room> room_;
   std::span<std::byte> bytes_;
 };
 

@@ -23,15 +23,26 @@ void Frame::advance(size_t begin, size_t end, Crew& crew) {
   for (size_t step = begin; step < end; ++step) {
     crew.pause();
     if (!plan_.actions[step].isSkipped) {
-      const Function::Node& node = plan_.function->nodes[step];
       try {
-        node.step->run(callOf(step, crew));
+        run(step, crew);
       } catch (const Error&) {
-        node.blame();
+        plan_.function->nodes[step].blame();
       }
     }
     copyFor(step + 1, crew);
   }
+}
+
+void Frame::run(size_t step, Crew& crew) {
+  const Step& work = *plan_.function->nodes[step].step;
+  if (plan_.actions[step].growth == Plan::kNone) {
+    work.run(callOf(step, crew));
+    return;
+  }
+  const Growth& growth = plan_.growths[plan_.actions[step].growth];
+  growing_->beginGrowth(growth, work.startsWithOperand(callOf(step, crew)));
+  work.run(callOf(step, crew));
+  growing_->endGrowth(growth, step);
 }
 
 Call Frame::callOf(size_t step, Crew& crew) {
@@ -69,7 +80,7 @@ std::span<std::byte> Frame::bytesOf(size_t index) const {
   if (region.home == Plan::Region::Home::kArena) {
     return {arena_ + position, length};
   }
-  if (region.home == Plan::Region::Home::kOutput) {
+  if (region.home != Plan::Region::Home::kParameter) {
     return {outputs_[position], length};
   }
   return {parameters_[position] - plan_.locations[position].byteOffset, length};

@@ -11,11 +11,23 @@
 
 namespace tensorport::cpu {
 
+/// What a run does around a step whose result lies in a cache.
+class Growing {
+ public:
+  /// Sets the `data` of the growth's output.
+  virtual void beginGrowth(const Growth& growth, bool keepsPast) = 0;
+  virtual void endGrowth(const Growth& growth, size_t step) = 0;
+
+ protected:
+  ~Growing() = default;
+};
+
 /// A plan on the memory of one run. It borrows both, and one thread at a time uses it.
 class Frame {
  public:
-  Frame(const Plan& plan, Sizes sizes, std::byte* arena)
-      : plan_(plan), sizes_(sizes), arena_(arena) {}
+  /// A body has no growths, and so needs no `growing`.
+  Frame(const Plan& plan, Sizes sizes, std::byte* arena, Growing* growing = nullptr)
+      : plan_(plan), sizes_(sizes), arena_(arena), growing_(growing) {}
 
   /// Gives it the `data` of each parameter and output. The spans must last while it runs.
   void bind(std::span<std::byte* const> parameters, std::span<std::byte* const> outputs);
@@ -31,6 +43,7 @@ class Frame {
   friend Call;
 
   [[nodiscard]] std::span<std::byte> bytesOf(size_t region) const;
+  void run(size_t step, Crew& crew);
   void fill(View& view, size_t value);
   /// Notes that the present step touches a region.
   void touch(size_t region);
@@ -40,6 +53,7 @@ class Frame {
   const Plan& plan_;
   Sizes sizes_;
   std::byte* arena_;
+  Growing* growing_;
   std::span<std::byte* const> parameters_;
   std::span<std::byte* const> outputs_;
 

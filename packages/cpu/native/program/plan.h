@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "program/function.h"
+#include "program/growth.h"
 #include "steps/step.h"
 
 namespace tensorport::cpu {
@@ -18,11 +19,11 @@ struct Plan {
 
   /// Memory that one value fills and that views of it share.
   struct Region {
-    enum class Home : uint8_t { kArena, kParameter, kOutput };
+    enum class Home : uint8_t { kArena, kParameter, kOutput, kCache };
 
     Home home = Home::kArena;
     bool isWritable = true;
-    /// Where it starts in the arena, or which parameter or output it is.
+    /// Where it starts in the arena, or which parameter or output it is. A cache's is an output.
     int64_t position = 0;
     int64_t byteLength = 0;
     /// The steps during which it is needed.
@@ -47,6 +48,8 @@ struct Plan {
     /// The copies from the last action's end to this one come first.
     size_t copiesEnd = 0;
     size_t scratch = kNone;
+    /// Which of `growths` its result is.
+    size_t growth = kNone;
     bool isSkipped = false;
     /// The work of the steps so far, this one included.
     double workSoFar = 0;
@@ -65,8 +68,10 @@ struct Plan {
   /// Those after the last action's make outputs.
   std::vector<Copy> copies;
   std::vector<Action> actions;
-  /// Each is dense and fills a region of its own: an output's, or a parameter's that was given up.
+  /// Each has a region of its own: a cache's, or else it is dense and fills an output's, or a
+  /// parameter's that was given up.
   std::vector<size_t> outputs;
+  std::vector<Growth> growths;
 
   int64_t arenaBytes = 0;
   /// In multiplications of a dense product.
@@ -90,6 +95,8 @@ struct PlanRequest {
   std::span<const View> parameters;
   /// The dense parameters that may be overwritten.
   std::span<const size_t> reusable;
+  /// For the first parameters, which are those that a cache may be made of.
+  std::span<const Origin> origins;
   int64_t threadCount;
 };
 

@@ -200,7 +200,16 @@ bool Planner::canTake(const Offer& offer) {
 }
 
 void Planner::addOutput(size_t value) {
-  const Plan::Region& present = plan_.regionOf(value);
+  Plan::Region& present = plan_.regions[plan_.locations[value].region];
+  if (present.home == Home::kCache) {
+    const auto growth = std::ranges::lower_bound(plan_.growths, value, {}, &Growth::value);
+    if (growth != plan_.growths.end() && growth->value == value && growth->output == Plan::kNone) {
+      growth->output = plan_.outputs.size();
+      present.position = static_cast<int64_t>(growth->output);
+      plan_.outputs.push_back(value);
+      return;
+    }
+  }
   if (!present.isWritable || !fillsRegion(value)) {
     value = addCopy(value);
   }
@@ -248,6 +257,29 @@ void Planner::makeView(size_t result, size_t operand, const Dims& strides, int64
 }
 
 void Planner::mayOverwrite(size_t operand, size_t result) { offers_.push_back({operand, result}); }
+
+void Planner::mayExtend(size_t axis) {
+  const size_t past = valueOf(0);
+  const size_t value = node().firstResult;
+  if (past >= request_.origins.size() || function_.lastUses[value] < function_.nodes.size()) {
+    return;
+  }
+  View& view = plan_.views[value];
+  Growth growth = Growth::choose(operand(0), request_.origins[past], axis, view.shape[axis]);
+  if (growth.capacity == 0) {
+    return;
+  }
+  growth.parameter = past;
+  growth.value = value;
+  view.strides = stridesInRoom(view.shape, axis, growth.capacity);
+  const size_t region = addRegion(view.byteLength() / view.shape[axis] * growth.capacity);
+  plan_.regions[region].home = Home::kCache;
+  plan_.regions[region].isWritable = false;
+  locate(value, {.region = region});
+  plan_.work += growth.isInPlace ? 0 : 2 * kWorkPerElement * static_cast<double>(view.count());
+  plan_.actions[step_].growth = plan_.growths.size();
+  plan_.growths.push_back(growth);
+}
 
 void Planner::reserveScratch(int64_t byteLength) {
   require(byteLength >= 0, "its scratch memory has a negative length");

@@ -22,6 +22,7 @@ class Planner final : public Planning {
   void makeDense(size_t operand) override;
   void makeView(size_t result, size_t operand, const Dims& strides, int64_t offset) override;
   void mayOverwrite(size_t operand, size_t result) override;
+  void mayExtend(size_t axis) override;
   void reserveScratch(int64_t byteLength) override;
   void stateWork(double multiplications) override;
   std::span<const View> planBody(const Function& body, std::span<const View> parameters) override;

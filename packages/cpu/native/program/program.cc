@@ -14,6 +14,23 @@ namespace {
   throw Error(kInvalidArgument, "the tensors do not fit the program's parameters.");
 }
 
+/// Refuses a pinned buffer that does not hold a tensor of this type.
+Dims stridesOf(const Buffer& buffer, const View& type) {
+  if (static_cast<size_t>(type.byteLength()) != buffer.byteLength()) {
+    refuseArguments();
+  }
+  const Prefix* prefix = buffer.prefix();
+  if (prefix == nullptr) {
+    return denseStrides(type.shape);
+  }
+  const size_t axis = prefix->cache->axis;
+  if (axis >= type.rank() || type.shape[axis] != prefix->length ||
+      productOf(std::span(type.shape).first(axis)) != prefix->cache->bands) {
+    refuseArguments();
+  }
+  return stridesInRoom(type.shape, axis, buffer.room()->capacity);
+}
+
 }  // namespace
 
 Program::Program(const Tape& tape, Arguments constants, int64_t threadCount)
@@ -35,6 +52,7 @@ std::shared_ptr<const Layout> Program::layOut(const Arguments& inputs) {
   describeParameters(0, inputs);
   const std::span<const int64_t> sizes = sizesIn(inputs);
   if (latest_ && latest_->shapes == inputs.shapes && latest_->reusable == inputs.reusable &&
+      latest_->origins == inputs.origins &&
       std::equal(sizes.begin(), sizes.end(), latest_->sizes.begin())) {
     return latest_;
   }
@@ -43,15 +61,21 @@ std::shared_ptr<const Layout> Program::layOut(const Arguments& inputs) {
   layout->sizes.assign(sizes.begin(), sizes.end());
   layout->shapes = inputs.shapes;
   layout->reusable = inputs.reusable;
+  layout->origins = inputs.origins;
   layout->plan = makePlan(function_, {.sizes = Sizes(layout->sizes.data()),
                                       .parameters = parameters_,
                                       .reusable = inputs.reusable,
+                                      .origins = inputs.origins,
                                       .threadCount = threadCount_});
   for (const size_t value : layout->plan->outputs) {
     const Plan::Region& region = layout->plan->regionOf(value);
     if (region.home == Plan::Region::Home::kOutput) {
       layout->outputBytes = checkedAdd(layout->outputBytes, region.byteLength);
     }
+  }
+  for (const Growth& growth : layout->plan->growths) {
+    const int64_t byteLength = layout->plan->regionOf(growth.value).byteLength;
+    layout->outputBytes = checkedAdd(layout->outputBytes, growth.isInPlace ? 0 : byteLength);
   }
   latest_ = layout;
   return layout;
@@ -70,11 +94,7 @@ void Program::describeParameters(size_t first, const Arguments& arguments) {
     view.shape = Dims(shapes.first(rank));
     shapes = shapes.subspan(rank);
     // Core gives no shape whose product overflows.
-    view.strides = denseStrides(view.shape);
-    const std::span<std::byte> bytes = arguments.buffers[index]->bytes();
-    if (static_cast<size_t>(view.byteLength()) != bytes.size()) {
-      refuseArguments();
-    }
+    view.strides = stridesOf(*arguments.buffers[index], view);
   }
 }
 

@@ -15,7 +15,9 @@ namespace tensorport::cpu {
 
 /// Tensors for some of a program's parameters, whose dtypes they have.
 struct Arguments {
+  /// They are pinned.
   Buffers buffers;
+  std::vector<Origin> origins;
   /// The sizes of each one's axes, one tensor after another.
   std::vector<int64_t> shapes;
   /// The positions of those that a run may overwrite.
@@ -27,6 +29,7 @@ struct Layout {
   std::vector<int64_t> sizes;
   std::vector<int64_t> shapes;
   std::vector<size_t> reusable;
+  std::vector<Origin> origins;
   std::unique_ptr<const Plan> plan;
   /// What the outputs take, less those that take an input's memory.
   int64_t outputBytes = 0;

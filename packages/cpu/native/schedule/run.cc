@@ -24,8 +24,13 @@ void Run::open(std::byte* arena) {
   std::vector<Block> blocks = Block::toFillEach(byteLengths);
   auto block = blocks.begin();
   for (const size_t value : plan.outputs) {
-    outputs_.push_back(isNew(value) ? std::make_shared<Buffer>(std::move(*block++))
-                                    : inputs_[static_cast<size_t>(plan.regionOf(value).position)]);
+    const Plan::Region& region = plan.regionOf(value);
+    if (region.home == Plan::Region::Home::kCache) {
+      outputs_.emplace_back();
+    } else {
+      outputs_.push_back(isNew(value) ? std::make_shared<Buffer>(std::move(*block++))
+                                      : inputs_[static_cast<size_t>(region.position)]);
+    }
   }
 
   const size_t parameterCount = plan.function->parameterCount;
@@ -33,15 +38,32 @@ void Run::open(std::byte* arena) {
   for (const Buffers* buffers :
        {&std::as_const(inputs_), &program_->constants(), &std::as_const(outputs_)}) {
     for (const auto& buffer : *buffers) {
-      addresses_.push_back(buffer->bytes().data());
+      addresses_.push_back(buffer ? buffer->bytes().data() : nullptr);
     }
   }
-  frame_ = std::make_unique<Frame>(plan, Sizes(layout_->sizes.data()), arena);
+  frame_ = std::make_unique<Frame>(plan, Sizes(layout_->sizes.data()), arena,
+                                   static_cast<Growing*>(this));
   frame_->bind(std::span(addresses_).first(parameterCount),
                std::span(addresses_).subspan(parameterCount));
 }
 
+void Run::beginGrowth(const Growth& growth, bool keepsPast) {
+  extension_.emplace(growth, *inputs_[growth.parameter], plan().views[growth.value], keepsPast);
+  addresses_[plan().function->parameterCount + growth.output] = extension_->data();
+}
+
+void Run::endGrowth(const Growth& growth, size_t step) {
+  if (extension_) {
+    outputs_[growth.output] = extension_->finish();
+  }
+  // A model's caches all outgrow their rooms in one run, which must not hold two of each.
+  if (plan().regionOf(growth.parameter).lastStep == step) {
+    inputs_[growth.parameter].reset();
+  }
+}
+
 Buffers Run::takeOutputs() {
+  extension_.reset();
   inputs_.clear();
   Buffers outputs = std::move(outputs_);
   if (isAborted.load(std::memory_order_relaxed)) {

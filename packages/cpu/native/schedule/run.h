@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace tensorport::cpu {
 
 /// One request to run a program. It keeps all that it reads. The scheduler owns it from `submit` to
 /// `finish`, and one thread at a time works on it, though any may set `isAborted`.
-class Run {
+class Run : private Growing {
  public:
   Run(std::shared_ptr<const Program> program, std::shared_ptr<const Layout> layout, Buffers inputs)
       : program_(std::move(program)), layout_(std::move(layout)), inputs_(std::move(inputs)) {}
@@ -57,6 +58,9 @@ class Run {
   std::atomic<bool> isAborted = false;
 
  private:
+  void beginGrowth(const Growth& growth, bool keepsPast) final;
+  void endGrowth(const Growth& growth, size_t step) final;
+
   std::shared_ptr<const Program> program_;
   std::shared_ptr<const Layout> layout_;
   Buffers inputs_;
@@ -64,6 +68,8 @@ class Run {
   /// The `data` of the parameters, and then of the outputs.
   std::vector<std::byte*> addresses_;
   std::unique_ptr<Frame> frame_;
+  /// The present step's.
+  std::optional<Extension> extension_;
   std::exception_ptr failure_;
 };
 

@@ -114,6 +114,12 @@ class Planning : public Values {
   /// The first offer that fits is taken. In `run`, the two then have the same `data`.
   virtual void mayOverwrite(size_t operand, size_t result = 0) = 0;
 
+  /// For a step whose one result starts with its first operand along `axis`, and is like it on all
+  /// other axes. Call it once that is checked. From an input to an output, the result may then lie
+  /// in a cache, with gaps. In `run`, the two have the same `data` if those rows are there already,
+  /// and then the step must not write to them.
+  virtual void mayExtend(size_t axis) = 0;
+
   /// Sets the length of `Call::scratch`, which counts towards the memory limit.
   virtual void reserveScratch(int64_t byteLength) = 0;
 
@@ -165,6 +171,9 @@ class Step {
   /// `parallelFor`, even on one thread, so that it can be aborted and overtaken. Between two tasks
   /// the calling thread may do another run, so what is `thread_local` lasts for one task only.
   virtual void run(const Call& /*call*/) const {}
+
+  /// After `mayExtend`: whether the result does start with the operand, given the operands' data.
+  [[nodiscard]] virtual bool startsWithOperand(const Call& /*call*/) const { return true; }
 
   /// Whether runs that wait at this step gain from `runTogether`.
   [[nodiscard]] virtual bool joinsRuns() const { return false; }

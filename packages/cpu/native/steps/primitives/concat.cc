@@ -31,13 +31,14 @@ class Concat final : public Step {
     }
     shape[axis] = total;
     planning.requireResult(0, first.dtype, shape);
+    planning.mayExtend(axis);
   }
 
   void run(const Call& call) const override {
     const View& result = call.result();
     std::byte* target = result.data;
     for (const View& part : call.operands) {
-      copyStrided(call.threads, part, target, result.strides);
+      if (part.data != target) copyStrided(call.threads, part, target, result.strides);
       target += part.shape[axis_] * result.strides[axis_] * widthOf(result.dtype);
     }
   }
