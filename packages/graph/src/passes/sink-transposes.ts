@@ -23,7 +23,11 @@ export function sinkTransposes(value: Value): Value | undefined {
     return source === operand(value) ? compositeFirst(value, permutation) : undefined;
 
   const operation = beneath(value.operation, permutation);
-  const operands = operation && value.operands.map((x) => undo(x, permutation));
+  // A cache can grow in place only in the layout that it comes in, so it is the new rows that move.
+  const appends =
+    is(value, 'concat') && source === operand(value) && is(operand(source), 'parameter');
+  const operands =
+    operation && value.operands.map((x) => (appends ? untransposed : undo)(x, permutation));
   if (!operation || !operands?.every((x) => x !== undefined)) return undefined;
   const shape = unpermute(value.shape, permutation);
   return transpose(make(operation, operands, value.dtype, shape), permutation);
@@ -58,8 +62,12 @@ function undo(x: Value, permutation: Permutation): Value | undefined {
     return broadcast(transpose(operand(x), order), unpermute(x.shape, permutation), sorted);
   }
   const cancels = is(x, 'transpose') && x.operation.permutation.join() === permutation.join();
+  return cancels || x.isFixed ? untransposed(x, permutation) : undefined;
+}
+
+function untransposed(x: Value, permutation: Permutation): Value {
   const inverse = permutation.map((_, axis) => permutation.indexOf(axis));
-  return cancels || x.isFixed ? transpose(x, inverse) : undefined;
+  return transpose(x, inverse);
 }
 
 function compositeFirst(node: Value<'composite'>, permutation: Permutation): Value | undefined {

@@ -50,19 +50,15 @@ export const Attention = operator([2, 7], ({ inputs, attributes }) => {
   if (past && (past.shape.length !== 5 || !dims.equal(sizeOf(past, 0), 2))) {
     throw invalid(`the past must be [2, batch, heads, length, size], but is ${describe(past)}`);
   }
-  const half = (at: number): Value | undefined =>
-    past && reshape(narrow(past, 0, at, 1), past.shape.slice(1));
-  const [key, value] = [afterPast(half(0), k), afterPast(half(1), v)];
-  const output = attendMasked(
-    [query, key, value],
-    past ? sizeOf(past, 3) : 0,
-    mask,
-    scoreBias,
-    attributes,
-  );
-  if (!dims.equalShapes(key.shape, value.shape)) return output;
-  const stacked = [key, value].map((part) => reshape(part, [1, ...part.shape]));
-  return [output, concat(stacked, 0)];
+  const attendTo = (key: Value, value: Value): Value =>
+    attendMasked([query, key, value], past ? sizeOf(past, 3) : 0, mask, scoreBias, attributes);
+  if (!past && !dims.equalShapes(k.shape, v.shape)) return attendTo(k, v);
+  const stacked = [k, v].map((part) => reshape(part, [1, ...part.shape]));
+  if (!past) return [attendTo(k, v), concat(stacked, 0)];
+  // Both halves grow as one tensor, which a client can do in place.
+  const present = concat([past, concat(stacked, 0)], 3);
+  const half = (at: number): Value => reshape(narrow(present, 0, at, 1), present.shape.slice(1));
+  return [attendTo(half(0), half(1)), present];
 });
 
 export const MultiHeadAttention = operator([1, 10], ({ inputs, attributes, outputCount }) => {
