@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "schedule/batch.h"
@@ -48,23 +49,43 @@ class Scheduler::Leader final : public Crew {
   }
 
  private:
-  /// Leads an urgent batch that no other thread is free to. Its own then gets as much time.
+  /// Time that this leader's own batch gets, for as much as another took from it. Until then only
+  /// what overtakes that other goes ahead, so no stream of runs of one size takes more than half.
+  struct Debt {
+    double work = kEndlessWork;
+    SpinClock::time_point paidAt;
+  };
+
+  /// Leads an urgent batch that no other thread is free to.
   void giveWay() noexcept {
-    if (!scheduler_.line_.hasUrgent() || depth_ >= kMostDepth ||
+    const Line& line = scheduler_.line_;
+    if (!line.hasUrgent() || depth_ >= kMostDepth ||
         scheduler_.workers_.awake() > scheduler_.leaders_.load()) {
       return;
     }
     const SpinClock::time_point start = SpinClock::now();
-    if (start >= ownUntil_ && scheduler_.leadNext(true, depth_ + 1)) {
-      const SpinClock::time_point end = SpinClock::now();
-      ownUntil_ = end + (end - start);
+    Debt* paid = nullptr;
+    double aheadOf = kEndlessWork;
+    for (Debt& debt : debts_) {
+      paid = debt.paidAt <= start ? &debt : paid;
+      aheadOf = debt.paidAt <= start ? aheadOf : std::min(aheadOf, debt.work);
+    }
+    if (paid == nullptr || !overtakes(line.leastWaitingWork(), aheadOf)) {
+      return;
+    }
+    if (const auto work = scheduler_.leadNext(aheadOf, depth_ + 1)) {
+      const SpinClock::duration taken = SpinClock::now() - start;
+      *paid = {.work = *work, .paidAt = start + taken};
+      for (Debt& debt : debts_) {
+        debt.paidAt += taken;
+      }
     }
   }
 
   Scheduler& scheduler_;
   Job& job_;
   int depth_;
-  SpinClock::time_point ownUntil_;
+  std::array<Debt, 8> debts_;
 };
 
 }  // namespace tensorport::cpu

@@ -1,11 +1,8 @@
 #include "schedule/line.h"
 
 #include <algorithm>
-#include <limits>
 #include <mutex>
 #include <utility>
-
-#include "schedule/overtaking.h"
 
 namespace tensorport::cpu {
 
@@ -15,21 +12,22 @@ void Line::add(std::unique_ptr<Run> run) {
   publish();
 }
 
-Runs Line::take(Batch& batch, bool isUrgentOnly) {
+Runs Line::take(Batch& batch, std::optional<double> aheadOf) {
   const std::lock_guard lock(mutex_);
   Runs taken;
   // Nothing may throw once a run has left the line.
   taken.reserve(waiting_.size());
   batch.reserve(waiting_.size());
   started_.reserve(started_.size() + 1);
-  for (auto run = isUrgentOnly ? firstUrgent() : waiting_.begin(); run != waiting_.end(); ++run) {
+  for (auto run = aheadOf ? firstUrgent(*aheadOf) : waiting_.begin(); run != waiting_.end();
+       ++run) {
     if (batch.tryAdd(**run)) {
       taken.push_back(std::move(*run));
     }
   }
   if (!taken.empty()) {
     std::erase(waiting_, nullptr);
-    counts_.overtakes += isUrgentOnly && !started_.empty() ? 1 : 0;
+    counts_.overtakes += aheadOf && !started_.empty() ? 1 : 0;
     startLocked(batch);
   }
   return taken;
@@ -73,13 +71,12 @@ Line::Counts Line::counts() const {
   return counts_;
 }
 
-Runs::iterator Line::firstUrgent() {
-  double leastWork = std::numeric_limits<double>::infinity();
+Runs::iterator Line::firstUrgent(double aheadOf) {
   for (const Batch* batch : started_) {
-    leastWork = std::min(leastWork, batch->work());
+    aheadOf = std::min(aheadOf, batch->work());
   }
   return std::find_if(waiting_.begin(), waiting_.end(), [&](const std::unique_ptr<Run>& run) {
-    return started_.empty() || overtakes(run->plan().work, leastWork);
+    return started_.empty() || overtakes(run->plan().work, aheadOf);
   });
 }
 
@@ -93,7 +90,12 @@ void Line::startLocked(Batch& batch) {
 void Line::publish() {
   hasWaiting_ = !waiting_.empty();
   hasStarted_ = !started_.empty();
-  hasUrgent_ = firstUrgent() != waiting_.end();
+  hasUrgent_ = firstUrgent(kEndlessWork) != waiting_.end();
+  double least = kEndlessWork;
+  for (const std::unique_ptr<Run>& run : waiting_) {
+    least = std::min(least, run->plan().work);
+  }
+  leastWaitingWork_ = least;
 }
 
 }  // namespace tensorport::cpu

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "schedule/batch.h"
+#include "schedule/overtaking.h"
 #include "schedule/run.h"
 
 namespace tensorport::cpu {
@@ -25,16 +27,20 @@ class Line {
 
   void add(std::unique_ptr<Run> run);
 
-  /// Whether any run waits. Like the next two, it may be outdated by the time it is used.
+  /// Whether any run waits. Like the next three, it may be outdated by the time it is used.
   [[nodiscard]] bool hasWaiting() const { return hasWaiting_.load(); }
   [[nodiscard]] bool hasStarted() const { return hasStarted_.load(); }
 
   /// Whether a waiting run overtakes all that have started, of which there may be none.
   [[nodiscard]] bool hasUrgent() const { return hasUrgent_.load(); }
 
-  /// Fills `batch` and counts it as started, until `end`. It begins with the oldest run. With
-  /// `isUrgentOnly` that run must be urgent. Returns the batch's runs, of which there may be none.
-  Runs take(Batch& batch, bool isUrgentOnly);
+  /// The least work of a waiting run, or infinity.
+  [[nodiscard]] double leastWaitingWork() const { return leastWaitingWork_.load(); }
+
+  /// Fills `batch` and counts it as started, until `end`. It begins with the oldest run, or with
+  /// `aheadOf`, the oldest that is urgent and also overtakes that much work. Returns the batch's
+  /// runs, of which there may be none.
+  Runs take(Batch& batch, std::optional<double> aheadOf);
 
   /// Counts a batch as started that never waited.
   void start(Batch& batch);
@@ -46,13 +52,14 @@ class Line {
   [[nodiscard]] Counts counts() const;
 
  private:
-  [[nodiscard]] Runs::iterator firstUrgent();
+  [[nodiscard]] Runs::iterator firstUrgent(double aheadOf);
   void startLocked(Batch& batch);
   void publish();
 
   std::atomic<bool> hasWaiting_ = false;
   std::atomic<bool> hasStarted_ = false;
   std::atomic<bool> hasUrgent_ = false;
+  std::atomic<double> leastWaitingWork_ = kEndlessWork;
 
   mutable std::mutex mutex_;
   /// The oldest first. Core keeps it short.

@@ -88,7 +88,7 @@ void Scheduler::serve() noexcept {
   while (!workers_.isClosed()) {
     const uint64_t news = workers_.news();
     const bool isWanted = takesAny ? line_.hasWaiting() : line_.hasUrgent();
-    takesAny = isWanted && leadNext(!takesAny, 1);
+    takesAny = isWanted && leadNext(takesAny ? std::nullopt : std::optional(kEndlessWork), 1);
     if (takesAny || help(news)) {
       deadline = SpinClock::now() + kSpinTime;
       continue;
@@ -106,15 +106,15 @@ void Scheduler::serve() noexcept {
   }
 }
 
-bool Scheduler::leadNext(bool isUrgentOnly, int depth) noexcept {
+std::optional<double> Scheduler::leadNext(std::optional<double> aheadOf, int depth) noexcept {
   Batch batch;
   Runs runs;
   try {
-    runs = line_.take(batch, isUrgentOnly);
+    runs = line_.take(batch, aheadOf);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): they wait for the next try.
   }
   if (runs.empty()) {
-    return false;
+    return std::nullopt;
   }
   // During exit, what the steps use may be destroyed already.
   while (!ExitGate::instance().enter()) {
@@ -131,7 +131,7 @@ bool Scheduler::leadNext(bool isUrgentOnly, int depth) noexcept {
     run.reset();
   }
   ExitGate::instance().leave();
-  return true;
+  return batch.work();
 }
 
 void Scheduler::lead(Batch& batch, int depth) noexcept {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "memory/arenas.h"
@@ -55,8 +56,8 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   static constexpr int kMostDepth = 4;
 
   void serve() noexcept;
-  /// Takes a batch from the line and leads it. Returns whether there was one.
-  bool leadNext(bool isUrgentOnly, int depth) noexcept;
+  /// Leads the batch that `Line::take` gives. Returns its work, or nothing if there is none.
+  std::optional<double> leadNext(std::optional<double> aheadOf, int depth) noexcept;
   void lead(Batch& batch, int depth) noexcept;
   /// Does tasks of the shortest batch that offers any. Returns whether one did.
   bool help(uint64_t news) noexcept;
