@@ -1,0 +1,110 @@
+// A small valid program for each kind of step.
+
+import type { DType, Kernels } from '@tensorport/core';
+import type { StepProgram, StepSize, StepType } from '@tensorport/core/backend';
+import { Writer } from './writer.js';
+
+/** The values of `N` and `M`. */
+export const SAMPLE_SIZES = [3, 5];
+const [N, M] = [{ at: 0 }, { at: 1 }];
+
+const of = (dtype: DType, ...shape: StepSize[]): StepType => ({ dtype, shape });
+const floats = (...shape: StepSize[]): StepType => of('float32', ...shape);
+const X = floats(N, M);
+
+/** One step on parameters. Its results are the last of `types`. */
+function single(attributes: object, types: StepType[], resultCount = 1): StepProgram {
+  const parameters = [of('int64', 2), ...types.slice(0, -resultCount)];
+  const operands = parameters.slice(1).map((_, at) => at + 1);
+  const results = types.slice(-resultCount);
+  const steps = [{ ...attributes, operands, results }] as StepProgram['steps'];
+  const outputs = results.map((_, at) => parameters.length + at);
+  return { sizeCount: 2, parameters, steps, outputs };
+}
+
+function kernel(target: string, attributes: object, types: StepType[], results = 1): StepProgram {
+  return single({ kind: 'kernel', target, attributes }, types, results);
+}
+
+/** Views of views, which a chain then reads and overwrites. */
+function views(): StepProgram {
+  const writer = new Writer(2);
+  const x = writer.parameter('float32', [N, M]);
+  const turned = writer.step({ kind: 'transpose', permutation: [1, 0] }, [x], { shape: [M, N] });
+  const slice = { kind: 'slice', starts: [4, 1], steps: [-2, 1] };
+  const part = writer.step(slice, [turned], { shape: [N, 2] });
+  const flat = writer.step({ kind: 'reshape' }, [part], { shape: [6] });
+  const bits = writer.step({ kind: 'bitcast' }, [writer.repeat(flat, M)], { dtype: 'int32' });
+  const sum = writer.apply('add', writer.apply('negate', bits), bits);
+  return writer.tree(writer.step({ kind: 'convert' }, [sum], { dtype: 'float16' }), part);
+}
+
+const BODY = {
+  parameters: [floats(M), floats(M)],
+  steps: [{ kind: 'elementwise', name: 'add', operands: [0, 1], results: [floats(M)] }],
+  outputs: [2],
+};
+const SLIDING = { strides: [2], dilations: [1] };
+const AXES = [0, 1, 2, 3];
+
+const PRIMITIVES = {
+  views: views(),
+  literal: single({ kind: 'literal', elements: [1, N, '-0'] }, [floats(N)]),
+  iota: single({ kind: 'iota', axis: 1 }, [X]),
+  select: single({ kind: 'elementwise', name: 'select' }, [of('bool', N, M), X, X, X]),
+  concat: single({ kind: 'concat', axis: 1 }, [X, floats(N, 2), floats(N, 7)]),
+  pad: single({ kind: 'pad', before: [1, N] }, [X, floats(), floats(M, 9)]),
+  gather: single({ kind: 'gather', axis: 1 }, [X, of('int32', N), floats(N, N)]),
+  scatter: single({ kind: 'scatter', reducer: 'add' }, [X, of('int64', 2), floats(2, M), X]),
+  argsort: single({ kind: 'argsort' }, [of('int32', N, M), of('int64', N, M)]),
+  cumulative: single({ kind: 'cumulative', reducer: 'add', axis: 0 }, [X, X]),
+  scan: single({ kind: 'scan', body: BODY }, [X, floats(M), X]),
+  reduce: single({ kind: 'reduce', reducer: 'maximum', axes: [0] }, [X, floats(M)]),
+  mean: single({ kind: 'mean', axes: [1] }, [X, floats(N)]),
+  check: single({ kind: 'check', low: 0, high: N, problem: '{found}' }, [X, of('int8', M), X]),
+  dot: single({ kind: 'dot', batchRank: 1 }, [floats(2, N, M), floats(2, M, 4), floats(2, N, 4)]),
+  window: single(
+    { kind: 'window', reducer: 'add', sizes: [1, 2], strides: [1, 2], dilations: [1, 2] },
+    [X, floats(N, 2)],
+  ),
+  conv: single({ kind: 'conv', groups: 2, ...SLIDING }, [
+    floats(N, M, 4),
+    floats(3, 2, 6),
+    floats(N, 2, 6),
+  ]),
+};
+
+function dense({ panelWidth = 1, depthPerStep = 1 }): StepProgram {
+  const weights = floats(1, 12 / depthPerStep, panelWidth, depthPerStep);
+  const types = [floats(M, 4), weights, floats(panelWidth), floats(2, N)];
+  return kernel('dense', { activation: 1, sizes: [3], ...SLIDING }, types);
+}
+
+function attention(): StepProgram {
+  const axes = { queryAxes: AXES, keyAxes: AXES, valueAxes: AXES };
+  const [queries, keys] = [floats(1, 2, N, 4), floats(1, 1, M, 4)];
+  const masks = [floats(1, 1, 1, M), of('bool', 1, 1, N, M)];
+  const attributes = { scale: 1, hiddenScore: '-Infinity', zeroes: 1, ...axes };
+  return kernel('attention', attributes, [queries, keys, keys, ...masks, floats(1, N, 2, 4)]);
+}
+
+export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
+  return {
+    ...PRIMITIVES,
+    dense: dense(kernels.dense ?? {}),
+    attention: attention(),
+    depthwise: kernel('depthwise', { activation: 0, ...SLIDING }, [
+      floats(N, M, 4),
+      floats(3, 1, 4),
+      floats(4),
+      floats(N, 2, 4),
+    ]),
+    normalization: kernel('normalization', { epsilon: 0.5, centers: true }, [
+      X,
+      floats(M),
+      floats(M),
+      X,
+      X,
+    ]),
+  };
+}
