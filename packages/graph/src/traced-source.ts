@@ -19,6 +19,7 @@ export class TracedSource implements ModelSource {
   readonly #frontEnd: FrontEnd;
   readonly #target: Target;
   readonly #budget: TraceBudget = new Map();
+  readonly #kernels: Kernels;
   /** By the inputs that a call gives and the outputs that it wants, in order of last use. */
   readonly #firstStages = new Map<string, Promise<Stage>>();
 
@@ -31,13 +32,14 @@ export class TracedSource implements ModelSource {
     const { denseBfloat16 } = client.kernels;
     const isNarrow = precision === 'bfloat16' && denseBfloat16;
     const kernels = isNarrow ? { ...client.kernels, dense: denseBfloat16 } : client.kernels;
-    return new TracedSource(frontEnd, await targetFor(client, kernels));
+    return new TracedSource(frontEnd, await targetFor(client, kernels), kernels);
   }
 
-  private constructor(frontEnd: FrontEnd, target: Target) {
+  private constructor(frontEnd: FrontEnd, target: Target, kernels: Kernels) {
     this.draws = frontEnd.draws;
     this.#frontEnd = frontEnd;
     this.#target = target;
+    this.#kernels = kernels;
   }
 
   firstStage(call: Call): Promise<Stage> {
@@ -65,6 +67,7 @@ export class TracedSource implements ModelSource {
   *#startRoute({ inputs, outputs }: Call): Steps<Stage> {
     const segment = yield* this.#frontEnd.start(outputs, {
       longestStage: this.#target.longestStage,
+      kernels: this.#kernels,
     });
     const parameters = inputs.map(({ name, shape }) => ({
       name,

@@ -1,6 +1,22 @@
 export { type AttentionInputs, attention } from './attention.js';
 export { foldableAffine, integerDense } from './dense.js';
+export { fitted, fourier, isOwnMirror } from './fourier.js';
 export { gelu } from './gelu.js';
+export { groupNormalization } from './group-normalization.js';
+export { clampTo, cubic, type Interpolation, interpolate, LINEAR, ramp } from './interpolate.js';
 export { scaledMean, scaledMeanInPlace } from './mean.js';
+export { marksOf, nonZero, positionsOfMarks } from './non-zero.js';
 export { normalization } from './normalization.js';
+export { type Line, resizeAxis } from './resize.js';
+export {
+  type Bins,
+  type EvenBins,
+  greatestSample,
+  roiAlign,
+  roiAlignKernel,
+  samplesOf,
+} from './roi-align.js';
 export { logSoftmax, softmax } from './softmax.js';
+export { listBoxes, nonMaxSuppression, rankBoxes, suppressBoxes } from './suppression.js';
+export { cornersOf, perPoint, tapsAt } from './taps.js';
+export { topK } from './top-k.js';

@@ -6,6 +6,7 @@ export * from './integer-dot.js';
 export * from './layout.js';
 export * from './literal.js';
 export * from './open-scope.js';
+export * from './points.js';
 export * from './reduce.js';
 export * from './scope.js';
 export * from './sequential.js';

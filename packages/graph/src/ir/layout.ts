@@ -5,7 +5,7 @@ import { DTYPES } from '@tensorport/core/backend';
 import { badFile, invalid } from '../errors.js';
 import * as dims from './dim.js';
 import { type Dim, format } from './dim.js';
-import { elementAt, elementsOf, tabulate } from './literal.js';
+import { elementAt, elementsOf, scalar, tabulate } from './literal.js';
 import {
   axesFrom,
   describe,
@@ -171,6 +171,12 @@ export function pad(x: Value, fill: Value, before: readonly Dim[], after: readon
   if ([...before, ...after].every((amount) => amount === 0)) return x;
   const shape = x.shape.map((size, axis) => dims.sum([before[axis] ?? 0, size, after[axis] ?? 0]));
   return make({ kind: 'pad', before }, [x, fill], x.dtype, shape);
+}
+
+/** `x` between so many zeros along one axis. */
+export function withZeros(x: Value, axis: number, before: Dim, after: Dim): Value {
+  const none: Dim[] = x.shape.map(() => 0);
+  return pad(x, scalar(x.dtype, 0), none.with(axis, before), none.with(axis, after));
 }
 
 /** Replaces an axis of `x` by the axes of `indices`, which are in range and not negative. */

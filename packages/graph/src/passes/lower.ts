@@ -3,6 +3,7 @@ import { matchAttention } from '../composites/attention.js';
 import type { Support } from '../composites/composite.js';
 import { matchDense } from '../composites/dense.js';
 import { matchGelu } from '../composites/gelu.js';
+import { matchGroupNormalization } from '../composites/group-normalization.js';
 import { matchNormalization } from '../composites/normalization.js';
 import { matchSoftmax } from '../composites/softmax.js';
 import { type Check, is, make, type Value } from '../ir/value.js';
@@ -45,7 +46,8 @@ function rulesFor(support: Support): Rule[] {
       matchGelu(value) ??
       matchSoftmax(value) ??
       attention(value, isSoleUse) ??
-      matchNormalization(value),
+      matchNormalization(value) ??
+      (support.kernels.groupNormalization && matchGroupNormalization(value)),
     sinkTransposes,
     (value, isSoleUse) => matchDense(value) ?? extendLayers(value, isSoleUse),
     (value, isSoleUse) =>

@@ -1,6 +1,7 @@
 // What graph asks of a model format. The format turns its own nodes into values, and says where a stage
 // must end. Graph decides when to trace, and what becomes of the values.
 
+import type { Kernels } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
 import type { Frame } from '../executor/frame.js';
 import type { LoopPlan, Port, SequenceStep } from '../executor/plan.js';
@@ -16,11 +17,15 @@ export interface FrontEnd {
   readonly files?: SourceFiles | undefined;
   /**
    * All of the model that `outputs` depend on. A stage ends after `longestStage` nodes that leave work
-   * for a run, and `fixed` are values that it has besides its parameters.
+   * for a run, and `fixed` are values that it has besides its parameters. `kernels` are the client's.
    */
   start(
     outputs: readonly Port[],
-    options: { readonly longestStage?: number; readonly fixed?: ReadonlyMap<string, Value> },
+    options: {
+      readonly longestStage?: number;
+      readonly kernels?: Kernels;
+      readonly fixed?: ReadonlyMap<string, Value>;
+    },
   ): Steps<Segment>;
 }
 

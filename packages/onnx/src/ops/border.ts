@@ -18,10 +18,10 @@ import {
   sizeOf,
   subtract,
   type Value,
+  wrapped,
 } from '@tensorport/graph/ir';
 import { axesIn, intsIn, shapeIn, sizesIn } from './arguments.js';
 import { operator } from './operator.js';
-import { wrapped } from './positions.js';
 
 /** How many elements to add at each end of an axis. A negative amount takes some away. */
 interface Border {

@@ -4,8 +4,10 @@ import * as dims from '@tensorport/graph/dims';
 import {
   axesFrom,
   check,
+  coordinatesAlong,
   describe,
   gather,
+  gatherPoints,
   iota,
   less,
   reshape,
@@ -16,7 +18,7 @@ import {
 } from '@tensorport/graph/ir';
 import { axesIn, axisIn, intsFrom, intsIn, sizesIn } from './arguments.js';
 import { operator } from './operator.js';
-import { coordinatesAlong, elementsAt, gatherPoints, pointsAt, positions } from './positions.js';
+import { elementsAt, pointsAt, positions } from './positions.js';
 
 export const Gather = operator(2, ({ inputs: [data, indices], attributes, label }) => {
   const axis = axisIn(data.shape.length, attributes.int('axis', 0));

@@ -2,6 +2,7 @@ import { badFile, invalid, unsupported } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  asRows,
   broadcast,
   convert,
   describe,
@@ -12,6 +13,7 @@ import {
   iota,
   less,
   listed,
+  marksOf,
   minimum,
   multiply,
   reduce,
@@ -23,9 +25,7 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
-import { marksOf } from './marks.js';
 import { operator } from './operator.js';
-import { asRows } from './positions.js';
 
 /** The n-grams of one length, as `[count, length]`, and the output that each counts toward. */
 interface Pool {

@@ -10,6 +10,7 @@ import {
   elementwise,
   equal,
   foldableAffine,
+  groupNormalization,
   isFloat,
   leastNormal,
   less,
@@ -51,10 +52,11 @@ export const RMSNormalization = operator(2, ({ inputs: [x, scale], attributes })
 
 export const InstanceNormalization = operator(3, ({ inputs: [input, scale, bias], attributes }) => {
   checkFloats(input, scale, bias);
-  const axes = axesFrom(2, spaceOf(input).length);
-  return widened(input, (x) =>
-    byChannel(layerNorm(x, axes, epsilonOf(attributes))[0], scale, bias),
-  );
+  spaceOf(input);
+  return widened(input, (x) => {
+    const affine = affineOf(x, scale, bias, sizeOf(x, 1));
+    return groupNormalization(x, affine, 1, epsilonOf(attributes));
+  });
 });
 
 export const GroupNormalization = operator(3, ({ inputs: [x, scale, bias], attributes, opset }) => {
@@ -64,12 +66,16 @@ export const GroupNormalization = operator(3, ({ inputs: [x, scale, bias], attri
   if (channels % groups !== 0) {
     throw invalid(`${channels} channels do not divide into ${groups} groups`);
   }
-  const shape = x.shape.toSpliced(1, 1, groups, channels / groups);
-  const grouped = reshape(atLeastStashed(x, attributes), shape);
-  const [standard] = layerNorm(grouped, axesFrom(2, shape.length - 2), epsilonOf(attributes));
+  const [wide, groupSize] = [atLeastStashed(x, attributes), channels / groups];
   // Before operator set 21, a whole group shares a scale and a bias.
-  const y = byChannel(opset < 21 ? standard : reshape(standard, x.shape), scale, bias);
-  return convert(reshape(y, x.shape), x.dtype);
+  const spread = (vector: Value): Value =>
+    opset < 21 ? reshape(broadcast(vector, [groups, groupSize], [0]), [channels]) : vector;
+  const affine = affineOf(wide, scale, bias, opset < 21 ? groups : channels).map(spread) as [
+    Value,
+    Value,
+  ];
+  const y = groupNormalization(wide, affine, Math.max(groupSize, 1), epsilonOf(attributes));
+  return convert(y, x.dtype);
 });
 
 export const MeanVarianceNormalization = operator(1, ({ inputs: [x], attributes }) => {
@@ -196,9 +202,8 @@ function atLeastStashed(x: Value, attributes: Attributes): Value {
   return isDouble ? convert(x, 'float64') : wideFloat(x);
 }
 
-function byChannel(x: Value, scale: Value, bias: Value): Value {
-  checkShape('the scale', scale, [sizeOf(x, 1)]);
-  checkShape('the bias', bias, [sizeOf(x, 1)]);
-  const spread = (vector: Value): Value => broadcast(convert(vector, x.dtype), x.shape, [1]);
-  return add(multiply(x, spread(scale)), spread(bias));
+function affineOf(x: Value, scale: Value, bias: Value, length: Dim): [Value, Value] {
+  checkShape('the scale', scale, [length]);
+  checkShape('the bias', bias, [length]);
+  return [convert(scale, x.dtype), convert(bias, x.dtype)];
 }

@@ -1,3 +1,4 @@
+import type { Kernels } from '@tensorport/core';
 import type { Value } from '@tensorport/graph/ir';
 import type { SequenceOperation } from '@tensorport/graph/trace';
 import { type Graph, type Node, standardNode } from '../read/graph.js';
@@ -18,6 +19,8 @@ export interface Call<N extends number = 0> {
   readonly outputCount: number;
   /** The node's name and operator, for errors that arise when the model runs. */
   readonly label: string;
+  /** The client's. An operator that has one may need fewer stages. */
+  readonly kernels: Kernels;
 }
 
 /** A subgraph to run again and again, and the values that it starts from. */
@@ -36,10 +39,11 @@ export interface Deferral {
   readonly numbers?: Value | undefined;
 }
 
-/** A node's outputs, a subgraph that takes its place or repeats, or work for the executor. */
+/** A node's outputs, nodes or a subgraph that take its place, a loop, or work for the executor. */
 export type Outcome =
   | Value
   | readonly Value[]
+  | { readonly parts: (node: Node) => Node[] }
   | { readonly branch: Graph }
   | { readonly deferred: Deferral }
   | { readonly loop: Repetition };

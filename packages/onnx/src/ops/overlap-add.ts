@@ -17,9 +17,9 @@ import {
   spanOf,
   transpose,
   type Value,
+  withZeros,
 } from '@tensorport/graph/ir';
 import { isSurelyFinite } from './finite.js';
-import { withZeros } from './zeros.js';
 
 /** The part of the full result that is wanted. It may reach past the end, where there are zeros. */
 export interface Cut extends Sliding {

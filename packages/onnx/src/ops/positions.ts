@@ -5,23 +5,21 @@ import type { Dim } from '@tensorport/graph/dims';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  asRows,
   axesFrom,
   check,
-  convert,
+  coordinatesAlong,
   describe,
-  divide,
   fromSize,
-  gather,
   iota,
   less,
-  multiply,
   narrow,
   type Reducer,
   reshape,
+  rowsAt,
   scatter,
   select,
   sizeOf,
-  subtract,
   type Value,
 } from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
@@ -79,26 +77,6 @@ export function pointsAt(x: Value, indices: Value, batchRank: number, label: str
   return [...axesFrom(0, batchRank).map((axis) => iota('int64', shape, axis)), ...given];
 }
 
-/** The coordinates of each element of `indices`, with its value in place of that along `axis`. */
-export function coordinatesAlong(indices: Value, axis: number): Value[] {
-  return indices.shape.map((_, own) =>
-    own === axis ? indices : iota('int64', indices.shape, own),
-  );
-}
-
-/** NumPy's `take_along_axis`, with no broadcasting. The indices are in range and not negative. */
-export function gatherElements(x: Value, indices: Value, axis: number): Value {
-  return gatherPoints(x, coordinatesAlong(indices, axis));
-}
-
-/**
- * NumPy's `x[a, b, …]`: one tensor of coordinates for each leading axis, in range and not negative.
- * They broadcast together, and their shape takes the place of those axes.
- */
-export function gatherPoints(x: Value, coordinates: readonly Value[]): Value {
-  return gather(asRows(x, coordinates.length), rowsAt(x, coordinates), 0);
-}
-
 /** `x`, with `updates` combined into what `gatherPoints` would read. They have its shape. */
 export function scatterPoints(
   x: Value,
@@ -115,20 +93,4 @@ export function scatterPoints(
   if (places.shape.includes(0)) return x;
   const rows = asRows(x, coordinates.length);
   return reshape(scatter(rows, asRows(places, rank), asRows(updates, rank), reducer), x.shape);
-}
-
-/** `x` with its first `count` axes merged into one. */
-export function asRows(x: Value, count = x.shape.length): Value {
-  return reshape(x, [dims.product(x.shape.slice(0, count)), ...x.shape.slice(count)]);
-}
-
-/** Positions that are not negative, on an axis that starts again after `period`. */
-export function wrapped(places: Value, period: Value): Value {
-  return subtract(places, multiply(divide(places, period), period));
-}
-
-function rowsAt(x: Value, coordinates: readonly Value[]): Value {
-  return coordinates
-    .map((coordinate) => convert(coordinate, 'int64'))
-    .reduce((row, next, axis) => add(multiply(row, fromSize('int64', sizeOf(x, axis))), next));
 }

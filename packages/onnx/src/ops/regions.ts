@@ -1,15 +1,20 @@
-// Pooling over regions of an image. How many samples a bin takes depends on its region's size, so the
-// greatest count is read back first, and smaller bins leave some of their samples out.
+// Pooling over regions of an image. How many samples a bin takes depends on its region's size, so with
+// no kernel the greatest count is read back first.
 
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  type Bins,
   broadcast,
   check,
+  clampTo,
   convert,
   divide,
+  type EvenBins,
   elementwise,
   fromSize,
+  gatherPoints,
+  greatestSample,
   iota,
   less,
   maximum,
@@ -18,41 +23,34 @@ import {
   narrow,
   reduce,
   reshape,
+  roiAlign,
+  roiAlignKernel,
+  samplesOf,
+  scalar,
   select,
   sizeOf,
   subtract,
-  transpose,
   type Value,
 } from '@tensorport/graph/ir';
 import { sizeIn } from './arguments.js';
 import { Attributes } from './attributes.js';
 import { countIn } from './convolve.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
-import { clampTo, LINEAR } from './interpolate.js';
 import { wideFloat } from './moments.js';
 import { type Call, type Operator, operator, partOf } from './operator.js';
-import { gatherPoints } from './positions.js';
 import { channelsLast, filledSpaceOf, kernelShapeIn } from './sliding.js';
-import { both, cornersOf, perPoint, tapsAt } from './taps.js';
-
-/** Along one axis, `[regions, bins]`: where each bin's samples start, and how many it has. */
-interface Bins {
-  readonly first: Value;
-  readonly counts: Value;
-}
 
 /** A node's bins along the height and the width, and what pools them given room for their samples. */
 interface Plan {
   readonly bins: readonly Bins[];
+  /** Set if a kernel pools them, which needs no room. */
+  readonly takesAnyCount?: boolean;
   pool(room: dims.Dim): Value;
 }
 
-/** Samples lie in `[regions, rows, columns, samples down, samples across]`. */
-const SAMPLE_AXES = [3, 4];
-
 export const RoiAlign = overRegions(
   3,
-  ({ inputs: [x, rois, images], attributes, opset, label }) => {
+  ({ inputs: [x, rois, images], attributes, opset, label, kernels }) => {
     checkRegions(x, rois, 4);
     checkShape('batch_indices', images, [sizeOf(rois, 0)]);
     const isMean = attributes.choice('mode', ['avg', 'max']) === 'avg';
@@ -69,9 +67,9 @@ export const RoiAlign = overRegions(
     });
     const pool = (room: dims.Dim): Value =>
       channelsLast(wideFloat(x), (image) =>
-        align(image, imagesOf(images as Value, x, label), bins, room, isMean),
+        roiAlign(image, imagesOf(images as Value, x, label), bins, { room, isMean }),
       );
-    return { bins, pool };
+    return { bins, pool, takesAnyCount: !!roiAlignKernel(kernels, corners.dtype) };
   },
 );
 
@@ -94,7 +92,7 @@ export const MaxRoiPool = overRegions(2, ({ inputs: [x, rois], attributes, label
     );
     const batch = broadcast(imagesOf(images, x, label), isSample.shape, [0]);
     return channelsLast(x, (image) =>
-      greatest(gatherPoints(image, [batch, ...coordinates]), isSample, hasSamples),
+      greatestSample(gatherPoints(image, [batch, ...coordinates]), isSample, hasSamples),
     );
   };
   return { bins, pool };
@@ -102,7 +100,9 @@ export const MaxRoiPool = overRegions(2, ({ inputs: [x, rois], attributes, label
 
 function overRegions(inputCount: 2 | 3, planOf: (call: Call<2>) => Plan): Operator {
   const count = operator([2, 3], (call) => {
-    const most = planOf(call).bins.map(({ counts }) => reduce(counts, 'maximum', [0, 1]));
+    const { bins, takesAnyCount } = planOf(call);
+    if (takesAnyCount) return scalar('int64', 1);
+    const most = bins.map(({ counts }) => reduce(counts, 'maximum', [0, 1]));
     return maximum(most.reduce(maximum), 1);
   });
   const whole = operator([2, 4], (call) => {
@@ -146,12 +146,7 @@ function endsOf(corners: Value, axis: number): [Value, Value] {
 }
 
 /** Bins of one size, each with samples `step` apart: `ratio` of them, or else about one per element. */
-function evenBins(
-  start: Value,
-  extent: Value,
-  count: number,
-  ratio: number,
-): Bins & { step: Value } {
+function evenBins(start: Value, extent: Value, count: number, ratio: number): EvenBins {
   const shape = start.shape.with(1, count);
   const size = broadcast(divide(extent, count), shape);
   // A compiler may divide by multiplying, and so put a whole quotient just over.
@@ -172,59 +167,4 @@ function wholeBins([start, end]: readonly [Value, Value], count: number, size: d
     minimum(maximum(add(start, divide(scaled, count)), 0), fromSize('int64', size));
   const first = edge(before);
   return { first, counts: subtract(edge(add(add(before, extent), count - 1)), first) };
-}
-
-interface Samples {
-  /** Repeats a table of one axis's bins for every sample. */
-  spread(table: Value, axis: number): Value;
-  readonly isSample: Value;
-  /** For each bin. */
-  readonly hasSamples: Value;
-}
-
-function samplesOf(bins: readonly Bins[], room: dims.Dim): Samples {
-  const [{ counts: down }, { counts: across }] = bins as [Bins, Bins];
-  const shape = [...down.shape, sizeOf(across, 1), room, room];
-  const spread = (table: Value, axis: number): Value => broadcast(table, shape, [0, axis + 1]);
-  const isSample = [down, across]
-    .map((counts, axis) => less(iota('int64', shape, axis + 3), spread(counts, axis)))
-    .reduce(both);
-  return { spread, isSample, hasSamples: less(0, totalsOf(bins)) };
-}
-
-/** How many samples each bin has: `[regions, rows, columns]`. */
-function totalsOf(bins: readonly Bins[]): Value {
-  const [down, across] = bins.map(({ counts }) => perPoint(maximum(counts, 0))) as [Value, Value];
-  return multiply(down, transpose(across, [0, 2, 1]));
-}
-
-function align(
-  image: Value,
-  images: Value,
-  bins: readonly (Bins & { step: Value })[],
-  room: dims.Dim,
-  isMean: boolean,
-): Value {
-  const { spread, isSample, hasSamples } = samplesOf(bins, room);
-  const taps = bins.map(({ first, step }, axis) => {
-    const size = sizeOf(image, axis + 1);
-    const along = iota(first.dtype, isSample.shape, axis + 3);
-    const at = add(spread(first, axis), multiply(along, spread(step, axis)));
-    const end = fromSize(at.dtype, size);
-    // A sample up to one element outside counts as on the border.
-    const isInside = both(elementwise('lessOrEqual', -1, at), elementwise('lessOrEqual', at, end));
-    const nearest = minimum(maximum(at, 0), subtract(end, 1));
-    return tapsAt(nearest, size, LINEAR, 'border').map((tap) => ({ ...tap, isInside }));
-  });
-  const corners = cornersOf(image, [broadcast(images, isSample.shape, [0])], taps);
-  // The standard takes the greatest weighted corner, not the greatest interpolated value.
-  if (!isMean) return greatest(corners.reduce(maximum), isSample, hasSamples);
-  const sums = reduce(select(perPoint(isSample), corners.reduce(add), 0), 'add', SAMPLE_AXES);
-  return divide(sums, perPoint(convert(maximum(totalsOf(bins), 1), sums.dtype)));
-}
-
-/** A bin with no samples gives 0. */
-function greatest(samples: Value, isSample: Value, hasSamples: Value): Value {
-  const maxima = reduce(select(perPoint(isSample), samples, -Infinity), 'maximum', SAMPLE_AXES);
-  return select(perPoint(hasSamples), maxima, 0);
 }

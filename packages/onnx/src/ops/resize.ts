@@ -9,14 +9,19 @@ import {
   elementwise,
   equal,
   fromSize,
+  type Interpolation,
+  interpolate,
   isFloat,
+  type Line,
   less,
   maximum,
   minimum,
   multiply,
   narrow,
+  ramp,
   rangeOf,
   reshape,
+  resizeAxis,
   scalar,
   select,
   sizeOf,
@@ -26,20 +31,9 @@ import {
 import { axesIn, numbersIn, shapeIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { checkShape } from './expectations.js';
-import {
-  blend,
-  cubic,
-  type Filter,
-  LINEAR,
-  nearest,
-  type Places,
-  type Rounding,
-  ramp,
-} from './interpolate.js';
 import { wideFloat } from './moments.js';
 import { operator } from './operator.js';
 import { keepingAspect, type Scaling, scaledBy } from './ratio.js';
-import { channelsLast } from './sliding.js';
 
 const TRANSFORMS = [
   'half_pixel',
@@ -51,13 +45,10 @@ const TRANSFORMS = [
   'tf_crop_and_resize',
 ] as const;
 
-interface Method {
+interface Method extends Pick<Interpolation, 'mode' | 'cubicSlope' | 'excludesOutside'> {
   readonly transform: (typeof TRANSFORMS)[number];
-  /** With none, the nearest element is taken. */
-  readonly filter: Filter | undefined;
-  readonly rounding: (scaling: Scaling) => Rounding;
+  readonly rounding: (scaling: Scaling) => Interpolation['rounding'];
   readonly antialiases?: boolean;
-  readonly excludesOutside?: boolean;
   readonly extrapolation?: number;
 }
 
@@ -104,22 +95,20 @@ function resizeAsOfOld(
   const mode = attributes.choice('mode', ['nearest', 'linear', 'bilinear']);
   return resize(x, changes, {
     transform: 'asymmetric',
-    filter: mode === 'nearest' ? undefined : LINEAR,
+    mode: mode === 'nearest' ? mode : 'linear',
+    cubicSlope: 0,
+    excludesOutside: false,
     rounding: ({ to, from }) => (dims.less(to, from) ? 'ceil' : 'floor'),
   });
 }
 
 function methodOf(attributes: Attributes): Method {
-  const filters = {
-    nearest: undefined,
-    linear: LINEAR,
-    cubic: cubic(attributes.float('cubic_coeff_a', -0.75)),
-  };
   const roundings = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil'] as const;
   const rounding = attributes.choice('nearest_mode', roundings);
   return {
     transform: attributes.choice('coordinate_transformation_mode', TRANSFORMS),
-    filter: filters[attributes.choice('mode', ['nearest', 'linear', 'cubic'])],
+    mode: attributes.choice('mode', ['nearest', 'linear', 'cubic']),
+    cubicSlope: attributes.float('cubic_coeff_a', -0.75),
     rounding: () => rounding,
     antialiases: attributes.flag('antialias'),
     excludesOutside: attributes.flag('exclude_outside'),
@@ -168,12 +157,9 @@ function resize(input: Value, all: readonly Change[], method: Method): Value {
   const shape = input.shape.map((size, at) => all.find(({ axis }) => axis === at)?.length ?? size);
   if (shape.some((size) => dims.equal(size, 0))) return broadcast(scalar(input.dtype, 0), shape);
   if (changes.length === 0) return input;
-  const along = (x: Value, shift: number): Value =>
-    changes.reduce((part, change) => resizeAxis(part, change.axis + shift, change, method), x);
-  // An image takes the layout of the convolutions around it.
-  const isImage = shape.length > 3 && changes.every(({ axis }) => axis > 1);
-  const apply = (x: Value): Value => (isImage ? channelsLast(x, (y) => along(y, -1)) : along(x, 0));
-  return method.filter ? asFloats(input, apply) : apply(input);
+  const apply = (x: Value): Value =>
+    changes.reduce((part, change) => changed(part, change, method), x);
+  return method.mode === 'nearest' ? apply(input) : asFloats(input, apply);
 }
 
 /** Integers come back rounded, and within their range. */
@@ -188,29 +174,34 @@ function asFloats(x: Value, compute: (x: Value) => Value): Value {
   return convert(minimum(maximum(rounded, least), greatest), x.dtype);
 }
 
-function resizeAxis(x: Value, axis: number, change: Change, method: Method): Value {
-  const { filter, antialiases, excludesOutside = false } = method;
-  const read = (places: Places): Value => {
-    if (!filter) return nearest(x, axis, places, method.rounding(change));
-    const shrink = antialiases && dims.less(change.to, change.from) ? change : undefined;
-    return blend(x, axis, places, { filter, shrink, excludesOutside });
+function changed(x: Value, change: Change, method: Method): Value {
+  const { mode, cubicSlope, antialiases, excludesOutside } = method;
+  const { axis, to, from } = change;
+  const isNearest = mode === 'nearest';
+  const how: Interpolation = {
+    mode,
+    cubicSlope,
+    excludesOutside,
+    rounding: isNearest ? method.rounding(change) : 'floor',
+    shrink: !isNearest && antialiases && dims.less(to, from) ? [to, from] : [],
   };
-  if (!change.region) return read(placesOn(lineOf(sizeOf(x, axis), change, method), change.length));
+  if (!change.region) {
+    const line = lineOf(sizeOf(x, axis), change, method);
+    return resizeAxis(x, change.length, { ...how, axis, line });
+  }
 
   const fractions = spread(change.region, change.length);
   const inside = minimum(maximum(fractions, 0), 1);
   const at = multiply(inside, fromSize(inside.dtype, dims.subtract(sizeOf(x, axis), 1)));
   const whole = elementwise('floor', at);
   const unit = scalar(at.dtype, 1);
-  const y = read({ whole: convert(whole, 'int64'), part: subtract(at, whole), unit });
+  const places = { whole: convert(whole, 'int64'), part: subtract(at, whole), unit };
+  const y = interpolate(x, axis, places, how);
   // Every fraction of an axis with one element is that element.
   if (dims.equal(sizeOf(x, axis), 1)) return y;
   const fill = convert(scalar('float32', method.extrapolation ?? 0), y.dtype);
   return select(broadcast(equal(fractions, inside), y.shape, [axis]), y, fill);
 }
-
-/** Element `i` of the result lies at `(slope × i + offset) / unit` in the input. */
-type Line = readonly [slope: dims.Dim, offset: dims.Dim, unit: dims.Dim];
 
 function lineOf(size: dims.Dim, { to, from, length }: Scaling, { transform }: Method): Line {
   const halves = (offset: dims.Dim): Line => [dims.multiply(from, 2), offset, dims.multiply(to, 2)];
@@ -233,15 +224,6 @@ function lineOf(size: dims.Dim, { to, from, length }: Scaling, { transform }: Me
     default:
       return halves(dims.subtract(from, to));
   }
-}
-
-function placesOn([slope, offset, unit]: Line, count: dims.Dim): Places {
-  const size = (dim: dims.Dim): Value => fromSize('int64', dim);
-  // No place is as low as -1, so one more makes the division round down.
-  const raised = add(multiply(ramp(count), size(slope)), size(dims.add(offset, unit)));
-  const next = divide(raised, size(unit));
-  const part = subtract(raised, multiply(next, size(unit)));
-  return { whole: subtract(next, 1), part, unit: size(unit) };
 }
 
 /** `count` evenly spaced numbers, of which the ends are exact. One alone lies in the middle. */

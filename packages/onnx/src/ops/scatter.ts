@@ -4,17 +4,19 @@ import {
   add,
   broadcast,
   check,
+  coordinatesAlong,
   describe,
   fromSize,
   iota,
   type Reducer,
   scalar,
   sizeOf,
+  wrapped,
 } from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
 import { type Attributes, saturate } from './attributes.js';
 import { operator } from './operator.js';
-import { coordinatesAlong, elementsAt, pointsAt, scatterPoints, wrapped } from './positions.js';
+import { elementsAt, pointsAt, scatterPoints } from './positions.js';
 
 const REDUCERS = {
   none: 'replace',

@@ -2,19 +2,21 @@
 
 import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
-import { check, concat, describe, gather, reshape, sizeOf } from '@tensorport/graph/ir';
+import {
+  asRows,
+  check,
+  describe,
+  gather,
+  nonZero,
+  positionsOfMarks,
+  sizeOf,
+} from '@tensorport/graph/ir';
 import { axisIn, sizeIn } from './arguments.js';
 import { recount } from './counts.js';
-import { coordinatesOf, count, positionsOfMarks } from './marks.js';
+import { count } from './marks.js';
 import { type Operator, operator, partOf } from './operator.js';
-import { asRows } from './positions.js';
 
-export const NonZero = counting(
-  operator(2, ({ inputs: [x, total] }) => {
-    const flat = positionsOfMarks(x, sizeIn(total));
-    return concat(coordinatesOf(reshape(flat, [1, ...flat.shape]), x.shape), 0);
-  }),
-);
+export const NonZero = counting(operator(2, ({ inputs: [x, total] }) => nonZero(x, sizeIn(total))));
 
 export const Compress = counting(
   operator(3, ({ inputs: [given, condition, total], attributes, label }) => {

@@ -3,15 +3,18 @@ import * as dims from '@tensorport/graph/dims';
 import {
   add,
   axesFrom,
-  concat,
+  broadcast,
   convert,
   divide,
   elementwise,
   equal,
   exp,
+  fitted,
+  fourier,
   fromSize,
   gather,
   iota,
+  isOwnMirror,
   less,
   maximum,
   multiply,
@@ -26,7 +29,6 @@ import {
 } from '@tensorport/graph/ir';
 import { axisIn, numberIn, sizeIn } from './arguments.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
-import { type Complex, eachPart, fitted, fourier, isOwnMirror } from './fourier.js';
 import { type Operator, operator } from './operator.js';
 import { phase } from './phase.js';
 
@@ -39,14 +41,14 @@ const anyTransform = operator([1, 3], ({ inputs: [input, size, along], attribute
   const [isInverse, isOneSided] = [attributes.flag('inverse'), attributes.flag('onesided')];
   const given = sizeOf(input, axis);
   const natural = isInverse && isOneSided ? dims.multiply(dims.subtract(given, 1), 2) : given;
-  const length = dims.exact(positive('the length', size ? sizeIn(size) : natural));
+  const length = positive('the length', size ? sizeIn(size) : natural);
 
   const order = axesFrom(0, rank).toSpliced(axis, 1).toSpliced(-1, 0, axis);
   const back = order.map((_, at) => order.indexOf(at));
   return widened(input, (x) => {
-    const signal = eachPart(partsOf(transpose(x, order)), (part) => fitted(part, length));
+    const signal = fitted(transpose(x, order), length, rank - 2);
     const result = (isInverse ? inverse : forward)(signal, length, isOneSided);
-    return transpose(joined(result), back);
+    return transpose(result, back);
   });
 });
 
@@ -58,22 +60,27 @@ export const STFT = operator([2, 4], ({ inputs: [input, hop, window, size], attr
   const signal = input.shape.length === 2 ? reshape(input, [...input.shape, 1]) : input;
   checkRank('the signal', signal, 3);
   const total = sizeOf(signal, 1);
-  const step = dims.exact(positive('frame_step', sizeIn(hop)));
+  const step = positive('frame_step', sizeIn(hop));
   const stated = size ? sizeIn(size) : (window?.shape[0] ?? total);
-  const length = dims.exact(positive('frame_length', stated));
+  const length = positive('frame_length', stated);
   checkShape('the window', window, [length]);
   if (dims.less(total, length)) {
-    throw invalid(`a frame of ${length} samples does not fit in ${dims.present(total)}`);
+    throw invalid(
+      `a frame of ${dims.present(length)} samples does not fit in ${dims.present(total)}`,
+    );
   }
 
   const shape = [dims.add(dims.floorDivide(dims.subtract(total, length), step), 1), length];
-  const samples = add(multiply(iota('int64', shape, 0), step), iota('int64', shape, 1));
+  const samples = add(
+    multiply(iota('int64', shape, 0), fromSize('int64', step)),
+    iota('int64', shape, 1),
+  );
   return widened(signal, (x) => {
-    const frames = eachPart(partsOf(x), (part) => {
-      const plain = gather(part, samples, 1);
-      return window ? multiply(plain, convert(window, x.dtype)) : plain;
-    });
-    return joined(forward(frames, length, attributes.flag('onesided', true)));
+    const plain = gather(x, samples, 1);
+    const frames = window
+      ? multiply(plain, broadcast(convert(window, x.dtype), plain.shape, [2]))
+      : plain;
+    return forward(frames, length, attributes.flag('onesided', true));
   });
 });
 
@@ -126,34 +133,29 @@ function cosineWindow(constant: number, ...coefficients: readonly number[]): Ope
   });
 }
 
-function forward(x: Complex, length: number, isOneSided: boolean): Complex {
-  if (!isOneSided) return fourier(x, -1);
-  if (x.length === 2) throw badFile('a complex signal has no one-sided spectrum');
-  return eachPart(fourier(x, -1), (part) => fitted(part, Math.floor(length / 2) + 1));
+/** `x` is `[...batch, length, parts]`, as it is for `inverse`. */
+function forward(x: Value, length: dims.Dim, isOneSided: boolean): Value {
+  if (partCountOf(x) === 2 && isOneSided)
+    throw badFile('a complex signal has no one-sided spectrum');
+  return fourier(x, isOneSided ? dims.add(dims.floorDivide(length, 2), 1) : length, false);
 }
 
-function inverse(x: Complex, length: number, isOneSided: boolean): Complex {
-  if (!isOneSided) return eachPart(fourier(x, 1), (part) => divide(part, length));
-  // A bin also stands for its mirror image, unless it is its own.
-  const isOwn = isOwnMirror(length);
-  const isImage = less(length, multiply(iota('int64', [length], 0), 2));
-  const folded = (part: Value, own: Value | 0): Value =>
-    select(isImage, 0, select(isOwn, own, multiply(part, 2)));
-  const whole: Complex = x[1] ? [folded(x[0], x[0]), folded(x[1], 0)] : [folded(x[0], x[0])];
-  return [divide(fourier(whole, 1)[0], length)];
+function inverse(x: Value, length: dims.Dim, isOneSided: boolean): Value {
+  const shape = [length, partCountOf(x)];
+  const scaled = (sums: Value): Value => divide(sums, fromSize(x.dtype, length));
+  if (!isOneSided) return scaled(fourier(x, length, true));
+  // A bin also stands for its mirror image, unless it is its own. Then it is real.
+  const isOwn = reshape(isOwnMirror(length), [length, 1]);
+  const isImage = less(fromSize('int64', length), multiply(iota('int64', shape, 0), 2));
+  const real = select(equal(iota('int64', shape, 1), 0), x, 0);
+  const whole = select(isImage, 0, select(isOwn, real, multiply(x, 2)));
+  return scaled(narrow(fourier(whole, length, true), x.shape.length - 1, 0, 1));
 }
 
-function partsOf(x: Value): Complex {
-  const axis = x.shape.length - 1;
-  const count = dims.exact(sizeOf(x, axis));
-  const part = (at: number): Value => reshape(narrow(x, axis, at, 1), x.shape.slice(0, -1));
-  if (count === 1 || count === 2) return count === 1 ? [part(0)] : [part(0), part(1)];
+function partCountOf(x: Value): number {
+  const count = dims.exact(sizeOf(x, -1));
+  if (count === 1 || count === 2) return count;
   throw invalid(`the last axis must have 1 real or 2 complex parts, but has ${count}`);
-}
-
-function joined(x: Complex): Value {
-  const parts = x.map((part) => reshape(part, [...part.shape, 1]));
-  return concat(parts, x[0].shape.length);
 }
 
 function positive(name: string, size: dims.Dim): dims.Dim {

@@ -3,6 +3,7 @@ import * as dims from '@tensorport/graph/dims';
 import {
   add,
   argsort,
+  asRows,
   axesFrom,
   broadcast,
   cumulative,
@@ -11,10 +12,12 @@ import {
   fromSize,
   gather,
   iota,
+  marksOf,
   maximum,
   multiply,
   narrow,
   pad,
+  positionsOfMarks,
   reduce,
   reshape,
   scalar,
@@ -22,17 +25,16 @@ import {
   sizeOf,
   sortKeys,
   subtract,
+  topK,
   transpose,
   type Value,
 } from '@tensorport/graph/ir';
 import { axisIn, sizeIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
-import { count, marksOf, positionsOfMarks } from './marks.js';
+import { count } from './marks.js';
 import { type Operator, operator, partOf } from './operator.js';
-import { asRows, gatherElements } from './positions.js';
 
 export const TopK = operator([1, 2], ({ inputs: [x, input], attributes }) => {
-  const last = x.shape.length - 1;
   const axis = axisIn(x.shape.length, attributes.int('axis', -1));
   const [k, size] = [input ? sizeIn(input) : attributes.int('k'), sizeOf(x, axis)];
   if (dims.less(k, 0) || dims.less(size, k)) {
@@ -40,11 +42,7 @@ export const TopK = operator([1, 2], ({ inputs: [x, input], attributes }) => {
   }
   // Without it, any order will do.
   attributes.ignore('sorted');
-  const swap = axesFrom(0, x.shape.length).with(axis, last).with(last, axis);
-  const rows = transpose(x, swap);
-  const order = argsort(rows, attributes.flag('largest', true) ? 'descending' : 'ascending');
-  const indices = narrow(order, last, 0, k);
-  return [gatherElements(rows, indices, last), indices].map((y) => transpose(y, swap));
+  return topK(x, k, { axis, largest: attributes.flag('largest', true) });
 });
 
 /** The order of some keys, and whether each in that order differs from the one before it. */

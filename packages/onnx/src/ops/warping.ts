@@ -8,27 +8,31 @@ import {
   axesFrom,
   broadcast,
   convert,
+  cornersOf,
+  cubic,
   divide,
   fromSize,
   iota,
+  LINEAR,
   multiply,
   narrow,
+  perPoint,
   reshape,
   scalar,
   sizeOf,
   slide,
   subtract,
+  tapsAt,
   transpose,
   type Value,
   widened,
+  wrapped,
 } from '@tensorport/graph/ir';
 import { shapeIn } from './arguments.js';
 import { correlate, countIn, kernelOf } from './convolve.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
-import { cubic, LINEAR } from './interpolate.js';
 import { wideFloat } from './moments.js';
 import { operator } from './operator.js';
-import { wrapped } from './positions.js';
 import {
   channelsLast,
   filledSpaceOf,
@@ -36,7 +40,6 @@ import {
   paddedSpace,
   placementOf,
 } from './sliding.js';
-import { cornersOf, perPoint, tapsAt } from './taps.js';
 
 const FILTERS = {
   nearest: undefined,

@@ -1,3 +1,4 @@
+import type { Kernels } from '@tensorport/core';
 import type { Value } from '@tensorport/graph/ir';
 import type { Parameter } from '@tensorport/graph/trace';
 import type { Node, Port, Weight } from '../read/graph.js';
@@ -10,6 +11,7 @@ export interface Route {
   readonly longestStage?: number;
   /** Set for a loop's body: how many of its outputs, after the condition, are carried. */
   readonly carriedCount?: number;
+  readonly kernels?: Kernels;
 }
 
 /** Where a stage starts on a route, and with what. */

@@ -34,10 +34,10 @@ export function frontEndOf({ inputs, nodes, weights }: Graph): FrontEnd {
   const isAsDeclared = inputs.every(({ name, shape }) => shape && !weights.has(name));
   return {
     draws: nodes.some((node) => readsOf(node).includes(RANDOM_KEY.name)),
-    *start(outputs, { longestStage, fixed = new Map() }) {
+    *start(outputs, { longestStage, kernels, fixed = new Map() }) {
       const names = outputs.map(({ name }) => name);
       const start = { nodes: yield* nodesFor(nodes, names), parameters: [], fixed, isAsDeclared };
-      return entryAt({ weights, outputs, longestStage }, start).segment;
+      return entryAt({ weights, outputs, longestStage, kernels }, start).segment;
     },
   };
 }
@@ -93,6 +93,7 @@ function routeThrough({ bodyOutputs, carried }: Omit<TracedLoop, 'body'>, around
 /** A tracer that has the values that a stage starts with. */
 function tracerAt(route: Route, entry: Start, frame: Frame, scope: Scope): Tracer {
   const tracer = new Tracer(route.weights, new Map(entry.fixed));
+  tracer.kernels = route.kernels ?? {};
   for (const parameter of entry.parameters) {
     tracer.values.set(parameter.name, declare(parameter, frame, scope));
   }

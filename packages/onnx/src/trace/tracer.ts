@@ -1,4 +1,4 @@
-import { TensorportError } from '@tensorport/core';
+import { type Kernels, TensorportError } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
 import { badFile, quote, within } from '@tensorport/graph';
 import { constant, describe, is, type Value } from '@tensorport/graph/ir';
@@ -20,6 +20,7 @@ export type Halt = { readonly nodes: readonly Node[] } & (
 
 /** Lowers nodes one after another, and keeps the value of each name. */
 export class Tracer {
+  kernels: Kernels = {};
   #working = 0;
 
   constructor(
@@ -40,8 +41,9 @@ export class Tracer {
       if (this.#working >= most) return { nodes: [node, ...pending.reverse()] };
       const inputs = node.inputs.map((name) => (name === '' ? undefined : this.valueOf(name)));
       try {
-        const outcome = lower(node, inputs);
+        const outcome = lower(node, inputs, this.kernels);
         if (isResult(outcome)) this.#define(node, 'dtype' in outcome ? [outcome] : outcome);
+        else if ('parts' in outcome) pending.push(...outcome.parts(node).reverse());
         else if ('branch' in outcome) {
           for (const inner of inPlaceOf(node, outcome.branch).reverse()) pending.push(inner);
         } else return { nodes: [node, ...pending.reverse()], ...outcome };
@@ -77,7 +79,7 @@ function isResult(outcome: Outcome): outcome is Result {
   return 'dtype' in outcome || Array.isArray(outcome);
 }
 
-function lower(node: Node, inputs: readonly (Value | undefined)[]): Outcome {
+function lower(node: Node, inputs: readonly (Value | undefined)[], kernels: Kernels): Outcome {
   const attributes = new Attributes(node.attributes);
   const operator = operatorOf(node) as Operator;
   if (!operator.takesContainers && inputs.some((input) => is(input, 'container'))) {
@@ -86,6 +88,7 @@ function lower(node: Node, inputs: readonly (Value | undefined)[]): Outcome {
   const outcome = operator.lower({
     inputs,
     attributes,
+    kernels,
     opset: node.opset,
     outputCount: node.outputs.length,
     get label() {

@@ -4,10 +4,12 @@ import { badFile, invalid, unsupported } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  asRows,
   broadcast,
   check,
   describe,
   fromSize,
+  gatherPoints,
   iota,
   less,
   maximum,
@@ -21,6 +23,7 @@ import {
   subtract,
   transpose,
   type Value,
+  withZeros,
 } from '@tensorport/graph/ir';
 import { sizeIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
@@ -35,9 +38,7 @@ import {
   withHeads,
 } from '../heads.js';
 import { type Call, operator } from '../operator.js';
-import { asRows, gatherPoints } from '../positions.js';
 import { type Angles, rotate, rowsAt } from '../rotation.js';
-import { withZeros } from '../zeros.js';
 import { isOn } from './switches.js';
 
 export const RotaryEmbedding = operator(4, ({ inputs, attributes, label }) => {

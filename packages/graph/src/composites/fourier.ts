@@ -1,31 +1,28 @@
-// The discrete Fourier transform as products with matrices, which every runtime has and does fast.
+// The discrete Fourier transform. It expands to products with matrices, which every runtime has and does fast.
 
 import type { DType } from '@tensorport/core';
-import * as dims from '@tensorport/graph/dims';
+import * as dims from '../ir/dim.js';
 import {
   add,
-  axesFrom,
   convert,
   divide,
-  dot,
   elementwise,
   equal,
-  iota,
+  fromSize,
   less,
   multiply,
-  narrow,
-  reduceInPlace,
-  reshape,
   select,
-  sizeOf,
   subtract,
-  transpose,
-  type Value,
-} from '@tensorport/graph/ir';
-import { withZeros } from './zeros.js';
+} from '../ir/elementwise.js';
+import { callStep } from '../ir/kernel.js';
+import { concat, narrow, reshape, transpose, withZeros } from '../ir/layout.js';
+import { iota } from '../ir/literal.js';
+import { dot, reduceInPlace } from '../ir/reduce.js';
+import { axesFrom, operand, sizeOf, type Value } from '../ir/value.js';
+import { Composite } from './composite.js';
 
 /** A real part, and an imaginary one unless that is 0. */
-export type Complex = readonly [Value] | readonly [Value, Value];
+type Complex = readonly [Value] | readonly [Value, Value];
 
 /** The sign of the exponent: -1 for the forward transform. */
 type Sign = -1 | 1;
@@ -35,8 +32,41 @@ const LONGEST_WHOLE = 64;
 /** A prime length cannot be split. Past this, its matrix costs more than three longer transforms. */
 const LONGEST_PRIME = 256;
 
-/** Transforms along the last axis, with no scaling. */
-export function fourier(x: Complex, sign: Sign): Complex {
+const FOURIER = new Composite<{ readonly inverse: boolean }>({
+  expand(node, { inverse }) {
+    const x = operand(node);
+    const [length, last] = [dims.exact(sizeOf(x, -2)), x.shape.length - 1];
+    const parts = axesFrom(0, dims.exact(sizeOf(x, last))).map((at) =>
+      fitted(reshape(narrow(x, last, at, 1), x.shape.slice(0, -1)), length),
+    );
+    const bins = spectrumOf(parts as [Value], inverse ? 1 : -1).map((part) =>
+      fitted(part, sizeOf(node, -2)),
+    );
+    return concat(
+      bins.map((part) => reshape(part, [...part.shape, 1])),
+      last,
+    );
+  },
+
+  call: (node, { inverse }, { kernels: { fourier: kernel } }) =>
+    kernel && node.dtype === 'float32'
+      ? callStep(kernel, node.operands, { inverse }, node)
+      : undefined,
+});
+
+/**
+ * The first `bins` of the transform of `[...batch, length, parts]`, with no scaling: `[...batch, bins, 2]`.
+ * The parts are a real one and perhaps an imaginary one, and the length is 1 or more.
+ */
+export function fourier(x: Value, bins: dims.Dim, inverse: boolean): Value {
+  return FOURIER.make({ inverse }, [x], {
+    dtype: x.dtype,
+    shape: x.shape.toSpliced(-2, 2, bins, 2),
+  });
+}
+
+/** Transforms along the last axis. */
+function spectrumOf(x: Complex, sign: Sign): Complex {
   const [real, imaginary] = transform(x, sign) as [Value, Value];
   const length = dims.exact(sizeOf(real, -1));
   // The roots of these bins are ±1, so the real part of a signal adds nothing to their imaginary
@@ -51,9 +81,9 @@ export function fourier(x: Complex, sign: Sign): Complex {
 }
 
 /** Which bins are their own mirror image: the first, and the middle one of an even length. */
-export function isOwnMirror(length: number): Value {
+export function isOwnMirror(length: dims.Dim): Value {
   const twice = multiply(iota('int64', [length], 0), 2);
-  return elementwise('or', equal(twice, 0), equal(twice, length));
+  return elementwise('or', equal(twice, 0), equal(twice, fromSize('int64', length)));
 }
 
 /** The sum in the first bin, and in the others the sum with every second sign changed. */
@@ -73,13 +103,12 @@ function transform(x: Complex, sign: Sign): Complex {
   return product(x, roots(x[0].dtype, timesTable(length, length), length, sign), dot);
 }
 
-export function eachPart(x: Complex, change: (part: Value) => Value): Complex {
+function eachPart(x: Complex, change: (part: Value) => Value): Complex {
   return x[1] ? [change(x[0]), change(x[1])] : [change(x[0])];
 }
 
-/** The last axis cut to `length`, or extended with zeros. */
-export function fitted(x: Value, length: dims.Dim): Value {
-  const axis = x.shape.length - 1;
+/** An axis, by default the last, cut to `length`, or extended with zeros. */
+export function fitted(x: Value, length: dims.Dim, axis = x.shape.length - 1): Value {
   const spare = dims.subtract(length, sizeOf(x, axis));
   if (dims.less(spare, 0)) return narrow(x, axis, 0, length);
   return withZeros(x, axis, 0, spare);

@@ -1,32 +1,24 @@
 // Reads a tensor between its elements, along one axis.
 
 import type { DType } from '@tensorport/core';
-import * as dims from '@tensorport/graph/dims';
+import * as dims from '../ir/dim.js';
 import {
   add,
-  axesFrom,
-  broadcast,
   convert,
   divide,
   elementwise,
   equal,
   fromSize,
-  gather,
   less,
-  make,
   maximum,
   minimum,
   multiply,
-  narrow,
-  reduce,
-  reduceInPlace,
-  reshape,
   select,
-  sizeOf,
   subtract,
-  type Value,
-} from '@tensorport/graph/ir';
-import type { Ratio } from './ratio.js';
+} from '../ir/elementwise.js';
+import { broadcast, gather, narrow, reshape } from '../ir/layout.js';
+import { reduce, reduceInPlace } from '../ir/reduce.js';
+import { axesFrom, make, sizeOf, type Value } from '../ir/value.js';
 
 /** Positions along an axis, each `whole + part / unit`. With integer parts, a tie is exact. */
 export interface Places {
@@ -41,13 +33,19 @@ export interface Filter {
   weigh(distance: Value): Value;
 }
 
-export interface Blend {
-  readonly filter: Filter;
-  /** Widens the filter by this ratio's inverse, against aliasing. */
-  readonly shrink: Ratio | undefined;
+/** How a place between elements gets its value. */
+export interface Interpolation {
+  readonly mode: 'nearest' | 'linear' | 'cubic';
+  readonly rounding: Rounding;
+  /** The argument of `cubic`. */
+  readonly cubicSlope: number;
+  /** A ratio below 1, whose inverse widens the filter against aliasing. It is empty for none. */
+  readonly shrink: readonly [] | Ratio;
   /** Whether elements past the ends have no weight. Otherwise they repeat the ends. */
   readonly excludesOutside: boolean;
 }
+
+type Ratio = readonly [to: dims.Dim, from: dims.Dim];
 
 export const LINEAR: Filter = { reach: 1, weigh: (distance) => maximum(subtract(1, distance), 0) };
 
@@ -82,14 +80,24 @@ export function clampTo(positions: Value, length: dims.Dim): Value {
   return minimum(maximum(positions, 0), fromSize(positions.dtype, dims.subtract(length, 1)));
 }
 
-export function nearest(x: Value, axis: number, places: Places, rounding: Rounding): Value {
+/** `x` with an element for each of `places` along `axis`. */
+export function interpolate(x: Value, axis: number, places: Places, how: Interpolation): Value {
+  return how.mode === 'nearest'
+    ? nearest(x, axis, places, how.rounding)
+    : blend(x, axis, places, how);
+}
+
+function nearest(x: Value, axis: number, places: Places, rounding: Rounding): Value {
   const positions = add(places.whole, convert(ROUNDS_UP[rounding](places), 'int64'));
   return gather(x, clampTo(positions, sizeOf(x, axis)), axis);
 }
 
-export function blend(x: Value, axis: number, places: Places, how: Blend): Value {
-  const { filter, shrink, excludesOutside } = how;
-  const reach = dims.ceilDivide(dims.multiply(filter.reach, shrink?.from ?? 1), shrink?.to ?? 1);
+function blend(x: Value, axis: number, places: Places, how: Interpolation): Value {
+  const { excludesOutside } = how;
+  const filter = how.mode === 'linear' ? LINEAR : cubic(how.cubicSlope);
+  const shrink = how.shrink.length === 2 ? how.shrink : undefined;
+  const [to, from] = shrink ?? [1, 1];
+  const reach = dims.ceilDivide(dims.multiply(filter.reach, from), to);
   const offsets = add(ramp(dims.multiply(reach, 2)), fromSize('int64', dims.subtract(1, reach)));
   const column = (vector: Value): Value => reshape(vector, [...vector.shape, 1]);
   const positions = add(column(places.whole), offsets);
@@ -117,6 +125,6 @@ function sumOfTaps(x: Value, axis: number, sources: Value, weights: Value): Valu
   return terms.reduce(add);
 }
 
-function quotient({ to, from }: Ratio, dtype: DType): Value {
+function quotient([to, from]: Ratio, dtype: DType): Value {
   return divide(fromSize(dtype, to), fromSize(dtype, from));
 }

@@ -1,10 +1,9 @@
 // Reads a tensor at points that lie between its elements, and that data decides.
 
-import { unsupported } from '@tensorport/graph';
-import * as dims from '@tensorport/graph/dims';
+import { unsupported } from '../errors.js';
+import * as dims from '../ir/dim.js';
 import {
   add,
-  axesFrom,
   convert,
   elementwise,
   equal,
@@ -13,14 +12,14 @@ import {
   maximum,
   minimum,
   multiply,
-  reshape,
-  scalar,
   select,
   subtract,
-  type Value,
-} from '@tensorport/graph/ir';
+} from '../ir/elementwise.js';
+import { reshape } from '../ir/layout.js';
+import { scalar } from '../ir/literal.js';
+import { gatherPoints, wrapped } from '../ir/points.js';
+import { axesFrom, type Value } from '../ir/value.js';
 import { clampTo, type Filter } from './interpolate.js';
-import { gatherPoints, wrapped } from './positions.js';
 
 /** For each point, one of the elements around it along an axis. */
 export interface Tap {
