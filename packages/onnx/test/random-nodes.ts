@@ -1,5 +1,6 @@
 import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { test } from 'vitest';
+import { usePadding } from './peer.js';
 import { expectNode } from './single-node.js';
 
 /**
