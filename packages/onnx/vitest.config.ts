@@ -1,8 +1,52 @@
 import { defineConfig } from 'vitest/config';
 
+/** The files that check values, and so also run with cpu as the `client` of peer.ts. */
+const ON_CPU = [
+  'arrays',
+  'attention-variants',
+  'bad-indices',
+  'containers',
+  'control-flow',
+  'convolution',
+  'extreme-magnitudes',
+  'functions',
+  'fused-results',
+  'group-query-attention',
+  'loops',
+  'microsoft-*',
+  'minilm',
+  'non-finite',
+  'operators',
+  'phase',
+  'quantized-models',
+  'random-*',
+  'rare-types',
+  'resampling',
+  'sampling',
+  'selection',
+  'speech-models',
+  'strict-arithmetic',
+  'transposes',
+  'whole-*',
+];
+
 export default defineConfig(({ mode }) => ({
   test: {
-    ...(mode === 'gpu' && { include: ['test/*.gpu.ts'], reporters: 'verbose' }),
+    ...(mode === 'gpu'
+      ? { include: ['test/*.gpu.ts'], reporters: 'verbose' }
+      : {
+          projects: [
+            { extends: true, test: { name: 'pjrt' } },
+            {
+              extends: true,
+              test: {
+                name: 'cpu',
+                include: ON_CPU.map((name) => `test/${name}.test.ts`),
+                provide: { onCpu: true },
+              },
+            },
+          ],
+        }),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     unstubEnvs: true,

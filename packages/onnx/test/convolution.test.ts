@@ -2,7 +2,7 @@ import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { client, expectAgreement, failure, listen, load, random, runHere } from './peer.js';
+import { client, expectAgreement, failure, listen, load, onCpu, random, runHere } from './peer.js';
 import { expectNode, fed } from './single-node.js';
 
 const x = (...shape) => fed(random(shape));
@@ -223,7 +223,8 @@ describe('a network of convolutions', () => {
     await expectAgreement(network(), [{ x: random([2, 3, 8, 9]) }], { relative: 1e-3 });
     const program = compile.mock.calls
       .map(([{ source }]) => source)
-      .find((text) => text.includes('custom_call'));
+      .find((text) => /custom_call|"kernel"/.test(text));
+    if (onCpu) return expect(program).not.toMatch(/sqrt|"dot"|"conv"/);
     // The gate, which has one element for each channel, costs nothing to transpose.
     expect(program.match(/stablehlo\.transpose(?!.*x1x1x)/g)).toHaveLength(1);
     expect(program).not.toMatch(/sqrt|dot_general|convolution/);

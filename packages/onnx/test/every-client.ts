@@ -3,18 +3,20 @@ import iree from '@tensorport/iree';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { afterAll, test } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { client, runHere } from './peer.js';
+import { client, onCpu, runHere } from './peer.js';
 
-const CLIENTS = {
-  pjrt: client,
-  iree: await createClient(iree),
-  vulkan: await createClient(iree, { driver: 'vulkan' }).catch((error) => error),
-};
-afterAll(() => Promise.all([CLIENTS.iree.dispose(), CLIENTS.vulkan.dispose?.()]));
+const CLIENTS = onCpu
+  ? { cpu: client }
+  : {
+      pjrt: client,
+      iree: await createClient(iree),
+      vulkan: await createClient(iree, { driver: 'vulkan' }).catch((error) => error),
+    };
+afterAll(() => Promise.all([CLIENTS.iree?.dispose(), CLIENTS.vulkan?.dispose?.()]));
 
-/** A test for each of the named clients. */
+/** A test for each of the named compilers, and one for cpu, which must pass them all. */
 export function testOn(names, title, body) {
-  test.for(names)(`${title}, on %s`, (name, { skip }) =>
+  test.for(onCpu ? ['cpu'] : names)(`${title}, on %s`, (name, { skip }) =>
     CLIENTS[name] instanceof Error ? skip(CLIENTS[name].message) : body(CLIENTS[name]),
   );
 }

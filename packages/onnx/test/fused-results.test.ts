@@ -2,14 +2,13 @@
 
 import { createClient } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
-import pjrt from '@tensorport/pjrt';
 import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { ATTENTIONS, LAYERS, NEAR_MISSES, NORMALIZATIONS } from './fusable-graphs.js';
-import { client, expectClose, listen, runHere, usePadding } from './peer.js';
+import { backend, client, expectClose, listen, runHere, usePadding } from './peer.js';
 
-const plain = await createClient(pjrt, { kernels: 'none' });
+const plain = await createClient(backend, { kernels: 'none' });
 afterAll(() => plain.dispose());
 
 /** One graph with an output for each of `parts`. An operator's attributes follow its inputs. */
@@ -61,7 +60,8 @@ async function runAll(bytes, calls, on, padding) {
   const results = [];
   for (const feeds of calls) results.push(await runHere(model, feeds));
   const sources = compile.mock.calls.map(([{ source }]) => source).join();
-  const normalizations = sources.match(/tensorport_normalization/g)?.length ?? 0;
+  const normalizations =
+    sources.match(/tensorport_normalization|"target":"normalization"/g)?.length ?? 0;
   return { results, fused: { ...traces.messages[0].products, normalizations } };
 }
 

@@ -1,6 +1,7 @@
 import { hostTensor } from '@tensorport/core';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { expect, test } from 'vitest';
+import { usePadding } from './peer.js';
 import { expectNode, expectNodes, fed, runNodes } from './single-node.js';
 
 const draw = drawsFor('weights');

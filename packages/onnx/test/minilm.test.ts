@@ -1,7 +1,16 @@
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { loadModel, type Model } from '../src/index.js';
 import { fetched } from './fetched.js';
-import { bytesInUse, client, expectClose, failure, listen, openPeer, runHere } from './peer.js';
+import {
+  bytesInUse,
+  client,
+  expectClose,
+  failure,
+  listen,
+  onCpu,
+  openPeer,
+  runHere,
+} from './peer.js';
 import { tokens } from './tokens.js';
 
 let model: Model;
@@ -30,7 +39,7 @@ test('one trace serves every length from 2 to 512', async () => {
   ]) {
     await expectPeersResult(batch, length);
   }
-  expect(traces.messages).toHaveLength(2);
+  expect(traces.messages).toHaveLength(onCpu ? 1 : 2);
 });
 
 test('a length of 1 agrees with the peer', async () => {

@@ -5,7 +5,7 @@ import iree from '@tensorport/iree';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { client, expectClose, openPeer, random, runHere } from './peer.js';
+import { client, expectClose, onCpu, openPeer, random, runHere } from './peer.js';
 import { fed } from './single-node.js';
 import { count } from './subgraphs.js';
 
@@ -57,7 +57,7 @@ test('in ConvTranspose, from its input or its weights', () =>
     ...transposed([1, 4, 3, 4], [4, 2, 3, 4], { strides: [2, 2], dilations: [2, 1], group: 2 }),
   ]));
 
-test('in ConvTranspose on IREE', async () => {
+test.skipIf(onCpu)('in ConvTranspose on IREE', async () => {
   await using other = await createClient(iree);
   await expectPeersSpread(other, transposed([1, 2, 5], [2, 3, 3], { strides: [2] }));
 });

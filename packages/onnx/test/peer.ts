@@ -5,17 +5,22 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createClient } from '@tensorport/core';
+import cpu from '@tensorport/cpu';
 import { PADDING } from '@tensorport/graph/padding';
 import { testPadding } from '@tensorport/onnx-builder/padding';
 import pjrt from '@tensorport/pjrt';
 import { expectClose, random } from '@tensorport/test-kit/tensors';
 import ort from 'onnxruntime-node';
-import { afterAll, expect, onTestFinished, vi } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 
 export { expectClose, random };
 
-export const client = await createClient(pjrt);
+/** vitest.config.ts runs the files that check values a second time, with this set. */
+export const onCpu = inject('onCpu') ?? false;
+export const backend = onCpu ? cpu : pjrt;
+
+export const client = await createClient(backend);
 afterAll(() => client.dispose());
 
 export const bytesInUse = (owner = client) => owner.devices[0].memoryStats().bytesInUse;

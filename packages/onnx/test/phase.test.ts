@@ -5,7 +5,7 @@ import iree from '@tensorport/iree';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
 import { describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { client, expectAgreement, listen, random, runHere } from './peer.js';
+import { client, expectAgreement, listen, onCpu, random, runHere } from './peer.js';
 import { branch, count, flag, number } from './subgraphs.js';
 
 const list = (length, make) => Array.from({ length }, (_, at) => make(at));
@@ -146,7 +146,7 @@ async function expectPhases(owner, spellings) {
 describe('a phase is π on the negative axis, and 0 in silence', () => {
   test('however it is spelled', () => expectPhases(client, SPELLINGS));
 
-  test('on IREE', async () => {
+  test.skipIf(onCpu)('on IREE', async () => {
     await using other = await createClient(iree);
     await expectPhases(other, { first: SPELLINGS['STFT and Gather'] });
   });

@@ -241,8 +241,8 @@ test('MatMulNBits unpacks its weights once, and not in each run', async () => {
   const sources = compile.mock.calls.map(([{ source }]) => source);
   compile.mockRestore();
   const kinds = sources.map((text) => [
-    /shift_right/.test(text),
-    /dot_general|custom_call/.test(text),
+    /shift_right|shiftRight/.test(text),
+    /dot_general|custom_call|"dot"|"kernel"/.test(text),
   ]);
   expect(kinds.sort()).toEqual([
     [false, true],

@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { expect, test } from 'vitest';
-import { expectAgreement, failure, listen, load, random, runHere } from './peer.js';
+import { expectAgreement, failure, listen, load, onCpu, random, runHere } from './peer.js';
 import { expectNode, fed } from './single-node.js';
 
 const mask = (...bits) => hostTensor('bool', [bits.length], bits);
@@ -63,8 +63,8 @@ test('a mask is counted once, however it is inverted and repeated', async () => 
   for (const source of [inverse, x, x, repeated, graph.apply('Not', [repeated])]) {
     graph.output(graph.apply('NonZero', [source]), 'int64');
   }
-  using variants = listen('tensorport:variant');
+  using programs = listen(onCpu ? 'tensorport:trace' : 'tensorport:variant');
   await expectAgreement(graph, [{ x: mask(1, 0, 1, 0, 0) }]);
-  expect(variants.messages).toHaveLength(2);
+  expect(programs.messages).toHaveLength(2);
   await expectAgreement(graph, [{ x: mask(1, 1) }, { x: mask() }]);
 });

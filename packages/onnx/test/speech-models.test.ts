@@ -5,7 +5,7 @@ import { fetchSdk, sdks } from '@tensorport/tooling';
 import { expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { fetched } from './fetched.js';
-import { client, listen, openPeer, runHere } from './peer.js';
+import { client, listen, onCpu, openPeer, runHere } from './peer.js';
 
 const TIMEOUT = 300_000;
 
@@ -30,7 +30,8 @@ async function expectPeersSpeech(source, calls, { stages, expectAlike }) {
     expectAlike(ours.data, theirs.data);
   }
   expect(traces.messages).toHaveLength(stages);
-  expect(variants.messages.filter(({ reason }) => reason === 'request')).toHaveLength(stages);
+  const waits = variants.messages.filter(({ reason }) => reason === 'request');
+  expect(waits).toHaveLength(onCpu ? 0 : stages);
 }
 
 test('Piper agrees with the peer at each length, on one trace', { timeout: TIMEOUT }, async ({

@@ -8,22 +8,22 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { withApproximateDivision } from './approximate-division.js';
 import { Formulas } from './formulas.js';
-import { expectClose, openPeer, client as pjrt, runHere } from './peer.js';
+import { expectClose, client as main, onCpu, openPeer, runHere } from './peer.js';
 
 const onIree = await createClient(iree);
 afterAll(() => onIree.dispose());
 
-const COMPILERS = { pjrt, iree: onIree };
+const CLIENTS = onCpu ? { cpu: main } : { pjrt: main, iree: onIree };
 const GPUS = {
-  'a GPU that divides too low': withApproximateDivision(pjrt, 'cuda', -2),
-  'a GPU that divides too high': withApproximateDivision(pjrt, 'cuda', 2),
-  'one with no float64 that divides too low': withApproximateDivision(pjrt, 'tpu', -2),
-  'one with no float64 that divides too high': withApproximateDivision(pjrt, 'tpu', 2),
+  'a GPU that divides too low': withApproximateDivision(main, 'cuda', -2),
+  'a GPU that divides too high': withApproximateDivision(main, 'cuda', 2),
+  'one with no float64 that divides too low': withApproximateDivision(main, 'tpu', -2),
+  'one with no float64 that divides too high': withApproximateDivision(main, 'tpu', 2),
 };
 
 const noise = (draws, length = 67) => draws.list(length, () => draws.float(-100, 100));
 
-describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
+describe.each(Object.entries(CLIENTS))('on %s', (_, client) => {
   const cases = ['float32', 'float64', 'float16'].flatMap((dtype) =>
     seedsUpTo(1).map((seed) => [dtype, seed]),
   );
@@ -227,57 +227,66 @@ describe.each(Object.entries(COMPILERS))('on %s', (_, client) => {
   });
 });
 
-describe.each(Object.entries({ ...COMPILERS, ...GPUS }))('division on %s', (_, client) => {
-  test('gives the nearest float, whatever the divisor is', async () => {
-    const [draws, formulas] = [drawsFor('quotients'), new Formulas()];
-    const anySize = () => draws.float(-2, 2) * 2 ** draws.int(-60, 60);
-    const multiples = formulas.input(draws.list(200, (at) => 47 * (at - 50)));
-    const [a, b] = draws.list(2, () => formulas.input(draws.list(500, anySize)));
-    const edges = [3e38, -2e-38, 1, 0, -0, Infinity, Number.NaN];
-    const pairs = edges.flatMap((x) => edges.map((y) => [x, y]));
-    const [left, right] = [0, 1].map((side) =>
-      formulas.input(
-        pairs.filter(([x, y]) => !(Math.abs(x / y) < 2 ** -126 && x / y)).map((pair) => pair[side]),
-      ),
-    );
-    const weights = formulas.constant(...multiples.values);
-    formulas.output(
-      ...[47, formulas.input([47])].map((divisor) => formulas.apply('Div', multiples, divisor)),
-      formulas.apply('Add', formulas.apply('Floor', formulas.apply('Div', weights, 47)), multiples),
-      formulas.apply('Div', a, b),
-      formulas.apply('Reciprocal', b),
-      formulas.apply('Div', left, right),
-    );
-    await formulas.expectOn(client);
-  });
+describe.each(Object.entries({ ...CLIENTS, ...(!onCpu && GPUS) }))(
+  'division on %s',
+  (_, client) => {
+    test('gives the nearest float, whatever the divisor is', async () => {
+      const [draws, formulas] = [drawsFor('quotients'), new Formulas()];
+      const anySize = () => draws.float(-2, 2) * 2 ** draws.int(-60, 60);
+      const multiples = formulas.input(draws.list(200, (at) => 47 * (at - 50)));
+      const [a, b] = draws.list(2, () => formulas.input(draws.list(500, anySize)));
+      const edges = [3e38, -2e-38, 1, 0, -0, Infinity, Number.NaN];
+      const pairs = edges.flatMap((x) => edges.map((y) => [x, y]));
+      const [left, right] = [0, 1].map((side) =>
+        formulas.input(
+          pairs
+            .filter(([x, y]) => !(Math.abs(x / y) < 2 ** -126 && x / y))
+            .map((pair) => pair[side]),
+        ),
+      );
+      const weights = formulas.constant(...multiples.values);
+      formulas.output(
+        ...[47, formulas.input([47])].map((divisor) => formulas.apply('Div', multiples, divisor)),
+        formulas.apply(
+          'Add',
+          formulas.apply('Floor', formulas.apply('Div', weights, 47)),
+          multiples,
+        ),
+        formulas.apply('Div', a, b),
+        formulas.apply('Reciprocal', b),
+        formulas.apply('Div', left, right),
+      );
+      await formulas.expectOn(client);
+    });
 
-  test('sizes a slice, and quantizes ties, as the peer does', async () => {
-    const graph = new GraphBuilder();
-    const x = graph.input('x', 'float32', [512]);
-    const quotient = graph.apply('Div', [
-      graph.input('n', 'float32', [1]),
-      hostTensor('float32', [], [47]),
-    ]);
-    const end = graph.apply('Cast', [quotient], { to: typeCode('int64') });
-    graph.output(graph.apply('Slice', [x, ints(0), end]), 'float32');
-    graph.node('DynamicQuantizeLinear', [x], ['codes', 'scale', 'zero']);
-    graph.output('codes', 'uint8');
-    graph.output('scale', 'float32');
-    graph.output('zero', 'uint8');
-    graph.output(graph.apply('QuantizeLinear', [x, hostTensor('float32', [], [94])]), 'uint8');
-    const halfSteps = Array.from({ length: 512 }, (_, at) => 47 * (Math.min(at, 510) - 101));
-    const feeds = {
-      x: hostTensor('float32', [512], halfSteps),
-      n: hostTensor('float32', [1], [94]),
-    };
+    test('sizes a slice, and quantizes ties, as the peer does', async () => {
+      const graph = new GraphBuilder();
+      const x = graph.input('x', 'float32', [512]);
+      const quotient = graph.apply('Div', [
+        graph.input('n', 'float32', [1]),
+        hostTensor('float32', [], [47]),
+      ]);
+      const end = graph.apply('Cast', [quotient], { to: typeCode('int64') });
+      graph.output(graph.apply('Slice', [x, ints(0), end]), 'float32');
+      graph.node('DynamicQuantizeLinear', [x], ['codes', 'scale', 'zero']);
+      graph.output('codes', 'uint8');
+      graph.output('scale', 'float32');
+      graph.output('zero', 'uint8');
+      graph.output(graph.apply('QuantizeLinear', [x, hostTensor('float32', [], [94])]), 'uint8');
+      const halfSteps = Array.from({ length: 512 }, (_, at) => 47 * (Math.min(at, 510) - 101));
+      const feeds = {
+        x: hostTensor('float32', [512], halfSteps),
+        n: hostTensor('float32', [1], [94]),
+      };
 
-    await using model = await loadModel(graph.toModel(), { client });
-    await using peer = await openPeer(graph.toModel());
-    expectClose(await runHere(model, feeds), await peer.run(feeds), { absolute: 0, relative: 0 });
-  });
-});
+      await using model = await loadModel(graph.toModel(), { client });
+      await using peer = await openPeer(graph.toModel());
+      expectClose(await runHere(model, feeds), await peer.run(feeds), { absolute: 0, relative: 0 });
+    });
+  },
+);
 
-test("the double of a GPU moves a program's own quotient", async () => {
+test.skipIf(onCpu)("the double of a GPU moves a program's own quotient", async () => {
   const source = `func.func @main(%a: tensor<f32>, %b: tensor<f32>) -> tensor<f32> {
     %0 = "stablehlo.divide"(%a, %b) : (tensor<f32>, tensor<f32>) -> (tensor<f32>)
     return %0 : tensor<f32>
