@@ -5,6 +5,20 @@ import type { Addon, ClientHandle } from './addon.js';
 const CLAMPS = Object.freeze({ none: 0, relu: 1, relu6: 3 });
 const ACTIVATIONS = Object.freeze({ ...CLAMPS, gelu: 2 });
 
+/** Those that have no layout to describe. */
+const PLAIN_TARGETS = [
+  'attention',
+  'normalization',
+  'softmax',
+  'groupNormalization',
+  'resize',
+  'topK',
+  'nonZero',
+  'nonMaxSuppression',
+  'roiAlign',
+  'fourier',
+] as const satisfies readonly (keyof Kernels)[];
+
 /** The composites that a client takes. */
 export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
   const dense = Object.entries(addon.denseLayouts(client)).map(([target, layout]) => [
@@ -14,7 +28,6 @@ export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
   return Object.freeze({
     ...Object.fromEntries(dense),
     depthwise: Object.freeze({ target: 'depthwise', activations: CLAMPS }),
-    attention: Object.freeze({ target: 'attention' }),
-    normalization: Object.freeze({ target: 'normalization' }),
+    ...Object.fromEntries(PLAIN_TARGETS.map((target) => [target, Object.freeze({ target })])),
   });
 }
