@@ -1,11 +1,11 @@
 // Products and convolutions with fixed weights, in floats and in 8-bit integers, and what follows them.
 
-import type { DenseKernel } from '@tensorport/core';
-import { type Dim, exact } from '../ir/dim.js';
-import { add, convert, maximum, multiply } from '../ir/elementwise.js';
+import type { DenseKernel, Kernels } from '@tensorport/core';
+import { type Dim, exact, same } from '../ir/dim.js';
+import { add, convert, maximum, minimum, multiply } from '../ir/elementwise.js';
 import { plainGelu } from '../ir/error-function.js';
 import { integerDot } from '../ir/integer-dot.js';
-import { callKernel, type KernelOperand } from '../ir/kernel.js';
+import { callKernel, callStep, type KernelOperand } from '../ir/kernel.js';
 import { broadcast, pad, reshape, transpose } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
 import { dot, reduce } from '../ir/reduce.js';
@@ -22,32 +22,54 @@ import { conv } from '../ir/window.js';
 import { Composite } from './composite.js';
 
 /** What a layer applies last. */
-export type Activation = 'none' | 'relu' | 'gelu';
+export type Activation = 'none' | 'relu' | 'relu6' | 'gelu';
 
 const ACTIVATIONS: Readonly<Record<Activation, (x: Value) => Value>> = {
   none: (x) => x,
   relu: (x) => maximum(x, 0),
+  relu6: (x) => minimum(maximum(x, 0), 6),
   gelu: plainGelu,
 };
 
-/**
- * `activation(product + bias)`, where the product is a `dot` with a matrix or a `conv` of one group. Its
- * operands are x, the weights and, once it has one, a vector of biases.
- */
-export const DENSE = new Composite<{ readonly activation: Activation; readonly sliding?: Sliding }>(
-  {
-    expand(node, { activation, sliding }) {
-      const [x, weights, bias] = node.operands as [Value, Value, Value?];
-      return finish(sliding ? conv(x, weights, 1, sliding) : dot(x, weights), bias, activation);
-    },
+interface Dense {
+  readonly activation: Activation;
+  readonly sliding?: Sliding;
+  /** Set for a convolution with a group for each channel. */
+  readonly isDepthwise?: boolean;
+}
 
-    call(node, attributes, { kernels: { dense: kernel } }) {
-      const [x, weights, bias] = node.operands as [Value, Value, Value?];
-      if (!kernel || node.dtype !== 'float32' || weights.shape.includes(0)) return undefined;
-      return callDense(node, kernel, { x, weights, bias, ...attributes });
-    },
+type DenseOperands = [x: Value, weights: Value, bias?: Value, residual?: Value];
+
+/**
+ * `activation(product + bias + residual)`, where the product is a `dot` with a matrix, or a `conv`. It has
+ * a vector of biases and then a residual once it has drawn them in.
+ */
+export const DENSE = new Composite<Dense>({
+  expand(node, { activation, sliding, isDepthwise }) {
+    const [x, weights, bias, residual] = node.operands as DenseOperands;
+    const groups = isDepthwise ? exact(sizeOf(weights, -1)) : 1;
+    const product = sliding ? conv(x, weights, groups, sliding) : dot(x, weights);
+    return finish(product, [bias, residual], activation);
   },
-);
+
+  call(node, attributes, { kernels: { dense: kernel, depthwise } }) {
+    const [x, weights, bias, residual] = node.operands as DenseOperands;
+    if (node.dtype !== 'float32' || weights.shape.includes(0)) return undefined;
+    if (!attributes.isDepthwise) {
+      return kernel && callDense(node, kernel, { x, weights, bias, residual, ...attributes });
+    }
+    if (!depthwise) return undefined;
+    const biases = broadcast(bias ?? scalar('float32', 0), [sizeOf(weights, -1)]);
+    const activation = depthwise.activations[attributes.activation] as number;
+    return callStep(
+      depthwise,
+      [x, weights, biases],
+      { ...attributes.sliding, activation },
+      node,
+      1,
+    );
+  },
+});
 
 type IntegerOperands = [Value, Value, Value, Value?, Value?, Value?];
 
@@ -60,7 +82,7 @@ export const INTEGER_DENSE = new Composite<{ readonly activation: Activation }>(
     const [x, zero, weights, rows, columns, bias] = node.operands as IntegerOperands;
     const sums = integerDot(x, zero, weights);
     if (!rows || !columns) return sums;
-    return finish(multiply(convert(sums, 'float32'), multiply(rows, columns)), bias, activation);
+    return finish(multiply(convert(sums, 'float32'), multiply(rows, columns)), [bias], activation);
   },
 
   call: (node, { activation }, { kernels: { denseInt8: kernel } }) =>
@@ -70,15 +92,30 @@ export const INTEGER_DENSE = new Composite<{ readonly activation: Activation }>(
 });
 
 /** Finds a product or a convolution with fixed weights. */
-export function matchDense(value: Value): Value | undefined {
+export function matchDense(value: Value, kernels: Kernels): Value | undefined {
   const [x, weights] = value.operands;
   if (!weights?.isFixed || x?.isFixed) return undefined;
   if (is(value, 'dot') && weights.shape.length === 2) {
     return DENSE.make({ activation: 'none' }, value.operands, value);
   }
-  if (!is(value, 'conv') || value.operation.groups !== 1) return undefined;
-  const { strides, dilations } = value.operation;
-  return DENSE.make({ activation: 'none', sliding: { strides, dilations } }, value.operands, value);
+  if (!is(value, 'conv')) return undefined;
+  const { groups, strides, dilations } = value.operation;
+  const isDepthwise = groups > 1;
+  const isOneEach = same(sizeOf(weights, -2), 1) && same(sizeOf(weights, -1), groups);
+  if (isDepthwise && !(kernels.depthwise && isOneEach)) return undefined;
+  const attributes = { activation: 'none', sliding: { strides, dilations }, isDepthwise } as const;
+  return DENSE.make(attributes, value.operands, value);
+}
+
+/** What the kernel that would take a layer can draw into it. With none, the layer expands. */
+export function tailOf(
+  layer: Value,
+  kernels: Kernels,
+): Pick<DenseKernel, 'activations' | 'adds'> | undefined {
+  if (INTEGER_DENSE.attributesOf(layer))
+    return kernels.denseInt8 && { ...kernels.denseInt8, adds: false };
+  const attributes = DENSE.attributesOf(layer);
+  return attributes && (attributes.isDepthwise ? kernels.depthwise : kernels.dense);
 }
 
 /** `integerDot` with a matrix. */
@@ -97,14 +134,19 @@ export function foldableAffine(x: Value, factor: Value, shift: Value): Value {
   return foldable(add(foldable(multiply(x, factor)), shift));
 }
 
-function finish(product: Value, bias: Value | undefined, activation: Activation): Value {
-  return ACTIVATIONS[activation](bias ? add(product, bias) : product);
+function finish(
+  product: Value,
+  terms: readonly (Value | undefined)[],
+  activation: Activation,
+): Value {
+  return ACTIVATIONS[activation](terms.filter((term) => term !== undefined).reduce(add, product));
 }
 
 interface Layer {
   readonly x: Value;
   readonly weights: Value;
   readonly bias: Value | undefined;
+  readonly residual?: Value | undefined;
   readonly activation: Activation;
   readonly sliding?: Sliding | undefined;
   /** The operands after the bias, for rows of this shape. */
@@ -112,7 +154,7 @@ interface Layer {
 }
 
 function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): Value {
-  const { weights, bias, sliding, extras } = layer;
+  const { weights, bias, residual, sliding, extras } = layer;
   const x = layer.x.shape.length > 1 ? layer.x : reshape(layer.x, [1, ...layer.x.shape]);
   const rows = shape.length > 1 ? shape.slice(0, -1) : [1];
   const columns = sizeOf(weights, -1) as number;
@@ -126,12 +168,14 @@ function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): 
       { shared: packed(weights, kernel) },
       perColumn(bias ?? scalar('float32', 0), columns, kernel),
       ...(extras?.(rows) ?? []),
+      ...(residual ? [{ batched: reshape(residual, [...rows, columns]) }] : []),
     ],
     attributes: {
       activation: { int32: kernel.activations[layer.activation] as number },
       sizes: perAxis(weights.shape.slice(0, -2)),
       strides: perAxis(sliding?.strides),
       dilations: perAxis(sliding?.dilations),
+      ...(residual && { residual: true }),
     },
     result: { dtype, shape: [...rows, columns] },
     products: 1,

@@ -29,8 +29,9 @@ export function callStep(
   operands: readonly Value[],
   attributes: KernelCall['attributes'],
   { dtype, shape }: Type,
+  products = 0,
 ): Value {
-  const operation = { kind: 'kernel', target, attributes, roles: [], products: 0 } as const;
+  const operation = { kind: 'kernel', target, attributes, roles: [], products } as const;
   return make(operation, operands, dtype, shape);
 }
 

@@ -1,8 +1,9 @@
-// Draws what follows a layer into it: a scale and a shift for each column, and then an activation.
+// Draws what follows a layer into it: a scale and a shift for each column, a residual, and an activation.
 // Each must fill a place that the layer has free, since merging two would round or overflow otherwise
 // than the model does. Only a batch normalization folds into the weights and the bias that are there.
 
-import { type Activation, DENSE, INTEGER_DENSE } from '../composites/dense.js';
+import type { Kernels } from '@tensorport/core';
+import { type Activation, DENSE, INTEGER_DENSE, tailOf } from '../composites/dense.js';
 import { GELU } from '../composites/gelu.js';
 import { NORMALIZATION } from '../composites/normalization.js';
 import { asRow, compact, eitherWay, operandsOf } from '../composites/patterns.js';
@@ -22,42 +23,67 @@ function activationOf(layer: Value): Activation | undefined {
   return (DENSE.attributesOf(layer) ?? INTEGER_DENSE.attributesOf(layer))?.activation;
 }
 
-export const extendLayers: Rule = (value, isSoleUse) => {
-  if (value.dtype !== 'float32' || !value.operands.some((x) => is(x, 'composite')))
-    return undefined;
-  // A layer whose result is also read elsewhere would be computed twice.
-  const isOpen = (layer: Value): boolean =>
-    placeOfScale(layer) !== undefined &&
-    (activationOf(layer) ?? 'none') === 'none' &&
-    isSoleUse(layer);
-  const mayFold = is(value, 'elementwise') && value.operation.mayFold;
-  const withRow =
-    (fold: (layer: Value, row: Value) => Value, isFree: (layer: Value) => boolean) =>
-    (layer: Value, other: Value): Value | undefined => {
-      const row = isOpen(layer) && (mayFold || isFree(layer)) && asRow(other);
-      return row ? fold(layer, row) : undefined;
+export function extendLayers(kernels: Kernels): Rule {
+  return (value, isSoleUse) => {
+    if (value.dtype !== 'float32') return undefined;
+    // A layer whose result is also read elsewhere would be computed twice.
+    const isLayer = (x: Value): boolean => placeOfScale(x) !== undefined && isSoleUse(x);
+    const [a, b] = value.operands;
+    const draw = (layer: Value | undefined, other: Value | undefined): Value | undefined => {
+      if (!layer || !isLayer(layer)) return undefined;
+      return activated(layer, value, other, kernels) ?? extended(layer, value, other, kernels);
     };
-  const activated = (layer: Value, activation: Activation): Value | undefined => {
-    if (!is(layer, 'composite') || !isOpen(layer) || !activationOf(layer)) return undefined;
-    const attributes = { ...layer.operation.attributes, activation };
-    return make({ ...layer.operation, attributes }, layer.operands, layer.dtype, layer.shape);
+    return draw(a, b) ?? draw(b, a);
   };
+}
 
-  if (GELU.attributesOf(value)) return activated(operand(value), 'gelu');
-  if (is(value, 'convert')) return isSoleUse(operand(value)) ? inFloats(operand(value)) : undefined;
-  return (
-    eitherWay(operandsOf(value, 'add'), withRow(shifted, lacksBias)) ??
-    eitherWay(
-      operandsOf(value, 'multiply'),
-      (layer, factor) =>
-        withRow(scaled, lacksScale)(layer, factor) ??
-        (isOpen(layer) ? scaledByRow(layer, factor) : undefined),
-    ) ??
-    eitherWay(operandsOf(value, 'maximum'), (layer, floor) =>
-      splatOf(floor) === 0 ? activated(layer, 'relu') : undefined,
-    )
-  );
-};
+/** `layer` with the activation that `value` applies to it, and perhaps to `other`. */
+function activated(
+  layer: Value,
+  value: Value,
+  other: Value | undefined,
+  kernels: Kernels,
+): Value | undefined {
+  const earlier = activationOf(layer);
+  const isBound = (name: 'maximum' | 'minimum', bound: number): boolean =>
+    !!other && !!operandsOf(value, name) && splatOf(other) === bound;
+  let activation: Activation;
+  if (earlier === 'none' && GELU.attributesOf(value)) activation = 'gelu';
+  else if (earlier === 'none' && isBound('maximum', 0)) activation = 'relu';
+  else if (earlier === 'relu' && isBound('minimum', 6)) activation = 'relu6';
+  else return undefined;
+  const known = tailOf(layer, kernels)?.activations;
+  if (!is(layer, 'composite') || (known && !(activation in known))) return undefined;
+  const attributes = { ...layer.operation.attributes, activation };
+  return make({ ...layer.operation, attributes }, layer.operands, layer.dtype, layer.shape);
+}
+
+/** `layer` with the arithmetic that `value` does on it and `other`. */
+function extended(
+  layer: Value,
+  value: Value,
+  other: Value | undefined,
+  kernels: Kernels,
+): Value | undefined {
+  const hasResidual = layer.operands.length > (placeOfScale(layer) as number) + 2;
+  if (hasResidual || (activationOf(layer) ?? 'none') !== 'none') return undefined;
+  if (is(value, 'convert')) return inFloats(layer);
+  const isSum = operandsOf(value, 'add');
+  if (!other || !is(value, 'elementwise') || !(isSum || operandsOf(value, 'multiply')))
+    return undefined;
+  const isFree = value.operation.mayFold || (isSum ? lacksBias : lacksScale)(layer);
+  const row = isFree && asRow(other);
+  if (row) return (isSum ? shifted : scaled)(layer, row);
+  if (!isSum) return scaledByRow(layer, other);
+  // A kernel would have to copy these first.
+  const isStrided = is(other, 'broadcast') || is(other, 'transpose');
+  return tailOf(layer, kernels)?.adds && !isStrided ? withResidual(layer, other) : undefined;
+}
+
+function withResidual(layer: Value, residual: Value): Value {
+  const [x, weights, bias = scalar('float32', 0)] = layer.operands as [Value, Value, Value?];
+  return withOperands(layer, [x, weights, bias, residual]);
+}
 
 function lacksBias(layer: Value): boolean {
   return layer.operands.length <= (placeOfScale(layer) as number) + 1;

@@ -38,6 +38,7 @@ export function* lower(traced: readonly Value[], support: Support): Steps<Lowere
 
 function rulesFor(support: Support): Rule[] {
   const settle = settleComposites(support);
+  const extend = extendLayers(support.kernels);
   // An attention merges its scales, so one that no kernel would take is computed as it is written.
   const attention = support.kernels.attention ? matchAttention : () => undefined;
   return [
@@ -49,7 +50,7 @@ function rulesFor(support: Support): Rule[] {
       matchNormalization(value) ??
       (support.kernels.groupNormalization && matchGroupNormalization(value)),
     sinkTransposes,
-    (value, isSoleUse) => matchDense(value) ?? extendLayers(value, isSoleUse),
+    (value, isSoleUse) => matchDense(value, support.kernels) ?? extend(value, isSoleUse),
     (value, isSoleUse) =>
       is(value, 'scan') ? blocking(lowerScan(value, support)) : settle(value, isSoleUse),
   ];

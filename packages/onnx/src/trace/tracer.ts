@@ -95,7 +95,8 @@ function lower(node: Node, inputs: readonly (Value | undefined)[], kernels: Kern
       return describeNode(node);
     },
   });
-  attributes.checkAllRead();
+  // Its parts read them.
+  if (!('parts' in outcome)) attributes.checkAllRead();
   return outcome;
 }
 
