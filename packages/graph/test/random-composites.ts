@@ -1,0 +1,153 @@
+// For each kernel, by its target: a random node, and how close its results must be. A large one takes
+// many tasks.
+
+import { hostTensor } from '@tensorport/core';
+import * as ir from '../src/ir.js';
+
+const ODD = [Number.NaN, Infinity, -Infinity, 0, -0, 1e-40];
+
+/** Half of the time, with a few numbers that are not ordinary. */
+function spiced(draw, shape, odd = ODD) {
+  const tensor = draw.tensor(shape);
+  const { data } = tensor;
+  for (let left = draw.pick([0, 0, 1, 4]); left > 0 && data.length > 0; left--) {
+    data[draw.int(0, data.length - 1)] = draw.pick(odd);
+  }
+  return tensor;
+}
+
+function sizes(draw, rank) {
+  return draw.list(rank, () => draw.pick([1, 1, 2, 3, 5, 16, 19, rank < 4 ? 70 : 4]));
+}
+
+/** The same values, half of the time as a transpose that a pass moves past the node. */
+function perhapsTransposed(draw, feed, tensor) {
+  const rank = tensor.shape.length;
+  if (rank < 3 || draw.flag()) return feed(tensor);
+  const shape = [tensor.shape[0], ...tensor.shape.slice(2), tensor.shape[1]];
+  return ir.transpose(feed({ ...tensor, shape }), [0, rank - 1, ...ir.axesFrom(1, rank - 2)]);
+}
+
+export const COMPOSITES = {
+  softmax({ draw, feed, isLarge }) {
+    const shape = isLarge
+      ? draw.pick([[300_001], [4500, 67], [900, 300]])
+      : sizes(draw, draw.int(1, 3));
+    const axis = isLarge ? Number(shape[0] === 900) : draw.int(0, shape.length - 1);
+    const axes = ir.axesFrom(axis, isLarge ? 1 : draw.int(1, shape.length - axis));
+    const tensor = spiced(draw, shape, [...ODD, -95, 3e38]);
+    const x = axes.length > 1 ? feed(tensor) : perhapsTransposed(draw, feed, tensor);
+    const isLogarithm = draw.flag();
+    const y = (isLogarithm ? ir.logSoftmax : ir.softmax)(x, axes);
+    return { outputs: [y], absolute: isLogarithm ? 1e-5 : 1e-44 };
+  },
+
+  groupNormalization({ draw, feed, isLarge }) {
+    const groupSize = draw.pick([1, 1, 2, 5]);
+    const channels = groupSize * draw.pick(isLarge ? [1, 2] : [1, 3, 8]);
+    const shape = [
+      draw.int(1, 2),
+      channels,
+      ...(isLarge ? [130, 131] : sizes(draw, draw.int(1, 2))),
+    ];
+    const x = perhapsTransposed(draw, feed, spiced(draw, shape));
+    const affine = [0, 1].map(() => feed(draw.tensor([channels])));
+    return { outputs: [ir.groupNormalization(x, affine, groupSize, 1e-3)], absolute: 2e-5 };
+  },
+
+  resize({ draw, feed, isLarge }) {
+    const shape = isLarge ? draw.shuffle([3, 40, 900]) : sizes(draw, draw.int(1, 4));
+    const axis = draw.int(0, shape.length - 1);
+    const [from, to] = [shape[axis], draw.int(1, 2 * shape[axis] + 3)];
+    const mode = draw.pick(['nearest', 'linear', 'cubic']);
+    const dtype = mode === 'nearest' ? draw.pick(['uint8', 'float32', 'int64']) : 'float32';
+    const tensor = dtype === 'float32' ? spiced(draw, shape) : draw.tensor(shape, dtype);
+    const y = ir.resizeAxis(perhapsTransposed(draw, feed, tensor), to, {
+      axis,
+      mode,
+      line: draw.pick([
+        [from, 0, to],
+        [2 * from, from - to, 2 * to],
+      ]),
+      rounding: draw.pick(['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil']),
+      cubicSlope: draw.pick([-0.75, -0.5]),
+      shrink: to < from && draw.flag() ? [to, from] : [],
+      excludesOutside: !!draw.flag(),
+    });
+    return { outputs: [y] };
+  },
+
+  topK({ draw, feed, isLarge }) {
+    const shape = isLarge ? draw.shuffle([draw.int(1, 2), 100_003]) : sizes(draw, draw.int(1, 3));
+    const axis = isLarge ? shape.indexOf(100_003) : draw.int(0, shape.length - 1);
+    const tensor = spiced(draw, shape);
+    if (draw.flag()) tensor.data.set(tensor.data.map((x) => Math.round(x * 8)));
+    const k = draw.pick([1, Math.min(3, shape[axis]), draw.int(0, shape[axis]), shape[axis]]);
+    const outputs = ir.topK(feed(tensor), k, { axis, largest: !!draw.flag() });
+    return { outputs, absolute: 0, relative: 0 };
+  },
+
+  nonZero({ draw, feed, isLarge }) {
+    const shape = isLarge ? [3, 101, 203] : sizes(draw, draw.int(0, 4));
+    const share = draw.pick([0.001, 0.1, 0.5, 1]);
+    const marks = draw.filled(shape, 'int32', () => Number(draw.float(0, 1) < share));
+    return { outputs: [ir.nonZero(feed(marks), marks.data.filter(Boolean).length)] };
+  },
+
+  nonMaxSuppression({ draw, feed, isLarge }) {
+    const [batch, classes] = isLarge ? [1, 1] : draw.shape(2, 1, 3);
+    const count = isLarge ? 2500 : draw.pick([1, 5, 40, 100]);
+    const boxes = spiced(draw, [batch, count, 4]);
+    const scores = spiced(draw, [batch, classes, count]);
+    if (draw.flag()) scores.data.set(scores.data.map((x) => Math.round(x * 4)));
+    const most = draw.pick([-1, 1, 3, 1e6, 1e6]);
+    const number = (x) => feed(hostTensor('float32', [], [x]));
+    const candidates = {
+      boxes: feed(boxes),
+      scores: feed(scores),
+      limit: draw.flag() ? ir.scalar('int64', most) : feed(hostTensor('int64', [], [most])),
+      overlap: number(draw.pick(isLarge ? [0.5, 1] : [0, 0.2, 0.5, 1])),
+      floor: draw.flag() ? number(draw.float(-2, 1)) : undefined,
+    };
+    return { outputs: ir.nonMaxSuppression(candidates, !!draw.flag()) };
+  },
+
+  roiAlign({ draw, feed, isLarge }) {
+    const shape = [...draw.shape(3, 1, 9), isLarge ? 70 : draw.pick([1, 3, 16])];
+    const regions = isLarge ? 30 : draw.int(1, 4);
+    const images = draw.filled([regions], 'int64', () => draw.int(0, shape[0] - 1));
+    const bins = draw.shape(2, 1, 4).map((count) => {
+      const table = (dtype, make) => feed(draw.filled([regions, count], dtype, make));
+      return {
+        first: table('float32', () => draw.float(-2, 8)),
+        step: table('float32', () => draw.float(0, 1.5)),
+        counts: table('int64', () => draw.int(-1, 3)),
+      };
+    });
+    const how = { room: 3, isMean: !!draw.flag() };
+    return { outputs: [ir.roiAlign(feed(spiced(draw, shape)), feed(images), bins, how)] };
+  },
+
+  fourier({ draw, feed, isLarge }) {
+    const short = [1, 2, 3, 4, 6, 8, 31, 37, 60, 74, 128, 400, 961];
+    const length = draw.pick(isLarge ? [400, 1031, 70_000] : short);
+    const batch = isLarge ? [Math.ceil(70_000 / length)] : draw.shape(draw.int(0, 2), 1, 5);
+    const x = feed(spiced(draw, [...batch, length, draw.int(1, 2)], [length > 1 ? Number.NaN : 0]));
+    const bins = draw.pick([length, Math.floor(length / 2) + 1]);
+    return { outputs: [ir.fourier(x, bins, !!draw.flag())], absolute: 1e-5 * Math.sqrt(length) };
+  },
+
+  attention({ draw, feed }) {
+    const [batch, groups, share, queries, keys, depth] = draw.shape(6, 1, 3);
+    const heads = (count, length) => feed(draw.tensor([batch, count, length, depth]));
+    const scores = [batch, 1, queries, keys];
+    const inputs = [heads(groups * share, queries), heads(groups, keys), heads(groups, keys)];
+    const masks = [feed(draw.tensor(scores)), feed(draw.tensor(scores, 'bool'))];
+    const weighing = {
+      scale: 0.5,
+      hiddenScore: draw.pick([-Infinity, -9]),
+      zeroes: draw.int(0, 2),
+    };
+    return { outputs: [ir.attention([...inputs, ...masks], weighing)] };
+  },
+};
