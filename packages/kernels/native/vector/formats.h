@@ -75,12 +75,7 @@ struct Int8Pairs {
   }
 
   static HWY_INLINE Sums addProducts(Sums sums, Pairs step, Pairs weights) {
-    sums += hn::WidenMulPairwiseAdd(kInts, step, weights);
-#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86
-    // GCC otherwise does a whole step's multiplications first, and runs out of registers.
-    asm("" : "+x"(sums.raw));
-#endif
-    return sums;
+    return sums + hn::WidenMulPairwiseAdd(kInts, step, weights);
   }
 };
 

@@ -8,6 +8,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
 
+template <typename Vector>
+struct Register {
+  Vector vector;
+
+  [[nodiscard]] HWY_INLINE Vector get() const { return vector; }
+  HWY_INLINE void set(Vector given) { vector = given; }
+};
+
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86
+/// x86's integer vectors are declared with lanes of 64 bits. GCC runs out of registers if a sum
+/// changes to that type and back in each turn of a loop.
+template <>
+struct Register<Ints> {
+  using Lanes [[gnu::vector_size(sizeof(Ints))]] = int32_t;
+  Lanes lanes;
+
+  [[nodiscard]] HWY_INLINE Ints get() const { return {reinterpret_cast<decltype(Ints::raw)>(lanes)}; }
+
+  HWY_INLINE void set(Ints given) {
+    lanes = reinterpret_cast<Lanes>(given.raw);
+  }
+};
+#endif
+
 /// The sums of a few rows of a product, across `kVectors` vectors of columns. They stay in
 /// registers only because every loop over them is unrolled and inlined.
 template <typename Format, int64_t kRows, int64_t kVectors>
@@ -21,7 +45,7 @@ class Tile {
   HWY_INLINE Tile() {
     TENSORPORT_UNROLL(32)
     for (int64_t at = 0; at < kRows * kVectors; ++at) {
-      sums_[at] = hn::Zero(hn::DFromV<Sums>());
+      sums_[at].set(hn::Zero(hn::DFromV<Sums>()));
     }
   }
 
@@ -38,8 +62,8 @@ class Tile {
       const auto step = Format::step(rows[row] + offset);
       TENSORPORT_UNROLL(8)
       for (int64_t vector = 0; vector < kVectors; ++vector) {
-        Sums& sums = sums_[(row * kVectors) + vector];
-        sums = Format::addProducts(sums, step, columns[vector]);
+        Register<Sums>& sums = sums_[(row * kVectors) + vector];
+        sums.set(Format::addProducts(sums.get(), step, columns[vector]));
       }
     }
   }
@@ -48,19 +72,19 @@ class Tile {
   HWY_INLINE void storeTo(Sums* target) const {
     TENSORPORT_UNROLL(32)
     for (int64_t at = 0; at < kRows * kVectors; ++at) {
-      target[at] = sums_[at];
+      target[at] = sums_[at].get();
     }
   }
 
   HWY_INLINE void addTo(Sums* target) const {
     TENSORPORT_UNROLL(32)
     for (int64_t at = 0; at < kRows * kVectors; ++at) {
-      target[at] += sums_[at];
+      target[at] += sums_[at].get();
     }
   }
 
  private:
-  Sums sums_[kRows * kVectors];
+  Register<Sums> sums_[kRows * kVectors];
 };
 
 }  // namespace tensorport::kernels::TENSORPORT_SET

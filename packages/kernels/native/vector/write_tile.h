@@ -48,7 +48,7 @@ HWY_INLINE void forEachRow(const TileSums<Sums>& tile, int64_t at, const Write& 
 }
 
 template <typename Sums>
-HWY_NOINLINE void writeTile(const Slice& slice, const TileSums<Sums> tile) {
+HWY_NOINLINE HWY_FLATTEN void writeTile(const Slice& slice, const TileSums<Sums> tile) {
   // Copies, which no store to the result could change.
   const bool finishes = slice.finish != nullptr;
   const Finish finish = finishes ? *slice.finish : Finish{};
