@@ -1,9 +1,10 @@
 // Valid programs, changed at random. Under the sanitizers this shows that no step leaves its values.
 
-import { type Client, type HostTensor, TensorportError } from '@tensorport/core';
+import { type Client, createClient, type HostTensor, TensorportError } from '@tensorport/core';
 import { DTYPES, elementCount, type StepProgram, type StepSize } from '@tensorport/core/backend';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import cpu from '../src/index.js';
 import { connect } from './clients.js';
 import { sizes } from './programs.js';
 import { SAMPLE_SIZES, samplesFor } from './samples.js';
@@ -62,7 +63,7 @@ function mutate(tree: object, [place, way, choice]: [number, number, number]): v
   }
 }
 
-/** Tensors that fit the parameters, with each byte the same. */
+/** Tensors that fit the parameters, with each byte the same. For 0, bools are true. */
 function inputsOf({ parameters }: StepProgram, given: number[], byte: number): HostTensor[] {
   const sizeOf = (size: StepSize): number =>
     typeof size === 'number' ? size : (given[size.at] ?? 0);
@@ -71,7 +72,8 @@ function inputsOf({ parameters }: StepProgram, given: number[], byte: number): H
     const isFeasible = sized.every((size) => size >= 0) && elementCount(sized) <= MOST_ELEMENTS;
     const shape = isFeasible ? sized : sized.map(() => 1);
     const { bits, array } = DTYPES[dtype];
-    const bytes = new Uint8Array(Math.ceil((elementCount(shape) * bits) / 8)).fill(byte);
+    const bytes = new Uint8Array(Math.ceil((elementCount(shape) * bits) / 8));
+    bytes.fill(dtype === 'bool' ? byte ^ 1 : byte);
     return { dtype, shape, data: new array(bytes.buffer) };
   });
   return [sizes(...given), ...tensors];
@@ -101,9 +103,12 @@ const mutant = fc.record({
   byte: fc.constantFrom(0, 0, 1, 0x80, 0xff),
 });
 
-test.for(Object.keys(samplesFor({})))('a changed %s runs or gets a coded error', async (name) => {
+const probe = await createClient(cpu);
+const samples = Object.entries(samplesFor(probe.kernels));
+await probe.dispose();
+
+test.for(samples)('a changed %s runs or gets a coded error', async ([, sample]) => {
   const client = await connect({ threads: 2 });
-  const sample = samplesFor(client.kernels)[name] as StepProgram;
   await run(client, sample, SAMPLE_SIZES, 0);
   const property = fc.asyncProperty(mutant, async ({ edits, given, byte }) => {
     const tree: StepProgram = JSON.parse(JSON.stringify(sample));

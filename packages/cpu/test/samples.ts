@@ -1,6 +1,6 @@
 // A small valid program for each kind of step.
 
-import type { DType, Kernels } from '@tensorport/core';
+import type { DenseKernel, DType, Kernels } from '@tensorport/core';
 import type { StepProgram, StepSize, StepType } from '@tensorport/core/backend';
 import { Writer } from './writer.js';
 
@@ -74,10 +74,13 @@ const PRIMITIVES = {
   ]),
 };
 
-function dense({ panelWidth = 1, depthPerStep = 1 }): StepProgram {
-  const weights = floats(1, 12 / depthPerStep, panelWidth, depthPerStep);
-  const types = [floats(M, 4), weights, floats(panelWidth), floats(2, N)];
-  return kernel('dense', { activation: 1, sizes: [3], ...SLIDING }, types);
+function dense(layout: DenseKernel): StepProgram {
+  const { target, dtype, weightDType, panelWidth, depthPerStep } = layout;
+  const weights = of(weightDType, 1, 12 / depthPerStep, panelWidth, depthPerStep);
+  const scales = [of('int32', panelWidth), floats(panelWidth), of('int32', 2), floats(2)];
+  const operands = [of(dtype, M, 4), weights, floats(panelWidth)];
+  const types = [...operands, ...(target === 'denseInt8' ? scales : []), floats(2, N)];
+  return kernel(target, { activation: 1, sizes: [3], ...SLIDING }, types);
 }
 
 function attention(): StepProgram {
@@ -88,23 +91,47 @@ function attention(): StepProgram {
   return kernel('attention', attributes, [queries, keys, keys, ...masks, floats(1, N, 2, 4)]);
 }
 
+const IMAGE = floats(1, N, M, 4);
+const BINS = [floats(2, N), floats(2, N), of('int64', 2, N)];
+const RESIZING = {
+  axis: 1,
+  line: [N, 0, M],
+  shrink: [],
+  mode: 'cubic',
+  rounding: 'floor',
+  cubicSlope: -0.75,
+  excludesOutside: false,
+};
+
+/** The attributes, the types, and the number of results where that is not 1. */
+const COMPOSITES: Record<string, [object, StepType[], number?]> = {
+  depthwise: [
+    { activation: 0, ...SLIDING },
+    [floats(N, M, 4), floats(3, 1, 4), floats(4), floats(N, 2, 4)],
+  ],
+  normalization: [{ epsilon: 0.5, centers: true }, [X, floats(M), floats(M), X, X]],
+  groupNormalization: [{ axis: 3, groupSize: 2, epsilon: 1 }, [IMAGE, floats(4), floats(4), IMAGE]],
+  softmax: [{ axis: 0, axisCount: 1, logarithm: false }, [X, X]],
+  resize: [RESIZING, [IMAGE, floats(1, M, M, 4)]],
+  topK: [{ axis: 1, largest: true }, [X, floats(N, N), of('int64', N, N)], 2],
+  nonZero: [{}, [of('bool', N, M), of('int64', 2, 15)]],
+  nonMaxSuppression: [
+    { centered: false },
+    [floats(1, M, 4), floats(1, N, M), of('int64'), floats(), of('int64', M, 3), of('int64')],
+    2,
+  ],
+  roiAlign: [{ mean: true }, [IMAGE, of('int64', 2), ...BINS, ...BINS, floats(2, N, N, 4)]],
+  fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
+};
+
+/** One for each primitive, and one for each of `kernels`. */
 export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
-  return {
-    ...PRIMITIVES,
-    dense: dense(kernels.dense ?? {}),
-    attention: attention(),
-    depthwise: kernel('depthwise', { activation: 0, ...SLIDING }, [
-      floats(N, M, 4),
-      floats(3, 1, 4),
-      floats(4),
-      floats(N, 2, 4),
-    ]),
-    normalization: kernel('normalization', { epsilon: 0.5, centers: true }, [
-      X,
-      floats(M),
-      floats(M),
-      X,
-      X,
-    ]),
+  const sampleOf = (layout: DenseKernel): StepProgram => {
+    if (layout.panelWidth) return dense(layout);
+    if (layout.target === 'attention') return attention();
+    const [attributes, types, resultCount] = COMPOSITES[layout.target] ?? [{}, []];
+    return kernel(layout.target, attributes, types, resultCount);
   };
+  const fused = Object.values(kernels).map((layout) => [layout.target, sampleOf(layout)]);
+  return { ...PRIMITIVES, ...Object.fromEntries(fused) };
 }

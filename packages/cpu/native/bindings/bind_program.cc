@@ -84,7 +84,6 @@ class PromisedRun final : public Run {
     completions->send(std::move(settlement));
   }
 
-  std::shared_ptr<Client> client;
   std::shared_ptr<Completions> completions;
   std::unique_ptr<Promised> settlement;
 };
@@ -156,7 +155,6 @@ Napi::Value runLater(const Napi::CallbackInfo& info) {
   NAPI_THROW_IF_FAILED(env, napi_create_promise(env, &deferred, &promise), {});
   const std::shared_ptr<Completions>& completions = Environment::of(env).completions();
   run->id = info[3].As<Napi::Number>().Int64Value();
-  run->client = request.client;
   run->completions = completions;
   run->settlement = std::make_unique<PromisedRun::Promised>(deferred, shareOutputs);
   request.client->scheduler->submit(std::move(run));

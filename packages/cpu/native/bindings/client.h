@@ -9,8 +9,8 @@
 
 namespace tensorport::cpu {
 
-/// What one client has of its own. JavaScript and the runs in flight share it, and the last of them
-/// frees it, on any thread.
+/// What one client has of its own. JavaScript owns it, and any thread may destroy it. Runs are
+/// left by then only if their worker was terminated, and they stop.
 struct Client {
   Client(int64_t threadCount, kernels::InstructionSet set)
       : scheduler(std::make_shared<Scheduler>(threadCount)), instructionSet(set) {}

@@ -44,26 +44,30 @@ void Line::end(Batch& batch) noexcept {
   publish();
 }
 
-std::unique_ptr<Run> Line::abort(int64_t id) {
+Runs Line::abort(std::optional<int64_t> id) {
+  const auto mark = [id](Run& run) {
+    if (id.value_or(run.id) == run.id) {
+      run.isAborted = true;
+    }
+    return run.isAborted.load();
+  };
   const std::lock_guard lock(mutex_);
   for (Batch* batch : started_) {
     for (Run* run : batch->runs()) {
-      if (run->id == id) {
-        run->isAborted = true;
-        batch->noteAbort();
-      }
+      mark(*run);
+    }
+    batch->noteAbort();
+  }
+  Runs dropped;
+  dropped.reserve(waiting_.size());
+  for (std::unique_ptr<Run>& run : waiting_) {
+    if (mark(*run)) {
+      dropped.push_back(std::move(run));
     }
   }
-  const auto found = std::find_if(waiting_.begin(), waiting_.end(),
-                                  [id](const std::unique_ptr<Run>& run) { return run->id == id; });
-  if (found == waiting_.end()) {
-    return nullptr;
-  }
-  std::unique_ptr<Run> run = std::move(*found);
-  waiting_.erase(found);
-  run->isAborted = true;
+  std::erase(waiting_, nullptr);
   publish();
-  return run;
+  return dropped;
 }
 
 Line::Counts Line::counts() const {

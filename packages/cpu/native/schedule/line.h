@@ -46,8 +46,8 @@ class Line {
   void start(Batch& batch);
   void end(Batch& batch) noexcept;
 
-  /// Marks a run as aborted. Returns it if it was still waiting.
-  std::unique_ptr<Run> abort(int64_t id);
+  /// Marks the run with this `id` as aborted, or with none, all. Returns those that still waited.
+  Runs abort(std::optional<int64_t> id);
 
   [[nodiscard]] Counts counts() const;
 

@@ -65,13 +65,14 @@ void Scheduler::runHere(Run& run) {
   }
 }
 
-void Scheduler::abort(int64_t id) {
-  if (const std::unique_ptr<Run> run = line_.abort(id)) {
+void Scheduler::abort(std::optional<int64_t> id) {
+  for (const std::unique_ptr<Run>& run : line_.abort(id)) {
     run->finish();
   }
 }
 
 void Scheduler::close() {
+  abort(std::nullopt);
   workers_.close();
   arenas_.trim({});
 }

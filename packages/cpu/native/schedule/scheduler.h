@@ -41,10 +41,11 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   /// Leads a run on the calling thread. Only one thread at a time may do so.
   void runHere(Run& run);
 
-  /// Stops a run at the end of its present tasks. Does nothing if it has finished.
-  void abort(int64_t id);
+  /// Stops the run with this `id`, if it has not finished, at the end of its present tasks. With
+  /// none, it stops all.
+  void abort(std::optional<int64_t> id);
 
-  /// Lets the threads end, and frees the arenas. No run may be left or follow.
+  /// Aborts all runs, lets the threads end, and frees the arenas. No run may follow.
   void close();
 
   [[nodiscard]] Statistics statistics() const;

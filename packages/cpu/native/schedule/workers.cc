@@ -39,7 +39,7 @@ void Workers::wake(int64_t count) {
 
 void Workers::sleep(uint64_t seen, bool isBrief, std::chrono::seconds longest) {
   std::unique_lock lock(mutex_);
-  briefSleepers_ += isBrief ? 1 : 0;
+  isBrief = isBrief && !hasBriefSleeper_.exchange(true);
   // Whoever has news counts the awake after announcing it, so one of the two sees the other.
   --awake_;
   const auto isCalled = [this] { return calls_ > 0 || isClosed(); };
@@ -53,7 +53,9 @@ void Workers::sleep(uint64_t seen, bool isBrief, std::chrono::seconds longest) {
   } else {
     ++awake_;
   }
-  briefSleepers_ -= isBrief ? 1 : 0;
+  if (isBrief) {
+    hasBriefSleeper_ = false;
+  }
 }
 
 void Workers::close() {

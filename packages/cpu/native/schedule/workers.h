@@ -31,11 +31,11 @@ class Workers {
   void wake(int64_t count);
 
   /// Sleeps until it is woken, unless there is news since `seen`. With `isBrief`, it also returns
-  /// after `longest`.
+  /// after `longest`, unless another sleeper will.
   void sleep(uint64_t seen, bool isBrief, std::chrono::seconds longest);
 
   /// Whether some thread will soon look around without being woken.
-  [[nodiscard]] bool isAnyWatching() const { return awake() > 0 || briefSleepers_.load() > 0; }
+  [[nodiscard]] bool isAnyWatching() const { return awake() > 0 || hasBriefSleeper_.load(); }
 
   void close();
   [[nodiscard]] bool isClosed() const { return isClosed_.load(); }
@@ -43,7 +43,7 @@ class Workers {
  private:
   alignas(128) std::atomic<uint64_t> news_ = 0;
   alignas(128) std::atomic<int64_t> awake_ = 0;
-  std::atomic<int64_t> briefSleepers_ = 0;
+  std::atomic<bool> hasBriefSleeper_ = false;
   std::atomic<bool> isClosed_ = false;
 
   std::function<void()> start_;
