@@ -181,7 +181,7 @@ test.each([
   [
     single('Dropout', [random([2]), number(1), flag(true)], {}),
     {},
-    'INVALID_ARGUMENT',
+    'BAD_FILE',
     'less than 1',
   ],
   [single('RandomNormalLike', [ints(1)], {}), {}, 'BAD_FILE', 'cannot draw int64'],

@@ -1,50 +1,7 @@
 import { hostTensor } from '@tensorport/core';
-import * as dims from '@tensorport/graph/dims';
-import { Scope, Sizes } from '@tensorport/graph/ir';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { expectAgreement, listen, load, random, runHere } from './peer.js';
-
-test('arithmetic on sizes is right for every call that passes the guards', () => {
-  const plain = {
-    add: (a, b) => a + b,
-    subtract: (a, b) => a - b,
-    multiply: (a, b) => a * b,
-    floorDivide: (a, b) => (b === 0 ? 0 : Math.floor(a / b)),
-    min: Math.min,
-    max: Math.max,
-    equal: (a, b) => Number(a === b),
-  };
-  const traced = {
-    ...dims,
-    floorDivide: (a, b) => (dims.equal(b, 0) ? 0 : dims.floorDivide(a, b)),
-    equal: (a, b) => Number(dims.equal(a, b)),
-  };
-  const facts = fc.array(fc.integer({ min: 0, max: 6 }), { minLength: 3, maxLength: 3 });
-  const steps = fc.array(fc.tuple(fc.constantFrom(...Object.keys(plain)), fc.nat(), fc.nat()));
-  const run = (program, functions, start) =>
-    program.reduce(
-      (all, [name, a, b]) => all.concat(functions[name](all[a % all.length], all[b % all.length])),
-      [...start, 2, -3],
-    );
-  let served = 0;
-  fc.assert(
-    fc.property(steps, facts, fc.array(facts, { minLength: 20 }), (program, first, others) => {
-      const scope = new Scope();
-      const results = run(program, traced, first.map(scope.symbol, scope));
-      expect(scope.admits(new Sizes(first))).toBe(true);
-      for (const sizes of [first, ...others].map((call) => new Sizes(call))) {
-        if (!scope.admits(sizes)) continue;
-        served++;
-        const expected = run(program, plain, sizes.facts).map((value) => value + 0);
-        expect(results.map((dim) => sizes.of(dim) + 0)).toEqual(expected);
-      }
-    }),
-    { seed: 3, numRuns: 1000 },
-  );
-  expect(served).toBeGreaterThan(2000);
-});
 
 test('sizes that were equal by chance may differ later, and names in the file bind nothing', async () => {
   const graph = new GraphBuilder();

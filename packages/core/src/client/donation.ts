@@ -10,14 +10,16 @@ export function checkDonation(options: RunOptions | undefined, inputs: readonly 
   const donate = options?.donate;
   if (donate === undefined) return;
   if (!Array.isArray(donate)) throw invalidArgument('donate', 'an array of tensors', donate);
+  const [given, seen] = [new Set(inputs), new Set<unknown>()];
   for (const [index, tensor] of donate.entries()) {
     if (!DeviceTensor.is(tensor)) throw invalidArgument(`donate[${index}]`, 'a Tensor', tensor);
-    if (donate.indexOf(tensor) !== index) {
+    if (seen.has(tensor)) {
       throw new TensorportError('INVALID_ARGUMENT', `donate[${index}] is donated twice.`);
     }
-    if (!inputs.includes(tensor)) {
+    if (!given.has(tensor)) {
       throw new TensorportError('INVALID_ARGUMENT', `donate[${index}] is not one of the inputs.`);
     }
+    seen.add(tensor);
   }
 }
 

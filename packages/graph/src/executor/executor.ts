@@ -1,5 +1,4 @@
 import type { Client, Tensor } from '@tensorport/core';
-import { disposableTogether } from '@tensorport/core/backend';
 import type { Frame } from './frame.js';
 import { Loop } from './loop.js';
 import type { Match, Stage } from './plan.js';
@@ -52,12 +51,18 @@ export class Executor {
 /** Puts a plan's results in `frame`. What is not kept leaves it first, so that a run can own it alone. */
 async function compute(match: Match, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
   const { program, kept } = match.plan;
-  using inputs = disposableTogether(program?.inputs.map((x) => frame.tensor(x).clone()) ?? []);
   addKnownResults(match, frame);
+  const inputs = (program?.inputs ?? []).map((name) =>
+    kept.has(name) ? frame.tensor(name).clone() : (frame.take(name).tensor as Tensor),
+  );
   frame.keepOnly(kept);
   if (!program) return;
-  const outputs = await program.run(inputs, match.sizes, signal);
-  for (const [at, name] of program.outputs.entries()) frame.hold(name, outputs[at] as Tensor);
+  try {
+    const outputs = await program.run(inputs, match.sizes, signal);
+    for (const [at, name] of program.outputs.entries()) frame.hold(name, outputs[at] as Tensor);
+  } finally {
+    for (const input of inputs) input.dispose();
+  }
 }
 
 /** Like `compute`, with types in the place of tensors. */

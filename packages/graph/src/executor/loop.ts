@@ -1,5 +1,5 @@
 import { type Client, type DType, hostTensor, TensorportError } from '@tensorport/core';
-import { paced, type Steps } from '@tensorport/core/backend';
+import { giveWay } from '@tensorport/core/backend';
 import { badFile, invalid, quote, within } from '../errors.js';
 import { type Dim, format, isNumber } from '../ir/dim.js';
 import { Frame, type Slot } from './frame.js';
@@ -44,7 +44,7 @@ export class Loop {
     let isGoing = !condition || (await this.#numberIn(frame, condition, signal)) !== 0;
     let grace = count > MAX_SURE_ITERATIONS ? MAX_LATE_ITERATIONS : Infinity;
     for (let iteration = 0; isGoing && iteration < count; iteration++) {
-      await paced(idle());
+      await giveWay();
       signal?.throwIfAborted();
       if (this.#owner.closing.aborted && grace-- === 0) throw cutShort(label);
       isGoing = await this.#iterate(iteration, frame, stacks, signal);
@@ -115,9 +115,6 @@ export function checkOneNumber(shape: readonly Dim[]): void {
     `a trip count or a condition must be one number, but has the shape ${format(shape)}`,
   );
 }
-
-/** To pace it lets the event loop turn every few milliseconds, even if no iteration waits for anything. */
-function* idle(): Steps {}
 
 function cutShort(label: string): TensorportError {
   const detail = `${label} did not end within ${MAX_LATE_ITERATIONS} iterations of the model's disposal.`;

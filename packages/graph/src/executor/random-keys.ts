@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { type Client, hostTensor } from '@tensorport/core';
 import type { Frame } from './frame.js';
 
@@ -8,6 +7,11 @@ import type { Frame } from './frame.js';
  */
 export const RANDOM_KEY = { name: '\ud800key', dtype: 'int64', shape: [2] } as const;
 
+/** The global loads its module at first use, where an import would slow every start. */
+function randomSeed(): bigint {
+  return crypto.getRandomValues(new BigInt64Array(1))[0] as bigint;
+}
+
 /** Gives each run of a model another key. */
 export class RandomKeys {
   readonly #client: Client;
@@ -16,7 +20,7 @@ export class RandomKeys {
 
   constructor(client: Client, seed: number | undefined) {
     this.#client = client;
-    this.#seed = seed === undefined ? randomBytes(8).readBigInt64LE() : BigInt(seed);
+    this.#seed = seed === undefined ? randomSeed() : BigInt(seed);
   }
 
   /** Runs are numbered in the order of these calls, however they overlap afterwards. */

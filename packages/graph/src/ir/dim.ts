@@ -17,7 +17,11 @@ export type Compute = (values: readonly number[]) => number;
 
 /** A factor that a polynomial cannot break down: one of a call's facts, or a function of sizes. */
 export type Atom = { readonly id: number; readonly value: number } & (
-  | { readonly fact: number }
+  | {
+      readonly fact: number;
+      /** Makes an integer of the fact. */
+      readonly encode: (fact: number) => number;
+    }
   | { readonly operands: readonly Dim[]; readonly compute: Compute }
 );
 
@@ -133,7 +137,7 @@ export function sum(dims: readonly Dim[]): Dim {
   const varying = new Set(dims.filter(isExpression));
   const [first] = varying;
   if (!first) return dims.reduce(add, 0);
-  const whole = varying.size > MAX_ADDENDS ? first.scope.open?.applied(dims, total) : undefined;
+  const whole = varying.size > MAX_ADDENDS ? applied(dims, total) : undefined;
   return whole ?? first.scope.intern(dims.flatMap(termsOf));
 }
 
@@ -224,6 +228,14 @@ export function min(a: Dim, b: Dim): Dim {
 export function max(a: Dim, b: Dim): Dim {
   const [varying, other] = isNumber(a) ? [b, a] : [a, b];
   return openOf(a, b)?.extreme('max', varying, other) ?? (less(varying, other) ? other : varying);
+}
+
+/** An integer that `compute` makes of sizes. Absent if it makes none now, or the trace cannot leave it open. */
+export function applied(operands: readonly Dim[], compute: Compute): Dim | undefined {
+  const varying = operands.find(isExpression);
+  if (varying) return varying.scope.open?.applied(operands, compute);
+  const value = compute(operands as readonly number[]);
+  return Number.isSafeInteger(value) ? value : undefined;
 }
 
 /** 1 where `a < b`, and otherwise 0. */

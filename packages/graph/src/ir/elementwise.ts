@@ -146,9 +146,11 @@ function oneIfUnequal(a: Dim, b: Dim): Dim {
 
 function divideTowardZero(a: Dim, b: Dim): Dim | undefined {
   if (dims.equal(b, 0)) return undefined;
-  const signs = [a, b].map((dim) => (dims.less(dim, 0) ? -1 : 1)) as [number, number];
-  const magnitude = dims.floorDivide(dims.multiply(a, signs[0]), dims.multiply(b, signs[1]));
-  return dims.multiply(magnitude, signs[0] * signs[1]);
+  const sign = dims.less(b, 0) ? -1 : 1;
+  const [dividend, divisor] = [dims.multiply(a, sign), dims.multiply(b, sign)];
+  const roundsUp = dims.isMultiple(dividend, divisor) ? 0 : dims.oneIfLess(dividend, 0);
+  const raised = dims.add(dividend, dims.multiply(roundsUp, dims.subtract(divisor, 1)));
+  return dims.floorDivide(raised, divisor);
 }
 
 function remainderOf(a: Dim, b: Dim): Dim | undefined {

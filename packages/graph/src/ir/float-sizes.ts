@@ -3,15 +3,17 @@
 
 import type { DType } from '@tensorport/core';
 import { DTYPES, elementCount } from '@tensorport/core/backend';
-import { type Dim, type Expression, isNumber } from './dim.js';
+import { applied, type Dim, type Expression, isNumber } from './dim.js';
 import { literal, MAX_FLOATS } from './literal.js';
-import { axesFrom, type Elementwise, is, isFloat, type Value } from './value.js';
+import { axesFrom, type Elementwise, is, isFloat, make, operand, type Value } from './value.js';
 
 /** How many values one result may come from. */
 const MAX_SOURCES = 64;
 
-/** An element, from the values of the sizes that it depends on. */
-type Formula = (sizes: readonly number[]) => number;
+/** An element, from the sizes that it depends on. It asks for them in the same order every time. */
+type Formula = (sizeOf: (size: Expression) => number) => number;
+
+const WORD = new DataView(new ArrayBuffer(4));
 
 type Three = [number, number, number];
 
@@ -47,30 +49,66 @@ export function foldFloats(
   const { dtype, shape, operands } = value;
   const isReal = DTYPES[dtype].kind !== 'complex';
   if (!isFew(value) || !isReal || !isWide((operands.at(-1) as Value).dtype)) return value;
-  const reader = new FormulaReader();
-  const formulas = reader.read(value);
-  const { sizes } = reader;
-  if (!formulas || (isFloat(dtype) && sizes.length > 0)) return value;
-  const elements = formulas.map((formula) => {
-    if (isFloat(dtype)) return formula([]);
-    const integer = sizes[0] ? sizes[0].scope.open?.applied(sizes, formula) : formula([]);
-    return Number.isNaN(integer) ? undefined : ifHeld(dtype, integer);
+  const formulas = new FormulaReader().read(value);
+  const elements = formulas?.map((formula) => {
+    if (!isFloat(dtype)) return ifHeld(dtype, integerOf(formula));
+    const { sizes, present } = probe(formula);
+    return sizes.length === 0 ? present : undefined;
   });
-  return elements.every((x) => x !== undefined)
-    ? literal(dtype, shape as number[], elements)
-    : value;
+  const isKnown = elements?.every((element) => element !== undefined);
+  return isKnown ? literal(dtype, shape as number[], elements as Dim[]) : value;
+}
+
+/** The bits of a few float32 as sizes, if they follow from sizes that the trace may leave open. */
+export function bitsIn(value: Value): Dim[] | undefined {
+  const formulas = value.dtype === 'float32' ? new FormulaReader().read(value) : undefined;
+  const all = formulas?.map((formula) => integerOf((sizeOf) => bitsOf(formula(sizeOf))));
+  return all?.every((bits) => bits !== undefined) ? all : undefined;
+}
+
+/** The float32 of this shape that have these bits. */
+export function fromBits(shape: readonly number[], bits: readonly Dim[]): Value {
+  return make({ kind: 'bitcast' }, [literal('int32', shape, bits)], 'float32', shape);
+}
+
+/** A float32 as the int32 with the same bits. */
+export function bitsOf(float: number): number {
+  WORD.setFloat32(0, float);
+  return WORD.getInt32(0);
+}
+
+export function floatOf(bits: number): number {
+  WORD.setInt32(0, bits);
+  return WORD.getFloat32(0);
+}
+
+/** What a formula depends on, and comes to in the call that is being traced. */
+function probe(formula: Formula): { sizes: Expression[]; present: number } {
+  const sizes: Expression[] = [];
+  const present = formula((size) => {
+    sizes.push(size);
+    return size.value;
+  });
+  return { sizes, present };
+}
+
+function integerOf(formula: Formula): Dim | undefined {
+  return applied(probe(formula).sizes, (values) => {
+    let at = 0;
+    return formula(() => values[at++] as number);
+  });
 }
 
 function isWide(dtype: DType): boolean {
   return dtype === 'float32' || dtype === 'float64';
 }
 
-function isFew({ shape }: Value): boolean {
+/** Whether floats of this shape can be followed. */
+export function isFew({ shape }: Pick<Value, 'shape'>): boolean {
   return shape.length <= 1 && shape.every(isNumber) && elementCount(shape) <= MAX_FLOATS;
 }
 
 class FormulaReader {
-  readonly sizes: Expression[] = [];
   #sources = 0;
 
   /** A formula for each element, if each has one. An integer beneath is a literal, or else data. */
@@ -82,7 +120,7 @@ class FormulaReader {
     if (operation.kind === 'literal') {
       const elements = operation.elements.filter((element) => typeof element !== 'bigint');
       if (elements.length < operation.elements.length) return undefined;
-      return elements.map((element) => this.#formulaOf(element, dtype));
+      return elements.map((element) => formulaOf(element, dtype));
     }
     const operands: Formula[][] = [];
     for (const source of value.operands) {
@@ -92,12 +130,10 @@ class FormulaReader {
     }
     return combined(value, operands);
   }
+}
 
-  #formulaOf(element: Dim, dtype: DType): Formula {
-    if (isNumber(element)) return rounded(dtype, () => element);
-    const at = this.sizes.push(element) - 1;
-    return (sizes) => sizes[at] as number;
-  }
+function formulaOf(element: Dim, dtype: DType): Formula {
+  return isNumber(element) ? rounded(dtype, () => element) : (sizeOf) => sizeOf(element);
 }
 
 function combined(value: Value, operands: readonly Formula[][]): Formula[] | undefined {
@@ -114,6 +150,9 @@ function combined(value: Value, operands: readonly Formula[][]): Formula[] | und
       const [[start], [step = 1]] = [operation.starts, operation.steps];
       return isNumber(start) ? places.map((at) => first[start + at * step] as Formula) : undefined;
     }
+    case 'bitcast':
+      if (operand(value).dtype !== 'int32') return undefined;
+      return first.map((bits) => (sizeOf) => floatOf(bits(sizeOf)));
     case 'convert':
       return first.map((formula) => rounded(dtype, formula));
     case 'elementwise': {
@@ -121,7 +160,7 @@ function combined(value: Value, operands: readonly Formula[][]): Formula[] | und
       if (!compute) return undefined;
       return places.map((at) => {
         const parts = operands.map((formulas) => formulas[at] as Formula);
-        return rounded(dtype, (sizes) => compute(...(parts.map((part) => part(sizes)) as Three)));
+        return rounded(dtype, (sizeOf) => compute(...(parts.map((part) => part(sizeOf)) as Three)));
       });
     }
     default:
@@ -131,10 +170,10 @@ function combined(value: Value, operands: readonly Formula[][]): Formula[] | und
 
 /** A double holds the exact result of these operations on float32 closely enough to round it right. */
 function rounded(dtype: DType, formula: Formula): Formula {
-  if (dtype === 'float32') return (sizes) => Math.fround(formula(sizes));
+  if (dtype === 'float32') return (sizeOf) => Math.fround(formula(sizeOf));
   if (dtype === 'float64') return formula;
-  return (sizes) => {
-    const integer = Math.trunc(formula(sizes)) + 0;
+  return (sizeOf) => {
+    const integer = Math.trunc(formula(sizeOf)) + 0;
     return Number.isSafeInteger(integer) ? integer : Number.NaN;
   };
 }

@@ -2,6 +2,7 @@ export * from './check.js';
 export * from './container.js';
 export * from './elementwise.js';
 export * from './error-function.js';
+export * from './float-sizes.js';
 export * from './integer-dot.js';
 export * from './layout.js';
 export * from './literal.js';

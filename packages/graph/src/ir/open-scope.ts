@@ -12,6 +12,7 @@ import {
   subtract,
   type Term,
 } from './dim.js';
+import { bitsOf } from './float-sizes.js';
 import { ANY, type Interval, intersect, over, rangeOfTerms, times } from './interval.js';
 import { type Fact, keyOf, MAX_QUOTIENT_DEPTH, Scope } from './scope.js';
 
@@ -51,6 +52,11 @@ export class OpenScope extends Scope implements OpenAlgebra {
     const symbol = this.#ranged(this.factAtom(fact), ANY);
     this.hasSign(symbol, -1);
     return symbol;
+  }
+
+  /** Takes the next fact, a float32, as its bits. */
+  bits(float: number): Dim {
+    return this.#ranged(this.factAtom(float, bitsOf), [-(2 ** 31), 2 ** 31 - 1]);
   }
 
   override hasSign(expression: Expression, sign: -1 | 0): boolean {

@@ -4,10 +4,9 @@ import type { DType } from '@tensorport/core';
 import { badFile, invalid } from '../errors.js';
 import * as dims from './dim.js';
 import { divide, elementwise, fromSize } from './elementwise.js';
-import { narrow, reshape } from './layout.js';
+import { reshape } from './layout.js';
 import { scalar, toElement } from './literal.js';
 import {
-  axesFrom,
   describe,
   type Element,
   is,
@@ -23,9 +22,9 @@ import {
 export function reduce(x: Value, reducer: Reducer, axes: readonly number[]): Value {
   if (axes.length === 0) return x;
   if (is(x, 'literal') && x.shape.length === 1 && !isFloat(x.dtype) && x.dtype !== 'bool') {
-    return axesFrom(0, x.operation.elements.length)
-      .map((position) => reshape(narrow(x, 0, position, 1), []))
-      .reduce((a, b) => elementwise(reducer, a, b), scalar(x.dtype, identityOf(reducer, x.dtype)));
+    const elements = x.operation.elements.map((element) => scalar(x.dtype, element));
+    const [first = scalar(x.dtype, identityOf(reducer, x.dtype)), ...rest] = elements;
+    return rest.reduce((a, b) => elementwise(reducer, a, b), first);
   }
   const shape = x.shape.filter((_, axis) => !axes.includes(axis));
   const sorted = axes.toSorted((a, b) => a - b);

@@ -147,8 +147,8 @@ export class Scope implements Algebra {
     return holds;
   }
 
-  protected factAtom(value: number): Atom {
-    return { id: this.#atomCount++, value, fact: this.#factCount++ };
+  protected factAtom(fact: number, encode: (fact: number) => number = Number): Atom {
+    return { id: this.#atomCount++, value: encode(fact), fact: this.#factCount++, encode };
   }
 
   protected functionAtom(operands: readonly Dim[], compute: Compute): Atom {
@@ -214,7 +214,7 @@ export class Sizes {
   readonly of = (dim: Dim): number => (isNumber(dim) ? dim : evaluate(dim.terms, this.#atom));
 
   readonly #atom = (atom: Atom): number => {
-    if ('fact' in atom) return Number(this.facts[atom.fact]);
+    if ('fact' in atom) return atom.encode(Number(this.facts[atom.fact]));
     // Functions nest, and without a memory each level could double the work.
     this.#computed ??= new Map();
     const value = this.#computed.get(atom) ?? atom.compute(atom.operands.map(this.of));

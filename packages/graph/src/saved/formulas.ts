@@ -42,7 +42,7 @@ export function formulaReader(factors: readonly Factor[]): (formula: Formula) =>
   for (const [id, factor] of factors.entries()) {
     const parts =
       'fact' in factor
-        ? factor
+        ? { ...factor, encode: Number }
         : { operands: [read(factor.dividend), read(factor.divisor)], compute: QUOTIENT };
     // No call is being traced, so there is no present value.
     atoms.push({ id, value: Number.NaN, ...parts });

@@ -5,7 +5,9 @@ import { DTYPES } from '@tensorport/core/backend';
 import type { Frame, Slot } from '../executor/frame.js';
 import { optional, stored } from '../ir/container.js';
 import type { Dim } from '../ir/dim.js';
+import { fromBits, isFew } from '../ir/float-sizes.js';
 import { literal, MAX_INTEGERS } from '../ir/literal.js';
+import { OpenScope } from '../ir/open-scope.js';
 import type { Fact, Scope } from '../ir/scope.js';
 import { type Element, isInteger, make, type Value } from '../ir/value.js';
 
@@ -40,14 +42,20 @@ export function declare(parameter: Parameter, frame: Frame, scope: Scope): Value
   const { dtype } = slot;
   const pin = (fact: Fact): Fact => scope.pin(fact);
   if (!parameter.shape) pin(formOf(slot));
-  // A long list of symbols would make polynomials as long.
-  const isSymbolic = isInteger(dtype) && (slot.elements?.length ?? 0) <= MAX_INTEGERS;
-  const { shape, elements } = fill(
-    parameter,
-    frame,
-    parameter.elements ? pin : (size) => scope.size(size as number),
-    isSymbolic ? (element) => scope.symbol(element) : pin,
-  );
+  const takesBits =
+    scope instanceof OpenScope &&
+    parameter.elements === 'read' &&
+    dtype === 'float32' &&
+    isFew(slot);
+  const forElement = (element: Fact): Element => {
+    if (takesBits) return scope.bits(element as number);
+    // A long list of symbols would make polynomials as long.
+    const isSymbolic = isInteger(dtype) && (slot.elements?.length ?? 0) <= MAX_INTEGERS;
+    return isSymbolic ? scope.symbol(element) : pin(element);
+  };
+  const forSize = parameter.elements ? pin : (size: Fact): Dim => scope.size(size as number);
+  const { shape, elements } = fill(parameter, frame, forSize, forElement);
+  if (takesBits) return fromBits(shape as number[], elements as Dim[]);
   if (slot.isEmptyOptional) return optional(undefined);
   if (elements) return literal(dtype, shape as number[], elements);
   const value = make({ kind: 'parameter', name }, [], dtype, shape as Dim[]);

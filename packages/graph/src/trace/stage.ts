@@ -58,7 +58,7 @@ export class TracedStage implements Stage {
     for (;;) {
       const entry = this.#entry;
       for (const { name, elements } of entry.parameters) {
-        if (elements === 'read') await frame.read(name, signal);
+        if (elements === 'read' && !frame.get(name).elements) await frame.read(name, signal);
       }
       // Another call may have found more to read meanwhile, or made the trace that this one needs.
       const find = (): Match | undefined => (entry === this.#entry ? this.#find(frame) : undefined);

@@ -4,11 +4,13 @@ import { elementCount } from '@tensorport/core/backend';
 import { badFile, invalid, quote, tooMuch } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
+  bitsIn,
   checkAxisCount,
   decode,
   describe,
   type Element,
   elementsOf,
+  floatOf,
   is,
   isInteger,
   type Value,
@@ -29,6 +31,8 @@ function known(value: Value): readonly Element[] {
   const elements = elementsOf(value);
   if (elements) return elements;
   if (value.shape.includes(0)) return [];
+  const bits = bitsIn(value);
+  if (bits) return bits.map((element) => floatOf(dims.exact(element)));
   if (!is(value, 'weight')) throw new ValueNeeded(value);
   const { weight } = value.operation;
   if (elementCount(weight.shape) <= MAX_KNOWN_ELEMENTS) return decode(weight);
@@ -54,8 +58,33 @@ export function numberIn(value: Value): number {
   return typeof element === 'object' ? dims.exact(element) : Number(element);
 }
 
+/** A float that the trace holds to, or the bits of a float32 that may differ from call to call. */
+export type Real = number | { readonly bits: dims.Expression };
+
+export function realsIn(value: Value): Real[] {
+  const reals = bitsIn(value)?.map((bits) => (dims.isNumber(bits) ? floatOf(bits) : { bits }));
+  return reals ?? numbersIn(value);
+}
+
+/** The number, which the trace then holds to. */
+export function numberOf(real: Real): number {
+  return typeof real === 'number' ? real : floatOf(dims.exact(real.bits));
+}
+
+/** A size that `compute` makes of these. Absent if it makes none now, or the trace must hold to them. */
+export function sizeFrom(
+  given: readonly (Real | dims.Dim)[],
+  compute: (...numbers: number[]) => number,
+): dims.Dim | undefined {
+  const isBits = given.map((x) => typeof x === 'object' && 'bits' in x);
+  const operands = given.map((x) => (typeof x === 'object' && 'bits' in x ? x.bits : x));
+  return dims.applied(operands, (values) =>
+    compute(...values.map((x, at) => (isBits[at] ? floatOf(x) : x))),
+  );
+}
+
 /** The elements of a value, which the trace holds to. */
-export function numbersIn(value: Value): number[] {
+function numbersIn(value: Value): number[] {
   return known(value).map((x) => (typeof x === 'object' ? dims.exact(x) : Number(x)));
 }
 

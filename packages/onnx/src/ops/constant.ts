@@ -3,6 +3,7 @@ import type { Dim } from '@tensorport/graph/dims';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  bitsIn,
   broadcast,
   constant,
   convert,
@@ -26,7 +27,7 @@ import {
   type Value,
   widened,
 } from '@tensorport/graph/ir';
-import { axisIn, numberIn, shapeIn, sizeIn } from './arguments.js';
+import { axisIn, numberIn, realsIn, shapeIn, sizeFrom, sizeIn } from './arguments.js';
 import { onContainers, operator } from './operator.js';
 
 const EXACT_IN_FLOAT32 = 2 ** 24;
@@ -63,6 +64,8 @@ export const Range = operator(3, ({ inputs: [start, limit, delta], attributes })
 });
 
 function rangeLength(start: Value, limit: Value, delta: Value): Dim {
+  const open = isFloat(start.dtype) ? openLength([start, limit, delta]) : undefined;
+  if (open !== undefined) return open;
   const [from, to, step] = [endIn(start), endIn(limit), numberIn(delta)];
   if ([from, to, step].every((x) => Number.isInteger(dims.present(x))) && step !== 0) {
     const distance = dims.multiply(dims.subtract(to, from), Math.sign(step));
@@ -71,6 +74,15 @@ function rangeLength(start: Value, limit: Value, delta: Value): Dim {
   const count = Math.ceil((dims.exact(to) - dims.exact(from)) / step);
   if (Number.isFinite(count)) return Math.max(count, 0);
   throw invalid('the range has no end');
+}
+
+/** The length of a range of floats, if each is one that the trace knows or may leave open. */
+function openLength(values: readonly Value[]): Dim | undefined {
+  if (!values.every((value) => bitsIn(value)?.length === 1)) return undefined;
+  return sizeFrom(values.flatMap(realsIn), (from = 0, to = 0, step = 0) => {
+    const count = Math.ceil((to - from) / step);
+    return Number.isFinite(count) ? Math.max(count, 0) : NaN;
+  });
 }
 
 /** A size that was cast to float32 stays a size, or each length would cost a stage and a compile. */

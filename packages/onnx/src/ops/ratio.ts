@@ -2,6 +2,7 @@
 
 import { invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
+import { numberOf, type Real, sizeFrom } from './arguments.js';
 
 /** `to` elements of the result for each `from` elements of the input. */
 export interface Ratio {
@@ -14,43 +15,28 @@ export interface Scaling extends Ratio {
   readonly length: dims.Dim;
 }
 
-/** A float32, or the integer with its bits, which may differ from call to call. */
-export type Scale = number | { readonly bits: dims.Dim };
-
-const BITS = new Int32Array(1);
-const FLOAT = new Float32Array(BITS.buffer);
-
-/** Scales an axis. Its length is the product, rounded to float32 and then down. */
-export function scaledBy(length: dims.Dim, scale: Scale): Scaling {
-  if (typeof scale === 'number') return scaledByNumber(length, scale);
-  const { bits } = scale;
-  const sizeFrom = (compute: (scale: number, length: number) => number, ...more: dims.Dim[]) =>
-    applied([bits, ...more], ([own = 0, size = 0]) =>
-      isScale(floatOf(own)) ? compute(floatOf(own), size) : Number.NaN,
-    );
-  const [to, from] = [0, 1].map((at) => sizeFrom((own) => simplestRatio(own)[at] as number));
-  const scaled = sizeFrom(lengthAfter, length);
-  if (to !== undefined && from !== undefined && scaled !== undefined)
-    return { to, from, length: scaled };
-  return scaledByNumber(length, floatOf(dims.exact(bits)));
+/** Scales an axis by a float32. Its length is their product, rounded to float32 and then down. */
+export function scaledBy(length: dims.Dim, scale: Real): Scaling {
+  const open = typeof scale === 'number' ? undefined : scaledByAny(length, scale);
+  return open ?? scaledByNumber(length, numberOf(scale));
 }
 
-function floatOf(bits: number): number {
-  BITS[0] = bits;
-  return FLOAT[0] as number;
+function scaledByAny(size: dims.Dim, scale: Real): Scaling | undefined {
+  const [to, from] = [0, 1].map((at) =>
+    sizeFrom([scale], (x) => (isScale(x) ? (simplestRatio(x)[at] as number) : NaN)),
+  );
+  const length = sizeFrom([size, scale], lengthOf);
+  return to === undefined || from === undefined || length === undefined
+    ? undefined
+    : { to, from, length };
 }
 
 function isScale(scale: number): boolean {
   return scale > 0 && scale < 2 ** 40;
 }
 
-function lengthAfter(scale: number, length: number): number {
-  return Math.floor(Math.fround(length * scale));
-}
-
-/** Any function of sizes, if the trace is for any sizes. */
-function applied(sizes: readonly dims.Dim[], compute: dims.Compute): dims.Dim | undefined {
-  return sizes.find(dims.isExpression)?.scope.open?.applied(sizes, compute);
+function lengthOf(size: number, scale: number): number {
+  return Math.floor(Math.fround(size * scale));
 }
 
 function scaledByNumber(length: dims.Dim, scale: number): Scaling {
@@ -59,14 +45,13 @@ function scaledByNumber(length: dims.Dim, scale: number): Scaling {
   const stretched = dims.multiply(length, to);
   const whole = dims.floorDivide(stretched, from);
   const error = (scale * from) / to - 1;
-  if (error === 0) return { to, from, length: whole };
-  const open = applied([length], ([size = 0]) => lengthAfter(scale, size));
-  if (open !== undefined) return { to, from, length: open };
   // A product that is a whole number in truth may round to just under it, if the scale is too low.
   const mayFallShort = (): boolean =>
     error <= -(2 ** -25) && dims.equal(dims.multiply(whole, from), stretched);
-  const isSafe = dims.less(stretched, 2 ** 23) && !mayFallShort();
-  return { to, from, length: isSafe ? whole : lengthAfter(scale, dims.exact(length)) };
+  if (error === 0) return { to, from, length: whole };
+  const guarded = (): dims.Dim =>
+    dims.less(stretched, 2 ** 23) && !mayFallShort() ? whole : lengthOf(dims.exact(length), scale);
+  return { to, from, length: sizeFrom([length, scale], lengthOf) ?? guarded() };
 }
 
 /** The first convergent of its continued fraction that rounds to `scale`. */

@@ -3,7 +3,6 @@ import * as dims from '@tensorport/graph/dims';
 import {
   add,
   axesFrom,
-  bitcast,
   broadcast,
   convert,
   divide,
@@ -29,12 +28,12 @@ import {
   subtract,
   type Value,
 } from '@tensorport/graph/ir';
-import { axesIn, numbersIn, shapeIn, sizesIn } from './arguments.js';
+import { axesIn, type Real, realsIn, shapeIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { checkShape } from './expectations.js';
 import { wideFloat } from './moments.js';
-import { type Call, type Operator, operator, partOf } from './operator.js';
-import { keepingAspect, type Scale, type Scaling, scaledBy } from './ratio.js';
+import { operator } from './operator.js';
+import { keepingAspect, type Scaling, scaledBy } from './ratio.js';
 
 const TRANSFORMS = [
   'half_pixel',
@@ -59,19 +58,17 @@ interface Change extends Scaling {
   readonly region?: readonly [Value, Value] | undefined;
 }
 
-type ScaleReader = (scales: Value) => readonly Scale[];
-
-export const Upsample = withScales(2, ({ inputs: [x, given], attributes, opset }, scalesIn) => {
+export const Upsample = operator([1, 2], ({ inputs: [x, given], attributes, opset }) => {
   const stated = (): readonly number[] | undefined =>
     opset < 7
       ? [1, 1, attributes.float('height_scale'), attributes.float('width_scale')]
       : attributes.get('scales', 'floats');
-  return resizeAsOfOld(x, given ? scalesIn(given) : stated(), attributes);
+  return resizeAsOfOld(x, given ? realsIn(given) : stated(), attributes);
 });
 
-export const Resize = withScales(4, ({ inputs, attributes, opset }, scalesIn) => {
+export const Resize = operator([1, 4], ({ inputs, attributes, opset }) => {
   const [x, second] = inputs;
-  if (opset < 11) return resizeAsOfOld(x, second && scalesIn(second), attributes);
+  if (opset < 11) return resizeAsOfOld(x, second && realsIn(second), attributes);
   // An empty tensor stands for an input that is left out.
   const [roi, scales, sizes] = inputs
     .slice(1)
@@ -79,7 +76,7 @@ export const Resize = withScales(4, ({ inputs, attributes, opset }, scalesIn) =>
   const rank = x.shape.length;
   const axes = axesIn(rank, attributes.ints('axes', axesFrom(0, rank)));
   const method = methodOf(attributes);
-  const scalings = scalingsOf(x, axes, scales && scalesIn(scales), sizes, attributes);
+  const scalings = scalingsOf(x, axes, scales, sizes, attributes);
   const isCrop = method.transform === 'tf_crop_and_resize';
   const changes = axes.map((axis, at) => ({
     ...(scalings[at] as Scaling),
@@ -89,38 +86,10 @@ export const Resize = withScales(4, ({ inputs, attributes, opset }, scalesIn) =>
   return resize(x, changes, method);
 });
 
-/**
- * A trace holds to each float that it reads, while integers stay open. So for a kernel, which takes any
- * ratio, scales that vary are read as their bits.
- */
-function withScales(
-  mostInputs: number,
-  lower: (call: Call<1>, scalesIn: ScaleReader) => Value,
-): Operator {
-  const whole = operator([1, mostInputs], (call) => {
-    const at = mostInputs > 2 && call.opset >= 11 ? 2 : 1;
-    const scales = call.inputs[at];
-    const varies = scales?.dtype === 'float32' && !scales.isFixed;
-    if (!varies || !call.kernels.resize) return lower(call, numbersIn);
-    return {
-      parts(node) {
-        const bits = `${node.outputs[0]}[scales]`;
-        const reading = partOf(node, 'bits', node.inputs.slice(at, at + 1), bits);
-        return [reading, { ...node, part: 'byBits', inputs: node.inputs.with(at, bits) }];
-      },
-    };
-  });
-  const bits = operator(1, ({ inputs: [scales] }) => bitcast(scales, 'int32'));
-  const byBits = operator([1, mostInputs], (call) =>
-    lower(call, (scales) => sizesIn(scales).map((own) => ({ bits: own }))),
-  );
-  return { ...whole, parts: { bits, byBits } };
-}
-
 /** Upsample, and Resize in operator set 10. */
 function resizeAsOfOld(
   x: Value,
-  scales: readonly Scale[] | undefined,
+  scales: readonly Real[] | undefined,
   attributes: Attributes,
 ): Value {
   if (!scales) throw badFile('it has no scales');
@@ -152,14 +121,14 @@ function methodOf(attributes: Attributes): Method {
 function scalingsOf(
   x: Value,
   axes: readonly number[],
-  scales: readonly Scale[] | undefined,
+  scales: Value | undefined,
   sizes: Value | undefined,
   attributes: Attributes,
 ): Scaling[] {
   const policies = ['stretch', 'not_larger', 'not_smaller'] as const;
   const policy = attributes.choice('keep_aspect_ratio_policy', policies);
   const lengths = axes.map((axis) => sizeOf(x, axis));
-  if (scales && !sizes) return scaledAll(lengths, scales);
+  if (scales && !sizes) return scaledAll(lengths, realsIn(scales));
   if (scales || !sizes) throw badFile('it needs either scales or sizes, and not both');
   checkShape('the sizes', sizes, [axes.length]);
   const own = shapeIn(sizes).map((to, at) => ({ to, from: lengths[at] as dims.Dim, length: to }));
@@ -171,11 +140,11 @@ function scalingsOf(
   return keepingAspect(own, policy === 'not_larger' ? 'least' : 'greatest');
 }
 
-function scaledAll(lengths: readonly dims.Dim[], scales: readonly Scale[]): Scaling[] {
+function scaledAll(lengths: readonly dims.Dim[], scales: readonly Real[]): Scaling[] {
   if (scales.length !== lengths.length) {
     throw invalid(`it needs ${lengths.length} scales, but has ${scales.length}`);
   }
-  return lengths.map((length, at) => scaledBy(length, scales[at] as Scale));
+  return lengths.map((length, at) => scaledBy(length, scales[at] as Real));
 }
 
 function regionIn(roi: Value | undefined, at: number, count: number): [Value, Value] {

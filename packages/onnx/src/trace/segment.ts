@@ -48,7 +48,7 @@ function entryAt(route: Route, start: Start): Entry {
       return describeNode(start.nodes[0] as Node);
     },
     // Every name is defined once, and the first node decides all that follow it.
-    place: start.nodes[0]?.outputs.join() ?? '',
+    place: JSON.stringify([start.nodes[0]?.inputs, start.nodes[0]?.outputs]),
     fixed: start.fixed,
     *trace(parameters, frame, scope) {
       const entry = { ...start, parameters };

@@ -4,7 +4,7 @@ import { badFile, quote, within } from '@tensorport/graph';
 import { constant, describe, is, type Value } from '@tensorport/graph/ir';
 import { ValueNeeded } from '../ops/arguments.js';
 import { Attributes } from '../ops/attributes.js';
-import type { Deferral, Operator, Outcome, Repetition } from '../ops/operator.js';
+import type { Call, Deferral, Operator, Outcome, Repetition } from '../ops/operator.js';
 import { operatorOf } from '../ops/table.js';
 import { describeNode, type Graph, identity, type Node, type Weight } from '../read/graph.js';
 
@@ -80,24 +80,37 @@ function isResult(outcome: Outcome): outcome is Result {
 }
 
 function lower(node: Node, inputs: readonly (Value | undefined)[], kernels: Kernels): Outcome {
-  const attributes = new Attributes(node.attributes);
+  const call = new NodeCall(node, inputs, kernels);
   const operator = operatorOf(node) as Operator;
   if (!operator.takesContainers && inputs.some((input) => is(input, 'container'))) {
     throw badFile('it needs a tensor where it has a sequence or an optional');
   }
-  const outcome = operator.lower({
-    inputs,
-    attributes,
-    kernels,
-    opset: node.opset,
-    outputCount: node.outputs.length,
-    get label() {
-      return describeNode(node);
-    },
-  });
-  // Its parts read them.
-  if (!('parts' in outcome)) attributes.checkAllRead();
+  const outcome = operator.lower(call);
+  call.attributes.checkAllRead();
   return outcome;
+}
+
+/** A class, since V8 is slow to make an object literal that has a getter. */
+class NodeCall implements Call {
+  readonly attributes: Attributes;
+  readonly opset: number;
+  readonly outputCount: number;
+  readonly #node: Node;
+
+  constructor(
+    node: Node,
+    readonly inputs: Call['inputs'],
+    readonly kernels: Kernels,
+  ) {
+    this.attributes = new Attributes(node.attributes);
+    this.opset = node.opset;
+    this.outputCount = node.outputs.length;
+    this.#node = node;
+  }
+
+  get label(): string {
+    return describeNode(this.#node);
+  }
 }
 
 function blame(node: Node, inputs: readonly (Value | undefined)[], error: unknown): unknown {

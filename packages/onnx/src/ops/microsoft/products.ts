@@ -23,6 +23,7 @@ export { DequantizeLinear } from '../quantization.js';
 export const QuantizeLinear = operator([2, 3], (call) =>
   standardQuantizer.lower({
     ...call,
+    label: call.label,
     inputs: call.inputs.with(1, convert(call.inputs[1], 'float32')),
   }),
 );
