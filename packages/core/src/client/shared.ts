@@ -1,3 +1,4 @@
+import { nextTick } from 'node:process';
 import type { Resource } from '../api.js';
 import { Watch } from '../budget/garbage.js';
 import { TensorportError } from '../errors.js';
@@ -36,16 +37,36 @@ const forgotten = new FinalizationRegistry<Ownership>((ownership) => ownership.r
 
 /** A user's hold on something shared, given up by `dispose` or by garbage collection. */
 export class Handle<S extends Shared> implements Resource {
+  /**
+   * Those that are not yet watched for. V8 moves whatever is to its old generation, and most handles are
+   * disposed in the turn that made them, before which none could be collected anyway.
+   */
+  static readonly #young: Handle<Shared>[] = [];
+  static #willWatch = false;
+
   readonly #noun: string;
-  readonly #watch: Watch | undefined;
+  /** Its place among the young, while it is one. */
+  #position: number | undefined;
+  #watch: Watch | undefined;
   #shared: S | undefined;
 
   /** Takes over one of `shared`'s owners. */
   constructor(noun: string, shared: S) {
     this.#noun = noun;
     this.#shared = shared;
-    if (shared.isLarge) this.#watch = new Watch(this, shared.ownership);
-    else forgotten.register(this, shared.ownership, this);
+    this.#position = Handle.#young.push(this) - 1;
+    if (!Handle.#willWatch) nextTick(Handle.#watchYoung);
+    Handle.#willWatch = true;
+  }
+
+  static #watchYoung(): void {
+    Handle.#willWatch = false;
+    for (const handle of Handle.#young.splice(0)) {
+      const { isLarge, ownership } = handle.#shared as Shared;
+      handle.#position = undefined;
+      if (isLarge) handle.#watch = new Watch(handle, ownership);
+      else forgotten.register(handle, ownership, handle);
+    }
   }
 
   /** What `handle` holds, or a `DISPOSED` error about `subject`. */
@@ -65,10 +86,18 @@ export class Handle<S extends Shared> implements Resource {
     this.#shared = undefined;
     if (this.#watch) {
       this.#watch.end();
-    } else {
-      forgotten.unregister(this);
-      shared.release();
+      return;
     }
+    if (this.#position === undefined) forgotten.unregister(this);
+    else this.#leaveYoung(this.#position);
+    shared.release();
+  }
+
+  #leaveYoung(position: number): void {
+    const last = Handle.#young.pop() as Handle<Shared>;
+    if (last === this) return;
+    Handle.#young[position] = last;
+    last.#position = position;
   }
 
   [Symbol.dispose](): void {
