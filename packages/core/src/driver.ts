@@ -160,6 +160,8 @@ export interface DriverTensor<A> extends TensorType {
  * @public
  */
 export interface DriverOutput<A> extends DriverTensor<A> {
+  /** The position of the reusable input whose memory it has taken, which core then never counts twice. */
+  readonly overwrites?: number | undefined;
   /**
    * Set if it lies in memory that grows, together with all of its device's outputs that have this `key`.
    * Core counts that memory once, at its latest length. The driver must lend none of them.

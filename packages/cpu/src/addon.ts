@@ -51,7 +51,8 @@ export interface Addon extends MemoryAddon<BufferHandle> {
   ): Promise<ProgramHandle>;
   /**
    * Checks and plans a run. It writes the bytes of the new outputs, the bytes of the temporaries, 1
-   * if the run is too brief for a thread, and then the sizes of each output.
+   * if the run is too brief for a thread, and then for each output the input that it overwrites, or -1,
+   * and its sizes.
    */
   measure(...request: [...Request, answer: Float64Array]): void;
   run(...request: [...Request, id: number]): Promise<Output[]>;

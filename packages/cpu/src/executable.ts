@@ -13,10 +13,10 @@ import type { Signature } from './program/signature.js';
 import { listTensors } from './tensor-list.js';
 
 type Tensor = DriverOutput<BufferHandle>;
-type Shape = readonly number[];
+type Planned = Omit<Tensor, 'allocation'>;
 
 /** Where each part of the addon's `measure` lies. */
-const AT = { outputBytes: 0, temporaryBytes: 1, isBrief: 2, shapes: 3 } as const;
+const AT = { outputBytes: 0, temporaryBytes: 1, isBrief: 2, outputs: 3 } as const;
 
 let lastRunId = 0;
 
@@ -47,7 +47,7 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     this.outputs = given.outputs;
     this.features = given.features;
     const axes = given.outputs.reduce((sum, { shape }) => sum + shape.length, 0);
-    this.#measures = new Float64Array(AT.shapes + axes);
+    this.#measures = new Float64Array(AT.outputs + given.outputs.length + axes);
   }
 
   measureRun(request: RunRequest<BufferHandle>): RunBytes {
@@ -60,18 +60,18 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
 
   async run(request: RunRequest<BufferHandle>): Promise<Tensor[]> {
     const native = this.#measure(request);
-    const shapes = this.#outputShapes();
+    const planned = this.#plannedOutputs();
     const buffers = this.#measures[AT.isBrief]
       ? this.#addon.runSync(...native)
       : await this.#runOnPool(native, request.signal);
     // Neither a loop of brief runs nor the callers of a whole batch may keep the event loop.
     await giveWay();
-    return this.#describe(buffers, shapes);
+    return describe(buffers, planned);
   }
 
   runSync(request: RunRequest<BufferHandle>): Tensor[] {
     const native = this.#measure(request);
-    return this.#describe(this.#addon.runSync(...native), this.#outputShapes());
+    return describe(this.#addon.runSync(...native), this.#plannedOutputs());
   }
 
   async serialize(): Promise<Uint8Array> {
@@ -95,18 +95,21 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     return running.finally(onAbort(signal, () => this.#addon.abort(this.#client, id)));
   }
 
-  #outputShapes(): Shape[] {
-    let at = AT.shapes;
-    return this.outputs.map(({ shape }) => shape.map(() => this.#measures[at++] as number));
-  }
-
-  #describe(buffers: readonly Output[], shapes: readonly Shape[]): Tensor[] {
-    return buffers.map((output, position) => {
-      const { dtype } = this.outputs[position] as TensorSpec;
-      const shape = shapes[position] as Shape;
-      if (typeof output === 'number') return { dtype, shape, allocation: output };
-      const [allocation, key, byteLength] = output;
-      return { dtype, shape, allocation, shares: { key, byteLength } };
+  #plannedOutputs(): Planned[] {
+    let at = AT.outputs;
+    const next = (): number => this.#measures[at++] as number;
+    return this.outputs.map(({ dtype, shape }) => {
+      const input = next();
+      return { dtype, shape: shape.map(next), overwrites: input < 0 ? undefined : input };
     });
   }
+}
+
+function describe(buffers: readonly Output[], planned: readonly Planned[]): Tensor[] {
+  return buffers.map((output, position) => {
+    const { dtype, shape, overwrites } = planned[position] as Planned;
+    if (typeof output === 'number') return { dtype, shape, allocation: output, overwrites };
+    const [allocation, key, byteLength] = output;
+    return { dtype, shape, allocation, shares: { key, byteLength } };
+  });
 }

@@ -7,7 +7,6 @@ import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backing } from '../host/backing.js';
 import type { HostTensor } from '../host/host-tensor.js';
 import { seal } from '../saved/envelope.js';
-import type { Place } from './device.js';
 import { checkDonation, disposeDonation } from './donation.js';
 import type { Inputs } from './inputs.js';
 import type { LoadedProgram } from './loaded-program.js';
@@ -57,7 +56,7 @@ export class DeviceExecutable extends Handle<LoadedProgram> implements Executabl
       checkAll(backings);
       demandRoom(program.job(inputs));
       const outputs = program.executable.runSync(program.request(inputs, signal));
-      return checked(backings, wrap(inputs.place, outputs));
+      return checked(backings, wrap(inputs, outputs));
     } finally {
       inputs?.release();
       disposeDonation(options);
@@ -116,7 +115,7 @@ async function runQueued(
       () => program.executable.run(program.request(inputs, signal)),
     );
     if (backings.length > 0) await untilWritten(program.connection, outputs);
-    return checked(backings, wrap(inputs.place, outputs));
+    return checked(backings, wrap(inputs, outputs));
   } finally {
     admission?.end();
     inputs.release();
@@ -165,7 +164,7 @@ async function runAcrossQueued(
       return Promise.all(requests.map((request) => executable.run(request)));
     });
     if (backings.length > 0) await untilWritten(program.connection, outputs.flat());
-    const tensors = lists.map(({ place }, at) => wrap(place, outputs[at] ?? []));
+    const tensors = lists.map((inputs, at) => wrap(inputs, outputs[at] ?? []));
     return checked(backings, disposableTogether(tensors));
   } finally {
     admission?.end();
@@ -189,8 +188,10 @@ function checked<T extends Disposable>(backings: readonly Backing[], outputs: T)
   }
 }
 
-function wrap(place: Place, outputs: readonly DriverOutput<unknown>[]): Tensor[] & Disposable {
+function wrap(inputs: Inputs, outputs: readonly DriverOutput<unknown>[]): Tensor[] & Disposable {
+  const { place } = inputs;
   const tensors = outputs.map((output) => {
+    if (output.overwrites !== undefined) inputs.releaseOne(output.overwrites);
     Object.freeze(output.shape);
     const charge = output.shares && SharedCharge.of(place.usage, output.shares);
     return new DeviceTensor(new Storage(place, output, output.allocation, charge));

@@ -81,7 +81,13 @@ export class Inputs {
   }
 
   release(): void {
-    for (const { storage } of this.views) storage.release();
+    for (let at = 0; at < this.views.length; at++) this.releaseOne(at);
+  }
+
+  /** Only `release` may follow, which passes over it. */
+  releaseOne(position: number): void {
+    this.views[position]?.storage.release();
+    delete this.views[position];
   }
 
   #replace(position: number, storage: Storage): void {

@@ -131,6 +131,8 @@ Napi::Value measure(const Napi::CallbackInfo& info) {
   write(layout.plan->arenaBytes);
   write(layout.plan->work <= kMostInlineWork ? 1 : 0);
   for (const size_t value : layout.plan->outputs) {
+    const Plan::Region& region = layout.plan->regionOf(value);
+    write(region.home == Plan::Region::Home::kParameter ? region.position : -1);
     for (const int64_t size : layout.plan->views[value].shape) {
       write(size);
     }
