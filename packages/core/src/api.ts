@@ -252,6 +252,8 @@ export interface Kernels {
   readonly roiAlign?: Kernel;
   /** The discrete Fourier transform, at any length. */
   readonly fourier?: Kernel;
+  /** Writes new rows into a decoder's cache, each entry's at its own start. */
+  readonly cacheUpdate?: Kernel;
 }
 
 /**

@@ -17,6 +17,7 @@ const PLAIN_TARGETS = [
   'nonMaxSuppression',
   'roiAlign',
   'fourier',
+  'cacheUpdate',
 ] as const satisfies readonly (keyof Kernels)[];
 
 /** The composites that a client takes. */

@@ -137,6 +137,18 @@ export const COMPOSITES = {
     return { outputs: [ir.fourier(x, bins, !!draw.flag())], absolute: 1e-5 * Math.sqrt(length) };
   },
 
+  cacheUpdate({ draw, feed, isLarge }) {
+    const [batch, heads, added] = draw.shape(3, 1, 3);
+    const [depth, stored] = isLarge ? [64, 700] : [draw.int(1, 5), draw.int(0, 6)];
+    const capacity = Math.max(stored + draw.int(0, added), added);
+    const dtype = draw.pick(['float32', 'float16']);
+    const part = (length) => feed(draw.tensor([batch, heads, length, depth], dtype));
+    const places = draw.list(batch, () => draw.int(0, capacity - added));
+    const starts = feed(hostTensor('int32', [batch, 1, 1, 1], places));
+    const outputs = [ir.cacheUpdate(part(stored), part(added), starts, capacity)];
+    return { outputs, absolute: 0, relative: 0 };
+  },
+
   attention({ draw, feed }) {
     const [batch, groups, share, queries, keys, depth] = draw.shape(6, 1, 3);
     const heads = (count, length) => feed(draw.tensor([batch, count, length, depth]));

@@ -1,4 +1,5 @@
 export { type AttentionInputs, attention } from './attention.js';
+export { cacheUpdate } from './cache-update.js';
 export { foldableAffine, integerDense } from './dense.js';
 export { fitted, fourier, isOwnMirror } from './fourier.js';
 export { gelu } from './gelu.js';

@@ -6,13 +6,12 @@ import {
   add,
   asRows,
   broadcast,
+  cacheUpdate,
   check,
   describe,
   fromSize,
-  gatherPoints,
   iota,
   less,
-  maximum,
   minimum,
   narrow,
   reshape,
@@ -21,7 +20,6 @@ import {
   sizeOf,
   slice,
   subtract,
-  transpose,
   type Value,
   withZeros,
 } from '@tensorport/graph/ir';
@@ -246,33 +244,14 @@ function present(past: Value | undefined, rows: Value, step: Step): Value {
   if (past && !dims.equalShapes(withHeads(past).shape.with(2, 0), rows.shape.with(2, 0))) {
     throw invalid(`a past of ${describe(past)} does not go with new rows of ${describe(rows)}`);
   }
-  return past && step.isShared ? upTo(past, step.ends) : appended(past, rows, step);
+  if (past && step.isShared) return upTo(past, step.ends);
+  if (past && past.dtype !== rows.dtype) throw badFile(`it mixes ${past.dtype} and ${rows.dtype}`);
+  return cacheUpdate(past ?? narrow(rows, 2, 0, 0), rows, step.starts, step.capacity);
 }
 
 /** Each entry's rows up to its end, then zeros. */
 function upTo(cache: Value, ends: Value): Value {
   return select(less(iota('int32', [sizeOf(cache, 2), 1], 0), ends), cache, 0);
-}
-
-/** Each entry's past up to its start, then its new rows, then zeros. */
-function appended(past: Value | undefined, rows: Value, { starts, capacity }: Step): Value {
-  const shape = rows.shape.with(2, capacity);
-  const [batch, length] = [sizeOf(rows, 0), sizeOf(rows, 2)];
-  const offsets = subtract(iota('int32', [capacity, 1], 0), starts);
-  const count = fromSize('int32', length);
-  const places = minimum(maximum(reshape(offsets, [batch, capacity]), 0), subtract(count, 1));
-  const moved = (): Value => {
-    const coordinates = [iota('int32', [batch, 1], 0), places];
-    return transpose(gatherPoints(transpose(rows, [0, 2, 1, 3]), coordinates), [0, 2, 1, 3]);
-  };
-  const fresh = select(less(offsets, count), length === 1 ? broadcast(rows, shape) : moved(), 0);
-  return past ? select(less(offsets, 0), padTo(past, 2, capacity), fresh) : fresh;
-}
-
-function padTo(x: Value, axis: number, length: dims.Dim): Value {
-  if (dims.equal(sizeOf(x, axis), 0))
-    return broadcast(scalar(x.dtype, 0), x.shape.with(axis, length));
-  return withZeros(x, axis, 0, dims.subtract(length, sizeOf(x, axis)));
 }
 
 /** A bias covers the tokens, and not the room after them. */
@@ -283,7 +262,7 @@ function lengthened(bias: Value, total: dims.Dim, capacity: dims.Dim): Value {
       `attention_bias must cover all ${dims.present(total)} tokens, but is ${describe(bias)}`,
     );
   }
-  return dims.less(keys, capacity) ? padTo(bias, 3, capacity) : bias;
+  return dims.less(keys, capacity) ? withZeros(bias, 3, 0, dims.subtract(capacity, keys)) : bias;
 }
 
 function sinkOf(sinks: Value | undefined, attributes: Attributes): Value | undefined {
