@@ -1256,6 +1256,9 @@ importers:
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
       node-addon-api:
         specifier: 'catalog:'
         version: 8.9.2

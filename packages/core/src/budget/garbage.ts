@@ -1,8 +1,6 @@
 // Frees what the app has forgotten to dispose, at once and not when the finalizers have their turn.
 
 import { setImmediate } from 'node:timers';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 
 /** A collection blocks the event loop. After so many in a row have found nothing, they are spaced out. */
 const MAX_FRUITLESS = 3;
@@ -58,6 +56,8 @@ let pausedUntil = 0;
 /** Has V8 collect all garbage now. It blocks, so it is for when memory would otherwise be refused. */
 export function collectNow(): void {
   if (!gc) {
+    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+    const { runInNewContext } = process.getBuiltinModule('node:vm');
     // The flag gives `gc` to each context that is made while it is set.
     const isExposed = runInNewContext('typeof gc') === 'function';
     setFlagsFromString('--expose-gc');

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { inSlices, SLICE_BYTES, type Steps } from '../async/steps.js';
+import { crypto } from './crypto.js';
 
 /** The SHA-256 of the parts, one after the other. Text counts as its UTF-8. */
 export function* digest(parts: readonly (Uint8Array | string)[]): Steps<Buffer> {
-  const hash = createHash('sha256');
+  const hash = crypto().createHash('sha256');
   for (const part of parts) {
     yield* inSlices(part.length, SLICE_BYTES / 4, (start, end) => {
       if (typeof part !== 'string') hash.update(part.subarray(start, end));

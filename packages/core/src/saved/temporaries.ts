@@ -1,12 +1,12 @@
 // A killed process cannot remove its temporary files. So their names say who writes them, and the next
 // writer removes those that nobody does.
 
-import { createHash, randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { throwIfShortage } from '../system-errors.js';
+import { crypto } from './crypto.js';
 
 /** The hash of a writer's scope, and its process ID. */
 const WRITER = /-([0-9a-f]{12})-(\d+)-[0-9a-f-]{36}(\.tmp)?$/;
@@ -29,7 +29,7 @@ async function ownScope(): Promise<string> {
     throwIfShortage('no temporary file can be named', error);
     return [hostname()];
   });
-  knownScope = createHash('sha256').update(facts.join()).digest('hex').slice(0, 12);
+  knownScope = crypto().createHash('sha256').update(facts.join()).digest('hex').slice(0, 12);
   return knownScope;
 }
 
@@ -39,7 +39,7 @@ async function ownScope(): Promise<string> {
  * @public
  */
 export async function temporaryName(prefix: string): Promise<string> {
-  return `${prefix}-${await ownScope()}-${process.pid}-${randomUUID()}`;
+  return `${prefix}-${await ownScope()}-${process.pid}-${crypto().randomUUID()}`;
 }
 
 /**
