@@ -26,8 +26,7 @@ function(tensorport_configure_kernels target)
     UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${target} PUBLIC "${TENSORPORT_KERNELS_DIR}/include")
   target_include_directories(${target} SYSTEM PRIVATE "${TENSORPORT_SDK_HIGHWAY}")
-  target_compile_definitions(${target} PRIVATE
-    HWY_STATIC_DEFINE HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
+  target_compile_definitions(${target} PRIVATE HWY_STATIC_DEFINE HWY_COMPILE_ONLY_STATIC)
   if(NOT MSVC)
     # A product and a sum are fused only where the source says `MulAdd`.
     target_compile_options(${target} PRIVATE

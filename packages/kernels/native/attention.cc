@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "heads.h"
 #include "tasks.h"
 #include "tensorport/kernels/array.h"
 #include "tensorport/kernels/routines.h"
@@ -16,36 +17,12 @@
 namespace tensorport::kernels {
 namespace {
 
-using Four = std::array<int64_t, 4>;
-
 constexpr Four kInOrder = {0, 1, 2, 3};
 constexpr int64_t kBlockQueries = AttentionBlock::kMaxQueries;
 
 /// The values of the `zeroes` attribute: which queries get weights of zero, where a softmax gives
 /// NaN.
 enum Zeroes : uint8_t { kZeroesNone = 0, kZeroesEmpty = 1, kZeroesAll = 2 };
-
-/// An operand by batch, head, position and feature, whatever order its axes are stored in. An axis
-/// of one element repeats.
-template <typename T>
-struct Heads {
-  const T* data;
-  Four sizes = {};
-  Four strides = {};
-
-  Heads(const Array& array, Integers axes) : data(array.as<T>()) {
-    for (size_t axis = 0; axis < sizes.size(); ++axis) {
-      sizes[axis] = array.shape[axes[axis]];
-      strides[axis] = sizes[axis] > 1 ? array.strides[axes[axis]] : 0;
-    }
-  }
-
-  /// With fewer heads than the queries have, each serves a group of them.
-  [[nodiscard]] Matrix<T> at(int64_t batch, int64_t head, int64_t headCount) const {
-    const int64_t own = sizes[1] == headCount ? head : head / (headCount / sizes[1]);
-    return {data + (batch * strides[0]) + (own * strides[1]), strides[2], strides[3]};
-  }
-};
 
 Four sizesOf(const char* name, const Array& array, Element element, Integers axes) {
   requireElement(name, array, element);
@@ -72,7 +49,7 @@ struct Softmaxes {
 };
 
 /// Cuts a call into blocks of queries, and many keys into rounds so that tasks stay short. It
-/// borrows the call and never changes, so threads may share it.
+/// borrows the call. Threads share it, and only read it.
 class AttentionPlan {
  public:
   explicit AttentionPlan(const AttentionCall& call)
@@ -89,7 +66,22 @@ class AttentionPlan {
   }
 
   [[nodiscard]] int64_t blockCount() const {
-    return call_.result.count() > 0 ? queries_.sizes[0] * queries_.sizes[1] * blocksPerHead_ : 0;
+    const int64_t headCount = queries_.sizes[1] / headsPerBlock_;
+    return call_.result.count() > 0 ? queries_.sizes[0] * headCount * blocksPerHead_ : 0;
+  }
+
+  /// Has the lone queries of heads that share keys and values make one block, which fetches those
+  /// once, as far as that leaves each thread a few blocks. It changes no bit.
+  void joinHeads(int64_t threadCount) {
+    constexpr int64_t kMostHeads = 8;
+    const int64_t heads = queries_.sizes[1];
+    const int64_t leastBlocks = threadCount > 1 ? 2 * threadCount : 1;
+    int64_t count = queries_.sizes[2] == 1 ? std::min(kMostHeads, blockCount() / leastBlocks) : 1;
+    while (count > 1 && !(keys_.shares(count, heads) && values_.shares(count, heads) &&
+                          bias_.spans(count, heads) && visible_.spans(count, heads))) {
+      --count;
+    }
+    headsPerBlock_ = std::max<int64_t>(count, 1);
   }
 
   [[nodiscard]] int64_t roundCount() const {
@@ -99,7 +91,7 @@ class AttentionPlan {
   /// In one round. A block of a few keys takes as long as one of many more.
   [[nodiscard]] double blockWork() const {
     constexpr int64_t kSpareKeys = 16;
-    return workPerKey() * static_cast<double>(keysPerRound_ + kSpareKeys);
+    return workPerKey() * static_cast<double>((keysPerRound_ + kSpareKeys) * headsPerBlock_);
   }
 
   [[nodiscard]] double slotBytes() const {
@@ -116,8 +108,9 @@ class AttentionPlan {
                     std::byte* scratch) const {
     const auto [batchCount, headCount, positions, depth] = queries_.sizes;
     const int64_t first = index % blocksPerHead_ * kBlockQueries;
-    const int64_t head = index / blocksPerHead_ % headCount;
-    const int64_t batch = index / blocksPerHead_ / headCount;
+    const int64_t line = index / blocksPerHead_ * headsPerBlock_;
+    const int64_t head = line % headCount;
+    const int64_t batch = line / headCount;
     const int64_t queryCount = countValid(call_.validQueries, batch, positions) - first;
     const int64_t keyCount = countValid(call_.validKeys, batch, keys_.sizes[2]);
     const int64_t key = round * keysPerRound_;
@@ -127,17 +120,22 @@ class AttentionPlan {
     const int64_t valueDepth = values_.sizes[3];
     const int64_t row = (((batch * positions) + first) * headCount) + head;
     const Matrix<float> values = values_.at(batch, head, headCount);
+    const bool isJoined = headsPerBlock_ > 1;
+    const auto rowsOf = [&](const auto& operand) {
+      const int64_t heads = queries_.sizes[1];
+      return isJoined ? operand.acrossHeads(batch, head, heads) : operand.at(batch, head, heads);
+    };
     const AttentionBlock block = {
-        .queries = queries_.at(batch, head, headCount).from(first),
+        .queries = rowsOf(queries_).from(first),
         .keys = keys_.at(batch, head, headCount).from(key),
         .values = values.from(key),
-        .bias = bias_.at(batch, head, headCount).from(first, key),
-        .visible = visible_.at(batch, head, headCount).from(first, key),
+        .bias = rowsOf(bias_).from(first, key),
+        .visible = rowsOf(visible_).from(first, key),
         .result = call_.result.as<float>() + (row * valueDepth),
-        .resultStride = headCount * valueDepth,
+        .resultStride = (isJoined ? 1 : headCount) * valueDepth,
         .greatest = softmaxes.greatest.data(),
         .totals = softmaxes.totals.data(),
-        .queryCount = std::min(kBlockQueries, queryCount),
+        .queryCount = isJoined ? headsPerBlock_ : std::min(kBlockQueries, queryCount),
         .keyCount = std::min(keysPerRound_, keyCount - key),
         .depth = depth,
         .valueDepth = valueDepth,
@@ -163,9 +161,9 @@ class AttentionPlan {
            static_cast<double>(queries_.sizes[3] + values_.sizes[3] + kWorkPerScore);
   }
 
-  static void attend(InstructionSet set, const AttentionBlock& block) {
-    const int64_t mostAlone = set == InstructionSet::kAvx512 ? 3 : 2;
-    if (block.queryCount <= mostAlone) {
+  void attend(InstructionSet set, const AttentionBlock& block) const {
+    const int64_t mostAlone = set == InstructionSet::kAvx512 ? 5 : 3;
+    if (headsPerBlock_ > 1 || block.queryCount <= mostAlone) {
       TENSORPORT_FOR_SET(set, attendOneByOne)(block);
     } else {
       TENSORPORT_FOR_SET(set, attendTogether)(block);
@@ -202,6 +200,7 @@ class AttentionPlan {
   Heads<float> bias_;
   Heads<bool> visible_;
   int64_t blocksPerHead_;
+  int64_t headsPerBlock_ = 1;
   int64_t keysPerRound_;
 };
 
@@ -245,14 +244,16 @@ int64_t scratchBytesFor(const AttentionCall& call, int64_t threadCount) {
 
 void attention(InstructionSet set, const AttentionCall& call, Threads& threads,
                std::span<std::byte> scratch) {
-  const AttentionPlan plan(call);
-  const int64_t blockCount = plan.blockCount();
-  if (blockCount == 0) {
+  AttentionPlan plan(call);
+  if (plan.blockCount() == 0) {
     return;
   }
-  const double blockWork = plan.blockWork() * floatRoutinesOf(set).matrices.cost;
-  const int64_t threadCount =
-      std::min(threads.countFor(blockWork * static_cast<double>(blockCount)), blockCount);
+  const double cost = floatRoutinesOf(set).matrices.cost;
+  const double work = plan.blockWork() * cost * static_cast<double>(plan.blockCount());
+  const int64_t threadCount = std::min(threads.countFor(work), plan.blockCount());
+  plan.joinHeads(threadCount);
+  const int64_t blockCount = plan.blockCount();
+  const double blockWork = plan.blockWork() * cost;
   auto* kept = plan.keptBytes() > 0 ? reinterpret_cast<Softmaxes*>(scratch.data()) : nullptr;
   const ScratchSlots slots(scratch.subspan(plan.keptBytes()),
                            static_cast<int64_t>(plan.slotBytes()), threadCount);

@@ -68,6 +68,7 @@ function attention(operands: readonly Operand[], zeroes = 0) {
 describeBuilds((build) => {
   test.each([
     { queries: 1, keys: 270, depth: 19, valueDepth: 21 },
+    { queries: 1, keys: 1100, depth: 2, valueDepth: 1 },
     { queries: 2, keys: 1, depth: 1, valueDepth: 1 },
     { queries: 7, keys: 101, depth: 8, valueDepth: 7 },
     { queries: 65, keys: 9, depth: 17, valueDepth: 18 },
@@ -103,7 +104,7 @@ describeBuilds((build) => {
   );
 
   // Keys repeat, so that their scores differ only by the bias.
-  test.each([1, 4])('%i queries go on from round to round of many keys', async (queries) => {
+  test.each([1, 6])('%i queries go on from round to round of many keys', async (queries) => {
     const [keyCount, depth] = [9000, 1000];
     const [values, bias] = [noise([1, 1, keyCount, 2], 3), noise([1, 1, 1, keyCount], 4)];
     const rising = { ...bias, at: (index: Shape) => Math.fround(bias.at(index) + index[3] / 4096) };

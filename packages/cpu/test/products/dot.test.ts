@@ -38,6 +38,7 @@ describeBuilds((build) => {
     const b = { ...noise([2, 3, 11, 6], 2), layout };
     await build.expect(...dot({ ...noise([2, 3, 2, 4, 11], 1), layout }, b), 1e-5);
     await build.expect(...dot({ ...noise([2, 3, 11], 1), layout }, b), 1e-5);
+    await build.expect(...dot({ ...noise([2, 7, 11], 1), layout }, noise([2, 11, 1], 2)), 1e-5);
   });
 
   test('takes operands that repeat along the batch', async () => {

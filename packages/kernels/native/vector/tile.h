@@ -24,11 +24,11 @@ struct Register<Ints> {
   using Lanes [[gnu::vector_size(sizeof(Ints))]] = int32_t;
   Lanes lanes;
 
-  [[nodiscard]] HWY_INLINE Ints get() const { return {reinterpret_cast<decltype(Ints::raw)>(lanes)}; }
-
-  HWY_INLINE void set(Ints given) {
-    lanes = reinterpret_cast<Lanes>(given.raw);
+  [[nodiscard]] HWY_INLINE Ints get() const {
+    return {reinterpret_cast<decltype(Ints::raw)>(lanes)};
   }
+
+  HWY_INLINE void set(Ints given) { lanes = reinterpret_cast<Lanes>(given.raw); }
 };
 #endif
 

@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "steps/products/operands.h"
 #include "steps/products/product_routine.h"
@@ -80,8 +81,21 @@ class Dot final : public WideningStep {
       rows.places.add(a.shape[axis], pitchOf(a, axis));
     }
     product.batch.resultStride = rows.count() * product.resultStride;
-    const ProductShape shape = {rows.count(), a.shape.back(), b.shape.back()};
+    if (product.columnCount == 1 && product.strides.weightStep == width &&
+        rows.places.inner().size == rows.count()) {
+      transpose(product, rows);
+    }
+    const ProductShape shape = {rows.count(), a.shape.back(), product.columnCount};
     kernels::multiply(productRoutineOf(set_, a.dtype, shape), product, call.threads, call.scratch);
+  }
+
+  /// A matrix times a column is the column's row times the matrix's transpose, which is quicker.
+  static void transpose(kernels::Product& product, kernels::Rows& rows) {
+    const kernels::Grid::Axis matrixRows = rows.places.takeInner();
+    std::swap(rows.x, product.weights);
+    std::swap(product.batch.x, product.batch.weights);
+    product.strides.weightColumn = matrixRows.stride;
+    product.columnCount = matrixRows.size;
   }
 
   kernels::InstructionSet set_;
