@@ -8,8 +8,9 @@
 
 namespace tensorport::cpu {
 
-/// The dtypes of core's dtypes.ts. In memory an element takes at least a byte: a bool is 0 or 1, a
-/// narrow integer is its value as an int8 or a uint8, and a float4 is its four bits.
+/// The dtypes of core's dtypes.ts. In memory an element takes at least a byte: a bool is true
+/// unless it is 0, a narrow integer is its value as an int8 or a uint8, and a float4 is its four
+/// bits.
 enum class DType : uint8_t {
   kBool,
   kInt2,

@@ -45,6 +45,16 @@ test('complex numbers multiply and divide', async () => {
   expect(await runStep({ kind: 'elementwise', name: 'divide' }, [b, a])).toEqual([-1, -2]);
 });
 
+test('a bool is true unless it is 0', async () => {
+  const marks = (...bytes) => ({ dtype: 'bool', shape: [4], data: Uint8Array.from(bytes) });
+  const [a, b] = [marks(0, 2, 255, 4), marks(8, 1, 0, 4)];
+  const apply = (name) => runStep({ kind: 'elementwise', name }, [a, b]);
+  expect(await apply('and')).toEqual([0, 1, 0, 1]);
+  expect(await apply('xor')).toEqual([1, 0, 1, 0]);
+  expect(await apply('equal')).toEqual([0, 1, 0, 1]);
+  expect(await runStep({ kind: 'convert' }, [a], { dtype: 'float32' })).toEqual([0, 1, 1, 1]);
+});
+
 test('a literal holds integers that no double does', async () => {
   const elements = ['18446744073709551615', 2 ** 63, '9007199254740993'];
   const held = await runStep({ kind: 'literal', elements }, [], { dtype: 'uint64', shape: [3] });

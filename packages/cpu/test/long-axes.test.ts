@@ -120,18 +120,25 @@ test.each([
 });
 
 test.each(['uint8', 'int16', 'float32', 'float64'] as const)(
-  'large matrices of %s are transposed',
+  'matrices of %s are transposed, however thin',
   async (dtype) => {
-    const [rows, columns] = [517, 301];
-    const x = filled(dtype, [2, rows, columns], (at) => at % 251);
-    const turned = await compute([x], (writer, x) =>
-      writer.step({ kind: 'transpose', permutation: [0, 2, 1] }, [x], {
-        shape: [2, columns, rows],
-      }),
-    );
-    expectEach(turned, (at) => {
-      const inner = at % (rows * columns);
-      return (at - inner + (inner % rows) * columns + Math.floor(inner / rows)) % 251;
-    });
+    for (const [rows, columns] of [
+      [317, 211],
+      [2, 1001],
+      [3, 1001],
+      [4, 1001],
+      [1001, 4],
+    ]) {
+      const x = filled(dtype, [2, rows, columns], (at) => at % 251);
+      const turned = await compute([x], (writer, x) =>
+        writer.step({ kind: 'transpose', permutation: [0, 2, 1] }, [x], {
+          shape: [2, columns, rows],
+        }),
+      );
+      expectEach(turned, (at) => {
+        const inner = at % (rows * columns);
+        return (at - inner + (inner % rows) * columns + Math.floor(inner / rows)) % 251;
+      });
+    }
   },
 );

@@ -81,13 +81,13 @@ void transposePlane(Axis rows, Axis columns, const std::byte* from, std::byte* t
 
 template <int64_t kWidth>
 PlaneCopy planeCopyFor(const Axis& rows, const Axis& columns) {
-  if (columns.to == 1 && columns.size * kWidth >= kPieceBytes) {
-    if (columns.from == 1) return copyRuns<kWidth>;
-    if (columns.from == 0) return fillRuns<kWidth>;
-    const bool transposes = rows.from == 1 && rows.size * kWidth >= kPieceBytes;
-    if (transposes && kWidth < kPieceBytes) return transposePlane<kWidth>;
-  }
-  return copyElements<kWidth>;
+  if (columns.to != 1) return copyElements<kWidth>;
+  const bool isWide = columns.size * kWidth >= kPieceBytes;
+  if (isWide && columns.from == 1) return copyRuns<kWidth>;
+  if (isWide && columns.from == 0) return fillRuns<kWidth>;
+  const bool interleaves = (columns.size == 2 || columns.size == 4) && rows.to == columns.size;
+  const bool isTall = rows.from == 1 && rows.size * kWidth >= kPieceBytes && kWidth < kPieceBytes;
+  return isTall && (isWide || interleaves) ? transposePlane<kWidth> : copyElements<kWidth>;
 }
 
 /// Copies a plane for each index of the other axes.
@@ -112,17 +112,15 @@ struct PlaneWalk {
   }
 };
 
-/// The axis that makes a plane with the last: that along which the source is dense, if the last is
-/// not, and else the longest if rows are short.
+/// The axis that makes a plane with the last: a long one along which the source is dense, if the
+/// last is not, and else the longest if rows are short.
 size_t rowAxisOf(const Box& box) {
   const size_t last = box.rank() - 1;
+  const bool isScattered = box[last].from != 1 && box[last].from != 0;
   size_t chosen = last - 1;
   for (size_t axis = 0; axis < last; ++axis) {
-    if (box[last].size < kShortRow) {
-      if (box[axis].size > box[chosen].size) chosen = axis;
-    } else if (box[axis].from == 1 && box[last].from != 1 && box[last].from != 0) {
-      return axis;
-    }
+    if (isScattered && box[axis].from == 1 && box[axis].size >= kShortRow / 2) return axis;
+    if (box[last].size < kShortRow && box[axis].size > box[chosen].size) chosen = axis;
   }
   return chosen;
 }

@@ -3,6 +3,7 @@
 // Loops in standard C++, which between them serve every dtype. Each takes any count, and finishes
 // an element before it reads the next, so an operand may be the results of a few elements before.
 
+#include <cmath>
 #include <cstring>
 #include <span>
 
@@ -18,6 +19,14 @@ std::span<const ConversionLoop> plainConversionLoops();
 
 /// Null if the operation does not take this dtype.
 Loop plainLoop(Operation operation, DType dtype);
+
+/// NaN spreads, and -0 is less than 0.
+inline double greaterOf(double a, double b) {
+  if (std::isunordered(a, b)) return a + b;
+  return a > b || (a == b && std::signbit(b)) ? a : b;
+}
+
+inline double lesserOf(double a, double b) { return -greaterOf(-a, -b); }
 
 /// One memory holds several dtypes in turn, so it is read and written as bytes.
 template <typename T>

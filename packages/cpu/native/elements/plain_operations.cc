@@ -72,14 +72,6 @@ int64_t signedRemainder(int64_t a, int64_t b) {
   return b == -1 ? 0 : a % b;
 }
 
-/// NaN spreads, and -0 is less than 0.
-double greaterOf(double a, double b) {
-  if (std::isunordered(a, b)) return a + b;
-  return a > b || (a == b && std::signbit(b)) ? a : b;
-}
-
-double lesserOf(double a, double b) { return -greaterOf(-a, -b); }
-
 double logisticOf(double x) {
   const double decay = std::exp(-std::abs(x));
   return (x < 0 ? decay : 1) / (1 + decay);

@@ -51,6 +51,13 @@ HWY_INLINE Lanes<T> combined(Lanes<T> a, Lanes<T> b) {
   if constexpr (kOperation == kXor) return hn::Xor(a, b);
 }
 
+/// A caller may give a bool above 1.
+template <Operation kOperation>
+HWY_INLINE Lanes<uint8_t> logical(Lanes<uint8_t> a, Lanes<uint8_t> b) {
+  const Lanes<uint8_t> one = hn::Set(GroupTag<uint8_t>(), 1);
+  return combined<kOperation, uint8_t>(hn::Min(a, one), hn::Min(b, one));
+}
+
 template <Operation kOperation, typename T>
 HWY_INLINE auto compared(Lanes<T> a, Lanes<T> b) {
   using enum Operation;
@@ -90,11 +97,10 @@ void selectionLoop(const void* marks, const void* a, const void* b, void* result
 }
 
 /// Four totals hide the latency of an operation. The last vector overlaps the one before it.
-template <Operation kOperation, typename T>
+template <typename T, Lanes<T> (*kCombine)(Lanes<T>, Lanes<T>)>
 void foldLoop(const void* x, const void*, const void*, void* result, int64_t count) {
   constexpr GroupTag<T> kTag;
   constexpr int64_t kStep = hn::MaxLanes(kTag);
-  constexpr auto kCombine = combined<kOperation, T>;
   Lanes<T> total = loadAt(kTag, x, 0);
   int64_t at = kStep;
   if (count >= 4 * kStep) {
@@ -142,17 +148,17 @@ constexpr DType kLaneDType = std::is_same_v<T, float>      ? DType::kFloat32
                                                            : DType::kUint8;
 
 template <Operation kOperation, typename T>
-constexpr OperationLoop binary(DType dtype = kLaneDType<T>) {
+constexpr OperationLoop binary() {
   if constexpr (isComparison(kOperation)) {
-    return {kOperation, dtype, comparisonLoop<kOperation, T>};
+    return {kOperation, kLaneDType<T>, comparisonLoop<kOperation, T>};
   } else {
-    return {kOperation, dtype, binaryLoop<T, combined<kOperation, T>>};
+    return {kOperation, kLaneDType<T>, binaryLoop<T, combined<kOperation, T>>};
   }
 }
 
 template <Operation kOperation, typename T>
 constexpr OperationLoop fold() {
-  return {kOperation, kLaneDType<T>, foldLoop<kOperation, T>};
+  return {kOperation, kLaneDType<T>, foldLoop<T, combined<kOperation, T>>};
 }
 
 }  // namespace
@@ -206,9 +212,9 @@ std::span<const OperationLoop> arithmeticLoops() {
       binary<kAnd, uint8_t>(),
       binary<kOr, uint8_t>(),
       binary<kXor, uint8_t>(),
-      binary<kAnd, uint8_t>(kBool),
-      binary<kOr, uint8_t>(kBool),
-      binary<kXor, uint8_t>(kBool),
+      {kAnd, kBool, binaryLoop<uint8_t, logical<kAnd>>},
+      {kOr, kBool, binaryLoop<uint8_t, logical<kOr>>},
+      {kXor, kBool, binaryLoop<uint8_t, logical<kXor>>},
 
       {kSelect, kUint8, selectionLoop<uint8_t>},
       {kSelect, kUint32, selectionLoop<uint32_t>},
@@ -220,9 +226,17 @@ std::span<const OperationLoop> arithmeticLoops() {
 std::span<const OperationLoop> foldLoops() {
   using enum Operation;
   static constexpr std::array kLoops{
-      fold<kAdd, float>(),   fold<kMaximum, float>(),   fold<kMinimum, float>(),
-      fold<kAdd, int32_t>(), fold<kMaximum, int32_t>(), fold<kMinimum, int32_t>(),
-      fold<kAdd, int64_t>(), fold<kMaximum, int64_t>(), fold<kMinimum, int64_t>(),
+      fold<kAdd, float>(),
+      fold<kMaximum, float>(),
+      fold<kMinimum, float>(),
+      fold<kAdd, int32_t>(),
+      fold<kMaximum, int32_t>(),
+      fold<kMinimum, int32_t>(),
+      fold<kAdd, int64_t>(),
+      fold<kMaximum, int64_t>(),
+      fold<kMinimum, int64_t>(),
+      OperationLoop{kAnd, DType::kBool, foldLoop<uint8_t, logical<kAnd>>},
+      OperationLoop{kOr, DType::kBool, foldLoop<uint8_t, logical<kOr>>},
   };
   return kLoops;
 }

@@ -23,6 +23,13 @@ struct Promoting {
   static HWY_INLINE auto convert(auto tag, auto x) { return hn::PromoteTo(tag, x); }
 };
 
+struct FromBool {
+  template <typename V>
+  static HWY_INLINE auto convert(auto tag, V x) {
+    return hn::PromoteTo(tag, hn::Min(x, hn::Set(hn::DFromV<V>(), 1)));
+  }
+};
+
 struct Demoting {
   static HWY_INLINE auto convert(auto tag, auto x) { return hn::DemoteTo(tag, x); }
 };
@@ -68,7 +75,7 @@ struct ToBfloat16 {
 std::span<const ConversionLoop> conversionLoops() {
   using enum DType;
   static constexpr auto kLoops = std::to_array<ConversionLoop>({
-      {kBool, kInt32, conversionLoop<uint8_t, uint32_t, Promoting>},
+      {kBool, kInt32, conversionLoop<uint8_t, uint32_t, FromBool>},
       {kUint8, kInt32, conversionLoop<uint8_t, uint32_t, Promoting>},
       {kUint4, kInt32, conversionLoop<uint8_t, uint32_t, Promoting>},
       {kUint16, kInt32, conversionLoop<uint16_t, uint32_t, Promoting>},

@@ -6,7 +6,8 @@
 namespace tensorport::cpu {
 
 /// `to[row * toStride + column] = from[column * fromStride + row]`, on borrowed elements of 1, 2, 4
-/// or 8 bytes. There are at least 16 bytes of rows, and of columns.
+/// or 8 bytes. There are at least 16 bytes of rows. So there are of columns, unless those are 2 or
+/// 4, and `toStride` is their number.
 struct Transposition {
   int64_t width;
   int64_t rows;

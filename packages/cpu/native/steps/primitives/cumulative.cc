@@ -63,6 +63,12 @@ class Cumulative final : public Step {
 
   void run(const Call& call) const override {
     const Strips strips(call.operand(0), axis_);
+    const int64_t area = strips.length * strips.rowLength;
+    if (area <= kRunningColumns) {
+      inParallel(call.threads, strips.count, area * cost(),
+                 [&](int64_t table, int64_t end) { runTables(call, strips, table, end); });
+      return;
+    }
     for (int64_t row = 0; row < strips.length; row += strips.stretch) {
       const int64_t end = std::min(row + strips.stretch, strips.length);
       inParallel(call.threads, strips.count, (end - row) * strips.columns * cost(),
@@ -77,6 +83,23 @@ class Cumulative final : public Step {
 
   [[nodiscard]] int64_t carryBytes(const Strips& strips) const {
     return strips.columns * widthOf(wide_);
+  }
+
+  /// Small tables share a tile.
+  void runTables(const Call& call, const Strips& strips, int64_t table, int64_t end) const {
+    alignas(64) std::array<std::byte, kRunningTile * kMaxWidth> tile;
+    const int64_t area = strips.length * strips.rowLength;
+    const int64_t width = widthOf(wide_);
+    for (; table < end; table += kRunningTile / area) {
+      const int64_t count = std::min(kRunningTile / area, end - table) * area;
+      const int64_t offset = table * area * widthOf(dtype_);
+      widen_(call.operand(0).data + offset, tile.data(), count);
+      for (int64_t at = 0; at < count; at += area) {
+        std::byte* second = tile.data() + (at + strips.rowLength) * width;
+        combine_(tile.data() + at * width, second, nullptr, second, area - strips.rowLength);
+      }
+      narrow_(tile.data(), call.result().data + offset, count);
+    }
   }
 
   /// A tile lies after the totals of the row before it, which the scratch keeps between stretches.

@@ -8,6 +8,24 @@
 #include "elements/tasks.h"
 
 namespace tensorport::cpu {
+namespace {
+
+Extremes extremesOf(std::span<const int64_t> integers) {
+  if (std::ssize(integers) < kGroup) {
+    const auto [least, greatest] = std::ranges::minmax(integers);
+    return {least, greatest};
+  }
+  const Routines& routines = Routines::of(kernels::supportedInstructionSets().front());
+  const auto fold = [&](Operation operation) {
+    int64_t result = 0;
+    routines.fold(operation, DType::kInt64)(integers.data(), nullptr, nullptr, &result,
+                                            std::ssize(integers));
+    return result;
+  };
+  return {fold(Operation::kMinimum), fold(Operation::kMaximum)};
+}
+
+}  // namespace
 
 void planIntegers(Planning& planning, size_t operand) {
   const View& integers = planning.operand(operand);
@@ -26,10 +44,7 @@ Extremes readIntegers(const Call& call, size_t operand) {
   std::mutex mutex;
   inParallel(call.threads, integers.count(), kScalarCost, [&](int64_t first, int64_t end) {
     widen(integers.data + first * widthOf(integers.dtype), copy + first, end - first);
-    Extremes own;
-    for (int64_t at = first; at < end; ++at) {
-      own = {std::min(own.least, copy[at]), std::max(own.greatest, copy[at])};
-    }
+    const Extremes own = extremesOf({copy + first, copy + end});
     const std::scoped_lock lock(mutex);
     all = {std::min(all.least, own.least), std::max(all.greatest, own.greatest)};
   });

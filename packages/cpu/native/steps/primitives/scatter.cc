@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -27,33 +28,35 @@ struct Patch {
 
 using PatchLoop = void (*)(const Patch&);
 
-template <typename T, bool kAdds>
-void patchElements(const Patch& patch) {
-  const auto [positions, updates, target, rowBytes, length] = patch;
-  const std::byte* update = updates;
-  for (const int64_t position : positions) {
-    std::byte* row = target + position * rowBytes;
-    for (int64_t at = 0; at < length; ++at) {
-      T element = elementAt<T>(update, at);
-      if constexpr (kAdds) element += elementAt<T>(row, at);
-      setElement(row, at, element);
+template <typename T, typename Combine>
+PatchLoop patchLoop(Combine) {
+  return [](const Patch& patch) {
+    const auto [positions, updates, target, rowBytes, length] = patch;
+    const std::byte* update = updates;
+    for (const int64_t position : positions) {
+      std::byte* row = target + position * rowBytes;
+      for (int64_t at = 0; at < length; ++at) {
+        const auto element = Combine{}(elementAt<T>(row, at), elementAt<T>(update, at));
+        setElement(row, at, static_cast<T>(element));
+      }
+      update += rowBytes;
     }
-    update += rowBytes;
-  }
+  };
 }
 
-/// For rows so short that a call for each would cost more than they do. Null for rare dtypes.
-PatchLoop shortSumOf(DType dtype) {
-  switch (dtype) {
-    case DType::kFloat32:
-      return patchElements<float, true>;
-    case DType::kInt32:
-      return patchElements<uint32_t, true>;
-    case DType::kInt64:
-      return patchElements<uint64_t, true>;
-    default:
-      return nullptr;
+/// For rows so short that a call for each would cost more than they do. Null for what is rare.
+PatchLoop shortLoopOf(Operation reducer, DType dtype) {
+  using enum Operation;
+  if (dtype == DType::kFloat32) {
+    if (reducer == kMaximum)
+      return patchLoop<float>([](float a, float b) { return greaterOf(a, b); });
+    if (reducer == kMinimum)
+      return patchLoop<float>([](float a, float b) { return lesserOf(a, b); });
+    return reducer == kAdd ? patchLoop<float>(std::plus{}) : patchLoop<float>(std::multiplies{});
   }
+  if (reducer != kAdd) return nullptr;
+  if (dtype == DType::kInt32) return patchLoop<uint32_t>(std::plus{});
+  return dtype == DType::kInt64 ? patchLoop<uint64_t>(std::plus{}) : nullptr;
 }
 
 /// Applies its updates in order, so the last one to replace a row stays.
@@ -66,7 +69,7 @@ class Scatter final : public Step {
     const Attribute name = definition.attributes["reducer"];
     if (name.text() == "replace") {
       shortLoop_ = withWidth(widthOf(dtype), [](auto element) -> PatchLoop {
-        return patchElements<decltype(element), false>;
+        return patchLoop<decltype(element)>([](auto, auto update) { return update; });
       });
       return;
     }
@@ -75,7 +78,7 @@ class Scatter final : public Step {
     FormulaBuilder builder(inputs, definition.instructionSet);
     formula_ =
         builder.finish(builder.apply(reducer, std::array{builder.input(0), builder.input(1)}));
-    if (reducer == Operation::kAdd) shortLoop_ = shortSumOf(dtype);
+    shortLoop_ = shortLoopOf(reducer, dtype);
   }
 
   void plan(Planning& planning) const override {
