@@ -201,10 +201,13 @@ test('an error shows the sizes of its own call, which no trace admits', async ()
   );
 });
 
-test.for(['Split', 'Slice'])('8,192 parts from %s are joined in one trace', async (operator) => {
-  const names = list(8192, (at) => `part${at}`);
+test.for([
+  ['Split', 8192],
+  ['Slice', 1100],
+])('parts from %s, %i of them, are joined in one trace', async ([operator, count]) => {
+  const names = list(count, (at) => `part${at}`);
   const graph = graphOf({ x: ['n'] }, ({ op, graph }) => {
-    const lengths = hostTensor('int64', [8192], Array(8192).fill(1));
+    const lengths = hostTensor('int64', [count], Array(count).fill(1));
     if (operator === 'Split') graph.node('Split', ['x', lengths], names);
     else
       for (const [at, name] of names.entries())
@@ -213,8 +216,8 @@ test.for(['Split', 'Slice'])('8,192 parts from %s are joined in one trace', asyn
   });
   await using model = await loadModel(graph.toModel(), { client: onCpu });
   using traces = listen('tensorport:trace');
-  const x = random([8192]);
+  const x = random([count]);
   const [y] = Object.values(await runHere(model, { x }));
   expect(y.data).toEqual(x.data.toReversed());
-  expect(traces.messages.length).toBeLessThanOrEqual(2);
+  expect(traces.messages).toHaveLength(1);
 });

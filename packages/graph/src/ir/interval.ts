@@ -13,8 +13,11 @@ export function intersect(a: Interval, b: Interval): Interval {
 
 export function times(a: Interval, b: Interval): Interval {
   // Zero times an end that is infinite is zero, since no value is that end.
-  const corners = [a[0] * b[0] || 0, a[0] * b[1] || 0, a[1] * b[0] || 0, a[1] * b[1] || 0];
-  return [Math.min(...corners), Math.max(...corners)];
+  const lowest = a[0] * b[0] || 0;
+  const rising = a[0] * b[1] || 0;
+  const falling = a[1] * b[0] || 0;
+  const highest = a[1] * b[1] || 0;
+  return [Math.min(lowest, rising, falling, highest), Math.max(lowest, rising, falling, highest)];
 }
 
 /** The range of a floored quotient. */

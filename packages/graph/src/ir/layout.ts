@@ -23,8 +23,14 @@ function isAlike(a: Dim, b: Dim): boolean {
   return dims.present(a) === dims.present(b) && dims.equal(a, b);
 }
 
+function isIdentical(a: readonly Dim[], b: readonly Dim[]): boolean {
+  return a === b || (a.length === b.length && a.every((size, axis) => size === b[axis]));
+}
+
 /** The shape that NumPy's rules give to an operation on these. */
 export function broadcastShapes(shapes: readonly (readonly Dim[])[]): Dim[] {
+  const first = shapes[0] ?? [];
+  if (shapes.every((shape) => shape.length === 0 || isIdentical(shape, first))) return [...first];
   const rank = shapes.reduce((most, shape) => Math.max(most, shape.length), 0);
   const combine = (a: Dim, b: Dim): Dim => {
     if (a === 1) return b;
@@ -54,6 +60,7 @@ export function broadcast(
   shape: readonly Dim[],
   axes: readonly number[] = axesFrom(shape.length - x.shape.length, x.shape.length),
 ): Value {
+  if (isIdentical(x.shape, shape) && axes.every((axis, own) => axis === own)) return x;
   const fits = (size: Dim, axis: number): boolean => {
     const target = shape[axes[axis] as number];
     return (

@@ -118,10 +118,13 @@ export function tabulate(
   checkAxisCount(shape.length);
   if (!isSmall(dtype, shape)) return undefined;
   const elements: Element[] = [];
-  for (let flat = 0; flat < elementCount(shape); flat++) {
-    const index = shape.map(
-      (size, axis) => Math.floor(flat / elementCount(shape.slice(axis + 1))) % size,
-    );
+  const count = elementCount(shape);
+  for (let flat = 0; flat < count; flat++) {
+    let stride = count;
+    const index = shape.map((size) => {
+      stride /= size;
+      return Math.floor(flat / stride) % size;
+    });
     const known = element(index, flat);
     if (known === undefined) return undefined;
     elements.push(known);

@@ -14,7 +14,7 @@ import {
 } from './dim.js';
 import { bitsOf } from './float-sizes.js';
 import { ANY, type Interval, intersect, over, rangeOfTerms, times } from './interval.js';
-import { type Fact, keyOf, MAX_QUOTIENT_DEPTH, Scope } from './scope.js';
+import { type Fact, keyOf, keyOfTerms, MAX_QUOTIENT_DEPTH, Scope } from './scope.js';
 
 /** Exporters write "to the end" as a number this great or greater, and a guard keeps the size simple. */
 const ENDLESS = 1e9;
@@ -38,7 +38,7 @@ export class OpenScope extends Scope implements OpenAlgebra {
   readonly open: OpenAlgebra = this;
   readonly #atomRanges = new Map<Atom, Interval>();
   /** What guards have shown, by polynomials that have no constant and whose first term is positive. */
-  readonly #ranges = new Map<Expression, Interval>();
+  readonly #ranges = new Map<string, Interval>();
   readonly #functions = new Map<string, Expression>();
   readonly #sizes = new Set<Expression>();
 
@@ -159,30 +159,36 @@ export class OpenScope extends Scope implements OpenAlgebra {
     if (isNumber(dim)) return [dim, dim];
     const terms = this.termsOf(dim);
     const range = rangeOfTerms(terms, this.#ofAtom);
-    const { body, sign, constant } = this.#split(terms);
-    const known = !isNumber(body) && this.#ranges.get(body);
+    const { body, sign, constant } = split(terms);
+    const known = !atomOf(body) && this.#ranges.get(keyOfTerms(body, sign));
     return known ? intersect(range, shifted(times(known, [sign, sign]), constant)) : range;
   }
 
   #learn(dim: Dim, range: Interval): void {
     if (isNumber(dim)) return;
-    const { body, sign, constant } = this.#split(this.termsOf(dim));
-    if (isNumber(body)) return;
+    const { body, sign, constant } = split(this.termsOf(dim));
     const found = times(shifted(range, -constant), [sign, sign]);
-    const [{ coefficient, atoms }] = body.terms as [Term];
-    if (body.terms.length === 1 && atoms.length === 1 && coefficient === 1) {
-      const atom = atoms[0] as Atom;
-      this.#atomRanges.set(atom, intersect(this.#ofAtom(atom), found));
-    } else this.#ranges.set(body, intersect(this.#ranges.get(body) ?? ANY, found));
+    const atom = atomOf(body);
+    if (atom) this.#atomRanges.set(atom, intersect(this.#ofAtom(atom), found));
+    else if (body.length > 0) {
+      const key = keyOfTerms(body, sign);
+      this.#ranges.set(key, intersect(this.#ranges.get(key) ?? ANY, found));
+    }
   }
+}
 
-  /** Terms as `sign × body + constant`. */
-  #split(terms: readonly Term[]): { body: Dim; sign: number; constant: number } {
-    const varying = terms.filter(({ atoms }) => atoms.length > 0);
-    const sign = Math.sign(varying[0]?.coefficient ?? 1);
-    const constant = terms.find(({ atoms }) => atoms.length === 0)?.coefficient ?? 0;
-    return { body: this.intern(scaled(varying, sign)), sign, constant };
-  }
+/** Normal terms as those that vary, the sign of the first, and a constant. */
+function split(terms: readonly Term[]): { body: readonly Term[]; sign: number; constant: number } {
+  const last = terms.at(-1) as Term;
+  const sign = Math.sign((terms[0] as Term).coefficient);
+  if (last.atoms.length > 0) return { body: terms, sign, constant: 0 };
+  return { body: terms.slice(0, -1), sign, constant: last.coefficient };
+}
+
+/** The atom, if the terms are just one or its negative. */
+function atomOf(terms: readonly Term[]): Atom | undefined {
+  const only = terms.length === 1 ? terms[0] : undefined;
+  return only?.atoms.length === 1 && Math.abs(only.coefficient) === 1 ? only.atoms[0] : undefined;
 }
 
 function scaled(terms: readonly Term[], factor: number): Term[] {

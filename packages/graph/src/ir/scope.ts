@@ -94,25 +94,15 @@ export class Scope implements Algebra {
   }
 
   intern(terms: readonly Term[]): Dim {
-    const byAtoms = new Map<string, Term>();
-    for (const { coefficient, atoms } of terms) {
-      const key = atoms.map(({ id }) => id).join('*');
-      byAtoms.set(key, { coefficient: coefficient + (byAtoms.get(key)?.coefficient ?? 0), atoms });
-    }
-    const entries = [...byAtoms]
-      .filter(([, term]) => term.coefficient !== 0)
-      .sort(([a, x], [b, y]) => y.atoms.length - x.atoms.length || (a < b ? -1 : 1));
-    const normal = entries.map(([, term]) => term);
-    if (!normal[0]?.atoms.length) return normal[0]?.coefficient ?? 0;
-    checkComplexity(normal.length, normal[0].atoms.length);
-
-    const key = entries.map(([atoms, term]) => `${term.coefficient}:${atoms}`).join();
-    const expression = this.#expressions.get(key) ?? {
-      id: this.#expressions.size,
-      scope: this,
-      terms: normal,
-      value: evaluate(normal, (atom) => atom.value),
-    };
+    const normal = normalized(terms);
+    const [first] = normal;
+    if (!first?.atoms.length) return first?.coefficient ?? 0;
+    const key = keyOfTerms(normal);
+    const known = this.#expressions.get(key);
+    if (known) return known;
+    checkComplexity(normal.length, first.atoms.length);
+    const value = evaluate(normal, (atom) => atom.value);
+    const expression = { id: this.#expressions.size, scope: this, terms: normal, value };
     this.#expressions.set(key, expression);
     return expression;
   }
@@ -164,8 +154,13 @@ export class Scope implements Algebra {
 
   /** How deeply functions nest in these. */
   protected depthOf(dims: readonly Dim[]): number {
-    const atoms = dims.flatMap((dim) => (isNumber(dim) ? [] : dim.terms.flatMap((x) => x.atoms)));
-    return atoms.reduce((most, atom) => Math.max(most, this.#depths.get(atom) ?? 0), 0);
+    let depth = 0;
+    for (const dim of dims) {
+      for (const { atoms } of isNumber(dim) ? [] : dim.terms) {
+        for (const atom of atoms) depth = Math.max(depth, this.#depths.get(atom) ?? 0);
+      }
+    }
+    return depth;
   }
 
   protected divide(dividend: Dim, divisor: Dim): Atom {
@@ -198,6 +193,35 @@ export class Scope implements Algebra {
       { coefficient: constant, atoms: [] },
     ]) as Expression;
   }
+}
+
+/** Like terms added up, with those of the highest degree first. */
+function normalized(terms: readonly Term[]): Term[] {
+  const sums: Term[] = [];
+  for (const term of terms.length > 1 ? terms.toSorted(byAtoms) : terms) {
+    const last = sums.at(-1);
+    const like = last && byAtoms(last, term) === 0 ? sums.pop() : undefined;
+    const coefficient = term.coefficient + (like?.coefficient ?? 0);
+    if (coefficient !== 0) sums.push(like ? { coefficient, atoms: term.atoms } : term);
+  }
+  return sums;
+}
+
+function byAtoms({ atoms: a }: Term, { atoms: b }: Term): number {
+  let order = b.length - a.length;
+  for (let at = 0; order === 0 && at < a.length; at++)
+    order = (a[at] as Atom).id - (b[at] as Atom).id;
+  return order;
+}
+
+/** The same for the same normal terms of one scope, each times `factor`. */
+export function keyOfTerms(terms: readonly Term[], factor = 1): string {
+  let key = '';
+  for (const { coefficient, atoms } of terms) {
+    key += ` ${coefficient * factor}`;
+    for (const { id } of atoms) key += `*${id}`;
+  }
+  return key;
 }
 
 /** The same for the same sizes of one scope. */

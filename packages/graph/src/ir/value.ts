@@ -213,7 +213,9 @@ export function sizeOf(value: Value, axis: number): Dim {
 
 /** `[0, 1, …, count - 1]`, each plus `first`. */
 export function axesFrom(first: number, count: number): number[] {
-  return Array.from({ length: count }, (_, index) => first + index);
+  const axes: number[] = [];
+  for (let index = 0; index < count; index++) axes.push(first + index);
+  return axes;
 }
 
 export function isFloat(dtype: DType): boolean {

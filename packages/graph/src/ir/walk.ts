@@ -2,29 +2,49 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Steps } from '@tensorport/core/backend';
 import { make, type Value } from './value.js';
 
-const VALUES_PER_STEP = 256;
+const VISITS_PER_STEP = 256;
+const RULES_PER_STEP = 8;
+
+type OperandsOf = (value: Value) => readonly Value[];
 
 /** Everything that `roots` depend on, operands first. It does not look beneath a leaf. */
 export function* ancestry(
   roots: readonly Value[],
-  isLeaf: (value: Value) => boolean = () => false,
-  operandsOf: (value: Value) => readonly Value[] = (value) => value.operands,
+  isLeaf?: (value: Value) => boolean,
+  operandsOf: OperandsOf = ownOperands,
 ): Steps<Value[]> {
-  const opened = new Set<Value>();
-  const ordered = new Set<Value>();
+  const beneath: OperandsOf = isLeaf ? (x) => (isLeaf(x) ? [] : operandsOf(x)) : operandsOf;
+  return yield* walk(roots, beneath, new Map());
+}
+
+function ownOperands(value: Value): readonly Value[] {
+  return value.operands;
+}
+
+/** Like `ancestry`. It counts in `uses` how often each value is a root or an operand. */
+function* walk(
+  roots: readonly Value[],
+  operandsOf: OperandsOf,
+  uses: Map<Value, number>,
+): Steps<Value[]> {
+  const ordered: Value[] = [];
   // The stack is explicit because a chain of values may be far deeper than the call stack.
-  const stack = roots.toReversed();
-  for (let visits = 1, value = stack.at(-1); value; visits++, value = stack.at(-1)) {
-    if (opened.has(value) || isLeaf(value)) {
-      ordered.add(value);
-      stack.pop();
+  const stack: { value?: Value; operands: readonly Value[]; at: number }[] = [
+    { operands: roots, at: 0 },
+  ];
+  for (let visits = 1, top = stack.at(-1); top; visits++, top = stack.at(-1)) {
+    const value = top.operands[top.at++];
+    if (value) {
+      const count = uses.get(value) ?? 0;
+      uses.set(value, count + 1);
+      if (count === 0) stack.push({ value, operands: operandsOf(value), at: 0 });
     } else {
-      opened.add(value);
-      for (const operand of operandsOf(value).toReversed()) stack.push(operand);
+      stack.pop();
+      if (top.value) ordered.push(top.value);
     }
-    if (visits % VALUES_PER_STEP === 0) yield;
+    if (visits % VISITS_PER_STEP === 0) yield;
   }
-  return [...ordered];
+  return ordered;
 }
 
 /** Whether two fixed values, perhaps of different traces, are computed alike from the same weights. */
@@ -58,28 +78,23 @@ export type Rule = (value: Value, isSoleUse: (operand: Value) => boolean) => Val
 
 /** Applies `rule` to everything that `roots` depend on, and returns the new roots. */
 export function* rewrite(roots: readonly Value[], rule: Rule): Steps<Value[]> {
-  const values = yield* ancestry(roots);
   const uses = new Map<Value, number>();
-  const use = (value: Value, count = 1): unknown => uses.set(value, (uses.get(value) ?? 0) + count);
-  for (const root of roots) use(root);
-  for (const [position, { operands }] of values.entries()) {
-    for (const operand of operands) use(operand);
-    if (position % VALUES_PER_STEP === 0) yield;
-  }
-
+  const values = yield* walk(roots, ownOperands, uses);
   const replacements = new Map<Value, Value>();
+  const isReplaced = (value: Value): boolean => replacements.has(value);
   const replaced = (value: Value): Value => replacements.get(value) ?? value;
   const isSoleUse = (operand: Value): boolean => uses.get(operand) === 1;
-  for (const value of values) {
-    const { operation, operands, dtype, shape } = value;
-    const isChanged = operands.some((operand) => replacements.has(operand));
-    const current = isChanged ? make(operation, operands.map(replaced), dtype, shape) : value;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at] as Value;
+    const current = value.operands.some(isReplaced)
+      ? make(value.operation, value.operands.map(replaced), value.dtype, value.shape)
+      : value;
     const result = rule(current, isSoleUse) ?? current;
     if (result !== value) {
       replacements.set(value, result);
-      use(result, uses.get(value));
+      uses.set(result, (uses.get(result) ?? 0) + (uses.get(value) as number));
     }
-    yield;
+    if (at % RULES_PER_STEP === 0) yield;
   }
   return roots.map(replaced);
 }

@@ -26,8 +26,8 @@ interface Loaded extends Disposable {
 /** Runs a graph as steps. One program serves every call that its trace admits. */
 export class StepTarget implements Target {
   readonly takesAnySize = true;
-  /** A program's text is joined and parsed in one go, which holds up the event loop. */
-  readonly longestStage = 8192;
+  /** A program is joined into one text and loaded in one go, which holds up the event loop. */
+  readonly longestStage = 32_768;
   readonly #client: Client;
   readonly #kernels: Kernels;
   readonly #weights: DeviceWeights;

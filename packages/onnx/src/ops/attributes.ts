@@ -86,6 +86,7 @@ export class Attributes {
   }
 
   checkAllRead(): void {
+    if (this.#all.size === 0) return;
     // Old files carry this hint about reusing memory on many operators.
     this.ignore('consumed_inputs');
     for (const name of this.#all.keys()) {

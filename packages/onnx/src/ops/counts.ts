@@ -24,7 +24,8 @@ export const recount = operator(3, ({ inputs: [x, mask, total], attributes }) =>
 });
 
 /** Gives each `recount` part, which has only its first input so far, the count that it builds on. */
-export function* shareCounts(nodes: readonly Node[], names: Names): Steps<Node[]> {
+export function* shareCounts(nodes: readonly Node[], names: Names): Steps<readonly Node[]> {
+  if (!nodes.some(({ part }) => part === 'recount')) return nodes;
   const origins = new Map<string, Origin>();
   const totals = new Map<string, string>();
   const shared: Node[] = [];

@@ -55,6 +55,7 @@ export function describeNode({ name, operator, outputs }: Node): string {
 
 export function subgraphsOf({ attributes }: Node): Graph[] {
   const graphs: Graph[] = [];
+  if (attributes.size === 0) return graphs;
   for (const { kind, value } of attributes.values()) if (kind === 'graph') graphs.push(value);
   return graphs;
 }

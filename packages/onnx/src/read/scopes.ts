@@ -31,7 +31,13 @@ export class Names {
  */
 export function* inOneScope(graph: Graph, names: Names): Steps<Graph> {
   const weights = new Map(graph.weights);
-  const nodes = yield* renameNodes(graph.nodes, (name) => name, { names, weights });
+  const rename = (inner: Graph): Steps<Graph> =>
+    renameSubgraph(inner, (name) => name, { names, weights });
+  const nodes: Node[] = [];
+  for (const node of graph.nodes) {
+    nodes.push(yield* mapSubgraphs(node, rename));
+    yield;
+  }
   return { ...graph, nodes, weights };
 }
 

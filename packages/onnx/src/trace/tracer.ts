@@ -29,7 +29,9 @@ export class Tracer {
   ) {}
 
   valueOf(name: string): Value {
-    const value = this.values.get(name) ?? constant(this.weights.get(name) as Weight);
+    const known = this.values.get(name);
+    if (known) return known;
+    const value = constant(this.weights.get(name) as Weight);
     this.values.set(name, value);
     return value;
   }
@@ -59,12 +61,12 @@ export class Tracer {
 
   #define(node: Node, results: readonly Value[]): void {
     if (results.some((x) => !x.isFixed && x.operands.length > 0)) this.#working++;
-    for (const [position, name] of node.outputs.entries()) {
-      if (name === '') continue;
+    node.outputs.forEach((name, position) => {
+      if (name === '') return;
       const result = results[position];
       if (!result) throw badFile(`it has no output ${position} to give ${quote(name)}`);
       this.values.set(name, result);
-    }
+    });
   }
 }
 
