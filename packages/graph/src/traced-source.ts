@@ -61,6 +61,7 @@ export class TracedSource implements ModelSource {
 
   dispose(): Promise<void> {
     this.#firstStages.clear();
+    this.#budget.clear();
     return this.#target.dispose();
   }
 

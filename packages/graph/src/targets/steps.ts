@@ -21,6 +21,8 @@ const MAX_PROGRAMS = 1024;
 interface Loaded extends Disposable {
   readonly executable: Executable;
   readonly sizes: readonly Dim[];
+  /** Which of its outputs each of the program's is. One that is wanted twice would otherwise be copied. */
+  readonly places: readonly number[];
 }
 
 /** Runs a graph as steps. One program serves every call that its trace admits. */
@@ -56,9 +58,9 @@ export class StepTarget implements Target {
     inputs: readonly Tensor[],
     signal: AbortSignal | undefined,
   ): Promise<Tensor[]> {
-    return this.#use(program, signal, ({ executable, sizes: dims }) => {
+    return this.#use(program, signal, async ({ executable, sizes: dims, places }) => {
       const all = dims.length > 0 ? [vectorOf(dims, sizes), ...inputs] : inputs;
-      return executable.run(all, { signal, donate: inputs });
+      return spread(await executable.run(all, { signal, donate: inputs }), places);
     });
   }
 
@@ -91,7 +93,9 @@ export class StepTarget implements Target {
   async #load(program: Lowered, signal: AbortSignal): Promise<Loaded> {
     // The steps are written while other threads copy and pack the weights.
     const inputs = [...program.parameters, ...program.constants];
-    const writing = paced(writeSteps(inputs, program.outputs), signal);
+    const distinct = new Map([...new Set(program.outputs)].map((value, at) => [value, at]));
+    const places = program.outputs.map((value) => distinct.get(value) as number);
+    const writing = paced(writeSteps(inputs, [...distinct.keys()]), signal);
     writing.catch(() => {});
     const constants = await this.#weights.materialize(program.constants);
     try {
@@ -102,12 +106,20 @@ export class StepTarget implements Target {
         executable.dispose();
         constants.release();
       };
-      return { executable, sizes, [Symbol.dispose]: dispose };
+      return { executable, sizes, places, [Symbol.dispose]: dispose };
     } catch (error) {
       constants.release();
       throw error;
     }
   }
+}
+
+/** The tensors at `places`, where each first appears in order. It takes them over. */
+function spread(tensors: readonly Tensor[], places: readonly number[]): Tensor[] {
+  let next = 0;
+  return places.map((at) =>
+    at < next ? (tensors[at] as Tensor).clone() : (tensors[next++] as Tensor),
+  );
 }
 
 function vectorOf(dims: readonly Dim[], sizes: Sizes): HostTensor {
