@@ -54,6 +54,30 @@ describe('one trace serves', () => {
     return expectOneTrace(graph, calls);
   });
 
+  test('a GroupQueryAttention, once its first prompt has had one', async () => {
+    const inputs = { x: ['b', 'n', 32], keys: ['b', 1, 'past', 8], values: ['b', 1, 'past', 8] };
+    const graph = graphOf(inputs, ({ graph }) => {
+      const lengths = [graph.input('lasts', 'int32', ['b']), graph.input('total', 'int32', [])];
+      const outputs = ['y', 'more_keys', 'more_values'];
+      const heads = { num_heads: 2, kv_num_heads: 1 };
+      graph.node(
+        'com.microsoft.GroupQueryAttention',
+        ['x', '', '', 'keys', 'values', ...lengths],
+        outputs,
+        heads,
+      );
+      return outputs;
+    });
+    const calls = pairs([1, 2, 6], [0, 1, 5]).map(([length, past]) => ({
+      x: random([1, length, 32]),
+      keys: random([1, 1, past, 8]),
+      values: random([1, 1, past, 8], 'float32', 2),
+      lasts: hostTensor('int32', [1], [past + length - 1]),
+      total: hostTensor('int32', [], [past + length]),
+    }));
+    expect(await tracesOf(graph, calls)).toEqual([2]);
+  });
+
   const images = pairs([4, 5, 7, 10], [4, 6, 9]).map((sides) => ({ x: random([1, 2, ...sides]) }));
   const image = { x: ['b', 2, 'h', 'w'] };
   const halved = (op, ceil_mode) =>
