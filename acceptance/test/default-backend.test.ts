@@ -73,7 +73,7 @@ test("beside pjrt, cpu is the default, and says which backend takes pjrt's work"
   expect((await printedBy(app, script)).split('\n')).toEqual([
     'cpu',
     expect.stringMatching(/^UNSUPPORTED: .*createClient\('pjrt'\) or createClient\('iree'\)\.$/),
-    expect.stringMatching(/^INCOMPATIBLE_ARTIFACT: .*createClient\('pjrt'\)\.$/),
+    expect.stringMatching(/^INCOMPATIBLE_ARTIFACT: .*createClient\("pjrt"\)\.$/),
   ]);
 });
 
