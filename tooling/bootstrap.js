@@ -114,7 +114,7 @@ async function demo(folder, args) {
 
   const { buildAddons, follow, report, transpile } = await import('./quick-build.js');
   report('Building. The first time, the C++ takes about a minute.');
-  await transpile(packages);
+  await transpile([import.meta.dirname, ...packages]);
   const main = resolve(root, folder, 'dist/main.js');
   // If the download fails, the run below says why.
   const download = follow('model', [main, '--download-only', ...args], caller);

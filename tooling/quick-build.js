@@ -8,7 +8,7 @@ import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { build } from 'esbuild';
 
-const TOOLING = import.meta.dirname;
+const TOOL = join(import.meta.dirname, 'bin/tensorport-tooling.js');
 /** What the tooling, ninja and make print as they go. */
 const PROGRESS = /^(Fetching |Downloading |\[[\d\s/%]+\] (Building|Linking) )/;
 
@@ -29,7 +29,7 @@ export function report(text) {
  * @returns {Promise<void>}
  */
 export async function transpile(packages) {
-  for (const folder of [TOOLING, ...packages]) {
+  for (const folder of packages) {
     const [source, outdir] = [join(folder, 'src'), join(folder, 'dist')];
     const sources = filesIn(source);
     if (lastChange(filesIn(outdir)) >= lastChange(sources)) continue;
@@ -51,8 +51,7 @@ export async function buildAddons(packages) {
     const { scripts } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const [, ...args] = scripts?.['build:native']?.split(' ') ?? [];
     if (args.length === 0) return true;
-    const tool = join(TOOLING, 'bin/tensorport-tooling.js');
-    const { succeeded, output } = await follow(basename(folder), [tool, ...args], folder);
+    const { succeeded, output } = await follow(basename(folder), [TOOL, ...args], folder);
     if (!succeeded) console.error(output);
     return succeeded;
   });
