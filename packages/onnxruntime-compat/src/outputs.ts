@@ -8,6 +8,9 @@ import { fill } from './tensors.js';
 /** Keeping less on the device takes more time and memory than a copy does. */
 const LEAST_RESIDENT_BYTES = 1024;
 
+/** Reading this much holds the event loop for a millisecond or two. */
+const QUICK_READ_BYTES = 4 * 2 ** 20;
+
 /** For each output that was copied, though it could have stayed. */
 const habits = new WeakMap<Tensor, Habit>();
 
@@ -45,11 +48,10 @@ export class Outputs {
     target: Tensor | null | undefined,
   ): Promise<Tensor> {
     if (target) await fill(target, output, `output ${quote(name)}`);
-    if (byteLengthOf(output.dtype, elementCount(output.shape)) < LEAST_RESIDENT_BYTES) {
-      return tensorOver(output, await output.read());
-    }
+    const byteLength = byteLengthOf(output.dtype, elementCount(output.shape));
+    if (byteLength < LEAST_RESIDENT_BYTES) return tensorOver(output, await output.read());
     const habit = this.#habitOf(name);
-    if (habit.isFed ?? this.#inputs.some((input) => fitsType(input, output))) {
+    if (habit.isFed ?? (byteLength <= QUICK_READ_BYTES || this.#fitsAnInput(output))) {
       return residentTensor(output.clone(), habit, this.#residents);
     }
     const tensor = tensorOver(output, await output.read());
@@ -67,6 +69,10 @@ export class Outputs {
     this.#residents = { count: 0 };
     if (residents.count === 0) await this.#share.release();
     else unreachable.register(residents, this.#share);
+  }
+
+  #fitsAnInput(output: DeviceTensor): boolean {
+    return this.#inputs.some((input) => fitsType(input, output));
   }
 
   #habitOf(name: string): Habit {

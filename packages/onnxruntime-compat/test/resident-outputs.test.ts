@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { GraphBuilder } from '@tensorport/onnx-builder';
+import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import ours from '../src/index.js';
 import { contentsOf, expectBothFail, expectSame, open, sampleModel } from './peer.js';
@@ -151,6 +151,25 @@ test('outputs that the app reads come without blocking, until it feeds one', asy
   let x = await step();
   for (let count = 0; count < 5; count++) x = await step({ x });
   expect(reads()).toEqual({ later: 5, blocking: 1 });
+});
+
+test("an encoder's output and a growing cache reach a decoder with no copy", async () => {
+  const [encoding, decoding] = [new GraphBuilder(), new GraphBuilder()];
+  encoding.node('Unsqueeze', [encoding.input('x', 'float32', ['rows', 2]), ints(0)], ['row']);
+  encoding.output('row', 'float32');
+  const parts = ['past', 'row'].map((name) => decoding.input(name, 'float32', [name, ROWS, 2]));
+  decoding.node('Concat', parts, ['present'], { axis: 0 });
+  decoding.output('present', 'float32');
+  const { session: encoder, client } = await openAlone(5, encoding.toModel());
+  const { session: decoder } = await openAlone(5, decoding.toModel());
+  onTestFinished(() => Promise.all([encoder.release(), decoder.release()]));
+  const reads = await watchReads(client);
+  const { row } = await encoder.run(largeFeeds(ours));
+  const all = [row];
+  while (all.length < 200) all.push((await decoder.run({ past: all.at(-1), row })).present);
+  expect(reads()).toEqual({ later: 0, blocking: 0 });
+  expect(client.devices[0].memoryStats().peakBytesInUse).toBeLessThan(1.5 * 200 * 8 * ROWS);
+  expect(all[150].data.every((x, at) => x === at % (2 * ROWS))).toBe(true);
 });
 
 test('outputs outlast their session, and its client goes with the last of them', async () => {
