@@ -41,7 +41,7 @@ export interface DriverDevice {
 }
 
 /**
- * The memory half of a driver. An allocation is dense and row-major. Once made it changes only in a
+ * The memory half of a driver. An allocation reads as dense and row-major. Once made it changes only in a
  * run that is told that it is `reusable`.
  *
  * One may be returned before its contents are written. It then carries a fence, and the driver
