@@ -138,7 +138,7 @@ HWY_INLINE Floats wave(Floats x) {
                   lessHalfTurns(hn::LowerHalf(kHalf, x), hn::LowerHalf(kHalf, turns)));
   const Floats square = r * r;
   const Floats bend = square * polynomial(square, -1.0F / 6, 1.0F / 120, -1.0F / 5040,
-                                          1.0F / 362880, -1.0F / 39916800, 1.0F / 6227020800.0F);
+                                          1.0F / 362880, -1.0F / 39916800.0F, 1.0F / 6227020800.0F);
   const Floats sine = hn::CopySign(hn::Min(hn::Abs(hn::MulAdd(r, bend, r)), splat(1.0F)), r);
   const Floats y =
       hn::Xor(sine, hn::BitCast(kFloats, hn::ShiftLeft<31>(hn::BitCast(kInts, whole))));

@@ -121,7 +121,7 @@ class RadixSort {
       for (int64_t at = first; at < end; ++at) ++counts[pairs_[at].key >> shift & kDigitMask];
       counts_[chunk] = counts;
     });
-    inParallel(call_.threads, rows_, chunksPerRow_ * kDigitMask * kScalarCost,
+    inParallel(call_.threads, rows_, chunksPerRow_ * int64_t{kDigitMask} * kScalarCost,
                [&](int64_t row, int64_t end) {
                  for (; row < end; ++row) turnCountsIntoPlaces(row);
                });

@@ -117,6 +117,7 @@ class Chain final : public Step {
     definition.requireCounts(definition.operands.size(), 1);
     FormulaBuilder builder(definition.operands, definition.instructionSet);
     std::vector<Term> terms;
+    terms.reserve(definition.operands.size());
     for (size_t at = 0; at < definition.operands.size(); ++at) terms.push_back(builder.input(at));
     const Term result = describe(definition, builder, terms);
     dtype_ = result.dtype;
