@@ -15,7 +15,7 @@ interface Unit {
   readonly database: string;
 }
 
-const UNITY_FILE = /\/Unity\/unity_\d+_cxx\.cxx$/;
+const UNITY_FILE = /\/Unity\/unity_\w+_cxx\.cxx$/;
 
 const tidyOptions = [
   '--quiet',

@@ -11,7 +11,7 @@ import type { SanitizerName } from './sanitizers.js';
 
 /** A package's tests that reach native code which its conformance suite does not. */
 const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
-  cpu: ['scheduling', 'mutations', 'memory', 'programs', 'long-axes', 'caches'],
+  cpu: ['scheduling', 'mutations', 'memory', 'programs', 'long-axes', 'edge-values', 'caches'],
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
   tensorrt: ['damaged-onnx', 'executables'],
