@@ -254,6 +254,10 @@ export interface Kernels {
   readonly fourier?: Kernel;
   /** Writes new rows into a decoder's cache, each entry's at its own start. */
   readonly cacheUpdate?: Kernel;
+  /** An LSTM or a GRU over all its steps, on weights that are packed as for `dense`. */
+  readonly recurrence?: Kernel;
+  /** A concatenation of padded parts, in one copy. */
+  readonly paddedConcat?: Kernel;
 }
 
 /**

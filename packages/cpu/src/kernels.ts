@@ -18,6 +18,8 @@ const PLAIN_TARGETS = [
   'roiAlign',
   'fourier',
   'cacheUpdate',
+  'recurrence',
+  'paddedConcat',
 ] as const satisfies readonly (keyof Kernels)[];
 
 /** The composites that a client takes. */

@@ -6,7 +6,8 @@ import cpuBackend from '@tensorport/cpu';
 import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { expectClose } from '@tensorport/test-kit/tensors';
 import { afterAll, describe, expect, test } from 'vitest';
-import { argument } from '../src/ir/value.js';
+import { argument, is } from '../src/ir/value.js';
+import { ancestry } from '../src/ir/walk.js';
 import { lower } from '../src/passes/lower.js';
 import { writeSteps } from '../src/steps/write.js';
 import { COMPOSITES } from './random-composites.js';
@@ -36,12 +37,19 @@ function caseOf(name, seed) {
 
 function programOf({ feeds, outputs }, kernels) {
   const lowered = blocking(lower(outputs, { kernels, takesSteps: true }));
-  return JSON.parse(blocking(writeSteps([...feeds.keys()], lowered.outputs)).source);
+  const weights = blocking(ancestry(lowered.outputs)).filter((x) => is(x, 'weight'));
+  const { source } = blocking(writeSteps([...feeds.keys(), ...weights], lowered.outputs));
+  const tensors = weights.map(({ dtype, shape, operation }) => ({
+    dtype,
+    shape,
+    data: new Float32Array(operation.weight.bytes.buffer),
+  }));
+  return { ...JSON.parse(source), weights: tensors };
 }
 
-async function run(client, program, inputs) {
+async function run(client, { weights = [], ...program }, inputs) {
   using executable = await client.compile({ format: 'steps', source: JSON.stringify(program) });
-  using results = await executable.run(inputs);
+  using results = await executable.run([...inputs, ...weights]);
   const read = async (x) => ({ dtype: x.dtype, shape: x.shape, data: await x.read() });
   return { ...(await Promise.all(results.map(read))) };
 }

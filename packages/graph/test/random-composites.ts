@@ -82,7 +82,12 @@ export const COMPOSITES = {
     const axis = isLarge ? shape.indexOf(100_003) : draw.int(0, shape.length - 1);
     const tensor = spiced(draw, shape);
     if (draw.flag()) tensor.data.set(tensor.data.map((x) => Math.round(x * 8)));
-    const k = draw.pick([1, Math.min(3, shape[axis]), draw.int(0, shape[axis]), shape[axis]]);
+    const k = draw.pick([
+      1,
+      Math.min(draw.pick([3, 40]), shape[axis]),
+      draw.int(0, shape[axis]),
+      shape[axis],
+    ]);
     const outputs = ir.topK(feed(tensor), k, { axis, largest: !!draw.flag() });
     return { outputs, absolute: 0, relative: 0 };
   },
@@ -129,10 +134,10 @@ export const COMPOSITES = {
   },
 
   fourier({ draw, feed, isLarge }) {
-    const short = [1, 2, 3, 4, 6, 8, 31, 37, 60, 74, 128, 400, 961];
+    const short = [67, 70, 74, 81, 96, 128, 143, 400, 961];
     const length = draw.pick(isLarge ? [400, 1031, 70_000] : short);
     const batch = isLarge ? [Math.ceil(70_000 / length)] : draw.shape(draw.int(0, 2), 1, 5);
-    const x = feed(spiced(draw, [...batch, length, draw.int(1, 2)], [length > 1 ? Number.NaN : 0]));
+    const x = feed(spiced(draw, [...batch, length, draw.int(1, 2)], [Number.NaN]));
     const bins = draw.pick([length, Math.floor(length / 2) + 1]);
     return { outputs: [ir.fourier(x, bins, !!draw.flag())], absolute: 1e-5 * Math.sqrt(length) };
   },
@@ -147,6 +152,47 @@ export const COMPOSITES = {
     const starts = feed(hostTensor('int32', [batch, 1, 1, 1], places));
     const outputs = [ir.cacheUpdate(part(stored), part(added), starts, capacity)];
     return { outputs, absolute: 0, relative: 0 };
+  },
+
+  recurrence({ draw, feed, isLarge }) {
+    const [cell, gates, parts] = draw.pick([
+      ['lstm', 4, 2],
+      ['gru', 3, 1],
+    ]);
+    const [steps, batch, hidden] = isLarge
+      ? [4, 70, 90]
+      : [...draw.shape(2), draw.pick([1, 5, 16, 35])];
+    const weight = (...shape) => {
+      const { data } = draw.filled(shape, 'float32', () => draw.float(-1, 1) / Math.sqrt(hidden));
+      return ir.constant({ dtype: 'float32', shape, bytes: new Uint8Array(data.buffer) });
+    };
+    const given = feed(spiced(draw, [steps, batch, gates * hidden]));
+    const rows = draw.flag() ? given : ir.slice(given, [steps - 1, 0, 0], given.shape, [-1, 1, 1]);
+    const others = [weight(hidden, gates * hidden), weight(hidden)].slice(0, 3 - parts);
+    return {
+      outputs: [ir.recurrence(cell, rows, feed(draw.tensor([batch, parts * hidden])), others)],
+    };
+  },
+
+  paddedConcat({ draw, feed, isLarge }) {
+    const shape = isLarge ? [90, 80, 20] : draw.shape(draw.int(2, 4), 2, 5);
+    const [axis, dtype] = [draw.int(0, shape.length - 1), draw.pick(['float32', 'uint8'])];
+    const amounts = (least) => shape.map((_, own) => (own === axis ? 0 : draw.int(least, 1)));
+    const parts = draw.list(draw.int(2, 3), () => {
+      const [before, after] = [amounts(0), amounts(0)];
+      const own = shape
+        .map((size, at) => size - before[at] - after[at])
+        .with(axis, draw.int(1, 20));
+      return ir.pad(
+        feed(draw.tensor(own, dtype)),
+        ir.scalar(dtype, draw.pick([7, 7, 1])),
+        before,
+        after,
+      );
+    });
+    return {
+      outputs: [ir.pad(ir.concat(parts, axis), ir.scalar(dtype, 7), amounts(1), amounts(0))],
+    };
   },
 
   attention({ draw, feed }) {

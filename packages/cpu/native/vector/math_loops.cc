@@ -8,6 +8,7 @@
 
 #include "hwy/contrib/math/math-inl.h"
 #include "tensorport/kernels/activations.h"
+#include "vector/curves.h"
 #include "vector/groups.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,21 +16,6 @@ namespace tensorport::cpu::TENSORPORT_SET {
 namespace {
 
 constexpr float kFloatInfinity = std::numeric_limits<float>::infinity();
-
-/// e^x has overflowed here, and underflowed there.
-constexpr float kPastOverflow = 89.0F;
-constexpr float kPastUnderflow = -105.0F;
-
-/// `y`, but `x` where that is NaN.
-HWY_INLINE Floats keepingNan(Floats x, Floats y) { return hn::IfThenElse(x == x, y, x); }
-
-HWY_INLINE Floats inExponentRange(Floats x) {
-  return hn::Min(hn::Max(x, splat(kPastUnderflow)), splat(kPastOverflow));
-}
-
-HWY_INLINE Floats exponential(Floats x) {
-  return keepingNan(x, hn::Exp(kFloats, inExponentRange(x)));
-}
 
 HWY_INLINE Floats exponentialLessOne(Floats x) {
   return keepingNan(x, hn::CopySign(hn::Expm1(kFloats, inExponentRange(x)), x));
@@ -45,18 +31,6 @@ HWY_INLINE Floats logarithm(Floats x) { return withLogarithmEnds(x, 0.0F, hn::Lo
 
 HWY_INLINE Floats logarithmOfOneMore(Floats x) {
   return withLogarithmEnds(x, -1.0F, hn::Log1p(kFloats, x));
-}
-
-HWY_INLINE Floats logistic(Floats x) {
-  const Floats one = splat(1.0F);
-  const Floats small = exponential(hn::Neg(hn::Abs(x)));
-  return hn::IfThenElse(x < zeros(), small, one) / (one + small);
-}
-
-HWY_INLINE Floats hyperbolicTangent(Floats x) {
-  // From here on it rounds to 1.
-  const Floats flat = splat(10.0F);
-  return keepingNan(x, hn::CopySignToAbs(hn::Tanh(kFloats, hn::Min(hn::Abs(x), flat)), x));
 }
 
 /// Φ(-d) exp(d²/2), for d from 0 to 15.

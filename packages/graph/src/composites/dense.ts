@@ -166,7 +166,7 @@ function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): 
       { batched: roundedUp(convert(input, kernel.dtype), -1, kernel.depthPerStep) },
       { valid: rows },
       { shared: packed(weights, kernel) },
-      perColumn(bias ?? scalar('float32', 0), columns, kernel),
+      { shared: perColumn(bias ?? scalar('float32', 0), columns, kernel) },
       ...(extras?.(rows) ?? []),
       ...(residual ? [{ batched: reshape(residual, [...rows, columns]) }] : []),
     ],
@@ -189,8 +189,8 @@ function callIntegerDense(value: Value, kernel: DenseKernel, activation: Activat
     value.operands as IntegerOperands;
   const columns = sizeOf(weights, 1) as number;
   const extras = (rows: readonly Dim[]): KernelOperand[] => [
-    perColumn(reduce(convert(weights, 'int32'), 'add', [0]), columns, kernel),
-    perColumn(columnScales, columns, kernel),
+    { shared: perColumn(reduce(convert(weights, 'int32'), 'add', [0]), columns, kernel) },
+    { shared: perColumn(columnScales, columns, kernel) },
     ...[zero, rowScales].map((column) => ({ batched: perRow(column, rows) })),
   ];
   return callDense(value, kernel, { x, weights, bias, extras, activation });
@@ -200,12 +200,16 @@ function perRow(column: Value, rows: readonly Dim[]): Value {
   return broadcast(reshape(column, column.shape.slice(0, -1)), rows);
 }
 
-function perColumn(vector: Value, columns: number, { panelWidth }: DenseKernel): KernelOperand {
-  return { shared: roundedUp(broadcast(vector, [columns]), 0, panelWidth) };
+/** A vector with an element for each column of whole panels. */
+export function perColumn(vector: Value, columns: number, { panelWidth }: DenseKernel): Value {
+  return roundedUp(broadcast(vector, [columns]), 0, panelWidth);
 }
 
 /** It is written in primitives on weights alone, so it is done once, on the device. */
-function packed(weights: Value, { weightDType, panelWidth, depthPerStep }: DenseKernel): Value {
+export function packed(
+  weights: Value,
+  { weightDType, panelWidth, depthPerStep }: DenseKernel,
+): Value {
   const whole = roundedUp(
     roundedUp(convert(weights, weightDType), -2, depthPerStep),
     -1,

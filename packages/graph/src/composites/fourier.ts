@@ -48,10 +48,13 @@ const FOURIER = new Composite<{ readonly inverse: boolean }>({
     );
   },
 
-  call: (node, { inverse }, { kernels: { fourier: kernel } }) =>
-    kernel && node.dtype === 'float32'
-      ? callStep(kernel, node.operands, { inverse }, node)
-      : undefined,
+  call(node, { inverse }, { kernels: { fourier: kernel } }) {
+    // One small matrix is as quick, unless it would tie the trace to its length.
+    const length = sizeOf(operand(node), -2);
+    const isOneProduct = dims.isNumber(length) && length <= LONGEST_WHOLE;
+    if (!kernel || node.dtype !== 'float32' || isOneProduct) return undefined;
+    return callStep(kernel, node.operands, { inverse }, node);
+  },
 });
 
 /**

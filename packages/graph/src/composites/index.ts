@@ -8,6 +8,15 @@ export { clampTo, cubic, type Interpolation, interpolate, LINEAR, ramp } from '.
 export { scaledMean, scaledMeanInPlace } from './mean.js';
 export { marksOf, nonZero, positionsOfMarks } from './non-zero.js';
 export { normalization } from './normalization.js';
+export {
+  type Curve,
+  type Gating,
+  gruStep,
+  gruWeights,
+  lstmStep,
+  plainStep,
+  recurrence,
+} from './recurrence.js';
 export { type Line, resizeAxis } from './resize.js';
 export {
   type Bins,

@@ -5,6 +5,7 @@ import { matchDense } from '../composites/dense.js';
 import { matchGelu } from '../composites/gelu.js';
 import { matchGroupNormalization } from '../composites/group-normalization.js';
 import { matchNormalization } from '../composites/normalization.js';
+import { matchPadding } from '../composites/padded-concat.js';
 import { matchSoftmax } from '../composites/softmax.js';
 import { type Check, is, make, type Value } from '../ir/value.js';
 import { ancestry, type Rule, rewrite } from '../ir/walk.js';
@@ -50,9 +51,14 @@ function rulesFor(support: Support): Rule[] {
       matchNormalization(value) ??
       (support.kernels.groupNormalization && matchGroupNormalization(value)),
     sinkTransposes,
-    (value, isSoleUse) => matchDense(value, support.kernels) ?? extend(value, isSoleUse),
     (value, isSoleUse) =>
-      is(value, 'scan') ? blocking(lowerScan(value, support)) : settle(value, isSoleUse),
+      matchDense(value, support.kernels) ??
+      (support.kernels.paddedConcat && matchPadding(value, isSoleUse)) ??
+      extend(value, isSoleUse),
+    (value, isSoleUse) => {
+      const settled = settle(value, isSoleUse) ?? value;
+      return is(settled, 'scan') ? blocking(lowerScan(settled, support)) : settled;
+    },
   ];
 }
 

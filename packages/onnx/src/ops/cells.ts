@@ -1,34 +1,20 @@
-// One step of each recurrent operator, and the activations that a node may choose for it.
+// The activations that a recurrent node may choose.
 
 import { badFile, quote, unsupported } from '@tensorport/graph';
-import { exact } from '@tensorport/graph/dims';
 import {
   add,
-  concat,
+  type Curve,
   divide,
-  dot,
   elementwise,
+  type Gating,
   less,
   maximum,
   minimum,
   multiply,
-  narrow,
-  type Step,
   select,
-  sizeOf,
-  subtract,
-  type Value,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { softplus } from './softplus.js';
-
-type Curve = (x: Value) => Value;
-
-/** How one direction of a node turns sums into gates. */
-export interface Gating {
-  readonly curves: readonly Curve[];
-  readonly clip: Curve;
-}
 
 /** `alpha` and `beta` each take the node's next coefficient, or else give their argument. */
 type CurveMaker = (alpha: (fallback: number) => number, beta: typeof alpha) => Curve;
@@ -75,7 +61,7 @@ export function gatingsOf(
   attributes: Attributes,
   defaults: readonly string[],
   directions: number,
-): Gating[] {
+): (Gating & { readonly isUsual: boolean })[] {
   const { length } = defaults;
   const names = attributes.get('activations', 'strings') ?? [...defaults, ...defaults];
   if (names.length !== length * directions && names.length !== length * 2) {
@@ -97,50 +83,6 @@ export function gatingsOf(
   return Array.from({ length: directions }, (_, at) => ({
     curves: curves.slice(at * length, (at + 1) * length),
     clip,
+    isUsual: limit === Infinity && defaults.every((name, own) => names[at * length + own] === name),
   }));
-}
-
-/** The last axis in `count` equal parts. */
-function partsOf(x: Value, count: number): [Value, Value, Value, Value] {
-  const width = exact(sizeOf(x, -1)) / count;
-  const axis = x.shape.length - 1;
-  const parts = Array.from({ length: count }, (_, at) => narrow(x, axis, at * width, width));
-  return parts as [Value, Value, Value, Value];
-}
-
-export function plainStep({ curves, clip }: Gating): Step {
-  const [f] = curves as [Curve];
-  return (h, row, [weights]) => f(clip(add(row, dot(h, weights as Value))));
-}
-
-/** Takes the weights of the two gates, those of the candidate, and the candidate's bias. */
-export function gruStep({ curves, clip }: Gating, resetsLast: boolean): Step {
-  const [f, g] = curves as [Curve, Curve];
-  return (h, row, others) => {
-    const [gateWeights, weights, bias] = others as [Value, Value, Value];
-    const gateInputs = narrow(row, 1, 0, sizeOf(gateWeights, 1));
-    const [update, reset] = partsOf(f(clip(add(gateInputs, dot(h, gateWeights)))), 2);
-    const recalled = resetsLast
-      ? multiply(reset, add(dot(h, weights), bias))
-      : add(dot(multiply(reset, h), weights), bias);
-    const candidate = g(clip(add(partsOf(row, 3)[2], recalled)));
-    return add(multiply(subtract(1, update), candidate), multiply(update, h));
-  };
-}
-
-/** The state is the output and then the cell. Takes the weights, and any peepholes. */
-export function lstmStep({ curves, clip }: Gating, isCoupled: boolean): Step {
-  const [f, g, h] = curves as [Curve, Curve, Curve];
-  return (state, row, [weights, peepholes]) => {
-    const [hidden, cell] = partsOf(state, 2);
-    const sums = partsOf(add(row, dot(hidden, weights as Value)), 4);
-    const gate = (which: 0 | 1 | 2, seen: Value): Value => {
-      const peeked = peepholes && multiply(partsOf(peepholes, 3)[which], seen);
-      return f(clip(peeked ? add(sums[which], peeked) : sums[which]));
-    };
-    const input = gate(0, cell);
-    const forget = isCoupled ? subtract(1, input) : gate(2, cell);
-    const next = add(multiply(forget, cell), multiply(input, g(clip(sums[3]))));
-    return concat([multiply(gate(1, next), h(next)), next], 1);
-  };
 }

@@ -10,11 +10,16 @@ import {
   concat,
   convert,
   dot,
+  type Gating,
+  gruStep,
+  gruWeights,
   iota,
   isInteger,
   less,
+  lstmStep,
   narrow,
   pad,
+  plainStep,
   reshape,
   type Step,
   scalar,
@@ -23,16 +28,17 @@ import {
   sizeOf,
   slice,
   transpose,
+  recurrence as usualCell,
   type Value,
 } from '@tensorport/graph/ir';
-import { type Gating, gatingsOf, gruStep, lstmStep, plainStep } from './cells.js';
+import { gatingsOf } from './cells.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
 import { wideFloat } from './moments.js';
 import { type Call, operator } from './operator.js';
 
 /** One direction's share of the node's inputs. `recurrence` is `[hidden, gates × hidden]`. */
 interface Direction {
-  readonly gating: Gating;
+  readonly gating: Gating & { readonly isUsual: boolean };
   readonly recurrence: Value;
   readonly biases: readonly [input: Value, recurrent: Value];
   readonly peepholes: Value | undefined;
@@ -44,8 +50,16 @@ interface Cell {
   /** How many tensors its state has. The first is its output. */
   readonly states: number;
   readonly activations: readonly string[];
-  /** The bias that is added outside the loop, and the step with the values that it takes. */
-  prepare(direction: Direction): { bias: Value; step: Step; others: readonly Value[] };
+  prepare(direction: Direction): Prepared;
+}
+
+/** The bias that is added outside the loop, and the step with the values that it takes. */
+interface Prepared {
+  readonly bias: Value;
+  readonly step: Step;
+  readonly others: readonly Value[];
+  /** The same loop as one node, if there is one for it. */
+  readonly whole?: ((rows: Value, initial: Value) => Value) | false;
 }
 
 export const RNN = operator([3, 6], (call) =>
@@ -69,14 +83,16 @@ export const GRU = operator([3, 6], (call) =>
     prepare({ gating, recurrence, biases: [input, recurrent] }) {
       const hidden = dims.exact(sizeOf(recurrence, 0));
       const ofGates = narrow(recurrent, 0, 0, 2 * hidden);
+      const ofCandidate = narrow(recurrent, 0, 2 * hidden, hidden);
+      const resetsLast = call.attributes.flag('linear_before_reset');
       return {
         bias: add(input, pad(ofGates, scalar(input.dtype, 0), [0], [hidden])),
-        step: gruStep(gating, call.attributes.flag('linear_before_reset')),
-        others: [
-          narrow(recurrence, 1, 0, 2 * hidden),
-          narrow(recurrence, 1, 2 * hidden, hidden),
-          narrow(recurrent, 0, 2 * hidden, hidden),
-        ],
+        step: gruStep(gating, resetsLast),
+        others: [...gruWeights(recurrence), ofCandidate],
+        whole:
+          gating.isUsual &&
+          resetsLast &&
+          ((rows, initial) => usualCell('gru', rows, initial, [recurrence, ofCandidate])),
       };
     },
   }),
@@ -87,11 +103,16 @@ export const LSTM = operator([3, 8], (call) =>
     gates: 4,
     states: 2,
     activations: ['Sigmoid', 'Tanh', 'Tanh'],
-    prepare: ({ gating, recurrence, biases, peepholes }) => ({
-      bias: add(...biases),
-      step: lstmStep(gating, call.attributes.flag('input_forget')),
-      others: peepholes ? [recurrence, peepholes] : [recurrence],
-    }),
+    prepare({ gating, recurrence, biases, peepholes }) {
+      const isCoupled = call.attributes.flag('input_forget');
+      const isUsual = gating.isUsual && !isCoupled && !peepholes;
+      return {
+        bias: add(...biases),
+        step: lstmStep(gating, isCoupled),
+        others: peepholes ? [recurrence, peepholes] : [recurrence],
+        whole: isUsual && ((rows, initial) => usualCell('lstm', rows, initial, [recurrence])),
+      };
+    },
   }),
 );
 
@@ -183,14 +204,14 @@ function activeSteps(lengths: Value, x: Value, label: string): Value {
 function runDirection(
   layer: Layer,
   cell: Cell,
-  gating: Gating,
+  gating: Direction['gating'],
   at: number,
   isBackward: boolean,
 ): [states: Value, last: Value] {
   const { x, isActive } = layer;
   const [biases, initial] = [rowOf(layer.biases, at), rowOf(layer.initial, at)];
   const width = sizeOf(layer.weights, 1);
-  const { bias, step, others } = cell.prepare({
+  const { bias, step, others, whole } = cell.prepare({
     gating,
     recurrence: transpose(rowOf(layer.recurrence, at), [1, 0]),
     biases: [narrow(biases, 0, 0, width), narrow(biases, 0, width, width)],
@@ -201,7 +222,10 @@ function runDirection(
   const sums = add(dot(x, transpose(rowOf(layer.weights, at), [1, 0])), bias);
   const rows = isActive ? concat([sums, convert(isActive, x.dtype)], 2) : sums;
   const inOrder = (steps: Value): Value => (isBackward ? reversed(steps) : steps);
-  const states = scan(inOrder(rows), initial, others, isActive ? whileActive(step) : step);
+  const states =
+    whole && !isActive
+      ? whole(inOrder(rows), initial)
+      : scan(inOrder(rows), initial, others, isActive ? whileActive(step) : step);
   const last = rowOf(states, dims.subtract(sizeOf(x, 0), 1));
   return [isActive ? select(isActive, inOrder(states), 0) : inOrder(states), last];
 }

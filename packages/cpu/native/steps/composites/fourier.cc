@@ -21,6 +21,8 @@ constexpr int64_t kLongestSignal = int64_t{1} << 30;
 /// As many complex numbers as stay in the cache from one pass to the next.
 constexpr int64_t kWaveElements = 1 << 16;
 constexpr int64_t kWidestVector = 16;
+/// As a share of the first bin.
+constexpr float kLeastRounding = 0x1p-32F;
 
 template <typename T>
 struct Phasor {
@@ -221,6 +223,11 @@ class Transform {
         const bool isOwnMirror = bin == 0 || 2 * bin == signals_.length;
         for (int64_t signal = 0; signal < width; ++signal) {
           Phasor<float> sum = phasorAt(wave, bin * width + signal);
+          // Butterflies can cancel exactly where other runtimes leave rounding, and a phase would
+          // be 0 / 0.
+          if (sum.real == 0 && sum.imaginary == 0) {
+            sum.imaginary = std::abs(wave.real[signal]) * kLeastRounding;
+          }
           if (isOwnMirror) {
             sum = mended(sum, x + signal * signals_.length * signals_.inner, bin > 0);
           }

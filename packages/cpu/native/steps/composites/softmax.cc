@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "elements/blocks.h"
@@ -13,6 +14,9 @@ constexpr int64_t kSoftmaxCost = 10;
 
 /// A strip with more elements goes through each phase in pieces.
 constexpr int64_t kLongestStrip = 1 << 18;
+
+/// Rows up to this length fill vectors better as columns.
+constexpr int64_t kLongestTurnedRow = 24;
 
 /// How one run cuts `[outer, length, inner]` into strips.
 struct Strips : Around {
@@ -51,6 +55,15 @@ class Softmax final : public Step {
       runInPieces(call, strips);
       return;
     }
+    if (strips.inner == 1 && strips.length <= kLongestTurnedRow) {
+      inParallel(call.threads, divideRoundingUp(strips.outer, kStripWidth),
+                 strips.length * kStripWidth * 2 * kScalarCost, [&](int64_t index, int64_t end) {
+                   for (; index < end; ++index) {
+                     runTurned(call, strips, index * kStripWidth);
+                   }
+                 });
+      return;
+    }
     inParallel(call.threads, strips.count(), strips.cost(), [&](int64_t index, int64_t end) {
       StripTotals totals;
       for (; index < end; ++index) {
@@ -63,6 +76,31 @@ class Softmax final : public Step {
   }
 
  private:
+  /// Takes the rows from `first` on as the columns of one strip.
+  void runTurned(const Call& call, const Strips& strips, int64_t first) const {
+    const int64_t length = strips.length;
+    const int64_t width = std::min(kStripWidth, strips.outer - first);
+    std::array<float, kLongestTurnedRow * kStripWidth> turned;
+    const float* x = call.operand(0).as<float>() + first * length;
+    for (int64_t at = 0; at < length; ++at) {
+      for (int64_t row = 0; row < width; ++row) {
+        turned[at * kStripWidth + row] = x[row * length + at];
+      }
+    }
+    StripTotals totals;
+    for (const SoftmaxPhase phase : kSoftmaxPhases) {
+      advance_(phase,
+               {turned.data(), turned.data(), length, width, kStripWidth, true, isLogarithm_},
+               totals);
+    }
+    float* result = call.result().as<float>() + first * length;
+    for (int64_t at = 0; at < length; ++at) {
+      for (int64_t row = 0; row < width; ++row) {
+        result[row * length + at] = turned[at * kStripWidth + row];
+      }
+    }
+  }
+
   void runInPieces(const Call& call, const Strips& strips) const {
     auto* totals = reinterpret_cast<StripTotals*>(call.scratch.data());
     for (const SoftmaxPhase phase : kSoftmaxPhases) {

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <span>
 #include <utility>
 
 #include "elements/blocks.h"
@@ -12,6 +14,8 @@ namespace {
 
 /// The most elements of a row that one task selects from, and the most that it merges.
 constexpr int64_t kSelectedSpan = 1 << 15;
+
+constexpr int64_t kLongestSortedList = 16;
 
 /// Writes `count` elements of the merger of two sorted lists, from its element `first` on.
 void mergePart(std::span<const Rank> a, std::span<const Rank> b, int64_t first, int64_t count,
@@ -68,32 +72,52 @@ class Selection {
     return row / shape_.inner * length * shape_.inner + row % shape_.inner;
   }
 
-  /// Whenever its list is full, it keeps the best `k_`, and from then on takes only what beats
-  /// those.
+  /// Once it has `k_` elements in hand, it takes only those that may beat the last of them.
   void select(const Call& call, int64_t index, bool isDescending) const {
     const float* x = call.operand(0).as<float>() + startOf(index / spans_, shape_.length);
     const int64_t first = index % spans_ * kSelectedSpan;
     const int64_t end = std::min(first + kSelectedSpan, shape_.length);
     const int64_t stride = shape_.inner;
+    const float sign = isDescending ? 1 : -1;
     Rank* list = lists_ + index * room_;
-    Rank bar = ~Rank{0};
+    float bar = std::numeric_limits<float>::quiet_NaN();
     int64_t count = 0;
     for (int64_t at = first; at < end; ++at) {
-      const Rank rank = rankOf(x[at * stride], at, isDescending);
-      if (rank > bar) {
+      if (x[at * stride] * sign <= bar) {
         continue;
       }
-      if (count == room_) {
-        std::nth_element(list, list + k_ - 1, list + count);
-        bar = list[k_ - 1];
-        count = k_;
+      count = offer(list, count, rankOf(x[at * stride], at, isDescending));
+      if (count == k_ && (k_ <= kLongestSortedList || at >= first + k_)) {
+        bar = x[positionIn(list[k_ - 1]) * stride] * sign;
       }
-      list[count++] = rank;
     }
-    if (count > k_) {
-      std::nth_element(list, list + k_, list + count);
+    if (k_ > kLongestSortedList) {
+      std::nth_element(list, list + std::min(count, k_) - 1, list + count);
+      std::sort(list, list + std::min(count, k_));
     }
-    std::sort(list, list + std::min(count, k_));
+  }
+
+  /// A short list stays in order. A long one fills its room, and then keeps the best `k_`, the
+  /// worst of them last. Returns its new length.
+  int64_t offer(Rank* list, int64_t count, Rank rank) const {
+    if (k_ <= kLongestSortedList) {
+      int64_t at = count;
+      for (; at > 0 && rank < list[at - 1]; --at) {
+        if (at < k_) {
+          list[at] = list[at - 1];
+        }
+      }
+      if (at < k_) {
+        list[at] = rank;
+      }
+      return std::min(count + 1, k_);
+    }
+    list[count++] = rank;
+    if (count < room_ || count <= k_) {
+      return count;
+    }
+    std::nth_element(list, list + k_ - 1, list + count);
+    return k_;
   }
 
   /// The list of the `span` elements from `start` on, which lies where that of its first part did.

@@ -5,6 +5,7 @@
 
 #include "elements/copy.h"
 #include "steps/primitives/arguments.h"
+#include "steps/primitives/padding.h"
 #include "steps/step.h"
 
 namespace tensorport::cpu {
@@ -56,43 +57,12 @@ class Pad final : public Step {
   }
 
   void plan(Planning& planning) const override {
-    const View& x = planning.operand(0);
-    const View& result = planning.result();
     require(planning.operand(1).count() == 1, "its fill must be one element");
-    bool fits = x.rank() == result.rank() && before_.size() == x.rank();
-    for (size_t axis = 0; fits && axis < x.rank(); ++axis) {
-      const int64_t before = planning.sizes[before_[axis]];
-      fits = before >= 0 && before <= result.shape[axis] - x.shape[axis];
-    }
-    if (!fits) {
-      refuse(describe(x) + " does not fit in " + describe(result) + " after " +
-             describe(planning.sizes[before_]));
-    }
+    requireRoom(planning.operand(0), planning.sizes[before_], planning.result());
   }
 
-  /// Fills the two borders of each axis in turn, which leaves the room of the operand.
   void run(const Call& call) const override {
-    const View& x = call.operand(0);
-    const View& result = call.result();
-    const int64_t width = widthOf(x.dtype);
-    const Dims repeating(x.rank(), 0);
-    Dims rest = result.shape;
-    std::byte* corner = result.data;
-    const auto fillBorder = [&](size_t axis, int64_t start, int64_t length) {
-      rest[axis] = length;
-      if (length == 0) return;
-      copyStrided(call.threads, rest, width, call.operand(1).data, repeating,
-                  corner + start * result.strides[axis] * width, result.strides);
-    };
-    for (size_t axis = 0; axis < x.rank(); ++axis) {
-      const int64_t before = call.sizes[before_[axis]];
-      fillBorder(axis, 0, before);
-      fillBorder(axis, before + x.shape[axis], result.shape[axis] - before - x.shape[axis]);
-      if (x.shape[axis] == 0) return;
-      rest[axis] = x.shape[axis];
-      corner += before * result.strides[axis] * width;
-    }
-    copyStrided(call.threads, x, corner, result.strides);
+    padInto(call.threads, call.operand(0), call.operand(1), call.sizes[before_], call.result());
   }
 
  private:
