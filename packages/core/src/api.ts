@@ -223,6 +223,8 @@ export interface DenseKernel extends Kernel {
   readonly activations: Readonly<Record<string, number>>;
   /** Whether it takes the attribute `residual`, and with it a last operand to add to its bias. */
   readonly adds?: boolean;
+  /** The most taps of a window for which it takes `before`, in place of an `x` padded with zeros. */
+  readonly mostPaddedTaps?: number;
 }
 
 /**
@@ -241,7 +243,7 @@ export interface Kernels {
   /** This and those after it are for programs of steps. The manual of `@tensorport/cpu` has them. */
   readonly softmax?: Kernel;
   /** A convolution with a group for each channel, with its bias and its activation. */
-  readonly depthwise?: Kernel & Pick<DenseKernel, 'activations'>;
+  readonly depthwise?: Kernel & Pick<DenseKernel, 'activations' | 'mostPaddedTaps'>;
   /** Group or instance normalization, with the channels on any axis. */
   readonly groupNormalization?: Kernel;
   /** Nearest, linear or cubic, along one axis. */

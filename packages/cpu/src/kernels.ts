@@ -5,6 +5,9 @@ import type { Addon, ClientHandle } from './addon.js';
 const CLAMPS = Object.freeze({ none: 0, relu: 1, relu6: 3 });
 const ACTIVATIONS = Object.freeze({ ...CLAMPS, gelu: 2 });
 
+/** `Sliding::kMostPaddedTaps` there. */
+const mostPaddedTaps = 64;
+
 /** Those that have no layout to describe. */
 const PLAIN_TARGETS = [
   'attention',
@@ -26,11 +29,11 @@ const PLAIN_TARGETS = [
 export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
   const dense = Object.entries(addon.denseLayouts(client)).map(([target, layout]) => [
     target,
-    Object.freeze({ target, ...layout, activations: ACTIVATIONS, adds: true }),
+    Object.freeze({ target, ...layout, activations: ACTIVATIONS, adds: true, mostPaddedTaps }),
   ]);
   return Object.freeze({
     ...Object.fromEntries(dense),
-    depthwise: Object.freeze({ target: 'depthwise', activations: CLAMPS }),
+    depthwise: Object.freeze({ target: 'depthwise', activations: CLAMPS, mostPaddedTaps }),
     ...Object.fromEntries(PLAIN_TARGETS.map((target) => [target, Object.freeze({ target })])),
   });
 }

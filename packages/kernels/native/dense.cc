@@ -10,6 +10,7 @@
 #include "tensorport/kernels/array.h"
 #include "tensorport/kernels/grid.h"
 #include "tensorport/kernels/product.h"
+#include "tensorport/kernels/sliding.h"
 
 namespace tensorport::kernels {
 namespace {
@@ -22,8 +23,14 @@ Integers rowShapeOf(const DenseCall& call) {
   return call.valid ? call.valid->shape : call.result.shape.first(call.result.rank() - 1);
 }
 
-int64_t placesAlong(const DenseCall& call, size_t axis) {
-  return placesOf(call.x.shape[axis], call.sizes[axis], call.strides[axis], call.dilations[axis]);
+Sliding slidingOf(const DenseCall& call) {
+  return {.x = call.x,
+          .width = widthOf(call.x.element),
+          .places = rowShapeOf(call),
+          .sizes = call.sizes,
+          .strides = call.strides,
+          .dilations = call.dilations,
+          .before = call.before};
 }
 
 /// Gives the steps in one window.
@@ -35,7 +42,9 @@ int64_t checkWindows(const DenseRoutine& routine, const DenseCall& call) {
   require(call.sizes.size() == rank && call.strides.size() == rank &&
               call.dilations.size() == rank && rows.size() == rank,
           "the rows, sizes, strides and dilations must have an axis for each of x but the last");
-  const bool needsAll = !call.valid && std::ranges::find(rows, 0) == rows.end();
+  const bool needsAll =
+      !call.valid && call.before.empty() && std::ranges::find(rows, 0) == rows.end();
+  const Sliding sliding = slidingOf(call);
   int64_t stepCount = call.x.shape.back() / routine.depthPerStep;
   for (size_t axis = 0; axis < rank; ++axis) {
     require(std::min({call.sizes[axis], call.strides[axis], call.dilations[axis]}) >= 1,
@@ -43,8 +52,9 @@ int64_t checkWindows(const DenseRoutine& routine, const DenseCall& call) {
     require(stepCount <= std::numeric_limits<int64_t>::max() / call.sizes[axis],
             "x or its windows are too large");
     stepCount *= call.sizes[axis];
-    require(!needsAll || rows[axis] <= placesAlong(call, axis), kOutside);
+    require(!needsAll || rows[axis] <= sliding.placesInside(axis), kOutside);
   }
+  check(sliding);
   return stepCount;
 }
 
@@ -62,20 +72,11 @@ void checkFinish(const DenseRoutine& routine, const DenseCall& call, int64_t pad
   }
 }
 
-/// The bytes from one element of x to the next. An x with no depth is never read.
-int64_t pitchOf(const DenseCall& call, size_t axis) {
-  const bool isRead = call.x.shape.back() > 0 && call.x.shape[axis] > 1;
-  return isRead ? call.x.strides[axis] * widthOf(call.x.element) : 0;
-}
-
 /// Only for a call that has a row, whose window therefore lies inside x.
 Window windowOf(const DenseRoutine& routine, const DenseCall& call) {
-  Window window;
-  window.runLength = call.x.shape.back() / routine.depthPerStep;
-  window.stepBytes = routine.depthPerStep * widthOf(routine.input);
-  for (size_t axis = 0; window.runLength > 0 && axis < call.sizes.size(); ++axis) {
-    window.taps.add(call.sizes[axis], pitchOf(call, axis), call.dilations[axis]);
-  }
+  Window window = {.taps = slidingOf(call).taps(),
+                   .runLength = call.x.shape.back() / routine.depthPerStep,
+                   .stepBytes = routine.depthPerStep * widthOf(routine.input)};
   window.joinRuns();
   return window;
 }
@@ -100,17 +101,18 @@ void describeRows(const DenseCall& call, Rows& rows) {
 
 void describeAllRows(const DenseCall& call, Rows& rows) {
   describeRows(call, rows);
-  for (size_t axis = 0; axis < call.sizes.size(); ++axis) {
-    rows.places.add(call.result.shape[axis], pitchOf(call, axis), call.strides[axis]);
-  }
+  const Sliding sliding = slidingOf(call);
+  rows.x += sliding.origin();
+  rows.places = sliding.windows();
 }
 
 std::vector<Rows::Choice> chooseRows(const DenseCall& call, const Array& valid) {
+  const Sliding sliding = slidingOf(call);
   std::vector<int64_t> places(valid.rank());
   std::vector<int64_t> pitches(valid.rank());
   for (size_t axis = 0; axis < valid.rank(); ++axis) {
-    places[axis] = placesAlong(call, axis);
-    pitches[axis] = places[axis] > 1 ? pitchOf(call, axis) * call.strides[axis] : 0;
+    places[axis] = sliding.placesInside(axis);
+    pitches[axis] = places[axis] > 1 ? sliding.pitchOf(axis) * call.strides[axis] : 0;
   }
   const int64_t count = valid.count();
   std::vector<Rows::Choice> choices;
@@ -135,6 +137,7 @@ std::vector<Rows::Choice> chooseRows(const DenseCall& call, const Array& valid) 
 void multiplyAs(const DenseRoutine& routine, const DenseCall& call, std::span<const Rows> rows,
                 Threads& threads) {
   const Finish finish = finishOf(call);
+  const Sliding sliding = slidingOf(call);
   const int64_t stepBytes = routine.panelWidth * routine.depthPerStep * widthOf(routine.weight);
   const int64_t columnCount = call.result.shape.back();
   multiply(routine,
@@ -145,8 +148,9 @@ void multiplyAs(const DenseRoutine& routine, const DenseCall& call, std::span<co
             .strides = {.weightStep = stepBytes},
             .columnCount = columnCount,
             .resultStride = columnCount * int64_t{sizeof(float)},
-            .finish = &finish},
-           threads);
+            .finish = &finish,
+            .sliding = &sliding},
+           threads, call.scratch);
 }
 
 void multiplyAlone(const DenseRoutine& routine, const DenseCall& call, Threads& threads) {
@@ -165,9 +169,12 @@ void multiplyAlone(const DenseRoutine& routine, const DenseCall& call, Threads& 
 }
 
 bool canJoin(const DenseRoutine& routine, const DenseCall& a, const DenseCall& b) {
-  return !a.valid && !b.valid && a.result.count() > 0 && b.result.count() > 0 &&
-         a.weights.data == b.weights.data && a.result.shape.back() == b.result.shape.back() &&
-         finishOf(a) == finishOf(b) && windowOf(routine, a) == windowOf(routine, b);
+  const auto isWhole = [](const DenseCall& call) {
+    return !call.valid && call.before.empty() && call.result.count() > 0;
+  };
+  return isWhole(a) && isWhole(b) && a.weights.data == b.weights.data &&
+         a.result.shape.back() == b.result.shape.back() && finishOf(a) == finishOf(b) &&
+         windowOf(routine, a) == windowOf(routine, b);
 }
 
 }  // namespace
@@ -190,6 +197,10 @@ void check(const DenseRoutine& routine, const DenseCall& call) {
   requireArray("weights", call.weights, routine.weight, {},
                {panelCount, stepCount, routine.panelWidth, routine.depthPerStep});
   checkFinish(routine, call, panelCount * routine.panelWidth);
+}
+
+int64_t scratchBytesFor(const DenseRoutine& routine, const DenseCall& call, int64_t threadCount) {
+  return scratchBytesFor(routine, call.weights.shape[1], threadCount, !call.before.empty());
 }
 
 void dense(const DenseRoutine& routine, std::span<const DenseCall> calls, Threads& threads) {

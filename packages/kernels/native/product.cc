@@ -4,17 +4,22 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
+#include "border.h"
+#include "depth_cut.h"
+#include "row_list.h"
 #include "tasks.h"
 #include "tensorport/kernels/array.h"
 
 namespace tensorport::kernels {
 namespace {
 
-/// A block's share of x (396 KB at most), a slice of weights and the slice that is being
-/// prefetched (192 KB each at most) fit together in 1 MB of L2 cache.
-constexpr int64_t kMaxBlockRows = 132;
+/// A block's share of x (432 KB at most), a slice of weights and the slice that is being
+/// prefetched (192 KB each at most) fit together in 1 MB of L2 cache. Its rows fill tiles of 6 and
+/// of 8.
+constexpr int64_t kMaxBlockRows = 144;
 constexpr int64_t kMaxBlockColumns = 256;
 
 /// With fewer rows than this, a block takes longer to fetch its weights than to use them.
@@ -32,43 +37,19 @@ constexpr double kWorkPerBlock = 4000;
 /// Fewer columns than this take as long.
 constexpr int64_t kLeastColumns = 16;
 
-/// Cuts the depth into parts of one slice each: some whole runs, or a piece of one. An empty sum
-/// still has one part, which writes the bias.
-class DepthCut {
- public:
-  struct Part {
-    Range taps;
-    Range steps;
-  };
+/// Each step of x, and each weight that is packed, takes this much scratch.
+constexpr int64_t kStepBytes = 4;
 
-  explicit DepthCut(const Window& window)
-      : tapCount_(window.taps.count()), runLength_(window.runLength) {
-    const int64_t length = std::max<int64_t>(runLength_, 1);
-    groupCount_ = divideRoundingUp(tapCount_, std::max<int64_t>(Slice::kMaxDepth / length, 1));
-    pieceCount_ = divideRoundingUp(length, Slice::kMaxDepth);
-  }
+/// A task's scratch holds a slice's packed weights, and then its windows that reach outside x.
+int64_t slotBytesFor(const Routine& routine, int64_t stepCount, bool isPadded) {
+  const int64_t lineCount =
+      (routine.packs ? routine.panelWidth : 0) + (isPadded && !routine.masks ? kMaxBlockRows : 0);
+  return lineCount * std::clamp<int64_t>(stepCount, 1, Slice::kMaxDepth) * kStepBytes;
+}
 
-  [[nodiscard]] int64_t count() const { return groupCount_ * pieceCount_; }
-
-  Part operator[](int64_t part) const {
-    return {.taps = evenPart(tapCount_, groupCount_, part / pieceCount_),
-            .steps = evenPart(runLength_, pieceCount_, part % pieceCount_)};
-  }
-
-  [[nodiscard]] int64_t firstStepOf(const Part& part) const {
-    return (part.taps.begin * runLength_) + part.steps.begin;
-  }
-
- private:
-  int64_t tapCount_;
-  int64_t runLength_;
-  int64_t groupCount_;
-  int64_t pieceCount_;
-};
-
-int64_t slotBytesFor(const Routine& routine, int64_t stepCount) {
-  const int64_t steps = std::clamp<int64_t>(stepCount, 1, Slice::kMaxDepth);
-  return routine.packs ? steps * routine.panelWidth * int64_t{sizeof(float)} : 0;
+bool isPadded(const Product& product) {
+  return product.sliding != nullptr && !product.sliding->before.empty() &&
+         product.window.runLength > 0;
 }
 
 int64_t rowCountOf(const Product& product) {
@@ -100,6 +81,9 @@ class ProductPlan {
         panelStride_(product.panelStride != 0 ? product.panelStride
                                               : routine.panelWidth * product.strides.weightColumn),
         rowParts_(divideRoundingUp(rowCount, kMaxBlockRows)) {
+    if (isPadded(product)) {
+      border_.emplace(*product.sliding);
+    }
     const int64_t width = std::min(routine.panelWidth, product.columnCount);
     const double panelWork =
         workOf(routine, std::min(rowCount, kMaxBlockRows), width, sliceDepth());
@@ -127,10 +111,11 @@ class ProductPlan {
     const Block block = blockAt(index);
     std::array<Row, kMaxBlockRows> rows;
     std::array<int64_t, Slice::kMaxDepth> taps;
-    listRows(block, rows.data());
+    listRows(product_, block.entry, block.rows, rows.data());
+    const std::span<Row> border = takeBorder(block, rows.data());
     Slice slice = {.routine = &routine_,
                    .rows = rows.data(),
-                   .rowCount = block.rows.size(),
+                   .rowCount = block.rows.size() - std::ssize(border),
                    .taps = taps.data(),
                    .strides = product_.strides,
                    .scratch = scratch};
@@ -142,9 +127,13 @@ class ProductPlan {
       slice.isFirst = part == 0;
       slice.finish = part + 1 == depth_.count() ? product_.finish : nullptr;
       slice.weights = weightsOf(block, depth);
-      computePanels(slice, block.panels,
-                    part + 1 < parts.end ? weightsOf(block, depth_[part + 1])
-                                         : weightsOf(blockAt(nextIndex), depth_[parts.begin]));
+      const std::byte* after = part + 1 < parts.end
+                                   ? weightsOf(block, depth_[part + 1])
+                                   : weightsOf(blockAt(nextIndex), depth_[parts.begin]);
+      computePanels(slice, block.panels, after);
+      if (!border.empty()) {
+        computeBorder(slice, border, depth_.firstStepOf(depth), block.panels, after);
+      }
     }
   }
 
@@ -179,8 +168,42 @@ class ProductPlan {
            (depth_.firstStepOf(depth) * product_.strides.weightStep);
   }
 
-  void computePanels(Slice& slice, Range panels, const std::byte* weightsAfter) const {
-    for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
+  /// Moves the rows whose windows reach outside x to the end of the list, and gives them.
+  std::span<Row> takeBorder(const Block& block, Row* list) const {
+    if (!border_) {
+      return {};
+    }
+    const std::span rows(list, block.rows.size());
+    border_->mark(block.rows.begin, rows);
+    return {
+        std::partition(rows.begin(), rows.end(), [](const Row& row) { return row.outside == 0; }),
+        rows.end()};
+  }
+
+  void computeBorder(Slice slice, std::span<const Row> rows, int64_t firstStep, Range panels,
+                     const std::byte* weightsAfter) const {
+    static constexpr int64_t kOnlyTap = 0;
+    std::array<Row, kMaxBlockRows> copies;
+    slice.rows = rows.data();
+    slice.rowCount = std::ssize(rows);
+    slice.isBorder = true;
+    if (border_ && !routine_.masks) {
+      slice.rows = copies.data();
+      slice.runLength *= slice.tapCount;
+      slice.taps = &kOnlyTap;
+      slice.tapCount = 1;
+      std::byte* target = slice.scratch + slotBytesFor(routine_, slice.runLength, false);
+      for (size_t at = 0; at < rows.size(); ++at, target += slice.runLength * kStepBytes) {
+        border_->gather(rows[at], firstStep * kStepBytes, slice.runLength * kStepBytes, target);
+        copies[at] = rows[at];
+        copies[at].x = target;
+      }
+    }
+    computePanels(slice, panels, weightsAfter);
+  }
+
+  void computePanels(Slice slice, Range panels, const std::byte* weightsAfter) const {
+    for (int64_t panel = panels.begin; slice.rowCount > 0 && panel < panels.end; ++panel) {
       slice.nextWeights = panel + 1 < panels.end ? slice.weights + panelStride_ : weightsAfter;
       slice.column = panel * routine_.panelWidth;
       slice.columnCount = std::min(routine_.panelWidth, product_.columnCount - slice.column);
@@ -195,47 +218,10 @@ class ProductPlan {
                                  [&](int64_t /*index*/, int64_t tap) { *taps++ = tap + start; });
   }
 
-  void listRows(const Block& block, Row* list) const {
-    int64_t first = 0;
-    for (const Rows& rows : product_.rows) {
-      const Range own = {std::max<int64_t>(block.rows.begin - first, 0),
-                         std::min(block.rows.end - first, rows.count())};
-      if (own.size() > 0) {
-        listSome(rows, block.entry, own, list);
-        list += own.size();
-      }
-      first += rows.count();
-    }
-  }
-
-  void listSome(const Rows& rows, int64_t entry, Range range, Row* list) const {
-    const std::byte* x = rows.x + product_.batch.x.offsetOf(entry);
-    std::byte* result = rows.result + (entry * product_.batch.resultStride);
-    const auto add = [&, stride = product_.resultStride](int64_t index, int64_t offset) {
-      list->x = x + offset;
-      list->result = result + (index * stride);
-      if (rows.residual != nullptr) {
-        list->residual =
-            reinterpret_cast<const float*>(rows.residual + (list->result - rows.result));
-      }
-      if (rows.zeros != nullptr) {
-        list->zero = rows.zeros[index];
-        list->scale = rows.scales[index];
-      }
-      ++list;
-    };
-    if (rows.choices.empty()) {
-      rows.places.forEach(range.begin, range.end, add);
-      return;
-    }
-    for (const Rows::Choice& choice : rows.choices.subspan(range.begin, range.size())) {
-      add(choice.index, choice.offset);
-    }
-  }
-
   const Routine& routine_;
   const Product& product_;
   DepthCut depth_;
+  std::optional<Border> border_;
   int64_t rowCount_;
   int64_t panelCount_;
   int64_t panelStride_;
@@ -245,8 +231,10 @@ class ProductPlan {
 
 }  // namespace
 
-int64_t scratchBytesFor(const Routine& routine, int64_t stepCount, int64_t threadCount) {
-  return ScratchSlots::bytesFor(static_cast<double>(slotBytesFor(routine, stepCount)), threadCount);
+int64_t scratchBytesFor(const Routine& routine, int64_t stepCount, int64_t threadCount,
+                        bool isPadded) {
+  return ScratchSlots::bytesFor(static_cast<double>(slotBytesFor(routine, stepCount, isPadded)),
+                                threadCount);
 }
 
 void multiply(const Routine& routine, const Product& product, Threads& threads,
@@ -260,7 +248,8 @@ void multiply(const Routine& routine, const Product& product, Threads& threads,
       threads.countFor(workOf(routine, rowCount, product.columnCount, stepCount) *
                        static_cast<double>(product.batch.x.count()));
   const ProductPlan plan(routine, product, rowCount, threadCount);
-  const ScratchSlots slots(scratch, slotBytesFor(routine, stepCount), threadCount);
+  const ScratchSlots slots(scratch, slotBytesFor(routine, stepCount, isPadded(product)),
+                           threadCount);
   // A deep product takes several rounds, so that its tasks stay short.
   const int64_t partsPerRound = countWithin(kMostTaskWork, plan.partWork(), plan.partCount());
   for (int64_t first = 0; first < plan.partCount(); first += partsPerRound) {

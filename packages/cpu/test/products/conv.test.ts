@@ -1,6 +1,6 @@
 import { test } from 'vitest';
-import { describeBuilds, kernel, LAYOUTS, noise, type Operand } from './cases.js';
-import { CLAMPS, convolve, type Sliding, sliding } from './windows.js';
+import { describeBuilds, kernel, LAYOUTS, noise, type Operand, type Shape } from './cases.js';
+import { CLAMPS, convolve, PADDINGS, padded, type Sliding, sliding } from './windows.js';
 
 function conv(x: Operand, weights: Operand, window: Sliding, groups = 1) {
   const { shape, at } = convolve(x, weights, window, groups);
@@ -30,6 +30,19 @@ describeBuilds((build) => {
       await build.expect(...conv(x, { ...weights, layout }, window, groups), 3e-5);
     }
   });
+
+  test.each(PADDINGS)(
+    'depthwise imagines the zeros around %j',
+    async (size, window, before, after) => {
+      const x = { ...noise(size, 1), layout: 'roomy' as const };
+      const channels = size[size.length - 1];
+      const [weights, bias] = [noise([...window.sizes, 1, channels], 2), noise([channels], 3)];
+      const { shape, at } = convolve(padded(x, before, after), weights, window, channels);
+      const step = kernel('depthwise', { ...window, before, activation: 0 });
+      const biased = (index: Shape) => at(index) + bias.at(index.slice(-1));
+      await build.expect({ step, operands: [x, weights, bias], shape }, biased, 1e-5);
+    },
+  );
 
   test.each(['none', 'relu', 'relu6'] as const)('depthwise adds a bias, then %s', async (name) => {
     const window = sliding([3, 2], [1, 2]);

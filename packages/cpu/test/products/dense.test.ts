@@ -12,7 +12,7 @@ import {
   sum,
   tabulate,
 } from './cases.js';
-import { CLAMPS, convolve, type Sliding, sliding } from './windows.js';
+import { CLAMPS, convolve, PADDINGS, padded, type Sliding, sliding } from './windows.js';
 
 /** x Φ(x), with Φ by Simpson's rule. */
 function gelu(x: number) {
@@ -71,7 +71,7 @@ describeBuilds((build) => {
     { rows: 4, depth: 9, columns: 70, activation: 'gelu' },
     { rows: 23, depth: 40, columns: 47, activation: 'relu6' },
     { rows: 7, depth: 1600, columns: 20, activation: 'relu' },
-    { rows: 135, depth: 40, columns: 270, activation: 'none' },
+    { rows: 147, depth: 40, columns: 270, activation: 'none' },
     { rows: 9, depth: 0, columns: 17, activation: 'relu' },
     { rows: 0, depth: 4, columns: 17, activation: 'none' },
   ] as const)('$rows × $depth × $columns with $activation agrees', async (sizes) => {
@@ -95,6 +95,15 @@ describeBuilds((build) => {
       (index) => CLAMPS.relu(biased(index) + residual.at(index)),
       1e-5,
     );
+  });
+
+  test.each(PADDINGS)('imagines the zeros around %j', async (shape, window, before, after) => {
+    const x = { ...noise(shape, 1), layout: 'roomy' as const };
+    const weights = noise([...window.sizes, shape[shape.length - 1], 18], 2);
+    const layer = { x: padded(x, before, after), weights, window };
+    const { given, attributes, biased } = dense(build.kernels.dense, layer);
+    const step = kernel('dense', { ...attributes, before: [0, ...before] });
+    await build.expect({ ...given, step, operands: given.operands.with(0, x) }, biased, 3e-5);
   });
 
   test('denseBfloat16 agrees', async () => {
@@ -178,6 +187,9 @@ describeBuilds(
         [{ strides: [1, 2] }, 'must lie inside x'],
         [{ dilations: [1, 2 ** 62] }, 'must lie inside x'],
         [{ strides: [0, 1] }, 'from 1 up'],
+        [{ before: [0] }, 'before must have'],
+        [{ before: [0, 2 ** 60] }, 'too large'],
+        [{ before: [0, 1], sizes: [1, 65] }, '64 taps'],
         [{ residual: true }, 'operands'],
       ] as const) {
         const step = kernel('dense', { ...attributes, ...change });

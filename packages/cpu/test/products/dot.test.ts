@@ -26,7 +26,7 @@ describeBuilds((build) => {
     { rows: 9, depth: 5, columns: 1 },
     { rows: 13, depth: 21, columns: 35 },
     { rows: 5, depth: 800, columns: 18 },
-    { rows: 140, depth: 17, columns: 83 },
+    { rows: 150, depth: 17, columns: 83 },
   ])('$rows × $depth × $columns agrees in each layout', async ({ rows, depth, columns }) => {
     for (const [at, layout] of LAYOUTS.entries()) {
       const a = { ...noise([rows, depth], 1), layout: LAYOUTS[(at + 2) % LAYOUTS.length] };

@@ -49,6 +49,28 @@ export function convolve(x: Operand, weights: Operand, window: Sliding, groups =
   return { shape, at };
 }
 
+/** x with zeros around each axis of space. */
+export function padded(x: Operand, before: Shape, after: Shape): Operand {
+  const amountOf = (amounts: Shape, axis: number) => amounts[axis - 1] ?? 0;
+  return {
+    shape: x.shape.map((size, axis) => amountOf(before, axis) + size + amountOf(after, axis)),
+    at(index) {
+      const own = index.map((place, axis) => place - amountOf(before, axis));
+      return own.every((place, axis) => place >= 0 && place < x.shape[axis]) ? x.at(own) : 0;
+    },
+  };
+}
+
+/** The shape of x, a window, and the zeros before and after x. */
+export const PADDINGS = [
+  [[2, 13, 12, 5], sliding([3, 3]), [1, 1], [1, 1]],
+  [[1, 9, 3, 3], sliding([8, 8], [2, 1]), [3, 7], [4, 0]],
+  [[1, 2, 1, 130], sliding([3, 3]), [1, 1], [1, 1]],
+  [[1, 150, 17], sliding([3], [1], [4]), [20], [9]],
+  [[1, 3, 4, 3, 2], sliding([2, 1, 3], [1, 2, 1], [2, 1, 1]), [0, 2, 1], [2, 0, 3]],
+  [[1, 0, 4], sliding([2]), [1], [2]],
+] as const;
+
 export const CLAMPS = {
   none: (x: number) => x,
   relu: (x: number) => Math.max(x, 0),

@@ -20,6 +20,7 @@ import {
 } from '../ir/value.js';
 import { conv } from '../ir/window.js';
 import { Composite } from './composite.js';
+import { unpadded } from './unpadded.js';
 
 /** What a layer applies last. */
 export type Activation = 'none' | 'relu' | 'relu6' | 'gelu';
@@ -53,18 +54,21 @@ export const DENSE = new Composite<Dense>({
   },
 
   call(node, attributes, { kernels: { dense: kernel, depthwise } }) {
-    const [x, weights, bias, residual] = node.operands as DenseOperands;
+    const [, weights, bias, residual] = node.operands as DenseOperands;
     if (node.dtype !== 'float32' || weights.shape.includes(0)) return undefined;
     if (!attributes.isDepthwise) {
-      return kernel && callDense(node, kernel, { x, weights, bias, residual, ...attributes });
+      if (!kernel) return undefined;
+      const layer = { ...unpadded(node, kernel), weights, bias, residual, ...attributes };
+      return callDense(node, kernel, layer);
     }
     if (!depthwise) return undefined;
+    const { x, before } = unpadded(node, depthwise);
     const biases = broadcast(bias ?? scalar('float32', 0), [sizeOf(weights, -1)]);
     const activation = depthwise.activations[attributes.activation] as number;
     return callStep(
       depthwise,
       [x, weights, biases],
-      { ...attributes.sliding, activation },
+      { ...attributes.sliding, activation, ...(before && { before }) },
       node,
       1,
     );
@@ -144,6 +148,8 @@ function finish(
 
 interface Layer {
   readonly x: Value;
+  /** The zeros before `x` along each axis of space. The result's shape says how many follow. */
+  readonly before?: readonly Dim[];
   readonly weights: Value;
   readonly bias: Value | undefined;
   readonly residual?: Value | undefined;
@@ -154,7 +160,7 @@ interface Layer {
 }
 
 function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): Value {
-  const { weights, bias, residual, sliding, extras } = layer;
+  const { before, weights, bias, residual, sliding, extras } = layer;
   const x = layer.x.shape.length > 1 ? layer.x : reshape(layer.x, [1, ...layer.x.shape]);
   const rows = shape.length > 1 ? shape.slice(0, -1) : [1];
   const columns = sizeOf(weights, -1) as number;
@@ -176,6 +182,7 @@ function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): 
       strides: perAxis(sliding?.strides),
       dilations: perAxis(sliding?.dilations),
       ...(residual && { residual: true }),
+      ...(before && { before: [0, ...before] }),
     },
     result: { dtype, shape: [...rows, columns] },
     products: 1,

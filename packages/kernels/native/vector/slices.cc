@@ -59,12 +59,19 @@ void multiplyVectors(const Slice& slice) {
   }
 }
 
+void convolveDepthwise(const Slice& slice) {
+  (slice.isBorder ? computeWindows<WeightedSum, true> : computeWindows<WeightedSum>)(slice);
+}
+
 /// Each multiplication of these reads an element of its own.
 constexpr double kReadingCost = 4 * kMultiplyCost;
 
+constexpr int64_t kWindowPanelWidth = 256;
+
 template <typename Operation>
-constexpr Routine kWindows = {
-    .computeSlice = computeWindows<Operation>, .panelWidth = 256, .cost = kReadingCost};
+constexpr Routine kWindows = {.computeSlice = computeWindows<Operation>,
+                              .panelWidth = kWindowPanelWidth,
+                              .cost = kReadingCost};
 
 }  // namespace
 
@@ -85,7 +92,10 @@ constinit const FloatRoutines kFloatRoutines = {
     .vectors = {.computeSlice = multiplyVectors,
                 .panelWidth = kVectorPanelWidth,
                 .cost = kReadingCost},
-    .depthwise = kWindows<WeightedSum>,
+    .depthwise = {.computeSlice = convolveDepthwise,
+                  .panelWidth = kWindowPanelWidth,
+                  .cost = kReadingCost,
+                  .masks = true},
     .add = kWindows<Sum>,
     .multiply = kWindows<RunningProduct>,
     .maximum = kWindows<Greatest>,

@@ -71,9 +71,11 @@ HWY_NOINLINE inline Floats loadSpaced(const float* source, int64_t strideBytes, 
 
 inline constexpr int64_t kWindowRows = 4;
 
+HWY_ALIGN inline constexpr float kPadding[kLaneCount] = {};
+
 /// Computes one vector of columns, `at` columns into the slice, for `kWindowRows` rows that need
 /// not differ. `kIsWhole` says that the vector is full, and side by side in x.
-template <typename Operation, bool kIsWhole>
+template <typename Operation, bool kIsBorder, bool kIsWhole>
 HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWindowRows],
                                int64_t at, const Activator& activate) {
   const int64_t count = kIsWhole ? kLaneCount : std::min(kLaneCount, slice.columnCount - at);
@@ -98,6 +100,9 @@ HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWin
     TENSORPORT_UNROLL(4)
     for (int64_t row = 0; row < kWindowRows; ++row) {
       const auto* source = reinterpret_cast<const float*>(rows[row]->x + offset);
+      if constexpr (kIsBorder) {
+        source = rows[row]->isOutside(tap) ? &kPadding[0] : source;
+      }
       const Floats x = kIsWhole                       ? load(source)
                        : columnBytes == sizeof(float) ? loadPart(source, count)
                                                       : loadSpaced(source, columnBytes, count);
@@ -117,7 +122,8 @@ HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWin
   }
 }
 
-template <typename Operation>
+/// The columns of a border are side by side in x.
+template <typename Operation, bool kIsBorder = false>
 void computeWindows(const Slice& given) {
   // A copy, which no store to the result could change.
   const Slice slice = given;
@@ -132,10 +138,10 @@ void computeWindows(const Slice& given) {
     }
     int64_t at = 0;
     for (; at < wholeCount; at += kLaneCount) {
-      combineWindows<Operation, true>(slice, rows, at, activate);
+      combineWindows<Operation, kIsBorder, true>(slice, rows, at, activate);
     }
     for (; at < slice.columnCount; at += kLaneCount) {
-      combineWindows<Operation, false>(slice, rows, at, activate);
+      combineWindows<Operation, kIsBorder, false>(slice, rows, at, activate);
     }
   }
 }

@@ -1,11 +1,14 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "steps/products/movement.h"
 #include "steps/products/operands.h"
 #include "steps/products/product_routine.h"
-#include "steps/products/sliding.h"
 #include "steps/products/widening.h"
 #include "steps/step.h"
 #include "tensorport/kernels/product.h"
@@ -17,18 +20,29 @@ namespace {
 /// Correlates `[N, ...space, C]` with `[...kernel, C / groups, M]`. Each group is one product.
 class Convolution {
  public:
-  explicit Convolution(const Definition& definition)
-      : set_(definition.instructionSet), sliding_(definition.attributes, 1) {}
+  /// Only a depthwise convolution of float32 takes `before`.
+  explicit Convolution(const Definition& definition, std::vector<Size> before = {})
+      : set_(definition.instructionSet),
+        movement_(definition.attributes, 1),
+        before_(std::move(before)) {}
 
   /// Returns the scratch that `run` needs.
   int64_t plan(Planning& planning, int64_t groups, DType wide) const {
     const View& x = planning.operand(0);
     const View& weights = planning.operand(1);
     checkShapes(x, weights, groups);
-    Dims shape = sliding_.placesIn(x, weights.shape);
+    const Dims sizes = sizesOf(weights);
+    Dims shape = movement_.placesIn(x, sizes);
+    // The result says how far the padding reaches.
+    if (!before_.empty() && planning.result().rank() == shape.size()) {
+      std::copy(planning.result().shape.begin() + 1, planning.result().shape.end(),
+                shape.begin() + 1);
+    }
     shape.back() = weights.shape.back();
     planning.requireResult(0, x.dtype, shape);
     makeRowsDense(planning, 0);
+    const Dims before = beforeIn(planning);
+    checkKernel(movement_.over(x, sizes, planning.result(), before));
     planning.makeDense(1);
     const int64_t depth = depthOf(weights);
     const kernels::Routine& routine = productRoutineOf(set_, wide, {kMaxElements, depth, 0});
@@ -46,17 +60,21 @@ class Convolution {
     const int64_t width = widthOf(x.dtype);
     const int64_t channels = x.shape.back() / groups;
     const int64_t rowBytes = weights.shape.back() * width;
-    kernels::Rows rows = {.x = x.data, .result = call.result().data};
+    const Dims sizes = sizesOf(weights);
+    const Dims before = beforeIn(call);
+    const kernels::Sliding sliding = movement_.over(x, sizes, call.result(), before);
+    kernels::Rows rows = {
+        .x = x.data + sliding.origin(), .result = call.result().data, .places = sliding.windows()};
     kernels::Product product = {
         .rows = {&rows, 1},
-        .window = {.runLength = channels, .stepBytes = width},
+        .window = {.taps = sliding.taps(), .runLength = channels, .stepBytes = width},
         .weights = weights.data,
         .strides = {.weightStep = rowBytes, .weightColumn = width, .xColumn = width},
         .columnCount = weights.shape.back(),
         .resultStride = rowBytes,
         .finish = finish,
+        .sliding = &sliding,
     };
-    sliding_.describe(x, weights.shape, call.result().shape, rows, product.window);
     if (isDepthwise(x.dtype, weights, groups)) {
       kernels::multiply(kernels::floatRoutinesOf(set_).depthwise, product, call.threads);
       return;
@@ -76,12 +94,20 @@ class Convolution {
   }
 
  private:
+  static Dims sizesOf(const View& weights) {
+    return prefixed(1, 1, std::span(weights.shape).first(weights.rank() - 2));
+  }
+
+  [[nodiscard]] Dims beforeIn(const Values& values) const {
+    return prefixed(before_.empty() ? 0 : 1, 0, values.sizes[before_]);
+  }
+
   static int64_t depthOf(const View& weights) {
     return productOf(std::span(weights.shape).first(weights.rank() - 1));
   }
 
   void checkShapes(const View& x, const View& weights, int64_t groups) const {
-    const size_t rank = sliding_.rank() + 2;
+    const size_t rank = movement_.rank() + 1;
     const bool fits = x.rank() == rank && weights.rank() == rank && groups >= 1 &&
                       x.shape.back() % groups == 0 && weights.shape.back() % groups == 0 &&
                       x.shape.back() / groups == weights.shape[rank - 2];
@@ -92,7 +118,8 @@ class Convolution {
   }
 
   kernels::InstructionSet set_;
-  Sliding sliding_;
+  Movement movement_;
+  std::vector<Size> before_;
 };
 
 class Conv final : public WideningStep {
@@ -117,7 +144,8 @@ class Conv final : public WideningStep {
 class Depthwise final : public Step {
  public:
   explicit Depthwise(const Definition& definition)
-      : convolution_(definition), activation_(activationOf(definition.attributes["activation"])) {
+      : convolution_(definition, paddingOf(definition.attributes)),
+        activation_(activationOf(definition.attributes["activation"])) {
     definition.requireCounts(3, 1);
     require(activation_ != kernels::Activation::kGelu, "its activation cannot be 2 (gelu)");
     for (const DType dtype : definition.operands) {

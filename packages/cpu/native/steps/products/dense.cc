@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "steps/products/movement.h"
 #include "steps/products/operands.h"
 #include "steps/step.h"
 #include "tensorport/kernels/routines.h"
@@ -24,13 +25,17 @@ class Dense final : public Step {
         activation_(activationOf(definition.attributes["activation"])),
         sizes_(positivesOf(definition.attributes["sizes"])),
         strides_(positivesOf(definition.attributes["strides"])),
-        dilations_(positivesOf(definition.attributes["dilations"])) {
+        dilations_(positivesOf(definition.attributes["dilations"])),
+        before_(paddingOf(definition.attributes)) {
     definition.requireCounts((isInteger_ ? 7 : 3) + (adds_ ? 1 : 0), 1);
   }
 
   void plan(Planning& planning) const override {
-    checkKernel(routine_, callOf(planning));
+    const Dims before = planning.sizes[before_];
     makeRowsDense(planning, 0);
+    const kernels::DenseCall call = callOf(planning, before);
+    checkKernel(routine_, call);
+    planning.reserveScratch(kernels::scratchBytesFor(routine_, call, planning.threadCount()));
     for (size_t operand = 1; operand < planning.operands.size(); ++operand) {
       planning.makeDense(operand);
     }
@@ -41,17 +46,23 @@ class Dense final : public Step {
   }
 
   void run(const Call& call) const override {
-    const kernels::DenseCall one = callOf(call);
+    const Dims before = call.sizes[before_];
+    kernels::DenseCall one = callOf(call, before);
+    one.scratch = call.scratch;
     kernels::dense(routine_, {&one, 1}, call.threads);
   }
 
-  [[nodiscard]] bool joinsRuns() const override { return true; }
+  [[nodiscard]] bool joinsRuns() const override { return before_.empty(); }
 
   void runTogether(std::span<const Call> calls) const override {
+    if (!joinsRuns()) {
+      Step::runTogether(calls);
+      return;
+    }
     std::vector<kernels::DenseCall> all;
     all.reserve(calls.size());
     for (const Call& call : calls) {
-      all.push_back(callOf(call));
+      all.push_back(callOf(call, {}));
     }
     if (!calls.empty()) {
       kernels::dense(routine_, all, calls.front().threads);
@@ -59,7 +70,7 @@ class Dense final : public Step {
   }
 
  private:
-  [[nodiscard]] kernels::DenseCall callOf(const Values& values) const {
+  [[nodiscard]] kernels::DenseCall callOf(const Values& values, kernels::Integers before) const {
     kernels::DenseCall call = {.x = arrayOf(values.operand(0)),
                                .weights = arrayOf(values.operand(1)),
                                .bias = arrayOf(values.operand(2)),
@@ -67,7 +78,8 @@ class Dense final : public Step {
                                .activation = activation_,
                                .sizes = sizes_,
                                .strides = strides_,
-                               .dilations = dilations_};
+                               .dilations = dilations_,
+                               .before = before};
     if (isInteger_) {
       call.columnSums = arrayOf(values.operand(3));
       call.columnScales = arrayOf(values.operand(4));
@@ -87,6 +99,7 @@ class Dense final : public Step {
   Dims sizes_;
   Dims strides_;
   Dims dilations_;
+  std::vector<Size> before_;
 };
 
 template <DenseFormat kFormat>

@@ -55,9 +55,10 @@ inline int64_t pitchOf(const View& view, size_t axis) {
   return view.shape[axis] > 1 && view.count() > 0 ? view.strides[axis] * widthOf(view.dtype) : 0;
 }
 
-/// Has an operand of rank 1 or more copied, unless the elements of its last axis are side by side.
+/// Has an operand copied, unless the elements of its last axis are side by side.
 inline void makeRowsDense(Planning& planning, size_t operand) {
-  if (!arrayOf(planning.operand(operand)).hasDenseRows()) {
+  const View& view = planning.operand(operand);
+  if (view.rank() > 0 && !arrayOf(view).hasDenseRows()) {
     planning.makeDense(operand);
   }
 }

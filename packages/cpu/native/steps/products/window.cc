@@ -8,8 +8,8 @@
 #include "elements/routines.h"
 #include "elements/tasks.h"
 #include "steps/primitives/arguments.h"
+#include "steps/products/movement.h"
 #include "steps/products/operands.h"
-#include "steps/products/sliding.h"
 #include "steps/products/widening.h"
 #include "steps/step.h"
 #include "tensorport/kernels/product.h"
@@ -71,10 +71,8 @@ class Window final : public WideningStep {
   void plan(Planning& planning) const override {
     const View& x = planning.operand(0);
     require(x.rank() == sizes_.size(), "it must have a size for each axis");
-    planning.requireResult(0, x.dtype, sliding_.placesIn(x, sizes_));
-    if (x.rank() > 0) {
-      makeRowsDense(planning, 0);
-    }
+    planning.requireResult(0, x.dtype, movement_.placesIn(x, sizes_));
+    makeRowsDense(planning, 0);
     planScratch(planning, 0);
     double work = static_cast<double>(planning.result().count()) * routine_.cost;
     for (const int64_t size : sizes_) {
@@ -94,16 +92,17 @@ class Window final : public WideningStep {
         routine_(choice.dtype == DType::kFloat32
                      ? floatWindowsOf(definition.instructionSet, reducer)
                      : elementwise_),
-        sliding_(definition.attributes, 0),
+        movement_(definition.attributes, 0),
         sizes_(positivesOf(definition.attributes["sizes"])) {
-    require(sizes_.size() == sliding_.rank(), "it must have a stride for each size");
+    require(sizes_.size() == movement_.rank(), "it must have a stride for each size");
   }
 
   void runWide(const Call& call) const override {
     const View& x = call.operand(0);
-    kernels::Rows rows = {.x = x.data, .result = call.result().data};
-    kernels::Product product = {.rows = {&rows, 1}, .window = {.runLength = 1}};
-    sliding_.describe(x, sizes_, call.result().shape, rows, product.window);
+    const kernels::Sliding sliding = movement_.over(x, sizes_, call.result());
+    kernels::Rows rows = {.x = x.data, .result = call.result().data, .places = sliding.windows()};
+    kernels::Product product = {.rows = {&rows, 1},
+                                .window = {.taps = sliding.taps(), .runLength = 1}};
     const kernels::Grid::Axis columns = rows.places.takeInner();
     product.strides.xColumn = columns.stride;
     product.columnCount = columns.size;
@@ -113,7 +112,7 @@ class Window final : public WideningStep {
 
   ElementwiseWindows elementwise_;
   const kernels::Routine& routine_;
-  Sliding sliding_;
+  Movement movement_;
   Dims sizes_;
 };
 

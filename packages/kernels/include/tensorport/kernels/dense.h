@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -27,10 +28,15 @@ struct DenseCall {
   Integers sizes;
   Integers strides;
   Integers dilations;
+  Integers before;               ///< As in `Sliding`. It must be empty if there is `valid`.
+  std::span<std::byte> scratch;  ///< Aligned to 64 bytes. No check reads it.
 };
 
 /// Throws `std::invalid_argument` for operands that do not fit.
 void check(const DenseRoutine& routine, const DenseCall& call);
+
+/// The scratch for a call that passed `check`, on threads that count no more than `threadCount`.
+int64_t scratchBytesFor(const DenseRoutine& routine, const DenseCall& call, int64_t threadCount);
 
 /// Computes calls that passed `check`. Neighbours with the same weights and windows make one
 /// product, which fetches the weights once, and each gets the bits that it would get alone.

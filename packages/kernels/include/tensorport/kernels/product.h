@@ -6,6 +6,7 @@
 
 #include "tensorport/kernels/grid.h"
 #include "tensorport/kernels/slice.h"
+#include "tensorport/kernels/sliding.h"
 #include "tensorport/kernels/threads.h"
 
 // Dense layers, matrix products, convolutions and pooling are all cut into tasks here. Offsets and
@@ -74,10 +75,13 @@ struct Product {
   int64_t columnCount = 0;
   int64_t resultStride = 0;
   const Finish* finish = nullptr;
+  /// If it has `before`, the windows of the only `Rows`, which may then reach outside x.
+  const Sliding* sliding = nullptr;
 };
 
 /// The scratch that `multiply` needs, for windows of this many steps.
-int64_t scratchBytesFor(const Routine& routine, int64_t stepCount, int64_t threadCount);
+int64_t scratchBytesFor(const Routine& routine, int64_t stepCount, int64_t threadCount,
+                        bool isPadded = false);
 
 /// Computes the whole product. The order of each sum follows from the window alone, so neither the
 /// number of threads nor the other rows change a bit. `scratch` is aligned to 64 bytes.

@@ -20,6 +20,9 @@ struct Row {
   const float* residual;  ///< Its first column, if `Finish::adds`.
   int32_t zero;           ///< This and `scale` are for integer products.
   float scale;
+  uint64_t outside;  ///< A bit for each tap that is padding, if `Slice::isBorder`.
+
+  [[nodiscard]] bool isOutside(int64_t tap) const { return ((outside >> tap) & 1U) != 0; }
 };
 
 /// What turns a product's sums into its result. For packed weights, its arrays fill whole panels.
@@ -61,6 +64,7 @@ struct Slice {
   int64_t column;
   int64_t columnCount;   ///< From 1 to the width of a panel.
   bool isFirst;          ///< False to add to the sums that are already in the result.
+  bool isBorder;         ///< Whether its windows reach outside x, for a routine that `masks`.
   const Finish* finish;  ///< Null to leave the sums as they are.
   std::byte* scratch;    ///< Room for the slice's weights, aligned to 64 bytes, if it `packs`.
 };
@@ -73,6 +77,8 @@ struct Routine {
   double cost;
   /// Whether it needs `Slice::scratch`.
   bool packs = false;
+  /// Whether it reads `Row::outside`. Another gets copies of the windows that reach outside x.
+  bool masks = false;
 };
 
 /// A routine whose weights are packed as `[panels, steps, panelWidth, depthPerStep]`.

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "tasks.h"
+#include "tensorport/kernels/product.h"
+
+namespace tensorport::kernels {
+
+inline void listSome(const Product& product, const Rows& rows, int64_t entry, Range range,
+                     Row* list) {
+  const std::byte* x = rows.x + product.batch.x.offsetOf(entry);
+  std::byte* result = rows.result + (entry * product.batch.resultStride);
+  const auto add = [&, stride = product.resultStride](int64_t index, int64_t offset) {
+    list->x = x + offset;
+    list->result = result + (index * stride);
+    if (rows.residual != nullptr) {
+      list->residual = reinterpret_cast<const float*>(rows.residual + (list->result - rows.result));
+    }
+    if (rows.zeros != nullptr) {
+      list->zero = rows.zeros[index];
+      list->scale = rows.scales[index];
+    }
+    ++list;
+  };
+  if (rows.choices.empty()) {
+    rows.places.forEach(range.begin, range.end, add);
+    return;
+  }
+  for (const Rows::Choice& choice : rows.choices.subspan(range.begin, range.size())) {
+    add(choice.index, choice.offset);
+  }
+}
+
+/// Describes a range of the rows of one entry of the batch.
+inline void listRows(const Product& product, int64_t entry, Range range, Row* list) {
+  int64_t first = 0;
+  for (const Rows& rows : product.rows) {
+    const Range own = {std::max<int64_t>(range.begin - first, 0),
+                       std::min(range.end - first, rows.count())};
+    if (own.size() > 0) {
+      listSome(product, rows, entry, own, list);
+      list += own.size();
+    }
+    first += rows.count();
+  }
+}
+
+}  // namespace tensorport::kernels
