@@ -29,7 +29,7 @@ void Buffer::read(size_t byteOffset, std::span<std::byte> target, size_t wholeLe
   }
 }
 
-std::shared_ptr<Buffer> Buffer::pin(std::shared_ptr<Buffer> buffer) {
+std::shared_ptr<Buffer> Buffer::pin(const std::shared_ptr<Buffer>& buffer) {
   const std::shared_ptr<const Prefix>& prefix = buffer->prefix_;
   return prefix ? std::make_shared<Buffer>(prefix, prefix->cache->room()) : buffer;
 }

@@ -32,7 +32,7 @@ class Buffer {
       : prefix_(std::move(prefix)), room_(std::move(room)), bytes_(room_->bytes()) {}
 
   /// The same tensor with `bytes` that stay where they are. In a cache, they are all of its room's.
-  static std::shared_ptr<Buffer> pin(std::shared_ptr<Buffer> buffer);
+  static std::shared_ptr<Buffer> pin(const std::shared_ptr<Buffer>& buffer);
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
