@@ -52,9 +52,12 @@ export class Executor {
 async function compute(match: Match, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
   const { program, kept } = match.plan;
   addKnownResults(match, frame);
-  const inputs = (program?.inputs ?? []).map((name) =>
-    kept.has(name) ? frame.tensor(name).clone() : (frame.take(name).tensor as Tensor),
+  const names = program?.inputs ?? [];
+  const inputs = names.map((name) =>
+    kept.has(name) ? frame.tensor(name).clone() : frame.tensor(name),
   );
+  // A saved file may name an input twice, so none leaves the frame until all are found.
+  for (const name of names) if (!kept.has(name)) frame.take(name);
   frame.keepOnly(kept);
   if (!program) return;
   try {

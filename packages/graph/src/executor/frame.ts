@@ -17,7 +17,7 @@ export interface Slot {
 }
 
 /** Gives up what a slot holds. */
-export function release(slot: Slot | undefined): void {
+function release(slot: Slot | undefined): void {
   slot?.tensor?.dispose();
   slot?.sequence?.dispose();
 }
