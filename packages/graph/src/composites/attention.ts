@@ -40,8 +40,7 @@ export type AttentionInputs = readonly [
   visible: Value,
 ];
 
-/** The node of `attention`. */
-export const ATTENTION = new Composite<Weighing>({
+const ATTENTION = new Composite<Weighing>({
   expand(node, { scale, hiddenScore, zeroes }) {
     const [queries, keys, values, bias, visible] = node.operands as AttentionInputs;
     const heads = sizeOf(queries, 1);

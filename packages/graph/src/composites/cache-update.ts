@@ -9,8 +9,7 @@ import { Composite } from './composite.js';
 
 const BY_POSITION = [0, 2, 1, 3];
 
-/** The node of `cacheUpdate`. */
-export const CACHE_UPDATE = new Composite<object>({
+const CACHE_UPDATE = new Composite<object>({
   expand(node) {
     const [past, rows, starts] = node.operands as [Value, Value, Value];
     const capacity = sizeOf(node, 2);

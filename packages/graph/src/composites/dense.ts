@@ -7,7 +7,7 @@ import { plainGelu } from '../ir/error-function.js';
 import { integerDot } from '../ir/integer-dot.js';
 import { callKernel, callStep, type KernelOperand } from '../ir/kernel.js';
 import { broadcast, pad, reshape, transpose } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
+import { scalar, splatOf } from '../ir/literal.js';
 import { dot, reduce } from '../ir/reduce.js';
 import {
   is,
@@ -209,6 +209,8 @@ function perRow(column: Value, rows: readonly Dim[]): Value {
 
 /** A vector with an element for each column of whole panels. */
 export function perColumn(vector: Value, columns: number, { panelWidth }: DenseKernel): Value {
+  const length = Math.ceil(columns / panelWidth) * panelWidth;
+  if (splatOf(vector) === 0) return broadcast(scalar(vector.dtype, 0), [length]);
   return roundedUp(broadcast(vector, [columns]), 0, panelWidth);
 }
 

@@ -92,7 +92,8 @@ class Transform {
         spare_(carve(carver, size_ * width_)) {}
 
   [[nodiscard]] double work() const {
-    const int64_t passes = std::bit_width(static_cast<uint64_t>(size_)) * (isConvolution() ? 2 : 1);
+    const auto bits = static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(size_)));
+    const int64_t passes = isConvolution() ? 2 * bits : bits;
     return workOf(signals_.outer * size_, 4 * passes + 2 * kScalarCost);
   }
 

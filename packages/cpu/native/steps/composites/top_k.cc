@@ -8,6 +8,7 @@
 #include "elements/tasks.h"
 #include "steps/composites/operands.h"
 #include "steps/composites/rank.h"
+#include "vector/threshold.h"
 
 namespace tensorport::cpu {
 namespace {
@@ -53,7 +54,8 @@ class Selection {
     return (room_ * 8 > shape_.length ? 32 : 3) * kScalarCost;
   }
 
-  void run(const Call& call, bool isDescending) {
+  void run(const Call& call, bool isDescending, kernels::InstructionSet set) {
+    skip_ = TENSORPORT_FOR_SET(set, skipAtMost);
     const int64_t cost = std::min(shape_.length, kSelectedSpan) * costPerElement();
     inParallel(call.threads, rows_ * spans_, cost, [&](int64_t index, int64_t end) {
       for (; index < end; ++index) {
@@ -83,6 +85,9 @@ class Selection {
     float bar = std::numeric_limits<float>::quiet_NaN();
     int64_t count = 0;
     for (int64_t at = first; at < end; ++at) {
+      if (stride == 1 && x[at] * sign <= bar) {
+        at = skip_(x, at, end, sign, bar);
+      }
       if (x[at * stride] * sign <= bar) {
         continue;
       }
@@ -169,13 +174,15 @@ class Selection {
   int64_t room_;
   Rank* lists_;
   Rank* spare_;
+  decltype(&baseline::skipAtMost) skip_ = nullptr;
 };
 
 class TopK final : public Step {
  public:
   explicit TopK(const Definition& definition)
       : axis_(definition.attributes["axis"].integer()),
-        isDescending_(definition.attributes["largest"].boolean()) {
+        isDescending_(definition.attributes["largest"].boolean()),
+        set_(definition.instructionSet) {
     definition.requireCounts(1, 2);
   }
 
@@ -196,12 +203,13 @@ class TopK final : public Step {
 
   void run(const Call& call) const override {
     Carver carver(call.scratch.data());
-    Selection(call, axis_, carver).run(call, isDescending_);
+    Selection(call, axis_, carver).run(call, isDescending_, set_);
   }
 
  private:
   int64_t axis_;
   bool isDescending_;
+  kernels::InstructionSet set_;
 };
 
 const Registration kTopK("topK", makeStep<TopK>);
