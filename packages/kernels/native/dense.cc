@@ -127,7 +127,10 @@ std::vector<Rows::Choice> chooseRows(const DenseCall& call, const Array& valid) 
       }
       choices.push_back({.index = index, .offset = offset});
     }
-    for (size_t axis = place.size(); axis-- > 0 && ++place[axis] == valid.shape[axis];) {
+    for (size_t axis = place.size(); axis-- > 0;) {
+      if (++place[axis] < valid.shape[axis]) {
+        break;
+      }
       place[axis] = 0;
     }
   }

@@ -9,9 +9,22 @@ import { readManifest } from '../release/manifest.js';
 import { runSanitized } from './run.js';
 import type { SanitizerName } from './sanitizers.js';
 
+const PRODUCT_TESTS = ['attention', 'conv', 'dense', 'dot', 'window'].map(
+  (name) => `products/${name}`,
+);
+
 /** A package's tests that reach native code which its conformance suite does not. */
 const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
-  cpu: ['scheduling', 'mutations', 'memory', 'programs', 'long-axes', 'edge-values', 'caches'],
+  cpu: [
+    'scheduling',
+    'mutations',
+    'memory',
+    'programs',
+    'long-axes',
+    ...PRODUCT_TESTS,
+    'edge-values',
+    'caches',
+  ],
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],
   tensorrt: ['damaged-onnx', 'executables'],
