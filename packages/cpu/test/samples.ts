@@ -121,6 +121,7 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
     2,
   ],
   roiAlign: [{ mean: true }, [IMAGE, of('int64', 2), ...BINS, ...BINS, floats(2, N, N, 4)]],
+  cacheUpdate: [{}, [floats(1, 2, N, 4), floats(1, 2, 2, 4), of('int32', 1), floats(1, 2, M, 4)]],
   fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
 };
 
