@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { hostTensor } from '@tensorport/core';
 import { blocking } from '@tensorport/core/backend';
 import fc from 'fast-check';
@@ -122,6 +123,14 @@ test('a saved program opens with any instruction set, unless it needs a kernel',
   await expect((await connect({ kernels: 'none' })).loadExecutable(fused)).rejects.toEqual(
     failure('INCOMPATIBLE_ARTIFACT', /needs dense \(float32 by float32 in panels of/),
   );
+});
+
+test('the sample of version 1 runs', async () => {
+  // Users keep such files, so every later release must open this one. Never write it again.
+  const saved = readFileSync(new URL('samples/version-1.bin', import.meta.url));
+  const square = await (await connect()).loadExecutable(saved);
+  const [y] = await square.run([hostTensor('int64', [1], [2]), hostTensor('float32', [2], [2, 3])]);
+  expect(await y?.read()).toEqual(Float32Array.of(4, 9));
 });
 
 test('a saved program of another version is refused', async () => {
