@@ -243,3 +243,18 @@ test.each([
   await expectNode('Range', scalars);
   await expectNode('Range', scalars.map(fed));
 });
+
+test("TfIdfVectorizer's weights go by place in the pool", () =>
+  expectNode('TfIdfVectorizer', [fed(ints(7, 8, 8))], {
+    attributes: {
+      mode: 'TFIDF',
+      min_gram_length: 1,
+      max_gram_length: 1,
+      max_skip_count: 0,
+      pool_int64s: [7, 8, 9],
+      ngram_counts: [0],
+      ngram_indexes: [2, 0, 1],
+      weights: { floats: [0.5, 3, 10] },
+    },
+    outputs: ['float32'],
+  }));

@@ -178,12 +178,7 @@ describe('streams', () => {
 });
 
 test.each([
-  [
-    single('Dropout', [random([2]), number(1), flag(true)], {}),
-    {},
-    'BAD_FILE',
-    'less than 1',
-  ],
+  [single('Dropout', [random([2]), number(1), flag(true)], {}), {}, 'BAD_FILE', 'less than 1'],
   [single('RandomNormalLike', [ints(1)], {}), {}, 'BAD_FILE', 'cannot draw int64'],
   [single('RandomNormal', [], { shape: [2] }), { seed: 0.5 }, 'INVALID_ARGUMENT', 'seed'],
 ])('bad input is refused (%#)', (graph, options, code, text) =>

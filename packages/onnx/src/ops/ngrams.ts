@@ -50,7 +50,7 @@ export const TfIdfVectorizer = operator(1, ({ inputs: [x], attributes }) => {
     broadcast(scalar('int64', 0), [width, sizeOf(rows, 0)]),
   );
   const frequencies = reshape(transpose(counts, [1, 0]), x.shape.with(-1, width));
-  return weighted(convert(frequencies, 'float32'), width, attributes);
+  return weighted(convert(frequencies, 'float32'), width, outputs, attributes);
 });
 
 /** Those of the lengths that are to be counted. */
@@ -94,13 +94,26 @@ function occurrences(rows: Value, grams: Value, skips: number): Value {
   return reduce(reduce(marksOf(matches), 'minimum', [4]), 'add', [2, 3]);
 }
 
-/** Weights go by output, as in the standard's reference implementation. */
-function weighted(frequencies: Value, width: number, attributes: Attributes): Value {
+/** Weights go by place in the pool, as the standard's text and ONNX Runtime have it. */
+function weighted(
+  frequencies: Value,
+  width: number,
+  outputs: readonly number[],
+  attributes: Attributes,
+): Value {
   const mode = attributes.choice('mode', ['TF', 'IDF', 'TFIDF']);
   const weights = attributes.get('weights', 'floats');
   const terms = mode === 'IDF' ? minimum(frequencies, 1) : frequencies;
   if (mode === 'TF' || !weights?.length) return terms;
-  if (weights.length < width)
-    throw badFile(`it has ${weights.length} weights for ${width} outputs`);
-  return multiply(terms, listed('float32', [width], weights.slice(0, width)));
+  if (weights.length < outputs.length) {
+    throw badFile(`it has ${weights.length} weights for ${outputs.length} n-grams`);
+  }
+  const shape = [outputs.length];
+  const byOutput = scatter(
+    broadcast(scalar('float32', 0), [width]),
+    listed('int64', shape, outputs),
+    listed('float32', shape, weights.slice(0, outputs.length)),
+    'replace',
+  );
+  return multiply(terms, byOutput);
 }
