@@ -1,7 +1,7 @@
 import type { Target } from '../target.js';
 import { json, npy } from './inputs.js';
 import { onnx, onnxPjrt, onnxRun } from './onnx.js';
-import { envelope, savedModel } from './saved.js';
+import { envelope, savedModel, savedSource } from './saved.js';
 import * as signatures from './signatures.js';
 import { steps } from './steps.js';
 import { gguf, initializers, safetensors, shardIndex } from './weights.js';
@@ -19,6 +19,7 @@ export const TARGETS = {
   npy,
   json,
   'saved-model': savedModel,
+  'saved-source': savedSource,
   envelope,
   stablehlo: signatures.stablehlo,
   'stablehlo-bytecode': signatures.stablehloBytecode,

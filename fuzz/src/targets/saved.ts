@@ -8,8 +8,7 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { type Client, createClient, hostTensor } from '@tensorport/core';
 import { checkShape, elementCount, readEnvelope } from '@tensorport/core/backend';
-import iree from '@tensorport/iree';
-import { loadModel } from '@tensorport/onnx';
+import { loadModel, type Model } from '@tensorport/onnx';
 import { describeModel } from '@tensorport/onnx/tools';
 import {
   inspectExecutable,
@@ -58,33 +57,46 @@ function enriched(json: Buffer): Buffer {
   return Buffer.from(JSON.stringify(header));
 }
 
-let client: Client | undefined;
+export const savedModel = savedOn('iree', () => [
+  savedSample(),
+  withHeader(savedSample(), enriched),
+]);
 
-export const savedModel: Target = {
-  samples: () => [savedSample(), withHeader(savedSample(), enriched)],
-  mutate: (sample, random) =>
-    random.oneIn(8)
-      ? mutateBytes(sample, random)
-      : withHeader(sample, (header) => mutateJson(header, random)),
-  async read(input, folder) {
-    const path = join(folder, 'model.tpm');
-    await writeFile(path, input);
-    const summary = await describeModel(path);
-    if (summary.kind === 'saved-model') inspectSavedModel(path, summary);
+/** The kind that holds its ONNX file, and no code. */
+export const savedSource = savedOn('cpu', () => [packageFile('onnx/test/samples/version-2.tpm')]);
 
-    client ??= await createClient(iree, { threads: 1 });
-    await using model = await loadModel(input, { client, allowSaved: true });
-    const feeds = model.inputs.map(({ name, dtype, shape: declared }) => {
-      const sizes = declared.map((size) => (typeof size === 'number' ? size : 3));
-      const shape = checkShape(sizes, name);
-      const length = Math.min(elementCount(shape), MAX_FEED_ELEMENTS);
-      return [name, hostTensor(dtype, shape, new Uint8Array(length).fill(1))] as const;
-    });
-    using outputs = await model.run(Object.fromEntries(feeds));
-    for (const output of Object.values(outputs)) await output.read();
-    await model.warmUp([Object.fromEntries(feeds.map(([name, { shape }]) => [name, shape]))]);
-  },
-};
+function savedOn(backend: string, samples: Target['samples']): Target {
+  let client: Client | undefined;
+  return {
+    samples,
+    mutate: (sample, random) =>
+      random.oneIn(8)
+        ? mutateBytes(sample, random)
+        : withHeader(sample, (header) => mutateJson(header, random)),
+    async read(input, folder) {
+      const path = join(folder, 'model.tpm');
+      await writeFile(path, input);
+      const summary = await describeModel(path);
+      if (summary.kind === 'saved-model') inspectSavedModel(path, summary);
+
+      client ??= await createClient(backend, { threads: 1 });
+      await using model = await loadModel(input, { client, allowSaved: true });
+      await call(model);
+    },
+  };
+}
+
+async function call(model: Model): Promise<void> {
+  const feeds = model.inputs.map(({ name, dtype, shape: declared }) => {
+    const sizes = declared.map((size) => (typeof size === 'number' ? size : 3));
+    const shape = checkShape(sizes, name);
+    const length = Math.min(elementCount(shape), MAX_FEED_ELEMENTS);
+    return [name, hostTensor(dtype, shape, new Uint8Array(length).fill(1))] as const;
+  });
+  using outputs = await model.run(Object.fromEntries(feeds));
+  for (const output of Object.values(outputs)) await output.read();
+  await model.warmUp([Object.fromEntries(feeds.map(([name, { shape }]) => [name, shape]))]);
+}
 
 /** The executable in the sample of a saved model. */
 function ireeEnvelope(): Buffer {
