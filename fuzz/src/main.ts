@@ -7,7 +7,13 @@ import { TARGET_NAMES, type TargetName } from './targets/index.js';
 
 /** Targets take turns of this length. Operators are most of what there is to reach. */
 const TURN_MILLISECONDS = 200;
-const TURNS: Partial<Record<TargetName, number>> = { onnx: 10, 'onnx-run': 20, 'saved-model': 2 };
+const TURNS: Partial<Record<TargetName, number>> = {
+  onnx: 10,
+  'onnx-run': 20,
+  'onnx-pjrt': 10,
+  steps: 10,
+  'saved-model': 2,
+};
 
 interface Options {
   readonly minutes: number;

@@ -83,7 +83,7 @@ async function compareRuns(
       summary: 'worst',
       ours: [mostRepeats(traces.messages.map(({ stage }) => stage))],
       goal: { of: 'ours', atMost: 4 },
-      note: `${traces.messages.length} traces in all`,
+      note: `the traces of all stages come to ${traces.messages.length}`,
     },
   ];
 }
