@@ -3,8 +3,9 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { expect, test, vi } from 'vitest';
+import { loadModel } from '../src/index.js';
 import { onCpu, tracesOf } from './counting.js';
-import { random } from './peer.js';
+import { failure, random } from './peer.js';
 
 const number = (value, dtype = 'float32') => hostTensor(dtype, [], [value]);
 const IMAGE = ['n', 4, 'h', 'w'];
@@ -47,7 +48,7 @@ test('a block draws in its clamps and its residual', async () => {
     const spatial = op('Conv', [first, random([4, 1, 3, 3])], { group: 4, pads: [1, 1, 1, 1] });
     return op('Relu', [op('Add', [first, pointwise(op, clamped(spatial))])]);
   });
-  expect(steps).toEqual(['dense', 'pad', 'depthwise', 'dense']);
+  expect(steps).toEqual(['dense', 'depthwise', 'dense']);
 });
 
 test('what a kernel lacks, or would do in another order, stays a step', async () => {
@@ -139,4 +140,15 @@ test('suppression serves every threshold and every count', async () => {
     floor: hostTensor('float32', [1], [floor]),
   }));
   expect(await stepsOf(graphOf(inputs, build, 'int64'), calls)).toContain('nonMaxSuppression');
+});
+
+test("a kernel's error names its node", async () => {
+  const graph = graphOf({ x: IMAGE, regions: [1, 4] }, (op) =>
+    op('RoiAlign', ['x', 'regions', ints(0)]),
+  );
+  await using model = await loadModel(graph.toModel(), { client: onCpu });
+  const regions = hostTensor('float32', [1, 4], [0, 0, 1e9, 1e9]);
+  await expect(model.run({ ...images[0], regions })).rejects.toMatchObject(
+    failure('LIMIT_EXCEEDED', '(RoiAlign)', '2^24 samples'),
+  );
 });

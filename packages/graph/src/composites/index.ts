@@ -1,5 +1,6 @@
 export { type AttentionInputs, attention } from './attention.js';
 export { cacheUpdate } from './cache-update.js';
+export { madeBy } from './composite.js';
 export { foldableAffine, integerDense } from './dense.js';
 export { fitted, fourier, isOwnMirror } from './fourier.js';
 export { gelu } from './gelu.js';

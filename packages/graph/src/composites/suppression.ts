@@ -23,7 +23,7 @@ import { asRows, gatherPoints } from '../ir/points.js';
 import { reduce, reduceInPlace } from '../ir/reduce.js';
 import { cumulative, type Step, scan } from '../ir/sequential.js';
 import { argsort } from '../ir/sort.js';
-import { sizeOf, type Type, type Value } from '../ir/value.js';
+import { sizeOf, type Value } from '../ir/value.js';
 import { Composite } from './composite.js';
 import { coordinatesOf, flatPositionsOf, marksOf } from './non-zero.js';
 
@@ -70,7 +70,7 @@ const SUPPRESSION = new Composite<{ readonly centered: boolean }, Value[]>({
   call(node, { centered }, { kernels: { nonMaxSuppression: kernel } }) {
     const isTaken = kernel && node.operands.toSpliced(2, 1).every((x) => x.dtype === 'float32');
     if (!isTaken) return undefined;
-    return callStepForSeveral(kernel, node.operands, { centered }, resultsFor(sizeOf(node, 0)));
+    return callStepForSeveral(kernel, { centered }, node);
   },
 });
 
@@ -84,18 +84,10 @@ export function nonMaxSuppression(candidates: Candidates, centered: boolean): Va
   const count = sizeOf(scores, 2);
   const most = dims.isNumber(known) ? dims.min(count, Math.max(known, 0)) : count;
   const operands = [boxes, scores, limit, overlap, ...(floor ? [floor] : [])];
-  return SUPPRESSION.makeSeveral(
-    { centered },
-    operands,
-    resultsFor(dims.product(scores.shape.with(2, most))),
-  );
-}
-
-function resultsFor(rows: dims.Dim): Type[] {
-  return [
-    { dtype: 'int64', shape: [rows, 3] },
+  return SUPPRESSION.makeSeveral({ centered }, operands, [
+    { dtype: 'int64', shape: [dims.product(scores.shape.with(2, most)), 3] },
     { dtype: 'int64', shape: [] },
-  ];
+  ]);
 }
 
 /** Each class's boxes in order of score, and `[batch, class, 1]`: how many of them score enough. */

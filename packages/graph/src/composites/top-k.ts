@@ -3,7 +3,7 @@ import { callStepForSeveral } from '../ir/kernel.js';
 import { narrow, transpose } from '../ir/layout.js';
 import { gatherElements } from '../ir/points.js';
 import { argsort } from '../ir/sort.js';
-import { axesFrom, operand, sizeOf, type Type, type Value } from '../ir/value.js';
+import { axesFrom, operand, sizeOf, type Value } from '../ir/value.js';
 import { Composite } from './composite.js';
 
 interface TopK {
@@ -23,19 +23,19 @@ const TOP_K = new Composite<TopK, Value[]>({
 
   call: (node, { axis, largest }, { kernels: { topK: kernel } }) =>
     kernel && node.dtype === 'float32'
-      ? callStepForSeveral(kernel, node.operands, { axis, largest }, resultsLike(node))
+      ? callStepForSeveral(kernel, { axis, largest }, node)
       : undefined,
 });
 
 /** The first `k` elements along an axis in the order of `argsort`, and then their positions. */
 export function topK(x: Value, k: Dim, how: TopK): Value[] {
-  const values = { dtype: x.dtype, shape: x.shape.with(how.axis, k) };
-  return TOP_K.makeSeveral(how, [x], resultsLike(values));
-}
-
-function resultsLike({ dtype, shape }: Type): Type[] {
-  return [
-    { dtype, shape },
-    { dtype: 'int64', shape },
-  ];
+  const shape = x.shape.with(how.axis, k);
+  return TOP_K.makeSeveral(
+    how,
+    [x],
+    [
+      { dtype: x.dtype, shape },
+      { dtype: 'int64', shape },
+    ],
+  );
 }

@@ -2,7 +2,7 @@ import type { Kernel } from '@tensorport/core';
 import type { Dim } from './dim.js';
 import { scalar } from './literal.js';
 import { resultsOf } from './several.js';
-import { type KernelCall, make, type Type, type Value } from './value.js';
+import { type KernelCall, make, type Operation, type Type, type Value } from './value.js';
 
 /** An operand in its role. For `valid`, a shape stands for the marks, which padding clears. */
 export type KernelOperand =
@@ -23,29 +23,37 @@ export function callKernel({ target }: Kernel, { operands, result, ...rest }: Ca
   return make({ kind: 'kernel', target, roles, ...rest }, values, result.dtype, result.shape);
 }
 
-/** Calls a kernel that only steps have. Nothing is padded or batched there, so operands have no roles. */
+/**
+ * A kernel that only steps have, in the place of a composite `node`. Nothing is padded or batched there, so
+ * operands have no roles.
+ */
 export function callStep(
-  { target }: Kernel,
+  kernel: Kernel,
   operands: readonly Value[],
   attributes: KernelCall['attributes'],
-  { dtype, shape }: Type,
+  node: Value,
   products = 0,
 ): Value {
-  const operation = { kind: 'kernel', target, attributes, roles: [], products } as const;
-  return make(operation, operands, dtype, shape);
+  return make({ ...stepFor(kernel, attributes, node), products }, operands, node.dtype, node.shape);
 }
 
-/** Like `callStep`, for a kernel with several results. */
+/** Like `callStep`, on the operands of a node with several results. */
 export function callStepForSeveral(
-  { target }: Kernel,
-  operands: readonly Value[],
+  kernel: Kernel,
   attributes: KernelCall['attributes'],
-  results: readonly Type[],
+  node: Value,
 ): Value[] {
-  return resultsOf(
-    { kind: 'kernel', target, attributes, roles: [], products: 0, results },
-    operands,
-  );
+  const { results = [] } = (node as Value<'composite'>).operation;
+  return resultsOf({ ...stepFor(kernel, attributes, node), results }, node.operands);
+}
+
+function stepFor(
+  { target }: Kernel,
+  attributes: KernelCall['attributes'],
+  node: Value,
+): Operation<'kernel'> {
+  const { origin } = (node as Value<'composite'>).operation;
+  return { kind: 'kernel', target, attributes, roles: [], products: 0, origin };
 }
 
 /** True at each position. It is never spelled out as a literal. */

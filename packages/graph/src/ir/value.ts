@@ -84,6 +84,11 @@ export interface Body {
   readonly output: Value;
 }
 
+/** The model's node that made a value. */
+export interface Origin {
+  readonly label: string;
+}
+
 /** A custom call to one of a client's kernels. */
 export interface KernelCall {
   readonly target: string;
@@ -98,6 +103,7 @@ export interface KernelCall {
   readonly roles: readonly ('batched' | 'valid' | 'shared')[];
   /** How many of the model's products it does. */
   readonly products: number;
+  readonly origin?: Origin | undefined;
   /** Present if it has several. */
   readonly results?: readonly Type[];
 }
@@ -135,6 +141,7 @@ export interface Primitives {
   composite: {
     readonly definition: object;
     readonly attributes: object;
+    readonly origin: Origin | undefined;
     readonly results?: readonly Type[];
   };
   /** One result of a node that has several. */

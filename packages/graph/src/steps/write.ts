@@ -71,7 +71,12 @@ class StepWriter {
     }
     if (operation.kind === 'kernel') {
       const attributes = mapValues(operation.attributes, this.#kernelAttribute);
-      return { kind: 'kernel', target: operation.target, attributes };
+      return {
+        kind: 'kernel',
+        target: operation.target,
+        attributes,
+        label: operation.origin?.label,
+      };
     }
     const write = (field: unknown): unknown => (isExpression(field) ? this.#size(field) : field);
     return mapValues(operation, (field) =>

@@ -1,7 +1,7 @@
 import { type Kernels, TensorportError } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
 import { badFile, quote, within } from '@tensorport/graph';
-import { constant, describe, is, type Value } from '@tensorport/graph/ir';
+import { constant, describe, is, madeBy, type Value } from '@tensorport/graph/ir';
 import { ValueNeeded } from '../ops/arguments.js';
 import { Attributes } from '../ops/attributes.js';
 import type { Call, Deferral, Operator, Outcome, Repetition } from '../ops/operator.js';
@@ -87,7 +87,7 @@ function lower(node: Node, inputs: readonly (Value | undefined)[], kernels: Kern
   if (!operator.takesContainers && inputs.some((input) => is(input, 'container'))) {
     throw badFile('it needs a tensor where it has a sequence or an optional');
   }
-  const outcome = operator.lower(call);
+  const outcome = madeBy(call, () => operator.lower(call));
   call.attributes.checkAllRead();
   return outcome;
 }
