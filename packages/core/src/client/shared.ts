@@ -1,4 +1,3 @@
-import { nextTick } from 'node:process';
 import type { Resource } from '../api.js';
 import { Watch } from '../budget/garbage.js';
 import { TensorportError } from '../errors.js';
@@ -55,7 +54,7 @@ export class Handle<S extends Shared> implements Resource {
     this.#noun = noun;
     this.#shared = shared;
     this.#position = Handle.#young.push(this) - 1;
-    if (!Handle.#willWatch) nextTick(Handle.#watchYoung);
+    if (!Handle.#willWatch) process.nextTick(Handle.#watchYoung);
     Handle.#willWatch = true;
   }
 
