@@ -66,6 +66,34 @@ const MAGNITUDES = Float32Array.from([
 ]);
 const NUMBERS = Float32Array.from([...MAGNITUDES, ...MAGNITUDES.map((x) => -x)]);
 
+const SECOND_OPERANDS = [
+  0,
+  2 ** -149,
+  1e-3,
+  0.5,
+  1,
+  2,
+  2.2,
+  3,
+  41,
+  1e4,
+  2 ** 24 - 1,
+  1e30,
+  Infinity,
+]
+  .flatMap((y) => [y, -y])
+  .concat(Number.NaN);
+
+/** C's `pow`, which differs from JavaScript's at 1 and -1. */
+function power(x: number, y: number): number {
+  return x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y;
+}
+
+const FUNCTIONS_OF_TWO: [string, (x: number, y: number) => number, number][] = [
+  ['power', power, 0.501],
+  ['atan2', Math.atan2, 4],
+];
+
 function unitsBetween(actual: number, exact: number): number {
   const nearest = Math.fround(exact);
   if (Object.is(actual, nearest)) return 0;
@@ -94,5 +122,25 @@ describe.for(['avx512', 'avx2', 'sse4', 'baseline'] as const)('on %s', async (ke
     const misses = [...data].filter((x, at) => !(unitsBetween(plain[at], exact(x)) <= units));
     expect(misses.slice(0, 5)).toEqual([]);
     expect(reversed.reverse().findIndex((y, at) => !Object.is(y, plain[at]))).toBe(-1);
+  });
+
+  test.for(FUNCTIONS_OF_TWO)('%s is accurate', async ([name, exact, units], { skip }) => {
+    if (!client) return skip(`this CPU lacks ${kernels}`);
+    const some = [...MAGNITUDES].filter((_, at) => at < 10 || at % 29 === 0);
+    const firsts = [...some, 1 + 2 ** -23, 1 - 2 ** -24].flatMap((x) => [x, -x]);
+    const x = Float32Array.from(SECOND_OPERANDS.flatMap(() => firsts));
+    const y = Float32Array.from(SECOND_OPERANDS.flatMap((second) => firsts.map(() => second)));
+    const writer = new Writer();
+    const operands = [x, y].map(({ length }) => writer.parameter('float32', [length]));
+    using executable = await client.compile(writer.program(writer.apply(name, ...operands)));
+    using results = await executable.run(
+      [x, y].map((data) => ({ dtype: 'float32', shape: [data.length], data })),
+    );
+    const actual = (await results[0].read()) as Float32Array;
+
+    const misses = count(x.length, (at) => at)
+      .filter((at) => !(unitsBetween(actual[at], exact(x[at], y[at])) <= units))
+      .map((at) => [x[at], y[at], actual[at]]);
+    expect(misses.slice(0, 5)).toEqual([]);
   });
 });

@@ -120,6 +120,50 @@ HWY_INLINE Floats wave(Floats x) {
   return HWY_LIKELY(isNear) ? y : withFarAngles(x, y, kLimit, kIsSine);
 }
 
+/// Half of the lanes of |x|^y, for any but NaN. The exponential magnifies the error of the
+/// logarithm, so both are taken in float64.
+HWY_INLINE auto magnitudeToThe(auto x, auto y) {
+  constexpr hn::ScalableTag<double> kDoubles;
+  // It stands in for infinity, and gives 0 when it meets 0.
+  const auto vast = hn::Set(kDoubles, 1e100);
+  const auto base = hn::PromoteTo(kDoubles, hn::Abs(x));
+  const auto exponent = hn::Clamp(hn::PromoteTo(kDoubles, y), hn::Neg(vast), vast);
+  const auto high = hn::IfThenElse(base < vast, hn::Log(kDoubles, base), vast);
+  const auto log = hn::IfThenElse(base == hn::Zero(kDoubles), hn::Neg(vast), high);
+  const auto product = hn::Clamp(exponent * log, hn::Set(kDoubles, double{kPastUnderflow}),
+                                 hn::Set(kDoubles, double{kPastOverflow}));
+  return hn::DemoteTo(hn::DFromV<decltype(x)>(), hn::Exp(kDoubles, product));
+}
+
+HWY_INLINE Floats power(Floats x, Floats y) {
+  constexpr hn::Half<hn::ScalableTag<float>> kHalf;
+  const Floats magnitude =
+      hn::Combine(kFloats, magnitudeToThe(hn::UpperHalf(kHalf, x), hn::UpperHalf(kHalf, y)),
+                  magnitudeToThe(hn::LowerHalf(kHalf, x), hn::LowerHalf(kHalf, y)));
+  const Floats half = y * splat(0.5F);
+  const auto isWhole = hn::Floor(y) == y;
+  const auto isOdd = hn::AndNot(hn::Floor(half) == half, isWhole);
+  const auto isNegative = hn::And(x<zeros(), x> splat(-kFloatInfinity));
+  const Floats real = hn::IfThenElse(isOdd, hn::CopySignToAbs(magnitude, x), magnitude);
+  const Floats result = hn::IfThenElse(hn::AndNot(isWhole, isNegative), hn::NaN(kFloats), real);
+  const auto isOne = hn::Or(x == splat(1.0F), y == zeros());
+  return hn::IfThenElse(isOne, splat(1.0F), keepingNan(x, keepingNan(y, result)));
+}
+
+HWY_INLINE Floats angleOf(Floats y, Floats x) {
+  constexpr float kPi = std::numbers::pi_v<float>;
+  const Floats rise = hn::Abs(y);
+  const Floats run = hn::Abs(x);
+  const Floats shorter = hn::Min(rise, run);
+  // Two zeros lie along the axis, and two infinities on the diagonal.
+  const Floats slope = hn::IfThenElse(rise == run, splat(1.0F), shorter / hn::Max(rise, run));
+  const Floats least = hn::IfThenZeroElse(shorter == zeros(), hn::Atan(kFloats, slope));
+  const Floats acute = hn::IfThenElse(rise > run, splat(kPi / 2) - least, least);
+  const auto isLeft = hn::CopySignToAbs(splat(1.0F), x) < zeros();
+  const Floats angle = hn::CopySignToAbs(hn::IfThenElse(isLeft, splat(kPi) - acute, acute), y);
+  return keepingNan(x, keepingNan(y, angle));
+}
+
 }  // namespace
 
 std::span<const OperationLoop> mathLoops() {
@@ -137,6 +181,8 @@ std::span<const OperationLoop> mathLoops() {
       {kGelu, kFloat32, unaryLoop<float, fineGelu>},
       {kSine, kFloat32, unaryLoop<float, wave<true>>},
       {kCosine, kFloat32, unaryLoop<float, wave<false>>},
+      {kPower, kFloat32, binaryLoop<float, power>},
+      {kAtan2, kFloat32, binaryLoop<float, angleOf>},
   });
   return kLoops;
 }
