@@ -34,6 +34,14 @@ describeBuilds((build) => {
     }
   });
 
+  test.each(['float64', 'int32'] as const)('%s is exact in each layout', async (dtype) => {
+    const whole = (shape: Shape, seed: number) => noise(shape, seed, (x) => Math.round(x * 30));
+    for (const layout of LAYOUTS) {
+      const [a, b] = [whole([11, 790], 1), whole([790, 19], 2)];
+      await build.expect(...dot({ ...a, dtype }, { ...b, dtype, layout }));
+    }
+  });
+
   test.each(LAYOUTS)('takes a %s batch, with several axes of rows or none', async (layout) => {
     const b = { ...noise([2, 3, 11, 6], 2), layout };
     await build.expect(...dot({ ...noise([2, 3, 2, 4, 11], 1), layout }, b), 1e-5);

@@ -9,6 +9,7 @@
 #include "dtype.h"
 #include "tensorport/kernels/routines.h"
 #include "tensorport/kernels/slice.h"
+#include "vector/wide_products.h"
 
 namespace tensorport::cpu {
 namespace {
@@ -69,11 +70,11 @@ const kernels::Routine& productRoutineOf(kernels::InstructionSet set, DType dtyp
                                          const ProductShape& shape) {
   switch (dtype) {
     case DType::kInt32:
-      return kPlainProduct<uint32_t>;
+      return TENSORPORT_FOR_SET(set, kInt32Product);
     case DType::kInt64:
       return kPlainProduct<uint64_t>;
     case DType::kFloat64:
-      return kPlainProduct<double>;
+      return TENSORPORT_FOR_SET(set, kFloat64Product);
     case DType::kComplex128:
       return kPlainProduct<Complex128>;
     default:

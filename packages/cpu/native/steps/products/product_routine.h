@@ -19,7 +19,7 @@ struct ProductShape {
 DType productDTypeOf(DType dtype);
 
 /// For weights that are not packed, of a dtype that `productDTypeOf` gives. It is a vector routine
-/// for float32, and otherwise a plain one.
+/// but for int64 and complex128.
 const kernels::Routine& productRoutineOf(kernels::InstructionSet set, DType dtype,
                                          const ProductShape& shape);
 
