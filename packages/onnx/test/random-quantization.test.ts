@@ -200,6 +200,14 @@ async function runNode(operator, x, others, dtype, attributes?) {
   return [...(await runHere(model, { x })).y.data];
 }
 
+test.for([256, 259])('a grouped convolution of %i terms is exact at its largest', async (K) => {
+  const x = hostTensor('uint8', [1, 2, K], Array(2 * K).fill(0));
+  const weights = hostTensor('int8', [2, 1, K], Array(2 * K).fill(-128));
+  const zeros = [hostTensor('uint8', [], [255]), hostTensor('int8', [2], [127, -125])];
+  const sums = await runNode('ConvInteger', x, [weights, ...zeros], 'int32', { group: 2 });
+  expect(sums).toEqual([K * 255 * 255, K * 255 * 3]);
+});
+
 test.for([1024, 1025, 20_001])(
   'an integer product of depth %i is exact at its largest',
   async (K) => {

@@ -1,5 +1,6 @@
 // An exact convolution of 8-bit codes: each window becomes a row of a matrix product.
 
+import type { Kernels } from '@tensorport/core';
 import { badFile } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
@@ -7,6 +8,7 @@ import {
   axesFrom,
   broadcast,
   conv,
+  convert,
   gather,
   iota,
   multiply,
@@ -15,15 +17,19 @@ import {
   type Sliding,
   scalar,
   sizeOf,
+  subtract,
   transpose,
   type Value,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
-import { countIn, kernelOf } from './convolve.js';
+import { correlate, countIn, kernelOf } from './convolve.js';
 import { checkShape } from './expectations.js';
-import { integerProduct } from './integer-product.js';
+import { checkCodes, integerProduct } from './integer-product.js';
 import { isPerTensor, perTensor } from './scales.js';
 import { channelsLast, placementOf, spaceOf } from './sliding.js';
+
+/** A product of two codes less their zero points is under 2¹⁶, and float32 holds every integer up to 2²⁴. */
+const MOST_EXACT_TERMS = 256;
 
 /** Conv of codes less their zero points, in int32. The weights may have one for each filter. */
 export function integerConv(
@@ -32,6 +38,7 @@ export function integerConv(
   weights: Value,
   weightZero: Value | undefined,
   attributes: Attributes,
+  kernels: Kernels,
 ): Value {
   const space = spaceOf(input);
   const kernel = kernelOf(weights, space.length, attributes);
@@ -41,6 +48,14 @@ export function integerConv(
   if (zero.dtype !== input.dtype) throw badFile(`it mixes ${input.dtype} and ${zero.dtype}`);
   const filters = transpose(weights, [...axesFrom(2, space.length), 1, 0]);
   const filterZero = perFilter(weightZero ?? scalar(weights.dtype, 0), sizeOf(weights, 0));
+
+  // Groups make poor matrices. A client with this kernel sums the terms themselves, with no transform that rounds.
+  const terms = dims.product(weights.shape.slice(1));
+  if (groups > 1 && kernels.depthwise && !dims.less(MOST_EXACT_TERMS, terms)) {
+    const zeros = broadcast(broadcast(filterZero, [sizeOf(weights, 0)]), weights.shape, [0]);
+    const [x, w] = [centered(input, zero), centered(weights, zeros)];
+    return convert(correlate(x, w, undefined, groups, placement), 'int32');
+  }
 
   return channelsLast(input, (x) => {
     const padded = pad(x, zero, [0, ...placement.before, 0], [0, ...placement.after, 0]);
@@ -58,6 +73,11 @@ export function integerConv(
     const sums = integerProduct(rows, zero, matrices, spreadZeros);
     return reshape(transpose(sums, [...axesFrom(1, shape.length - 1), 0, shape.length]), shape);
   });
+}
+
+function centered(codes: Value, zero: Value): Value {
+  checkCodes(zero, codes);
+  return subtract(convert(codes, 'float32'), convert(zero, 'float32'));
 }
 
 function perFilter(zero: Value, count: dims.Dim): Value {

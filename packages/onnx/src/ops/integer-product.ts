@@ -39,11 +39,16 @@ export function integerProduct(a: Value, aZero: Value, b: Value, bZero: Value): 
   return subtract(centered, multiply(rowSums, broadcast(rightZero, centered.shape)));
 }
 
-/** `codes`, which have the dtype of `like`, moved by 128 if that is what it takes to fit `dtype`. */
-function recoded(codes: Value, like: Value, dtype: 'int8' | 'uint8'): Value {
+/** Throws unless both are int8, or both uint8. */
+export function checkCodes(codes: Value, like: Value): void {
   if (like.dtype !== 'int8' && like.dtype !== 'uint8')
     throw badFile(`it cannot take ${like.dtype}`);
   if (codes.dtype !== like.dtype) throw badFile(`it mixes ${like.dtype} and ${codes.dtype}`);
+}
+
+/** `codes`, which have the dtype of `like`, moved by 128 if that is what it takes to fit `dtype`. */
+function recoded(codes: Value, like: Value, dtype: 'int8' | 'uint8'): Value {
+  checkCodes(codes, like);
   if (codes.dtype === dtype) return codes;
   return convert(add(convert(codes, 'int32'), dtype === 'int8' ? -128 : 128), dtype);
 }

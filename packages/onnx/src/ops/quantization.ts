@@ -45,8 +45,10 @@ export const MatMulInteger = operator([2, 4], ({ inputs: [a, b, aZero, bZero] })
   integerMatMul(a, aZero, b, bZero),
 );
 
-export const ConvInteger = operator([2, 4], ({ inputs: [x, weights, xZero, zero], attributes }) =>
-  integerConv(x, xZero, weights, zero, attributes),
+export const ConvInteger = operator(
+  [2, 4],
+  ({ inputs: [x, weights, xZero, zero], attributes, kernels }) =>
+    integerConv(x, xZero, weights, zero, attributes, kernels),
 );
 
 export const QLinearMatMul = operator(8, ({ inputs }) => {
@@ -55,9 +57,9 @@ export const QLinearMatMul = operator(8, ({ inputs }) => {
   return requantize(sums, perRow(aScale, a), perColumn(bScale, b), scale, zero);
 });
 
-export const QLinearConv = operator([8, 9], ({ inputs, attributes }) => {
+export const QLinearConv = operator([8, 9], ({ inputs, attributes, kernels }) => {
   const [x, xScale, xZero, weights, weightScale, weightZero, scale, zero, bias] = inputs;
-  const products = integerConv(x, xZero, weights, weightZero, attributes);
+  const products = integerConv(x, xZero, weights, weightZero, attributes, kernels);
   const sums = bias ? add(products, spread(bias, products, 1)) : products;
   return requantize(sums, perTensor(xScale), spread(weightScale, sums, 1), scale, zero);
 });
