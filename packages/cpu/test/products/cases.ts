@@ -29,7 +29,7 @@ export interface Case {
 }
 
 export const range = (length: number) => Array.from({ length }, (_, at) => at);
-export const countOf = (shape: Shape) => shape.reduce((count, size) => count * size, 1);
+const countOf = (shape: Shape) => shape.reduce((count, size) => count * size, 1);
 
 /** What `at` gives for each index into `shape`, in row-major order. */
 export function tabulate<T>(shape: Shape, at: (index: Shape) => T): T[] {
@@ -96,7 +96,7 @@ function store({ shape, at, layout = 'dense' }: Operand): Operand & { view?: obj
 }
 
 /** The program of a case and its inputs. Numbers come and go as float64. */
-export function programOf({ step, operands, shape, dtype }: Case) {
+function programOf({ step, operands, shape, dtype }: Case) {
   const writer = new Writer();
   const arrays = operands.map(store);
   const parameters = arrays.map((array) => writer.parameter('float64', array.shape));
