@@ -93,6 +93,19 @@ describe('shapes', () => {
   test('Reshape with allowzero', () =>
     expectNode('Reshape', [x(2, 0), ints(0, 5)], { attributes: { allowzero: 1 } }));
 
+  test.for([
+    [
+      [0, 3, 8],
+      [0, -1, 2, 4],
+    ],
+    [
+      [2, 0, 5],
+      [-1, 0],
+    ],
+  ])('Reshape with allowzero infers a size of an empty tensor: %j', ([from, to]) =>
+    expectNode('Reshape', [x(...from), fed(ints(...to))], { attributes: { allowzero: 1 } }),
+  );
+
   test.each([-3, 0, 1, 3])('Flatten at %i', (axis) =>
     expectNode('Flatten', [x(2, 3, 4)], { attributes: { axis } }),
   );

@@ -42,8 +42,14 @@ export const Reshape = operator([1, 2], ({ inputs: [x, target], attributes }) =>
   );
   if (free === undefined) return reshape(x, sizes);
 
-  const [count, taken] = [dims.product(x.shape), dims.product(sizes.with(free, 1))];
-  if (others.length > 0 || dims.equal(taken, 0)) throw problem();
+  const stated = sizes.with(free, 1);
+  const isEmpty = dims.equal(dims.product(stated), 0);
+  if (others.length > 0 || (isEmpty && copiesZeros)) throw problem();
+  // Any size would fit beside a zero. PyTorch's exports meet this in an empty batch, and ONNX Runtime
+  // then takes the size that fits when the zeros are left out.
+  const [count, taken] = [x.shape, stated].map((shape) =>
+    dims.product(isEmpty ? shape.filter((size) => !dims.equal(size, 0)) : shape),
+  ) as [dims.Dim, dims.Dim];
   const rest = dims.floorDivide(count, taken);
   if (!dims.equal(dims.multiply(rest, taken), count)) throw problem();
   return reshape(x, sizes.with(free, rest));
