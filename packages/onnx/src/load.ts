@@ -8,9 +8,12 @@ import {
   type Model,
   openSaved,
   type SavedSource,
+  unsupported,
 } from '@tensorport/graph';
-import { evict, openOnnxFile } from '@tensorport/weights-mmap/onnx';
+import { evict, type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
+import { readModel } from './read/model.js';
+import { embeddedIn, keepFor } from './source-files.js';
 
 /**
  * Opens an ONNX model from a path, a `file:` URL or bytes.
@@ -34,18 +37,20 @@ export function loadModel(
     const file = await openOnnxFile(source, options);
     try {
       if (isSavedModel(file)) {
-        const openSource = async (
+        const openSource = (
           container: Container,
           source: SavedSource,
           client: Client,
         ): Promise<Model> =>
-          (await loadTracer()).openEmbedded(file, container, source, { ...options, client });
+          openOnnx(embeddedIn(file, container, source), {
+            ...options,
+            client,
+            precision: source.precision,
+          });
         if (!(options?.allowSaved ?? isNamedSaved(file.name))) throw savedNotAllowed(file.name);
         return await openSaved(file, { evict, openSource }, options);
       }
-      // The runtime starts on other threads meanwhile. `openGraph` reports its failure.
-      if (!options?.client) defaultClient().catch(() => {});
-      return await (await loadTracer()).openGraph(file, options);
+      return await openOnnx(file, options);
     } catch (error) {
       using failed = file;
       failed.checkUnchanged();
@@ -54,9 +59,24 @@ export function loadModel(
   });
 }
 
-/** The tracer and the operators are most of this package, and a compiled model starts without them. */
-function loadTracer(): Promise<typeof import('./open-graph.js')> {
-  return importModule('the tracer', () => import('./open-graph.js'));
+/** The model takes over `file`. */
+async function openOnnx(file: OnnxFile, options: LoadModelOptions | undefined): Promise<Model> {
+  // The runtime starts on other threads meanwhile, but a bad file is the first thing to report.
+  const starting = Promise.resolve(options?.client ?? defaultClient());
+  starting.catch(() => {});
+  const contents = await readModel(file);
+  const client = await starting;
+  const isHandedOver = client.formats.includes('onnx');
+  if (isHandedOver && options?.seed !== undefined) {
+    throw unsupported(`a seed on the ${client.backend} client, which runs the file itself,`);
+  }
+  // The operators are most of this package. They load while other threads read the weights, and a
+  // compiled model starts without them.
+  const keeping = isHandedOver ? undefined : keepFor(client, file, contents);
+  const importing = importModule('the tracer', () => import('./open-graph.js'));
+  importing.catch(() => {});
+  const files = await keeping;
+  return (await importing).openGraph({ file, contents, files }, client, options);
 }
 
 function checkOptions({

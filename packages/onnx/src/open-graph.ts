@@ -1,15 +1,6 @@
 import { type Client, TensorportError } from '@tensorport/core';
 import { paced, type Steps } from '@tensorport/core/backend';
-import {
-  type Container,
-  defaultClient,
-  LoadedModel,
-  type Model,
-  type SavedSource,
-  Signature,
-  unsupported,
-  within,
-} from '@tensorport/graph';
+import { LoadedModel, type Model, Signature, within } from '@tensorport/graph';
 import { type SourceFiles, TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
@@ -18,25 +9,22 @@ import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, subgraphsOf } from './read/graph.js';
-import { keep, type ModelFile, readModel } from './read/model.js';
+import type { ModelFile } from './read/model.js';
 import { inOrder } from './read/order.js';
 import { inOneScope, Names } from './read/scopes.js';
-import { embeddedIn, filesOf, piecesOf } from './source-files.js';
 import { frontEndOf } from './trace/segment.js';
 import { WholeFile } from './whole-file.js';
 
 /** How many of the things that a model lacks support for an error names. */
 const MAX_LISTED = 100;
 
-/** Opens a file that is ONNX. The model takes over `file`. */
-export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Promise<Model> {
-  const contents = await readModel(file);
-  const client = options?.client ?? (await defaultClient());
+/** Makes a model of what has been read. It takes over `file`. */
+export async function openGraph(
+  { file, contents, files }: ReadModel,
+  client: Client,
+  options?: LoadModelOptions,
+): Promise<Model> {
   const isHandedOver = client.formats.includes('onnx');
-  if (isHandedOver && options?.seed !== undefined) {
-    throw unsupported(`a seed on the ${client.backend} client, which runs the file itself,`);
-  }
-  const files = isHandedOver ? undefined : await keepFor(client, file, contents);
   const { graph, signature } = await paced(prepare(contents, isHandedOver), options?.signal).catch(
     (error: unknown) => {
       options?.signal?.throwIfAborted();
@@ -50,28 +38,11 @@ export async function openGraph(file: OnnxFile, options?: LoadModelOptions): Pro
   return new LoadedModel(client, signature, source, file, options);
 }
 
-/** A client that takes steps saves a model as its own files, so it keeps more than their tensors. */
-async function keepFor(
-  client: Client,
-  file: OnnxFile,
-  contents: ModelFile,
-): Promise<SourceFiles | undefined> {
-  const pieces = client.formats.includes('steps') ? piecesOf(contents) : undefined;
-  await keep(file, [...new Set([...contents.tensors, ...(pieces ?? [])])]);
-  return pieces && filesOf(contents, pieces);
-}
-
-/** Opens the ONNX model in a file that was saved with no code. The model takes over `file`. */
-export function openEmbedded(
-  file: OnnxFile,
-  container: Container,
-  source: SavedSource,
-  options: LoadModelOptions,
-): Promise<Model> {
-  return openGraph(embeddedIn(file, container, source), {
-    ...options,
-    precision: source.precision,
-  });
+/** What a file holds, once nothing that happens to the file can reach it. */
+interface ReadModel {
+  readonly file: OnnxFile;
+  readonly contents: ModelFile;
+  readonly files: SourceFiles | undefined;
 }
 
 function* prepare(

@@ -1,16 +1,27 @@
 // A model's own bytes, which are what it is saved as on a client that compiles nothing.
 
-import { TensorportError } from '@tensorport/core';
+import { type Client, TensorportError } from '@tensorport/core';
 import { type Container, quote, type SavedSource } from '@tensorport/graph';
 import type { SourceFiles } from '@tensorport/graph/trace';
 import type { ExternalRange, OnnxFile } from '@tensorport/weights-mmap/onnx';
-import type { ModelFile } from './read/model.js';
+import { keep, type ModelFile } from './read/model.js';
 
 /** A smaller tensor is kept a second time, with the graph around it. */
 const LEAST_SHARED_BYTES = 4096;
 
+/** A client that takes steps saves a model as its own files, so it keeps more than their tensors. */
+export async function keepFor(
+  client: Client,
+  file: OnnxFile,
+  contents: ModelFile,
+): Promise<SourceFiles | undefined> {
+  const pieces = client.formats.includes('steps') ? piecesOf(contents) : undefined;
+  await keep(file, [...new Set([...contents.tensors, ...(pieces ?? [])])]);
+  return pieces && filesOf(contents, pieces);
+}
+
 /** The main file in order: its large tensors, and all that lies between them. */
-export function piecesOf({ bytes: whole, tensors }: ModelFile): ModelFile['tensors'] {
+function piecesOf({ bytes: whole, tensors }: ModelFile): ModelFile['tensors'] {
   const large = tensors
     .filter(({ bytes }) => bytes.buffer === whole.buffer && bytes.length >= LEAST_SHARED_BYTES)
     .filter(({ external }) => !external)
@@ -26,7 +37,7 @@ export function piecesOf({ bytes: whole, tensors }: ModelFile): ModelFile['tenso
 }
 
 /** Call it once the tensors and the pieces have been kept. */
-export function filesOf({ tensors }: ModelFile, pieces: ModelFile['tensors']): SourceFiles {
+function filesOf({ tensors }: ModelFile, pieces: ModelFile['tensors']): SourceFiles {
   const parts = new Map<string, SourceFiles['parts'][number]>();
   for (const { external, bytes } of tensors) {
     if (!external) continue;

@@ -11,8 +11,9 @@ type Extent = Required<ByteRange>;
 
 /** Enough for any runtime to borrow a weight in place. */
 const ALIGNMENT = 64;
-/** What one job reads, which is also how soon an abort takes hold. */
 const JOB_BYTES = 8 << 20;
+/** A reader has work while the event loop is busy, and an abort takes hold after these. */
+const JOBS_AHEAD = 4;
 const JOB_PIECES = 1024;
 
 /** The copy of some ranges. */
@@ -31,19 +32,20 @@ export async function gather(
 ): Promise<Gathered> {
   const { extents, jobs, byteLength } = await paced(plan(ranges), signal);
   const copy = NativeMapping.blank(source, byteLength);
-  const read = async (_: unknown, reader: number): Promise<void> => {
+  const readerCount = Math.min(READERS, availableParallelism());
+  const read = async (_: unknown, at: number): Promise<void> => {
     for (let job = jobs.shift(); job && source.backing; job = jobs.shift()) {
       signal?.throwIfAborted();
       const [[from], [to]] = [source.locate(), copy.locate()];
       await openAddon()
-        .readPieces(from, source.backing.watch, to, job, reader)
+        .readPieces(from, source.backing.watch, to, job, at % readerCount)
         .catch((cause: unknown) => {
           throw cannotOpen(source.path, cause);
         });
     }
   };
   try {
-    const readers = Array.from({ length: Math.min(READERS, availableParallelism()) }, read);
+    const readers = Array.from({ length: readerCount * JOBS_AHEAD }, read);
     await Promise.all(readers).finally(() => source.backing?.check());
   } catch (error) {
     copy.release();

@@ -1,6 +1,5 @@
 // The bytes around a saved model's header and body. docs/architecture.md describes them.
 
-import { crc32 } from 'node:zlib';
 import { TensorportError } from '@tensorport/core';
 import { checkFolderOf, inSlices, paced, SLICE_BYTES } from '@tensorport/core/backend';
 import type { SavedFile } from './file.js';
@@ -17,6 +16,11 @@ const ALIGNMENT = 64;
 const MAX_HEADER_BYTES = 16 << 20;
 /** How much is paged in at a time, ahead of the checksum. */
 const CHUNK_BYTES = 16 << 20;
+
+/** Most processes never open a saved model, and so start without zlib. */
+function crc32(bytes: Uint8Array, start?: number): number {
+  return process.getBuiltinModule('node:zlib').crc32(bytes, start);
+}
 
 export function aligned(offset: number): number {
   return Math.ceil(offset / ALIGNMENT) * ALIGNMENT;
