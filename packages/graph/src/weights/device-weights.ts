@@ -47,8 +47,9 @@ export class DeviceWeights {
   /** The keys of the constants of each program that has not released them. */
   readonly #claims = new Set<readonly string[]>();
   #idCount = 0;
-  /** That of the last batch's weights. */
+  /** That of the last batch's weights, which ends after all before it. */
   #eviction: Promise<unknown> | undefined;
+  #evictingBytes = 0;
 
   constructor(client: Client, write: ProgramWriter) {
     this.#write = write;
@@ -142,9 +143,17 @@ export class DeviceWeights {
     } finally {
       await originals.dispose();
     }
-    // It goes on beside the next batch and no further, so few weights are resident in both forms.
-    await this.#eviction;
-    this.#eviction = Promise.all(weights.map((weight) => weight.evict?.()));
+    await this.#evict(weights);
+  }
+
+  /** It goes on beside later batches, but only so far that few weights are resident in both forms. */
+  async #evict(weights: readonly Weight[]): Promise<void> {
+    if (this.#evictingBytes > BATCH_BYTES) await this.#eviction;
+    const byteLength = weights.reduce((sum, { bytes }) => sum + bytes.length, 0);
+    this.#evictingBytes += byteLength;
+    this.#eviction = Promise.all(weights.map((weight) => weight.evict?.())).then(() => {
+      this.#evictingBytes -= byteLength;
+    });
   }
 
   #keyOf(weights: readonly Weight[]): string {

@@ -183,6 +183,17 @@ function* readNodes(messages: Iterable<Message>, context: Context): Steps<Node[]
 
 function* readNode(node: Message, context: Context): Steps<Node> {
   yield* node.index();
+  const inputs = yield* node.strings(NODE.input);
+  const outputs = yield* node.strings(NODE.output);
+  const attributes = yield* readAttributes(node.messages(NODE.attribute), context);
+  return nodeOf(node, { inputs, outputs, attributes }, context);
+}
+
+function nodeOf(
+  node: Message,
+  { inputs, outputs, attributes }: Pick<Node, 'inputs' | 'outputs' | 'attributes'>,
+  context: Context,
+): Node {
   const domain = domainOf(node.string(NODE.domain));
   return {
     name: node.string(NODE.name),
@@ -190,9 +201,9 @@ function* readNode(node: Message, context: Context): Steps<Node> {
     domain,
     overload: node.string(NODE.overload),
     opset: context.opsets.find((opsets) => opsets.has(domain))?.get(domain) ?? 0,
-    inputs: yield* node.strings(NODE.input),
-    outputs: yield* node.strings(NODE.output),
-    attributes: yield* readAttributes(node.messages(NODE.attribute), context),
+    inputs,
+    outputs,
+    attributes,
     captures: [],
   };
 }
