@@ -58,6 +58,7 @@ class Scheduler::Leader final : public Crew {
 
   /// Leads an urgent batch that no other thread is free to.
   void giveWay() noexcept {
+    scheduler_.offerCore();
     const Line& line = scheduler_.line_;
     if (!line.hasUrgent() || depth_ >= kMostDepth ||
         scheduler_.workers_.awake() > scheduler_.leaders_.load()) {

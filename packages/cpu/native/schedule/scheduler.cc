@@ -159,10 +159,22 @@ bool Scheduler::help(uint64_t news) noexcept {
   const int64_t seat = best == nullptr ? -1 : best->join();
   if (seat >= 0) {
     recruit(best->seats() - 1);
-    best->work(seat, [&] { return workers_.news() == news; });
+    best->work(seat, [&] {
+      offerCore();
+      return workers_.news() == news;
+    });
     best->leave();
   }
   return best != nullptr;
+}
+
+void Scheduler::offerCore() const noexcept {
+  constexpr std::chrono::microseconds kLongestHold{300};
+  thread_local SpinClock::time_point offeredAt;
+  if (line_.hasWaiting() && SpinClock::now() - offeredAt > kLongestHold) {
+    std::this_thread::yield();
+    offeredAt = SpinClock::now();
+  }
 }
 
 void Scheduler::recruit(int64_t helpers) noexcept {

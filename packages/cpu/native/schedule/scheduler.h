@@ -62,6 +62,9 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   void lead(Batch& batch, int depth) noexcept;
   /// Does tasks of the shortest batch that offers any. Returns whether one did.
   bool help(uint64_t news) noexcept;
+  /// Called between tasks. While runs wait the pool never rests, and the event loop and the
+  /// collector would each wait whole time slices for a core.
+  void offerCore() const noexcept;
   /// Wakes some of the helpers that are missing for a job. Each of them wakes more.
   void recruit(int64_t helpers) noexcept;
 
