@@ -91,6 +91,12 @@ function attention(): StepProgram {
   return kernel('attention', attributes, [queries, keys, keys, ...masks, floats(1, N, 2, 4)]);
 }
 
+function recurrence({ panelWidth }: DenseKernel): StepProgram {
+  const layer = [floats(1, 4, panelWidth, 1), floats(panelWidth)];
+  const types = [floats(M, N, 12), floats(N, 4), ...layer, floats(M, N, 4)];
+  return kernel('recurrence', { cell: 'gru' }, types);
+}
+
 const IMAGE = floats(1, N, M, 4);
 const BINS = [floats(2, N), floats(2, N), of('int64', 2, N)];
 const RESIZING = {
@@ -122,6 +128,10 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
   ],
   roiAlign: [{ mean: true }, [IMAGE, of('int64', 2), ...BINS, ...BINS, floats(2, N, N, 4)]],
   cacheUpdate: [{}, [floats(1, 2, N, 4), floats(1, 2, 2, 4), of('int32', 1), floats(1, 2, M, 4)]],
+  paddedConcat: [
+    { axis: 1, before: [1, 0, 0, 0] },
+    [floats(), floats(N, 2), floats(N, 4), floats(M, 6)],
+  ],
   fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
 };
 
@@ -129,6 +139,7 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
 export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
   const sampleOf = (layout: DenseKernel): StepProgram => {
     if (layout.panelWidth) return dense(layout);
+    if (layout.target === 'recurrence') return recurrence(kernels.dense);
     if (layout.target === 'attention') return attention();
     const [attributes, types, resultCount] = COMPOSITES[layout.target] ?? [{}, []];
     return kernel(layout.target, attributes, types, resultCount);
