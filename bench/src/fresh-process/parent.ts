@@ -41,18 +41,14 @@ export function firstResultOf(job: Job & { readonly feeds: Feeds }): Promise<Fir
   return inFreshProcess('./first-result.js', job);
 }
 
-/** V8 otherwise doubles it at some point in any long loop, by as much memory as the cache has. */
-const FULL_YOUNG_GENERATION = ['--min-semi-space-size=16', '--max-semi-space-size=16'];
-
 /** Decodes `tokens` one at a time, in a new process that has given some short replies. */
 export function replyOf(job: Job & { readonly tokens: number }): Promise<Reply> {
-  return inFreshProcess('./reply.js', job, FULL_YOUNG_GENERATION);
+  return inFreshProcess('./reply.js', job);
 }
 
-function inFreshProcess<Result>(script: string, job: Job, flags: string[] = []): Promise<Result> {
+function inFreshProcess<Result>(script: string, job: Job): Promise<Result> {
   return withEmptyCache(async () => {
     const child = fork(new URL(script, import.meta.url), {
-      execArgv: [...process.execArgv, ...flags],
       serialization: 'advanced',
       stdio: ['ignore', process.stderr, process.stderr, 'ipc'],
     });
