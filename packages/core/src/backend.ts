@@ -7,7 +7,15 @@
 export { abortable, onAbort, signalOf } from './async/abort.js';
 export { Activity } from './async/activity.js';
 export { Queue } from './async/queue.js';
-export { blocking, giveWay, inSlices, paced, SLICE_BYTES, type Steps } from './async/steps.js';
+export {
+  blocking,
+  giveWay,
+  inSlices,
+  isTurnOver,
+  paced,
+  SLICE_BYTES,
+  type Steps,
+} from './async/steps.js';
 export { loadAddon } from './backends/addon.js';
 export {
   AddonMemory,

@@ -1,5 +1,11 @@
 import type { AbortOptions } from '@tensorport/core';
-import { type EnvelopeHeader, paced, readEnvelope, type Steps } from '@tensorport/core/backend';
+import {
+  type EnvelopeHeader,
+  isTurnOver,
+  paced,
+  readEnvelope,
+  type Steps,
+} from '@tensorport/core/backend';
 import { Container, isSavedModel, type Shapes } from '@tensorport/graph';
 import { type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
 import { inlineFunctions } from './read/functions.js';
@@ -84,7 +90,7 @@ function* takeCensus(graph: Graph, uses: Map<string, OperatorUse>, weightSizes: 
     use.count++;
     uses.set(key, use);
     for (const subgraph of subgraphsOf(node)) yield* takeCensus(subgraph, uses, weightSizes);
-    yield;
+    if (isTurnOver()) yield;
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Client, TensorportError } from '@tensorport/core';
-import { paced, type Steps } from '@tensorport/core/backend';
+import { isTurnOver, paced, type Steps } from '@tensorport/core/backend';
 import { LoadedModel, type Model, Signature, within } from '@tensorport/graph';
 import { type SourceFiles, TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
@@ -75,7 +75,7 @@ function* checkNodes(graph: Graph): Steps<void> {
   for (const node of graph.nodes) {
     checkNode(node);
     for (const subgraph of subgraphsOf(node)) yield* checkNodes(subgraph);
-    yield;
+    if (isTurnOver()) yield;
   }
 }
 

@@ -33,7 +33,12 @@ function startTurn(): number {
   return turnStart;
 }
 
-function isTurnOver(): boolean {
+/**
+ * Whether paced work should pause. A loop of many brief steps yields only then, since each `yield` passes
+ * through every generator around it.
+ * @public
+ */
+export function isTurnOver(): boolean {
   return performance.now() - (turnStart ?? startTurn()) > TURN_MILLISECONDS;
 }
 

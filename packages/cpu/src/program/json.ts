@@ -1,6 +1,6 @@
 // JSON.parse cannot pause, so the arrays of a long program are parsed a piece at a time.
 
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 
 /** About a millisecond of parsing. */
 const PIECE_LENGTH = 1 << 16;
@@ -39,7 +39,7 @@ function* parsePieces(text: string, cuts: readonly number[]): Steps<unknown[]> {
     const piece = JSON.parse(`[${text.slice((cuts[at - 1] as number) + 1, cuts[at])}]`);
     if (piece.length === 0 && cuts.length > 2) throw new SyntaxError('a comma is out of place');
     for (const item of piece) items.push(item);
-    yield;
+    if (isTurnOver()) yield;
   }
   return items;
 }

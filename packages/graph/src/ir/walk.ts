@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { make, type Value } from './value.js';
 
 const VISITS_PER_STEP = 256;
@@ -65,7 +65,7 @@ export function* areAlike(first: Value, second: Value): Steps<boolean> {
       if ((partners.get(operand) ?? partner) !== partner) return false;
       partners.set(operand, partner);
     }
-    yield;
+    if (isTurnOver()) yield;
   }
   return true;
 }

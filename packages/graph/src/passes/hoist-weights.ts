@@ -1,4 +1,4 @@
-import { elementCount, type Steps } from '@tensorport/core/backend';
+import { elementCount, isTurnOver, type Steps } from '@tensorport/core/backend';
 import { is, type Value } from '../ir/value.js';
 
 const VALUES_PER_STEP = 256;
@@ -20,7 +20,7 @@ export function* hoistWeights(values: readonly Value[], outputs: readonly Value[
     if (!grows || value.operands.some((x) => hoistable.has(x) && count(x) >= count(value))) {
       hoistable.add(value);
     }
-    yield;
+    if (isTurnOver()) yield;
   }
   // Every value that varies stays, so only those that are fixed can be cut off by a hoisted one.
   const reached = new Set(outputs);

@@ -1,6 +1,13 @@
 // Values as a program in the format `steps`.
 
-import type { Step, StepFunction, StepSize, Steps, StepType } from '@tensorport/core/backend';
+import {
+  isTurnOver,
+  type Step,
+  type StepFunction,
+  type StepSize,
+  type Steps,
+  type StepType,
+} from '@tensorport/core/backend';
 import { type Dim, type Expression, isExpression, isNumber } from '../ir/dim.js';
 import { type Element, is, type KernelCall, operand, type Type, type Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
@@ -24,7 +31,7 @@ export function* writeSteps(
   const steps: string[] = [];
   for (const step of body.steps) {
     steps.push(JSON.stringify({ ...step, operands: step.operands.map(shift) }));
-    yield;
+    if (isTurnOver()) yield;
   }
   const vector = sizeCount > 0 ? [{ dtype: 'int64', shape: [sizeCount] }] : [];
   const head = JSON.stringify({
@@ -59,7 +66,7 @@ class StepWriter {
       numbers.set(value, count);
       count += results.length;
       steps.push({ ...attributes, operands, results } as object as Step);
-      yield;
+      if (isTurnOver()) yield;
     }
     return { parameters: inputs.map(this.#typeOf), steps, outputs: outputs.map(numberOf) };
   }

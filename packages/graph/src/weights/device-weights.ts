@@ -1,5 +1,5 @@
 import type { Client, Executable, Program, Tensor } from '@tensorport/core';
-import { paced, type Steps } from '@tensorport/core/backend';
+import { isTurnOver, paced, type Steps } from '@tensorport/core/backend';
 import { is, type Value, type Weight } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
 import { writeSteps } from '../steps/write.js';
@@ -83,7 +83,7 @@ export class DeviceWeights {
     for (const keys of this.#claims) {
       for (const key of keys) unclaimed.delete(key);
       if (unclaimed.size === 0) return;
-      yield;
+      if (isTurnOver()) yield;
     }
     for (const key of unclaimed) this.#tensors.delete(key);
   }
@@ -98,7 +98,7 @@ export class DeviceWeights {
         key,
         tensor: this.#tensors.get(key, () => placeWeight(this.#client, weight)),
       });
-      yield;
+      if (isTurnOver()) yield;
     }
     return entries;
   }

@@ -1,7 +1,7 @@
 // Each count of nonzero elements ends a stage. PyTorch writes a NonZero for every use of a mask, so
 // counts that follow from one another are taken once.
 
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import * as dims from '@tensorport/graph/dims';
 import { scalar } from '@tensorport/graph/ir';
 import type { Node } from '../read/graph.js';
@@ -30,7 +30,7 @@ export function* shareCounts(nodes: readonly Node[], names: Names): Steps<readon
   const totals = new Map<string, string>();
   const shared: Node[] = [];
   for (const node of nodes) {
-    yield;
+    if (isTurnOver()) yield;
     const [[input = ''], [output = '']] = [node.inputs, node.outputs];
     const { mask, isInverted } = origins.get(input) ?? { mask: input, isInverted: false };
     if (node.domain === '' && (node.operator === 'Not' || node.operator === 'Expand')) {

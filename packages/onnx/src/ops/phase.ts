@@ -3,7 +3,7 @@
 // lie there: their phase comes to -π for π, and that of silence to NaN. So where y and x are parts of
 // a spectrum, the axes get the angles of atan2. For any other values the nodes mean what they say.
 
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import {
   convert,
   divide,
@@ -57,7 +57,7 @@ export function* withTruePhases(graph: Graph, names: Names): Steps<Graph> {
         const last = partOf({ ...node, operator: 'DFT' }, 'phase', [angle, ...parts], output);
         nodes.push({ ...node, outputs: [angle] }, last);
       } else nodes.push(node);
-      yield;
+      if (isTurnOver()) yield;
     }
     return { ...inner, nodes };
   }
@@ -68,7 +68,7 @@ function* hasArctangent({ nodes }: Graph): Steps<boolean> {
   for (const node of nodes) {
     if (node.operator === 'Atan') return true;
     for (const subgraph of subgraphsOf(node)) if (yield* hasArctangent(subgraph)) return true;
-    yield;
+    if (isTurnOver()) yield;
   }
   return false;
 }

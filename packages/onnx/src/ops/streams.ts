@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { RANDOM_KEY } from '@tensorport/graph';
 import { type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import { ORDINAL } from './generator.js';
@@ -18,7 +18,7 @@ export function withStreams(graph: Graph): Steps<Graph> {
         attributes.set(ORDINAL, { kind: 'integers', value: [ordinal++] });
         nodes.push({ ...node, inputs: [...own, ...sources], attributes });
       } else nodes.push(subgraphsOf(node).length > 0 ? yield* enter(node, sources) : node);
-      yield;
+      if (isTurnOver()) yield;
     }
     return { ...inner, nodes };
   }

@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote, tooMuch, within } from '@tensorport/graph';
 import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
@@ -120,7 +120,7 @@ export function* missingOperators(graph: Graph): Steps<Set<string>> {
     for (const subgraph of subgraphsOf(node)) {
       for (const name of yield* missingOperators(subgraph)) missing.add(name);
     }
-    yield;
+    if (isTurnOver()) yield;
   }
   return missing;
 }
@@ -135,7 +135,7 @@ export function* splitNodes(graph: Graph, names: Names): Steps<Graph> {
     } catch (error) {
       throw within(describeNode(node), error);
     }
-    yield;
+    if (isTurnOver()) yield;
   }
   return { ...graph, nodes: yield* shareCounts(nodes, names) };
 }

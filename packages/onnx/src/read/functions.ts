@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, tooMuch } from '@tensorport/graph';
 import { copyNode } from './copy.js';
 import {
@@ -82,7 +82,7 @@ export function* inlineFunctions(graph: Graph, functions: Functions): Steps<Grap
       total.addNode(node, depth, called);
       if (called) yield* append(bodyFor(node, called, `#${total.nodes}/`), nodes, depth + 1);
       else nodes.push(yield* mapSubgraphs(node, (inner) => inGraph(inner, depth + 1)));
-      yield;
+      if (isTurnOver()) yield;
     }
   }
 
@@ -103,7 +103,7 @@ function* countAhead(graph: Graph, functions: Functions): Steps {
         // Each output takes a node that gives it its name.
         total.add(own.nodes + node.outputs.filter(Boolean).length, own.bytes);
       } else for (const inner of subgraphsOf(node)) yield* count(inner.nodes, depth + 1, total);
-      yield;
+      if (isTurnOver()) yield;
     }
     return total;
   }

@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { tooMuch } from '@tensorport/graph';
 import type { Integer, Message } from '@tensorport/weights-mmap/onnx';
 
@@ -22,7 +22,7 @@ export class Lists {
   *fill(): Steps {
     for (const [list, numbers] of this.#unfilled.splice(0)) {
       for (const number of numbers) if (list.push(number) % NUMBERS_PER_STEP === 0) yield;
-      yield;
+      if (isTurnOver()) yield;
     }
   }
 

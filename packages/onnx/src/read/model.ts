@@ -1,4 +1,4 @@
-import { arrayOver, isBytes, type Steps } from '@tensorport/core/backend';
+import { arrayOver, isBytes, isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote } from '@tensorport/graph';
 import { checkAxisCount } from '@tensorport/graph/ir';
 import {
@@ -108,7 +108,7 @@ function* readOpsets(imports: Iterable<Message>): Steps<Map<string, number>> {
   const opsets = new Map<string, number>();
   for (const opset of imports) {
     opsets.set(domainOf(opset.string(OPSET.domain)), Number(opset.integer(OPSET.version)));
-    yield;
+    if (isTurnOver()) yield;
   }
   return opsets;
 }
@@ -130,7 +130,7 @@ function* readFunctions(model: Message, outer: Context): Steps<Map<string, Local
       defaults: yield* readAttributes(message.messages(FUNCTION.defaults), context),
       nodes: yield* readNodes(message.messages(FUNCTION.node), context),
     });
-    yield;
+    if (isTurnOver()) yield;
   }
   return functions;
 }
@@ -148,7 +148,7 @@ function* readGraph(graph: Message, context: Context): Steps<Graph> {
     const stored = yield* readTensor(tensor);
     const weight = toWeight(stored, context);
     if (weight) weights.set(stored.name, weight);
-    yield;
+    if (isTurnOver()) yield;
   }
   const nodes = yield* readNodes(graph.messages(GRAPH.node), context);
   const inputs = yield* readPorts(graph.messages(GRAPH.input), context);
@@ -176,7 +176,7 @@ function* readNodes(messages: Iterable<Message>, context: Context): Steps<Node[]
   const nodes: Node[] = [];
   for (const node of messages) {
     nodes.push(yield* readNode(node, context));
-    yield;
+    if (isTurnOver()) yield;
   }
   return nodes;
 }
@@ -216,7 +216,7 @@ function* readAttributes(
   for (const attribute of messages) {
     yield* attribute.index();
     attributes.set(attribute.string(ATTRIBUTE.name), yield* readAttribute(attribute, context));
-    yield;
+    if (isTurnOver()) yield;
   }
   return attributes;
 }
@@ -266,7 +266,7 @@ function* readPorts(infos: Iterable<Message>, context: Context): Steps<Port[]> {
   const ports: Port[] = [];
   for (const info of infos) {
     ports.push(yield* readPort(info, context));
-    yield;
+    if (isTurnOver()) yield;
   }
   return ports;
 }

@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote } from '@tensorport/graph';
 import { describeNode, type Graph, mapSubgraphs, type Node, readsOf } from './graph.js';
 
@@ -36,7 +36,7 @@ function* order(graph: Graph, captures: Set<string> | undefined): Steps<Graph> {
 function* withCaptures(node: Node): Steps<Node> {
   const captures = new Set<string>();
   const ordered = yield* mapSubgraphs(node, (graph) => order(graph, captures));
-  yield;
+  if (isTurnOver()) yield;
   return ordered === node ? node : { ...ordered, captures: [...captures] };
 }
 
@@ -65,7 +65,7 @@ function* sort(
       if (open.has(producer)) throw badFile(`${describeNode(node)} is part of a cycle`);
       if (!ordered.has(producer)) stack.push(producer);
     }
-    yield;
+    if (isTurnOver()) yield;
   }
   return [...ordered];
 }
@@ -86,7 +86,7 @@ function* producersOf(
       }
       producers.set(name, node);
     }
-    yield;
+    if (isTurnOver()) yield;
   }
   return { producers, early };
 }
@@ -99,7 +99,7 @@ export function* readsOfAll(
   const names = new Set<string>();
   for (const node of nodes) {
     for (const name of readsOf(node)) names.add(name);
-    yield;
+    if (isTurnOver()) yield;
   }
   for (const name of outputs) names.add(name);
   return names;
@@ -113,7 +113,7 @@ export function* nodesFor(nodes: readonly Node[], outputs: readonly string[]): S
     if (!node.outputs.some((name) => name !== '' && wanted.has(name))) continue;
     kept.push(node);
     for (const name of readsOf(node)) wanted.add(name);
-    yield;
+    if (isTurnOver()) yield;
   }
   return kept.reverse();
 }

@@ -1,4 +1,4 @@
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { type Graph, identity, mapSubgraphs, type Node, type Port, type Weight } from './graph.js';
 
 /** What a name in the file stands for at some place in it. */
@@ -36,7 +36,7 @@ export function* inOneScope(graph: Graph, names: Names): Steps<Graph> {
   const nodes: Node[] = [];
   for (const node of graph.nodes) {
     nodes.push(yield* mapSubgraphs(node, rename));
-    yield;
+    if (isTurnOver()) yield;
   }
   return { ...graph, nodes, weights };
 }
@@ -55,7 +55,7 @@ function* renameNodes(nodes: readonly Node[], lookup: Lookup, model: Model): Ste
       outputs: node.outputs.map(lookup),
       captures: node.captures.map(lookup),
     });
-    yield;
+    if (isTurnOver()) yield;
   }
   return renamed;
 }
@@ -85,6 +85,6 @@ function* eachNameIn({ inputs, weights, nodes }: Graph, visit: (name: string) =>
   for (const name of weights.keys()) if (name) visit(name);
   for (const { outputs } of nodes) {
     for (const name of outputs) if (name) visit(name);
-    yield;
+    if (isTurnOver()) yield;
   }
 }

@@ -1,6 +1,6 @@
 // What a stage leaves in the frame: for the stages after it, for the executor, or as the outputs.
 
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote, unsupported } from '@tensorport/graph';
 import { isNumber } from '@tensorport/graph/dims';
 import {
@@ -99,7 +99,7 @@ function* planLoop(
 function* alwaysGoesOn(body: Graph, definitions: Definitions): Steps<boolean> {
   for (const node of body.nodes) {
     definitions.add(node);
-    yield;
+    if (isTurnOver()) yield;
   }
   const goesOn = definitions.original(body.outputs[0]?.name);
   return goesOn === body.inputs[1]?.name || definitions.numberOf(goesOn) === 1;
