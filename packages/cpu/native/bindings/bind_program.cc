@@ -19,9 +19,6 @@
 namespace tensorport::cpu {
 namespace {
 
-/// A run of less is over in some tens of microseconds, before another thread would have reported.
-constexpr double kMostInlineWork = 1 << 19;
-
 /// Reads a `TensorList`.
 Arguments toArguments(Napi::Value value) {
   const auto list = value.As<Napi::Float64Array>();

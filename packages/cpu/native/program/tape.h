@@ -11,7 +11,8 @@
 
 namespace tensorport::cpu {
 
-/// A program's JSON as src/tape.ts writes it. It borrows those bytes, and lasts for one load.
+/// A program's JSON as src/program/tape.ts writes it. It borrows those bytes, and lasts for one
+/// load.
 class Tape {
  public:
   enum class Kind : uint32_t { kNothing, kBoolean, kNumber, kText, kArray, kObject };

@@ -13,8 +13,11 @@
 namespace tensorport::cpu {
 namespace {
 
-/// A bin is pooled in one task.
+/// A float32 counts no further, so more would add nothing to a sum.
 constexpr int64_t kMostSamples = 1 << 24;
+
+/// About a millisecond. A bin that needs more goes on in the next round.
+constexpr int64_t kMostBinCost = 1 << 24;
 
 /// The operands that say where bins start, going down and going across. Steps and counts follow
 /// each.
@@ -48,6 +51,14 @@ struct Samples {
   }
 };
 
+/// What one bin samples. It borrows the image.
+struct Bin {
+  const float* image;
+  int64_t channels;
+  Samples down;
+  Samples across;
+};
+
 class RoiAlign final : public Step {
  public:
   explicit RoiAlign(const Definition& definition)
@@ -70,17 +81,22 @@ class RoiAlign final : public Step {
       takeDense(planning, kBinTables[axis] + 2, DType::kInt64, bins);
     }
     planning.requireResult(0, image.dtype, {shape[0], shape[1], shape[2], image.shape[3]});
-    planning.stateWork(workOf(planning.result().count(), 2 * kScalarCost));
+    planning.stateWork(kMostInlineWork + workOf(planning.result().count(), 2 * kScalarCost));
   }
 
   void run(const Call& call) const override {
     const Dims& shape = call.result().shape;
-    const int64_t cost = checkedMultiply(checkRegions(call) + 1, 8 * shape[3] + 16 * kScalarCost);
-    inParallel(call.threads, shape[0] * shape[1] * shape[2], cost, [&](int64_t bin, int64_t end) {
-      for (; bin < end; ++bin) {
-        poolBin(call, bin);
-      }
-    });
+    const int64_t most = checkRegions(call);
+    const int64_t sampleCost = 8 * shape[3] + 16 * kScalarCost;
+    const int64_t span = std::clamp<int64_t>(kMostBinCost / sampleCost, 1, most);
+    for (int64_t first = 0; first < most; first += span) {
+      inParallel(call.threads, shape[0] * shape[1] * shape[2], (span + 1) * sampleCost,
+                 [&](int64_t bin, int64_t end) {
+                   for (; bin < end; ++bin) {
+                     poolBin(call, bin, first, span);
+                   }
+                 });
+    }
   }
 
  private:
@@ -92,9 +108,9 @@ class RoiAlign final : public Step {
             call.operand(0).shape[axis + 1]};
   }
 
-  /// Returns the most samples that a bin has.
+  /// Returns the most samples that a bin has, and at least 1.
   static int64_t checkRegions(const Call& call) {
-    int64_t most = 0;
+    int64_t most = 1;
     for (int64_t region = 0; region < call.result().shape[0]; ++region) {
       const int64_t image = call.operand(1).as<int64_t>()[region];
       require(image >= 0 && image < call.operand(0).shape[0], "a region's image is out of range");
@@ -112,7 +128,8 @@ class RoiAlign final : public Step {
     return most;
   }
 
-  void poolBin(const Call& call, int64_t bin) const {
+  /// Pools up to `span` of a bin's samples, from `first` on, into what the earlier ones gave.
+  void poolBin(const Call& call, int64_t bin, int64_t first, int64_t span) const {
     const Dims& shape = call.result().shape;
     const int64_t region = bin / (shape[1] * shape[2]);
     const Samples down = samplesOf(call, 0, region, bin / shape[2] % shape[1]);
@@ -122,25 +139,31 @@ class RoiAlign final : public Step {
                          call.operand(1).as<int64_t>()[region] * down.size * across.size * channels;
     float* result = call.result().as<float>() + bin * channels;
     const int64_t total = down.count * across.count;
-    const bool startsLow = !isMean_ && total > 0;
-    std::fill_n(result, channels, startsLow ? -std::numeric_limits<float>::infinity() : 0.0F);
-    const int64_t inside = poolSamples(image, down, across, channels, result);
-    for (int64_t channel = 0; channel < channels && total > 0; ++channel) {
-      if (isMean_) {
-        result[channel] /= static_cast<float>(total);
-      } else if (inside < total) {
-        result[channel] = std::max(result[channel], 0.0F);
-      }
+    if (first == 0) {
+      const bool startsLow = !isMean_ && total > 0;
+      std::fill_n(result, channels, startsLow ? -std::numeric_limits<float>::infinity() : 0.0F);
+    }
+    const int64_t end = std::min(first + span, total);
+    if (first >= end) {
+      return;
+    }
+    const int64_t inside = poolSamples({image, channels, down, across}, first, end, result);
+    if (isMean_ && end == total) {
+      std::for_each_n(result, channels, [total](float& sum) { sum /= static_cast<float>(total); });
+    } else if (!isMean_ && inside < end - first) {
+      std::for_each_n(result, channels, [](float& most) { most = std::max(most, 0.0F); });
     }
   }
 
   /// Returns how many of them lie in the image.
-  int64_t poolSamples(const float* image, const Samples& down, const Samples& across,
-                      int64_t channels, float* result) const {
+  int64_t poolSamples(const Bin& bin, int64_t first, int64_t end, float* result) const {
+    const auto& [image, channels, down, across] = bin;
     int64_t inside = 0;
-    for (int64_t row = 0; row < down.count; ++row) {
+    for (int64_t row = first / across.count; row * across.count < end; ++row) {
       const std::optional<Neighbours> y = down.around(row);
-      for (int64_t column = 0; y && column < across.count; ++column) {
+      const int64_t start = row * across.count;
+      const int64_t stop = std::min(end - start, across.count);
+      for (int64_t column = std::max<int64_t>(first - start, 0); y && column < stop; ++column) {
         const std::optional<Neighbours> x = across.around(column);
         if (!x) {
           continue;
