@@ -48,7 +48,10 @@ export function precisionOption(): Option {
 }
 
 export function allowSavedOption(): Option {
-  return new Option('--allow-saved', 'run a saved model, which is machine code, whatever its name');
+  return new Option(
+    '--allow-saved',
+    'run a saved model, which may hold machine code, whatever its name',
+  );
 }
 
 export function inputOption(): Option {

@@ -69,7 +69,7 @@ export function isSavedModel({ head }: Pick<SavedFile, 'head'>): boolean {
   return MAGIC.equals(head.subarray(0, MAGIC.length));
 }
 
-/** The one name that tells whoever loads a file that it holds machine code. */
+/** The one name that tells whoever loads a file that it may hold machine code. */
 export function isNamedSaved(path: string): boolean {
   return path.endsWith('.tpm');
 }

@@ -34,7 +34,7 @@ export async function openSaved(
     throw new TensorportError(
       'INCOMPATIBLE_ARTIFACT',
       `${file.name} was saved for the backend ${header.backend}, but the client is ${options.client.backend}.`,
-      { fix: 'Leave out the client, or save the model again on this one.' },
+      { fix: 'Name that backend or none, or save the model again on this one.' },
     );
   }
   if (!options.client && !STARTED_BY_NAME.includes(header.backend)) {
