@@ -83,6 +83,19 @@ function dense(layout: DenseKernel): StepProgram {
   return kernel(target, { activation: 1, sizes: [3], ...SLIDING }, types);
 }
 
+/** Its windows begin before x and end after it, and it adds a residual. */
+function paddedDense({ target, panelWidth }: DenseKernel): StepProgram {
+  const layer = [floats(1, 12, panelWidth, 1), floats(panelWidth)];
+  const attributes = { activation: 3, sizes: [3], ...SLIDING, before: [1], residual: true };
+  return kernel(target, attributes, [floats(M, 4), ...layer, floats(N, 2), floats(N, 2)]);
+}
+
+const PADDED_DEPTHWISE = kernel(
+  'depthwise',
+  { activation: 0, strides: [1, 2], dilations: [2, 1], before: [N, 1] },
+  [floats(1, N, M, 4), floats(2, 3, 1, 4), floats(4), floats(1, M, N, 4)],
+);
+
 function attention(): StepProgram {
   const axes = { queryAxes: AXES, keyAxes: AXES, valueAxes: AXES };
   const [queries, keys] = [floats(1, 2, N, 4), floats(1, 1, M, 4)];
@@ -135,7 +148,7 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
   fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
 };
 
-/** One for each primitive, and one for each of `kernels`. */
+/** One for each primitive, one for each of `kernels`, and those with padding. */
 export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
   const sampleOf = (layout: DenseKernel): StepProgram => {
     if (layout.panelWidth) return dense(layout);
@@ -145,5 +158,6 @@ export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
     return kernel(layout.target, attributes, types, resultCount);
   };
   const fused = Object.values(kernels).map((layout) => [layout.target, sampleOf(layout)]);
-  return { ...PRIMITIVES, ...Object.fromEntries(fused) };
+  const padded = { paddedDense: paddedDense(kernels.dense), paddedDepthwise: PADDED_DEPTHWISE };
+  return { ...PRIMITIVES, ...Object.fromEntries(fused), ...padded };
 }
