@@ -133,7 +133,7 @@ void Planner::planStep() {
   }
   operands = std::span(operandViews_).first(step.operandCount);
   results = std::span(plan_.views).subspan(step.firstResult, step.resultCount);
-  offers_.clear();
+  overwrites_.clear();
   statedWork_ = -1;
 
   step.step->plan(*this);
@@ -168,25 +168,27 @@ void Planner::placeResults() {
     if (plan_.locations[first + index].region != Plan::kNone) {
       continue;
     }
-    const auto offer = std::find_if(offers_.begin(), offers_.end(), [&](const Offer& each) {
-      return each.result == index && canTake(each);
-    });
+    const auto overwrite =
+        std::find_if(overwrites_.begin(), overwrites_.end(),
+                     [&](const Overwrite& each) { return each.result == index && canTake(each); });
     const int64_t byteLength = result(index).byteLength();
-    locate(first + index, offer == offers_.end() ? Plan::Location{.region = addRegion(byteLength)}
-                                                 : plan_.locations[valueOf(offer->operand)]);
+    locate(first + index, overwrite == overwrites_.end()
+                              ? Plan::Location{.region = addRegion(byteLength)}
+                              : plan_.locations[valueOf(overwrite->operand)]);
     makesAny = true;
     fillsAny = fillsAny || byteLength > 0;
   }
   plan_.actions[step_].isSkipped = makesAny && !fillsAny;
 }
 
-bool Planner::canTake(const Offer& offer) {
-  const size_t value = valueOf(offer.operand);
+bool Planner::canTake(const Overwrite& overwrite) {
+  const size_t value = valueOf(overwrite.operand);
   const size_t index = plan_.locations[value].region;
   const Plan::Region& region = plan_.regions[index];
-  const View& taker = result(offer.result);
+  const View& taker = result(overwrite.result);
   if (!region.isWritable || region.lastStep != step_ || !fillsRegion(value) ||
-      region.byteLength != taker.byteLength() || operand(offer.operand).count() != taker.count()) {
+      region.byteLength != taker.byteLength() ||
+      operand(overwrite.operand).count() != taker.count()) {
     return false;
   }
   size_t sharers = 0;
@@ -256,7 +258,9 @@ void Planner::makeView(size_t result, size_t operand, const Dims& strides, int64
   locate(node().firstResult + result, location);
 }
 
-void Planner::mayOverwrite(size_t operand, size_t result) { offers_.push_back({operand, result}); }
+void Planner::mayOverwrite(size_t operand, size_t result) {
+  overwrites_.push_back({operand, result});
+}
 
 void Planner::mayExtend(size_t axis) {
   const size_t past = valueOf(0);

@@ -29,7 +29,7 @@ class Planner final : public Planning {
   [[nodiscard]] int64_t threadCount() const override { return request_.threadCount; }
 
  private:
-  struct Offer {
+  struct Overwrite {
     size_t operand;
     size_t result;
   };
@@ -44,7 +44,7 @@ class Planner final : public Planning {
     return plan_.operands[node().firstOperand + operand];
   }
   [[nodiscard]] bool fillsRegion(size_t value) const;
-  [[nodiscard]] bool canTake(const Offer& offer);
+  [[nodiscard]] bool canTake(const Overwrite& overwrite);
   [[nodiscard]] double usualWork() const;
 
   /// A region of the arena for the present step alone.
@@ -60,7 +60,7 @@ class Planner final : public Planning {
 
   // These are the present step's.
   std::vector<View> operandViews_;
-  std::vector<Offer> offers_;
+  std::vector<Overwrite> overwrites_;
   std::vector<View> bodyOutputs_;
   /// Negative until the step states it.
   double statedWork_ = -1;
