@@ -10,7 +10,8 @@ import { expect, onTestFinished, test } from 'vitest';
 const SCRIPT = fileURLToPath(new URL('fixtures/few-descriptors.js', import.meta.url));
 
 test.for([
-  ['the default client', [], 'pjrt', ['load', 'save', 'reopen']],
+  ['the default client', [], 'cpu', ['load', 'save', 'reopen']],
+  ['pjrt', ['pjrt'], 'pjrt', ['connect', 'load', 'save', 'reopen']],
   ['iree', ['iree'], 'iree', ['connect', 'load', 'run', 'save', 'reopen']],
 ])(
   'on %s, a lack of file descriptors is LIMIT_EXCEEDED, and is not remembered',
