@@ -32,7 +32,7 @@ const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Between them, these use all of core's headers, and build no runtime. */
-const SHORT_PASS = ['pjrt', 'weights-mmap'];
+const SHORT_PASS = ['cpu', 'pjrt', 'weights-mmap'];
 
 /** Which part of the workspace to test. */
 export interface Selection {
