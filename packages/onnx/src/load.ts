@@ -62,10 +62,9 @@ export function loadModel(
 /** The model takes over `file`. */
 async function openOnnx(file: OnnxFile, options: LoadModelOptions | undefined): Promise<Model> {
   // The runtime starts on other threads meanwhile, but a bad file is the first thing to report.
-  const starting = Promise.resolve(options?.client ?? defaultClient());
-  starting.catch(() => {});
+  if (!options?.client) defaultClient().catch(() => {});
   const contents = await readModel(file);
-  const client = await starting;
+  const client = options?.client ?? (await defaultClient());
   const isHandedOver = client.formats.includes('onnx');
   if (isHandedOver && options?.seed !== undefined) {
     throw unsupported(`a seed on the ${client.backend} client, which runs the file itself,`);
