@@ -1,12 +1,11 @@
 import { hostTensor } from '@tensorport/core';
 import { ints, typeCode } from '@tensorport/onnx-builder';
 import { CACHE_LINKS, DECODER } from './decoder-feeds.js';
-import { index, SeededGraph, scalar } from './seeded.js';
+import { INT64_END, index, SeededGraph, scalar } from './seeded.js';
 
 const { layers, heads, cacheHeads, depth, hidden, vocabulary } = DECODER;
 const WIDTH = heads * depth;
 const LOWEST_FLOAT = -3.4028234663852886e38;
-const INT64_END = 2n ** 63n;
 
 /**
  * A Llama-style decoder in the nodes that Optimum exports: RMS norms written out, rotary positions,

@@ -1,6 +1,6 @@
 import { hostTensor } from '@tensorport/core';
 import { ints, typeCode } from '@tensorport/onnx-builder';
-import { index, SeededGraph, scalar } from './seeded.js';
+import { INT64_END, index, SeededGraph, scalar } from './seeded.js';
 
 const WIDTHS = [16, 32, 64, 64] as const;
 /** The last stages of the backbone, each of which has a head. */
@@ -11,7 +11,6 @@ const LEAST_SCORE = 0.45;
 const MOST_CANDIDATES = 100;
 const MOST_OVERLAP = 0.45;
 const MOST_DETECTIONS = 50;
-const INT64_END = 2n ** 63n;
 
 /** One row for each box. */
 interface Detections {

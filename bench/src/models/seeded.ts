@@ -2,6 +2,9 @@ import { type HostTensor, hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { uniform } from '../statistics.js';
 
+/** One more than the greatest int64. */
+export const INT64_END = 2n ** 63n;
+
 /** A float32 of no dimensions. */
 export const scalar = (value: number): HostTensor => hostTensor('float32', [], [value]);
 

@@ -2,7 +2,7 @@ import { hostTensor } from '@tensorport/core';
 import { ints } from '@tensorport/onnx-builder';
 import type { Feeds } from '../sides/session.js';
 import { uniform } from '../statistics.js';
-import { SeededGraph, scalar } from './seeded.js';
+import { INT64_END, SeededGraph, scalar } from './seeded.js';
 
 /** The dimensions of a transformer. */
 export interface Dimensions {
@@ -13,7 +13,6 @@ export interface Dimensions {
 }
 
 const VOCABULARY = 1000;
-const INT64_END = 2n ** 63n;
 
 /** The multiplications and additions in the matrix products of one run. */
 export function operationsOf(

@@ -1,11 +1,10 @@
 import { hostTensor } from '@tensorport/core';
 import { ints, typeCode } from '@tensorport/onnx-builder';
-import { index, SeededGraph } from './seeded.js';
+import { INT64_END, index, SeededGraph } from './seeded.js';
 
 const FIRST_WIDTH = 16;
 const LEVELS = 3;
 const CLASSES = 2;
-const INT64_END = 2n ** 63n;
 
 /**
  * A U-Net for images of any size, as PyTorch's TorchScript exporter writes it: each level doubles

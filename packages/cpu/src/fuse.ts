@@ -2,15 +2,13 @@
 
 import type { DType } from '@tensorport/core';
 import type { Step, StepFunction, Steps, StepType } from '@tensorport/core/backend';
+import { STEPS_PER_TURN } from './program/read.js';
 
 /** What native/steps/primitives/chain.cc takes. */
 const MAX_OPERANDS = 16;
 
 /** More would leave each of a chain's registers too short a block. */
 const MAX_LINKS = 48;
-
-/** How many steps are looked at between two yields. */
-const PACE = 256;
 
 /** A link numbers its chain's operands first, and then the links before it. */
 type Link = { readonly dtype: DType } & (
@@ -62,7 +60,7 @@ class Fuser {
         this.#types.push(type);
         this.#producers.push(step);
       }
-      if (at % PACE === 0) yield;
+      if (at % STEPS_PER_TURN === 0) yield;
     }
   }
 
@@ -89,7 +87,7 @@ class Fuser {
       else if (step.results.length !== 1 || !this.#isSpent(value)) {
         for (const x of step.operands) this.#readers.set(x, 'others');
       }
-      if (at % PACE === 0) yield;
+      if (at % STEPS_PER_TURN === 0) yield;
     }
   }
 
@@ -143,7 +141,7 @@ class Fuser {
         for (const result of step.results.keys()) numbers[value + result] = count++;
       }
       value += given.results.length;
-      if (at % PACE === 0) yield;
+      if (at % STEPS_PER_TURN === 0) yield;
     }
     return { ...this.#fn, steps, outputs: outputs.map(numberOf) };
   }

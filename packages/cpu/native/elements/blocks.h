@@ -7,10 +7,11 @@
 
 #include "elements/box.h"
 #include "steps/dims.h"
+#include "tensorport/kernels/array.h"
 
 namespace tensorport::cpu {
 
-constexpr int64_t divideRoundingUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
+using kernels::divideRoundingUp;
 
 /// Some axes of a view.
 struct Space {

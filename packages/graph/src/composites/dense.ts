@@ -6,7 +6,7 @@ import { add, convert, maximum, minimum, multiply } from '../ir/elementwise.js';
 import { plainGelu } from '../ir/error-function.js';
 import { integerDot } from '../ir/integer-dot.js';
 import { callKernel, callStep, type KernelOperand } from '../ir/kernel.js';
-import { broadcast, pad, reshape, transpose } from '../ir/layout.js';
+import { broadcast, reshape, transpose, withZeros } from '../ir/layout.js';
 import { scalar, splatOf } from '../ir/literal.js';
 import { dot, reduce } from '../ir/reduce.js';
 import {
@@ -232,7 +232,6 @@ export function packed(
 
 /** With zeros at the end of an axis, up to a multiple of `unit`. */
 function roundedUp(x: Value, axis: number, unit: number): Value {
-  const zeros = x.shape.map(() => 0);
   const spare = (unit - (exact(sizeOf(x, axis)) % unit)) % unit;
-  return pad(x, scalar(x.dtype, 0), zeros, zeros.with(axis, spare));
+  return withZeros(x, axis, 0, spare);
 }

@@ -3,7 +3,7 @@
 import { divide, exp, log, subtract } from '../ir/elementwise.js';
 import { callStep } from '../ir/kernel.js';
 import { reduceInPlace } from '../ir/reduce.js';
-import { operand, type Value } from '../ir/value.js';
+import { ascending, operand, type Value } from '../ir/value.js';
 import { Composite } from './composite.js';
 import { operandsOf, reductionBehind } from './patterns.js';
 
@@ -77,8 +77,4 @@ function overSum(shifted: Value, total: Value, build: typeof softmax): Value | u
     operandsOf(sum.source, 'exponential')?.[0] === shifted &&
     greatest.axes.join() === sum.axes.join();
   return isSoftmax ? build(x, sum.axes) : undefined;
-}
-
-function ascending(axes: readonly number[]): number[] {
-  return axes.toSorted((a, b) => a - b);
 }

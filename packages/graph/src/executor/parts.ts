@@ -1,10 +1,9 @@
 // Joins tensors along an axis, and cuts one apart. It is done on the host, since a program would have to be
 // made again for each number of parts.
 
-import type { Client, DType, HostTensor, Tensor } from '@tensorport/core';
+import type { Client, DType, Tensor } from '@tensorport/core';
 import {
   allocateBytes,
-  arrayOver,
   byteLengthOf,
   bytesOf,
   DTYPES,
@@ -15,6 +14,7 @@ import {
   type Steps,
 } from '@tensorport/core/backend';
 import { invalid, unsupported } from '../errors.js';
+import { upload } from '../upload.js';
 
 /** Narrow rows are copied this many at a step, and a row this wide is a step of its own. */
 const ROWS_PER_STEP = 1024;
@@ -106,16 +106,4 @@ function* copy(from: Rows, to: Rows, count: number, width: number): Steps {
       if (width >= ROWS_PER_STEP || (row + 1) % ROWS_PER_STEP === 0) yield;
     }
   }
-}
-
-/** The tensor may keep `bytes` as its memory. */
-export function upload(
-  client: Client,
-  dtype: DType,
-  shape: readonly number[],
-  bytes: Uint8Array,
-  signal: AbortSignal | undefined,
-): Promise<Tensor> {
-  const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
-  return client.tensor(host, { copy: 'if-needed', signal });
 }

@@ -13,7 +13,7 @@ import {
   type TensorType,
 } from '@tensorport/core/backend';
 import { invalid, quote, tooMuch, unsupported, within } from '../errors.js';
-import { upload } from './parts.js';
+import { upload } from '../upload.js';
 import type { Port } from './plan.js';
 
 /** A loop that never ends would otherwise fill the memory. */

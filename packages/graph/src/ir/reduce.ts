@@ -7,6 +7,7 @@ import { divide, elementwise, fromSize } from './elementwise.js';
 import { reshape } from './layout.js';
 import { scalar, toElement } from './literal.js';
 import {
+  ascending,
   describe,
   type Element,
   is,
@@ -27,7 +28,7 @@ export function reduce(x: Value, reducer: Reducer, axes: readonly number[]): Val
     return rest.reduce((a, b) => elementwise(reducer, a, b), first);
   }
   const shape = x.shape.filter((_, axis) => !axes.includes(axis));
-  const sorted = axes.toSorted((a, b) => a - b);
+  const sorted = ascending(axes);
   return make({ kind: 'reduce', reducer, axes: sorted }, [x], x.dtype, shape);
 }
 

@@ -225,6 +225,11 @@ export function axesFrom(first: number, count: number): number[] {
   return axes;
 }
 
+/** The same axes, from the first to the last. */
+export function ascending(axes: readonly number[]): number[] {
+  return axes.toSorted((a, b) => a - b);
+}
+
 export function isFloat(dtype: DType): boolean {
   return DTYPES[dtype].kind === 'float';
 }

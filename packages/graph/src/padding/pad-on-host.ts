@@ -1,7 +1,6 @@
-import type { DType, HostTensor, Tensor } from '@tensorport/core';
+import type { DType, Tensor } from '@tensorport/core';
 import {
   allocateBytes,
-  arrayOver,
   byteLengthOf,
   bytesOf,
   elementCount,
@@ -10,6 +9,7 @@ import {
   SLICE_BYTES,
   type Steps,
 } from '@tensorport/core/backend';
+import { upload } from '../upload.js';
 import { PADDING } from './policy.js';
 
 /**
@@ -36,8 +36,7 @@ export async function padOnHost(
       signal,
     );
   }
-  const host = { dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor;
-  return await device.client.tensor(host, { copy: 'if-needed', signal });
+  return await upload(device.client, dtype, shape, bytes, signal);
 }
 
 interface Dense {

@@ -3,7 +3,15 @@ import { MEAN, scaledMean } from '../composites/mean.js';
 import type { Dim } from '../ir/dim.js';
 import { broadcast, transpose } from '../ir/layout.js';
 import { reduce } from '../ir/reduce.js';
-import { is, make, type Operation, operand, type Reducer, type Value } from '../ir/value.js';
+import {
+  ascending,
+  is,
+  make,
+  type Operation,
+  operand,
+  type Reducer,
+  type Value,
+} from '../ir/value.js';
 
 type Permutation = readonly number[];
 
@@ -95,8 +103,4 @@ function reduceFirst(
 
 function unpermute<T extends Dim>(entries: readonly T[], permutation: Permutation): T[] {
   return entries.map((_, axis) => entries[permutation.indexOf(axis)] as T);
-}
-
-function ascending(axes: readonly number[]): number[] {
-  return axes.toSorted((a, b) => a - b);
 }

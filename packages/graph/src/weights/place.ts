@@ -1,6 +1,7 @@
-import type { Client, HostTensor, Tensor } from '@tensorport/core';
-import { arrayOver, DTYPES, storageOf } from '@tensorport/core/backend';
+import type { Client, Tensor } from '@tensorport/core';
+import { DTYPES, storageOf } from '@tensorport/core/backend';
 import type { Weight } from '../ir/value.js';
+import { upload } from '../upload.js';
 
 /** Puts a weight on the device. If that takes a copy, its own bytes leave resident memory. */
 export async function placeWeight(client: Client, weight: Weight): Promise<Tensor> {
@@ -10,11 +11,10 @@ export async function placeWeight(client: Client, weight: Weight): Promise<Tenso
 }
 
 async function toDevice(client: Client, { dtype, shape, bytes }: Weight): Promise<Tensor> {
-  const options = { copy: 'if-needed' } as const;
   if (bytes.byteOffset % DTYPES[dtype].array.BYTES_PER_ELEMENT === 0) {
-    return client.tensor({ dtype, shape, data: arrayOver(dtype, bytes) } as HostTensor, options);
+    return upload(client, dtype, shape, bytes);
   }
   // No typed array can start here, so the bytes go to the device as they are.
-  using buffer = await client.buffer(bytes, options);
+  using buffer = await client.buffer(bytes, { copy: 'if-needed' });
   return await buffer.toTensor(dtype, shape);
 }

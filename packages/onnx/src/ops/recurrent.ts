@@ -18,7 +18,6 @@ import {
   less,
   lstmStep,
   narrow,
-  pad,
   plainStep,
   reshape,
   type Step,
@@ -30,6 +29,7 @@ import {
   transpose,
   recurrence as usualCell,
   type Value,
+  withZeros,
 } from '@tensorport/graph/ir';
 import { gatingsOf } from './cells.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
@@ -86,7 +86,7 @@ export const GRU = operator([3, 6], (call) =>
       const ofCandidate = narrow(recurrent, 0, 2 * hidden, hidden);
       const resetsLast = call.attributes.flag('linear_before_reset');
       return {
-        bias: add(input, pad(ofGates, scalar(input.dtype, 0), [0], [hidden])),
+        bias: add(input, withZeros(ofGates, 0, 0, hidden)),
         step: gruStep(gating, resetsLast),
         others: [...gruWeights(recurrence), ofCandidate],
         whole:

@@ -189,6 +189,7 @@ function* readNode(node: Message, context: Context): Steps<Node> {
   return nodeOf(node, { inputs, outputs, attributes }, context);
 }
 
+/** Apart from the generator, which V8 would otherwise take long to optimize. */
 function nodeOf(
   node: Message,
   { inputs, outputs, attributes }: Pick<Node, 'inputs' | 'outputs' | 'attributes'>,
