@@ -28,6 +28,9 @@ add_compile_definitions(IREE_STATISTICS_ENABLE=0)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_subdirectory("${TENSORPORT_SDK_IREE}" iree EXCLUDE_FROM_ALL SYSTEM)
 
+# Some of IREE's sources include these generated headers without waiting for them. All wait for base.
+add_dependencies(iree_base_base op_table_gen encoding_table_gen)
+
 # Otherwise a build with assertions finds no Vulkan device unless the validation layers are installed.
 target_compile_definitions(iree_hal_drivers_vulkan_registration_registration.objects PRIVATE NDEBUG)
 
