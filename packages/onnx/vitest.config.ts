@@ -8,6 +8,7 @@ const ON_CPU = [
   'containers',
   'control-flow',
   'convolution',
+  'exported-*',
   'extreme-magnitudes',
   'functions',
   'fused-results',
@@ -15,6 +16,7 @@ const ON_CPU = [
   'loops',
   'microsoft-*',
   'minilm',
+  'ml-*',
   'non-finite',
   'operators',
   'phase',
@@ -26,6 +28,7 @@ const ON_CPU = [
   'selection',
   'speech-models',
   'strict-arithmetic',
+  'text-*',
   'transposes',
   'whole-*',
 ];

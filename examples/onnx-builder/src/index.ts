@@ -19,6 +19,8 @@ export type Input = string | HostTensor | undefined;
 
 export type Attributes = Readonly<Record<string, Attribute | undefined>>;
 
+type Versions = Readonly<Record<string, number>>;
+
 /** A list of int64, as operators take shapes and axes. */
 export function ints(...values: readonly (number | bigint)[]): HostTensor {
   return hostTensor('int64', [values.length], values);
@@ -125,20 +127,20 @@ export class GraphBuilder {
     for (const [field, fields] of this.#parts) nest(writer, field, fields);
   };
 
-  /** The bytes of a model file. Domains other than the standard's are imported at version 1. */
-  toModel(opset = 21): Uint8Array {
+  /** The bytes of a model file. Other domains than the standard's have their `versions`, or else 1. */
+  toModel(opset = 21, versions: Versions = {}): Uint8Array {
     return encode((writer) => {
       writer.writeVarintField(1, 10);
       nest(writer, 7, this.graph);
-      for (const imported of this.#imports(opset)) nest(writer, 8, imported);
+      for (const imported of this.#imports(opset, versions)) nest(writer, 8, imported);
       for (const fields of this.#functions) nest(writer, 25, fields(opset));
     });
   }
 
-  #imports(opset: number): Fields[] {
+  #imports(opset: number, versions: Versions = {}): Fields[] {
     return ['', ...this.#domains].map((domain) => (writer) => {
       writer.writeStringField(1, domain);
-      writer.writeVarintField(2, domain ? 1 : opset);
+      writer.writeVarintField(2, domain ? (versions[domain] ?? 1) : opset);
     });
   }
 

@@ -63,6 +63,9 @@ export interface Operator {
   readonly parts?: Readonly<Record<string, Operator>>;
 }
 
+/** A module that exports operators under their names in their domain, and nothing else. */
+export type Family = Readonly<Record<string, Operator>>;
+
 /** Defines an operator that takes `N` inputs, or from `N` up to a number. */
 export function operator<const N extends number>(
   inputs: N | readonly [N, number],

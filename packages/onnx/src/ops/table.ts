@@ -2,48 +2,16 @@ import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote, tooMuch, within } from '@tensorport/graph';
 import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
-import * as activation from './activation.js';
-import * as arithmetic from './arithmetic.js';
-import * as attention from './attention.js';
-import * as border from './border.js';
-import * as cast from './cast.js';
-import * as constant from './constant.js';
-import * as containers from './containers.js';
-import * as control from './control.js';
-import * as convolution from './convolution.js';
 import { shareCounts } from './counts.js';
-import * as determinant from './determinant.js';
-import * as einsum from './einsum.js';
+import { STANDARD } from './families.js';
 import * as flexAttention from './flex-attention.js';
-import * as folding from './folding.js';
-import * as indexing from './indexing.js';
-import * as linear from './linear.js';
-import * as linearAttention from './linear-attention.js';
-import * as loss from './loss.js';
-import * as math from './math.js';
 import { MICROSOFT } from './microsoft/families.js';
-import * as unprefixed from './microsoft/unprefixed.js';
-import * as ngrams from './ngrams.js';
-import * as normalization from './normalization.js';
-import type { Operator } from './operator.js';
+import { LANGUAGE } from './microsoft/language/families.js';
+import { QUANTIZED } from './microsoft/quantized/families.js';
+import { SEARCH } from './microsoft/search/families.js';
+import { ML } from './ml/families.js';
+import type { Family, Operator } from './operator.js';
 import { refusingPacked } from './packed.js';
-import * as pooling from './pooling.js';
-import * as quantization from './quantization.js';
-import * as random from './random.js';
-import * as recurrent from './recurrent.js';
-import * as reduction from './reduction.js';
-import * as regions from './regions.js';
-import * as resize from './resize.js';
-import * as scan from './scan.js';
-import * as scatter from './scatter.js';
-import * as selection from './selection.js';
-import * as sequenceMap from './sequence-map.js';
-import * as shape from './shape.js';
-import * as signal from './signal.js';
-import * as sorting from './sorting.js';
-import * as suppression from './suppression.js';
-import * as trigonometry from './trigonometry.js';
-import * as warping from './warping.js';
 
 /** A later operator set may give an operator another meaning. */
 const NEWEST_OPSET = 27;
@@ -51,55 +19,15 @@ const NEWEST_OPSET = 27;
 /** No stage ends inside a node, and a compiler's time grows faster than its program. */
 const MAX_PORTS = 8192;
 
-/** Each family exports its operators under their names in the standard, and nothing else. */
-const STANDARD = tableOf([
-  activation,
-  arithmetic,
-  attention,
-  border,
-  cast,
-  constant,
-  containers,
-  control,
-  convolution,
-  determinant,
-  einsum,
-  folding,
-  indexing,
-  linear,
-  linearAttention,
-  loss,
-  math,
-  ngrams,
-  normalization,
-  pooling,
-  quantization,
-  random,
-  recurrent,
-  reduction,
-  regions,
-  resize,
-  scan,
-  scatter,
-  selection,
-  sequenceMap,
-  shape,
-  signal,
-  sorting,
-  suppression,
-  trigonometry,
-  unprefixed,
-  warping,
-]);
-
 /** docs/operators.md lists these. */
 export const DOMAINS: ReadonlyMap<string, ReadonlyMap<string, Operator>> = new Map([
-  ['', STANDARD],
+  ['', tableOf(STANDARD)],
+  ['ai.onnx.ml', tableOf(ML)],
   ['ai.onnx.preview', tableOf([flexAttention])],
-  ['com.microsoft', tableOf(MICROSOFT)],
+  ['com.microsoft', tableOf([...MICROSOFT, ...LANGUAGE, ...QUANTIZED, ...SEARCH])],
 ]);
 
-function tableOf(families: readonly Readonly<Record<string, Operator>>[]): Map<string, Operator> {
+function tableOf(families: readonly Family[]): Map<string, Operator> {
   const entries = families.flatMap((family) => Object.entries(family));
   return new Map(entries.map(([name, operator]) => [name, refusingPacked(name, operator)]));
 }
