@@ -44,6 +44,31 @@ export const environments = {
     pathspec: '1.1.1',
     typing_extensions: '4.16.0',
   },
+  /** Writes ONNX files as users do: onnxruntime's quantizers and optimizer, and the converters of classical models. */
+  writers: {
+    lightgbm: '4.7.0',
+    onnx: '1.24.0',
+    'onnx-ir': '1.2.0',
+    onnxmltools: '1.16.0',
+    onnxruntime: '1.31.1',
+    'scikit-learn': '1.9.1',
+    skl2onnx: '1.20.0',
+    sympy: '1.14.0',
+    'xgboost-cpu': '3.2.0',
+
+    cloudpickle: '3.1.3',
+    flatbuffers: '26.12.11',
+    joblib: '1.6.0',
+    ml_dtypes: '0.7.0',
+    mpmath: '1.3.0',
+    narwhals: '2.31.0',
+    numpy: '2.4.6',
+    packaging: '26.4',
+    protobuf: '7.37.1',
+    scipy: '1.17.1',
+    threadpoolctl: '3.8.0',
+    typing_extensions: '4.16.0',
+  },
 } as const satisfies Record<string, Packages>;
 
 /** The name of a pinned Python environment. */
