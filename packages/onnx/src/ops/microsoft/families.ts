@@ -1,9 +1,7 @@
-import * as attention from './attention.js';
 import * as blocks from './blocks.js';
-import * as decoding from './decoding.js';
 import * as gelu from './gelu.js';
 import * as normalization from './normalization.js';
 import * as products from './products.js';
 
 /** The families of the domain `com.microsoft`. */
-export const MICROSOFT = [attention, blocks, decoding, gelu, normalization, products];
+export const MICROSOFT = [blocks, gelu, normalization, products];

@@ -17,7 +17,7 @@ import {
   sizeOf,
   type Value,
 } from '@tensorport/graph/ir';
-import type { Attributes } from '../attributes.js';
+import type { Attributes } from '../../attributes.js';
 import {
   afterPast,
   attend,
@@ -28,11 +28,11 @@ import {
   perEntry,
   shareOf,
   splitHeads,
-} from '../heads.js';
-import { operator } from '../operator.js';
-import { matMul } from '../products.js';
-import { workingFloat } from '../rounding.js';
-import { withBias } from './features.js';
+} from '../../heads.js';
+import { operator } from '../../operator.js';
+import { matMul } from '../../products.js';
+import { workingFloat } from '../../rounding.js';
+import { withBias } from '../features.js';
 import { isOn } from './switches.js';
 
 export const Attention = operator([2, 7], ({ inputs, attributes }) => {

@@ -23,9 +23,9 @@ import {
   type Value,
   withZeros,
 } from '@tensorport/graph/ir';
-import { sizeIn } from '../arguments.js';
-import type { Attributes } from '../attributes.js';
-import { checkShape } from '../expectations.js';
+import { sizeIn } from '../../arguments.js';
+import type { Attributes } from '../../attributes.js';
+import { checkShape } from '../../expectations.js';
 import {
   around,
   attend,
@@ -34,9 +34,9 @@ import {
   perEntry,
   splitHeads,
   withHeads,
-} from '../heads.js';
-import { type Call, operator } from '../operator.js';
-import { type Angles, rotate, rowsAt } from '../rotation.js';
+} from '../../heads.js';
+import { type Call, operator } from '../../operator.js';
+import { type Angles, rotate, rowsAt } from '../../rotation.js';
 import { isOn } from './switches.js';
 
 export const RotaryEmbedding = operator(4, ({ inputs, attributes, label }) => {
