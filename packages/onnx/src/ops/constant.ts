@@ -1,4 +1,4 @@
-import { badFile, invalid, unsupported } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import type { Dim } from '@tensorport/graph/dims';
 import * as dims from '@tensorport/graph/dims';
 import {
@@ -33,9 +33,8 @@ import { onContainers, operator } from './operator.js';
 const EXACT_IN_FLOAT32 = 2 ** 24;
 
 export const Constant = operator(0, ({ attributes }) => {
-  const tensor = attributes.get('value', 'tensor');
+  const tensor = attributes.get('value', 'tensor') ?? attributes.get('sparse_value', 'tensor');
   if (tensor) return constant(tensor);
-  if (attributes.has('sparse_value')) throw unsupported('a sparse tensor as a value');
   const forms = [
     ['value_int', 'integers', 'int64'],
     ['value_float', 'floats', 'float32'],

@@ -40,6 +40,7 @@ export const ATTRIBUTE = {
   strings: 9,
   type: 20,
   reference: 21,
+  sparse: 22,
 } as const;
 export const VALUE_INFO = { name: 1, type: 2 } as const;
 export const TYPE = { tensor: 1, sequence: 4, map: 5, sparse: 8, optional: 9 } as const;

@@ -1,5 +1,5 @@
-import { arrayOver, isBytes, isTurnOver, type Steps } from '@tensorport/core/backend';
-import { badFile, quote } from '@tensorport/graph';
+import { arrayOver, isBytes, isTurnOver, paced, type Steps } from '@tensorport/core/backend';
+import { badFile, quote, within } from '@tensorport/graph';
 import { checkAxisCount } from '@tensorport/graph/ir';
 import {
   dtypeOf,
@@ -33,6 +33,7 @@ import {
   type Weight,
 } from './graph.js';
 import { Lists } from './lists.js';
+import { SparseTensors } from './sparse.js';
 
 /** The field that holds an attribute's value, by the code in its `type`. */
 const VALUE_FIELDS = [undefined, 'f', 'i', 's', 't', 'g', 'floats', 'ints', 'strings'] as const;
@@ -68,6 +69,7 @@ interface Context {
   /** Weights whose bytes are still to be found in another file. */
   readonly external: Map<StoredTensor, Held>;
   readonly lists: Lists;
+  readonly sparse: SparseTensors;
   readonly depth: number;
 }
 
@@ -77,6 +79,7 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
     tensors: [],
     external: new Map(),
     lists: new Lists(),
+    sparse: new SparseTensors(),
     depth: 0,
   };
   const contents = await file.parse(function* (model, main, bytes) {
@@ -92,6 +95,7 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
   for (const [position, weight] of [...found.external.values()].entries()) {
     weight.bytes = views[position] as Uint8Array;
   }
+  await paced(found.sparse.fill()).catch((error) => Promise.reject(within(file.name, error)));
   return { ...contents, unsupported: found.unsupported, tensors: found.tensors };
 }
 
@@ -142,12 +146,16 @@ function domainOf(name: string): string {
 function* readGraph(graph: Message, context: Context): Steps<Graph> {
   checkNesting(context.depth);
   yield* graph.index();
-  if (graph.has(GRAPH.sparseInitializer)) context.unsupported.add('sparse initializers');
   const weights = new Map<string, Weight>();
   for (const tensor of graph.messages(GRAPH.initializer)) {
     const stored = yield* readTensor(tensor);
     const weight = toWeight(stored, context);
     if (weight) weights.set(stored.name, weight);
+    if (isTurnOver()) yield;
+  }
+  for (const tensor of graph.messages(GRAPH.sparseInitializer)) {
+    const { name, weight } = yield* context.sparse.read(tensor, (part) => toWeight(part, context));
+    weights.set(name, weight);
     if (isTurnOver()) yield;
   }
   const nodes = yield* readNodes(graph.messages(GRAPH.node), context);
@@ -225,6 +233,11 @@ function* readAttributes(
 function* readAttribute(attribute: Message, context: Context): Steps<Attribute> {
   const reference = attribute.string(ATTRIBUTE.reference);
   if (reference) return { kind: 'reference', value: reference };
+  const sparse = attribute.message(ATTRIBUTE.sparse);
+  if (sparse) {
+    const { weight } = yield* context.sparse.read(sparse, (part) => toWeight(part, context));
+    return { kind: 'tensor', value: weight };
+  }
   // The oldest files give no type, and some writers leave out a value of zero.
   const field = attribute.has(ATTRIBUTE.type)
     ? VALUE_FIELDS[Number(attribute.integer(ATTRIBUTE.type))]
