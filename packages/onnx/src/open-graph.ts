@@ -64,11 +64,18 @@ function* arrange(file: ModelFile): Steps<Graph> {
   return yield* withStreams(yield* splitNodes(mended, names));
 }
 
+const NCHWC_ADVICE =
+  ' onnxruntime saved it at the optimization level "all", with its weights in a layout for one CPU (NCHWc).' +
+  ' Load the original model, or save it again at the level "extended".';
+
 function checkSupported(missing: readonly string[]): void {
   if (missing.length === 0) return;
   const more = missing.length > MAX_LISTED ? [`and ${missing.length - MAX_LISTED} more`] : [];
   const list = [...missing.slice(0, MAX_LISTED), ...more].join(', ');
-  throw new TensorportError('UNSUPPORTED', `it uses what is not supported: ${list}.`);
+  const advice = missing.some((name) => name.startsWith('com.microsoft.nchwc.'))
+    ? NCHWC_ADVICE
+    : '';
+  throw new TensorportError('UNSUPPORTED', `it uses what is not supported: ${list}.${advice}`);
 }
 
 function* checkNodes(graph: Graph): Steps<void> {

@@ -2,12 +2,11 @@ import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, typeCode } from '@tensorport/onnx-builder';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { expect, test, vi } from 'vitest';
+import { codes } from './codes.js';
 import { client, failure, load, runHere } from './peer.js';
 import { testRandomNodes } from './random-nodes.js';
 import { fed } from './single-node.js';
 
-const codes = (draw, shape, dtype) =>
-  draw.filled(shape, dtype, () => (dtype[0] === 'u' ? draw.int(0, 255) : draw.int(-128, 127)));
 const scales = (draw, shape, least = 0.01, most = 0.1) =>
   draw.filled(shape, 'float32', () => draw.float(least, most));
 

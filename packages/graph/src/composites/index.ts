@@ -16,6 +16,7 @@ export {
   gruWeights,
   lstmStep,
   plainStep,
+  type Recall,
   recurrence,
 } from './recurrence.js';
 export { type Line, resizeAxis } from './resize.js';

@@ -94,12 +94,24 @@ export function gruStep({ curves, clip }: Gating, resetsLast: boolean): Step {
   };
 }
 
+/** The product of a cell's last output with its weights, which may come in several values. */
+export interface Recall {
+  readonly count: number;
+  multiply(hidden: Value, weights: readonly Value[]): Value;
+}
+
+const BY_MATRIX: Recall = {
+  count: 1,
+  multiply: (hidden, [matrix]) => dot(hidden, matrix as Value),
+};
+
 /** The state is the output and then the cell. Takes the weights, and any peepholes. */
-export function lstmStep({ curves, clip }: Gating, isCoupled: boolean): Step {
+export function lstmStep({ curves, clip }: Gating, isCoupled: boolean, recall = BY_MATRIX): Step {
   const [f, g, h] = curves as [Curve, Curve, Curve];
-  return (state, row, [weights, peepholes]) => {
+  return (state, row, others) => {
     const [hidden, cell] = partsOf(state, 2);
-    const sums = partsOf(add(row, dot(hidden, weights as Value)), 4);
+    const peepholes = others[recall.count];
+    const sums = partsOf(add(row, recall.multiply(hidden, others)), 4);
     const gate = (which: 0 | 1 | 2, seen: Value): Value => {
       const peeked = peepholes && multiply(partsOf(peepholes, 3)[which], seen);
       return f(clip(peeked ? add(sums[which], peeked) : sums[which]));

@@ -17,14 +17,13 @@ import {
   type Sliding,
   scalar,
   sizeOf,
-  subtract,
   transpose,
   type Value,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { correlate, countIn, kernelOf } from './convolve.js';
 import { checkShape } from './expectations.js';
-import { checkCodes, integerProduct } from './integer-product.js';
+import { centered, integerProduct } from './integer-product.js';
 import { isPerTensor, perTensor } from './scales.js';
 import { channelsLast, placementOf, spaceOf } from './sliding.js';
 
@@ -73,11 +72,6 @@ export function integerConv(
     const sums = integerProduct(rows, zero, matrices, spreadZeros);
     return reshape(transpose(sums, [...axesFrom(1, shape.length - 1), 0, shape.length]), shape);
   });
-}
-
-function centered(codes: Value, zero: Value): Value {
-  checkCodes(zero, codes);
-  return subtract(convert(codes, 'float32'), convert(zero, 'float32'));
 }
 
 function perFilter(zero: Value, count: dims.Dim): Value {

@@ -25,18 +25,25 @@ import { isPerTensor, perTensor } from './scales.js';
 /**
  * `dot(a - aZero, b - bZero)` in int32, for int8 or uint8. A zero point has its operand's dtype and
  * broadcasts against the result: `aZero` is the same along a row, and `bZero` along a column.
+ * In the body of a `scan`, only the caller knows whether `b` is fixed.
  */
-export function integerProduct(a: Value, aZero: Value, b: Value, bZero: Value): Value {
+export function integerProduct(
+  a: Value,
+  aZero: Value,
+  b: Value,
+  bZero: Value,
+  isFixed = b.isFixed,
+): Value {
   const [left, leftZero] = [recoded(a, a, 'uint8'), convert(recoded(aZero, a, 'uint8'), 'int32')];
   const [right, rightZero] = [recoded(b, b, 'int8'), convert(recoded(bZero, b, 'int8'), 'int32')];
   const isLayer =
-    b.isFixed && !a.isFixed && b.shape.length === 2 && dims.equal(sizeOf(a, -1), sizeOf(b, 0));
-  const centered = (isLayer ? integerDense : integerDot)(left, leftZero, right);
-  if (isAll(bZero, b.dtype === 'int8' ? 0 : 128)) return centered;
+    isFixed && !a.isFixed && b.shape.length === 2 && dims.equal(sizeOf(a, -1), sizeOf(b, 0));
+  const sums = (isLayer ? integerDense : integerDot)(left, leftZero, right);
+  if (isMiddle(bZero)) return sums;
   const rowSums = reduceInPlace(subtract(convert(left, 'int32'), leftZero), 'add', [
     a.shape.length - 1,
   ]);
-  return subtract(centered, multiply(rowSums, broadcast(rightZero, centered.shape)));
+  return subtract(sums, multiply(rowSums, broadcast(rightZero, sums.shape)));
 }
 
 /** Throws unless both are int8, or both uint8. */
@@ -46,6 +53,12 @@ export function checkCodes(codes: Value, like: Value): void {
   if (codes.dtype !== like.dtype) throw badFile(`it mixes ${like.dtype} and ${codes.dtype}`);
 }
 
+/** Codes less their zero point, in float32. */
+export function centered(codes: Value, zero: Value): Value {
+  checkCodes(zero, codes);
+  return subtract(convert(codes, 'float32'), convert(zero, 'float32'));
+}
+
 /** `codes`, which have the dtype of `like`, moved by 128 if that is what it takes to fit `dtype`. */
 function recoded(codes: Value, like: Value, dtype: 'int8' | 'uint8'): Value {
   checkCodes(codes, like);
@@ -53,7 +66,14 @@ function recoded(codes: Value, like: Value, dtype: 'int8' | 'uint8'): Value {
   return convert(add(convert(codes, 'int32'), dtype === 'int8' ? -128 : 128), dtype);
 }
 
-function isAll(codes: Value, code: number): boolean {
+/** The code in the middle of a dtype's range, which costs a product nothing as a zero point. */
+export function middleCode({ dtype }: Value): number {
+  return dtype === 'int8' ? 0 : 128;
+}
+
+/** Whether each of these zero points is known to be that code. */
+export function isMiddle(codes: Value): boolean {
+  const code = middleCode(codes);
   if (!is(codes, 'weight')) return splatOf(codes) === code;
   return codes.operation.weight.bytes.every((byte) => byte === code);
 }

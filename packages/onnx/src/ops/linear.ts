@@ -1,17 +1,6 @@
-import { invalid } from '@tensorport/graph';
-import {
-  add,
-  broadcast,
-  convert,
-  describe,
-  dot,
-  isFloat,
-  multiply,
-  transpose,
-  type Value,
-} from '@tensorport/graph/ir';
+import { add, broadcast, convert, dot, isFloat, multiply, type Value } from '@tensorport/graph/ir';
 import { operator } from './operator.js';
-import { matMul } from './products.js';
+import { matMul, matrix } from './products.js';
 
 export const MatMul = operator(2, ({ inputs: [a, b] }) => matMul(a, b));
 
@@ -30,8 +19,3 @@ export const Gemm = operator([2, 3], ({ inputs: [a, b, c], attributes, opset }) 
   const sum = c && beta !== 0 ? add(product, broadcast(scaled(c, beta), product.shape)) : product;
   return convert(sum, a.dtype);
 });
-
-function matrix(x: Value, isTransposed: boolean): Value {
-  if (x.shape.length !== 2) throw invalid(`it needs a matrix where it has ${describe(x)}`);
-  return isTransposed ? transpose(x, [1, 0]) : x;
-}

@@ -81,6 +81,27 @@ export const onContainers: typeof operator = (inputs, lower) => ({
   takesContainers: true,
 });
 
+/** A node apart from its inputs. */
+export type Setting = Omit<Call, 'inputs'>;
+
+/** What an operator of one output gives for other inputs, as if it were this node. */
+export function lowerAs(
+  other: Operator,
+  { attributes, opset, label, kernels }: Setting,
+  inputs: Call['inputs'],
+  changes: Partial<Setting> = {},
+): Value {
+  return other.lower({
+    inputs,
+    attributes,
+    opset,
+    outputCount: 1,
+    label,
+    kernels,
+    ...changes,
+  }) as Value;
+}
+
 /** A node that does one part of the work of `node`, and goes by its name in errors. */
 export function partOf(
   node: Node,

@@ -70,7 +70,7 @@ export const AveragePool = operator(1, ({ inputs: [input], attributes }) => {
     const counts = spaceOf(x).map((_, axis) =>
       broadcast(countsAlong(x, axis, pool, countsPadding), sums.shape, [axis + 2]),
     );
-    return divide(counts.reduce(divide, sums), scale);
+    return divide(divide(sums, counts.reduce(multiply)), scale);
   });
 });
 

@@ -1,5 +1,13 @@
 import { invalid } from '@tensorport/graph';
-import { broadcast, broadcastShapes, dot, reshape, type Value } from '@tensorport/graph/ir';
+import {
+  broadcast,
+  broadcastShapes,
+  describe,
+  dot,
+  reshape,
+  transpose,
+  type Value,
+} from '@tensorport/graph/ir';
 
 /** NumPy's `matmul`: a vector counts as a matrix, and the axes before the last two broadcast. */
 export function matMul(a: Value, b: Value, multiply = dot): Value {
@@ -16,4 +24,10 @@ export function matMul(a: Value, b: Value, multiply = dot): Value {
   const batch = broadcastShapes([a.shape.slice(0, -2), b.shape.slice(0, -2)]);
   const batched = (x: Value): Value => broadcast(x, [...batch, ...x.shape.slice(-2)]);
   return multiply(batched(a), batched(b));
+}
+
+/** An operand of Gemm. */
+export function matrix(x: Value, isTransposed: boolean): Value {
+  if (x.shape.length !== 2) throw invalid(`it needs a matrix where it has ${describe(x)}`);
+  return isTransposed ? transpose(x, [1, 0]) : x;
 }

@@ -1,10 +1,17 @@
 import { badFile } from '@tensorport/graph';
-import { add, convert, divide, isFloat, multiply, type Value } from '@tensorport/graph/ir';
+import { add, convert, divide, isFloat, type Value } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { integerConv } from './integer-convolution.js';
 import { integerMatMul, perColumn, perRow } from './integer-product.js';
 import { operator } from './operator.js';
-import { fromCodes, perTensor, quantizeDynamically, spread, toCodes } from './scales.js';
+import {
+  fromCodes,
+  perTensor,
+  quantizeDynamically,
+  requantize,
+  spread,
+  toCodes,
+} from './scales.js';
 
 function spreading(x: Value, attributes: Attributes): (parameter: Value) => Value {
   const [axis, blockSize] = [attributes.int('axis', 1), attributes.int('block_size', 0)];
@@ -63,10 +70,3 @@ export const QLinearConv = operator([8, 9], ({ inputs, attributes, kernels }) =>
   const sums = bias ? add(products, spread(bias, products, 1)) : products;
   return requantize(sums, perTensor(xScale), spread(weightScale, sums, 1), scale, zero);
 });
-
-/** The codes of integer sums, whose own scale is the product of `left` and `right`. */
-function requantize(sums: Value, left: Value, right: Value, scale: Value, zero: Value): Value {
-  const real = (x: Value): Value => convert(x, 'float32');
-  const factor = divide(multiply(real(left), real(right)), real(perTensor(scale)));
-  return toCodes(multiply(real(sums), factor), zero.dtype, perTensor(zero));
-}

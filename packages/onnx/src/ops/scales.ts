@@ -86,3 +86,16 @@ export function quantizeDynamically(x: Value): [codes: Value, scale: Value, zero
   const zero = toCodes(divide(elementwise('negate', least), scale), 'uint8');
   return [toCodes(divide(x, scale), 'uint8', zero), scale, zero];
 }
+
+/** The codes of integer sums, whose own scale is the product of `left` and `right`. */
+export function requantize(
+  sums: Value,
+  left: Value,
+  right: Value,
+  scale: Value,
+  zero: Value,
+): Value {
+  const real = (x: Value): Value => convert(x, 'float32');
+  const factor = divide(multiply(real(left), real(right)), real(perTensor(scale)));
+  return toCodes(multiply(real(sums), factor), zero.dtype, perTensor(zero));
+}

@@ -111,7 +111,16 @@ export function padSpace(x: Value, fill: Element, { before, after }: Placement):
  * `[N, C, ...space]`. A pass cancels the transposes between one layer and the next.
  */
 export function channelsLast(x: Value, compute: (x: Value) => Value): Value {
-  const rank = x.shape.length - 2;
-  const result = compute(transpose(x, [0, ...axesFrom(2, rank), 1]));
-  return transpose(result, [0, rank + 1, ...axesFrom(1, rank)]);
+  return toChannelsFirst(compute(toChannelsLast(x)));
+}
+
+/** From `[N, C, ...space]` to `[N, ...space, C]`. */
+export function toChannelsLast(x: Value): Value {
+  return transpose(x, [0, ...axesFrom(2, spaceOf(x).length), 1]);
+}
+
+/** From `[N, ...space, C]` to `[N, C, ...space]`. */
+export function toChannelsFirst(x: Value): Value {
+  const rank = spaceOf(x).length;
+  return transpose(x, [0, rank + 1, ...axesFrom(1, rank)]);
 }

@@ -5,7 +5,6 @@ import * as dims from '@tensorport/graph/dims';
 import {
   axesFrom,
   broadcast,
-  concat,
   convert,
   describe,
   divide,
@@ -31,6 +30,7 @@ import { operator } from '../operator.js';
 import { checkIndexType, fromStart } from '../positions.js';
 import { rowsAt } from '../rotation.js';
 import { fromCodes, spread } from '../scales.js';
+import { blockSizeIn, middle, unpack } from './bit-fields.js';
 import { withBias } from './features.js';
 
 /** The weights are made real once, by primitives on them alone, and the rest is a dense layer. */
@@ -41,6 +41,12 @@ export const MatMulNBits = operator([3, 6], ({ inputs, attributes, label }) => {
   if (attributes.flag('weight_prepacked')) throw unsupported('a weight that is packed for CUDA');
   const [depth, columns] = [attributes.int('K'), attributes.int('N')];
   const [bits, blockSize] = [bitsIn(attributes), blockSizeIn(attributes)];
+  if (x.shape.length === 0) throw invalid('the input is a scalar');
+  // Empty weights stand for a projection that is left out.
+  if (packed.shape.some((size) => dims.equal(size, 0))) {
+    checkShape('the input', x, x.shape.with(-1, depth));
+    return withBias(broadcast(scalar(x.dtype, 0), x.shape.with(-1, columns)), bias);
+  }
   const blocks = Math.ceil(depth / blockSize);
   const byColumn = (flat: Value, count: number): Value => reshape(flat, [columns, count]);
   const unpacked = (bytes: Value, count: number): Value =>
@@ -54,7 +60,6 @@ export const MatMulNBits = operator([3, 6], ({ inputs, attributes, label }) => {
   const zero =
     zeros && (zeros.dtype === 'uint8' ? unpacked(zeros, blocks) : byColumn(zeros, blocks));
   const real = fromCodes(codes, each(byColumn(scales, blocks)), zero ? each(zero) : middle(bits));
-  if (x.shape.length === 0) throw invalid('the input is a scalar');
   return withBias(dot(x, transpose(convert(real, x.dtype), [1, 0])), bias);
 });
 
@@ -132,28 +137,4 @@ function bitsIn(attributes: Attributes): number {
   const bits = attributes.int('bits', 4);
   if ([2, 4, 8].includes(bits)) return bits;
   throw unsupported(`a weight of ${bits} bits`);
-}
-
-function blockSizeIn(attributes: Attributes, fallback?: number): number {
-  const size = attributes.int('block_size', fallback);
-  if (size >= 16 && Number.isInteger(Math.log2(size))) return size;
-  throw badFile(`the attribute "block_size" must be a power of 2 from 16 up, but is ${size}`);
-}
-
-/** The zero point of codes that come with none. */
-function middle(bits: number): Value {
-  return scalar('uint8', 2 ** (bits - 1));
-}
-
-/** The first `count` codes along the last axis. A byte's lowest bits come first. */
-function unpack(bytes: Value, bits: number, count: number): Value {
-  if (bytes.dtype !== 'uint8') throw badFile(`packed weights must be uint8, not ${bytes.dtype}`);
-  const rank = bytes.shape.length;
-  const column = reshape(bytes, [...bytes.shape, 1]);
-  // A broadcast against a list of shifts would count as a repeat, and be done in every run.
-  const fields = axesFrom(0, 8 / bits).map((field) =>
-    elementwise('and', elementwise('shiftRight', column, field * bits), 2 ** bits - 1),
-  );
-  const shape = bytes.shape.with(-1, dims.multiply(sizeOf(bytes, -1), fields.length));
-  return narrow(reshape(concat(fields, rank), shape), rank - 1, 0, count);
 }

@@ -1,7 +1,6 @@
 import { invalid } from '@tensorport/graph';
 import {
   axesFrom,
-  broadcast,
   convert,
   describe,
   multiply,
@@ -10,12 +9,11 @@ import {
   widened,
 } from '@tensorport/graph/ir';
 import { checkFloats } from '../expectations.js';
-import { integerMatMul } from '../integer-product.js';
 import { operator } from '../operator.js';
 import { matMul } from '../products.js';
 import { QuantizeLinear as standardQuantizer } from '../quantization.js';
-import { isPerTensor, perTensor, quantizeDynamically } from '../scales.js';
-import { withBias } from './features.js';
+import { perTensor, quantizeDynamically } from '../scales.js';
+import { realProduct } from './real-product.js';
 
 export { DequantizeLinear } from '../quantization.js';
 
@@ -37,24 +35,6 @@ export const DynamicQuantizeMatMul = operator([3, 5], ({ inputs: [a, b, scale, z
   realProduct(quantizeDynamically(a), [b, scale, zero], bias),
 );
 
-type Quantized = readonly [codes: Value, scale: Value, zero: Value | undefined];
-
-/**
- * Both scales broadcast against the product. The optimizer takes them from a Mul in either order, so a
- * vector goes with the columns whichever operand it is given for.
- */
-function realProduct(
-  [a, aScale, aZero]: Quantized,
-  [b, bScale, bZero]: Quantized,
-  bias: Value | undefined,
-): Value {
-  const real = (x: Value): Value => convert(x, 'float32');
-  const factor = (scale: Value): Value => real(isPerTensor(scale) ? perTensor(scale) : scale);
-  const sums = real(integerMatMul(a, aZero, b, bZero));
-  const product = multiply(sums, broadcast(multiply(factor(aScale), factor(bScale)), sums.shape));
-  return convert(withBias(product, bias && real(bias)), aScale.dtype);
-}
-
 export const FusedMatMul = operator(2, ({ inputs: [a, b], attributes }) => {
   const left = arranged(a, attributes.flag('transBatchA'), attributes.flag('transA'));
   const right = arranged(b, attributes.flag('transBatchB'), attributes.flag('transB'));
@@ -64,6 +44,9 @@ export const FusedMatMul = operator(2, ({ inputs: [a, b], attributes }) => {
   // Alpha is often what brings a product back into the range of 16 bits.
   return widened(left, (wide) => multiply(matMul(wide, convert(right, wide.dtype)), alpha));
 });
+
+/** The former name of FusedMatMul. */
+export const TransposeMatMul = FusedMatMul;
 
 function arranged(x: Value, hasRowsFirst: boolean, isTransposed: boolean): Value {
   const rank = x.shape.length;

@@ -1,4 +1,10 @@
 import type { Family } from '../../operator.js';
+import * as elements from './elements.js';
+import * as fused from './fused.js';
+import * as images from './images.js';
+import * as layers from './layers.js';
+import * as nibbles from './nibbles.js';
+import * as recurrent from './recurrent.js';
 
 /** What onnxruntime's quantizer and optimizer write. */
-export const QUANTIZED: readonly Family[] = [];
+export const QUANTIZED: readonly Family[] = [elements, fused, images, layers, nibbles, recurrent];

@@ -1,0 +1,80 @@
+// Convolution and pooling of 8-bit codes, whose channels the optimizer may have moved to the last axis.
+
+import * as dims from '@tensorport/graph/dims';
+import {
+  axesFrom,
+  convert,
+  divide,
+  fromSize,
+  multiply,
+  reduceInPlace,
+  type Value,
+} from '@tensorport/graph/ir';
+import type { Attributes } from '../../attributes.js';
+import { centered } from '../../integer-product.js';
+import { lowerAs, operator } from '../../operator.js';
+import { AveragePool, MaxPool } from '../../pooling.js';
+import { QLinearConv as standardConv } from '../../quantization.js';
+import { toCodes } from '../../scales.js';
+import {
+  kernelShapeIn,
+  paddedSpace,
+  placementOf,
+  spaceOf,
+  toChannelsFirst,
+  toChannelsLast,
+} from '../../sliding.js';
+import { type Mapping, mappingOf, realOf, roundedLast } from './codes.js';
+
+/** Computes on `[N, C, ...space]`, whichever layout the node has. */
+function inLayout(x: Value, attributes: Attributes, compute: (x: Value) => Value): Value {
+  return attributes.flag('channels_last')
+    ? toChannelsLast(compute(toChannelsFirst(x)))
+    : compute(x);
+}
+
+export const QLinearConv = operator([8, 9], (call) =>
+  inLayout(call.inputs[0], call.attributes, (x) =>
+    lowerAs(standardConv, call, call.inputs.with(0, x)),
+  ),
+);
+
+export const NhwcMaxPool = operator(1, (call) =>
+  toChannelsLast(lowerAs(MaxPool, call, [toChannelsFirst(call.inputs[0])])),
+);
+
+export const QLinearGlobalAveragePool = operator(5, ({ inputs, attributes }) => {
+  const [input, xScale, xZero, scale, zero] = inputs;
+  return inLayout(input, attributes, (x) =>
+    globalAverage(x, mappingOf(x, xScale, xZero), mappingOf(x, scale, zero)),
+  );
+});
+
+export const QLinearAveragePool = operator([2, 5], (call) => {
+  const [input, xScale, xZero, scale, zero] = call.inputs;
+  const [from, to] = [mappingOf(input, xScale, xZero), mappingOf(input, scale, zero)];
+  return inLayout(input, call.attributes, (x) => {
+    const averages = lowerAs(AveragePool, call, [realOf(x, from)]);
+    // onnxruntime sums a lone window in integers, which settles ties otherwise.
+    if (isOneWindow(x, call.attributes)) return globalAverage(x, from, to);
+    return roundedLast(divide(averages, to.scale), to);
+  });
+});
+
+function isOneWindow(x: Value, attributes: Attributes): boolean {
+  const space = spaceOf(x);
+  const kernel = kernelShapeIn(attributes, space.length);
+  if (!dims.equalShapes(space, kernel)) return false;
+  return dims.equalShapes(paddedSpace(space, placementOf(space, kernel, attributes)), space);
+}
+
+function globalAverage(x: Value, from: Mapping, to: Mapping): Value {
+  const space = spaceOf(x);
+  const sums = reduceInPlace(
+    convert(centered(x, from.zero), 'int32'),
+    'add',
+    axesFrom(2, space.length),
+  );
+  const ratio = divide(from.scale, multiply(to.scale, fromSize('float32', dims.product(space))));
+  return toCodes(multiply(convert(sums, 'float32'), ratio), x.dtype, to.zero);
+}
