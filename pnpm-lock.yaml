@@ -1042,6 +1042,9 @@ importers:
       '@tensorport/weights-mmap':
         specifier: workspace:^
         version: link:../weights-mmap
+      pbf:
+        specifier: 'catalog:'
+        version: 5.2.1
     devDependencies:
       '@tensorport/core':
         specifier: workspace:*

@@ -7,7 +7,8 @@ import {
   type Steps,
 } from '@tensorport/core/backend';
 import { Container, isSavedModel, type Shapes } from '@tensorport/graph';
-import { type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
+import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
+import { openModelFile } from './ort/open.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, type Port, subgraphsOf } from './read/graph.js';
 import { readModel } from './read/model.js';
@@ -61,7 +62,7 @@ export async function describeModel(
   path: string,
   { signal }: AbortOptions = {},
 ): Promise<GraphSummary | SavedSummary> {
-  using file = await openOnnxFile(path, { signal });
+  using file = await openModelFile(path, { signal });
   const describe = isSavedModel(file) ? describeSaved : describeGraph;
   return await describe(file, signal).finally(() => file.checkUnchanged());
 }

@@ -10,13 +10,14 @@ import {
   type SavedSource,
   unsupported,
 } from '@tensorport/graph';
-import { evict, type OnnxFile, openOnnxFile } from '@tensorport/weights-mmap/onnx';
+import { evict, type OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
+import { openModelFile } from './ort/open.js';
 import { readModel } from './read/model.js';
 import { embeddedIn, keepFor } from './source-files.js';
 
 /**
- * Opens an ONNX model from a path, a `file:` URL or bytes.
+ * Opens an ONNX model, or one in onnxruntime's .ort format, from a path, a `file:` URL or bytes.
  * The model keeps what it needs, so its files may change once the promise has settled. From a name
  * that ends in `.tpm` it also opens what `model.save` wrote, which may hold machine code.
  * Bytes are copied in slices: leave them unchanged until the promise settles.
@@ -34,7 +35,7 @@ export function loadModel(
 ): Promise<Model> {
   return new Activity('model').perform(options, async () => {
     checkOptions(options ?? {});
-    const file = await openOnnxFile(source, options);
+    const file = await openModelFile(source, options);
     try {
       if (isSavedModel(file)) {
         const openSource = (

@@ -5,3 +5,5 @@
 
 export { isSavedModel } from '@tensorport/graph';
 export { describeModel, type GraphSummary, type SavedSummary } from './describe.js';
+export { type CopyModelOptions, copyModel } from './ort/one-file.js';
+export { isOrtModel } from './ort/open.js';

@@ -60,17 +60,18 @@ export interface OnnxFile extends Disposable {
 }
 
 /**
- * Maps a model, or copies one that comes as bytes.
+ * Maps a model, or copies one that comes as bytes, which errors then call `name`.
  * @public
  */
 export async function openOnnxFile(
   source: string | URL | Uint8Array,
   options?: OpenWeightsOptions,
+  name = 'the model',
 ): Promise<OnnxFile> {
   const table = new MappingTable('model');
   try {
     const files = new Files(table, options, COPY_BELOW);
-    const file = await files.openSource(source, 'the model');
+    const file = await files.openSource(source, name);
     const format = detectFormat(file);
     if (format !== 'onnx') {
       const kind = format === 'index' ? 'JSON' : `${format} weights with no graph`;

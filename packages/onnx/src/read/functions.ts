@@ -12,7 +12,7 @@ import {
 } from './graph.js';
 
 /** Subgraphs and calls count alike, so this also ends a function that calls itself. */
-const MAX_NESTING = 32;
+export const MAX_NESTING = 32;
 /** A few functions that each call the next twice would otherwise fill the memory. */
 const MAX_INLINED_NODES = 500_000;
 /** So would a few nodes that are large. `bytesIn` counts them. */

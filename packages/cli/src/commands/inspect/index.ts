@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { isEnvelope } from '@tensorport/core/backend';
-import { describeModel, isSavedModel } from '@tensorport/onnx/tools';
+import { describeModel, isOrtModel, isSavedModel } from '@tensorport/onnx/tools';
 import { WeightsContext } from '@tensorport/weights-mmap';
 import type { Context, Report } from '../../command.js';
 import { type GraphOptions, inspectGraph } from './graph.js';
@@ -22,7 +22,7 @@ export async function inspect(
   const head = isFolder ? new Uint8Array() : await startOf(files, path);
   if (isEnvelope(head))
     return await inspectExecutable(path, (await files.map(path)).bytes(), signal);
-  if (!isSavedModel({ head })) {
+  if (!isSavedModel({ head }) && !isOrtModel({ head })) {
     using weights = await files.open(path, { signal });
     if (weights.format !== 'onnx') return inspectWeights(path, weights);
   }
