@@ -16,4 +16,6 @@ export interface LoadModelOptions extends ModelOptions, OpenWeightsOptions {
    * the device has in a form of its own move to a temporary file with no name.
    */
   readonly inMemory?: boolean;
+  /** Lets an input that is declared a scalar have any shape, as onnxruntime does. Default: false. */
+  readonly looseScalars?: boolean;
 }

@@ -25,7 +25,8 @@ export async function openGraph(
   options?: LoadModelOptions,
 ): Promise<Model> {
   const isHandedOver = client.formats.includes('onnx');
-  const { graph, signature } = await paced(prepare(contents, isHandedOver), options?.signal).catch(
+  const declared = options?.looseScalars ? withLooseScalars(contents) : contents;
+  const { graph, signature } = await paced(prepare(declared, isHandedOver), options?.signal).catch(
     (error: unknown) => {
       options?.signal?.throwIfAborted();
       throw within(file.name, error);
@@ -84,6 +85,13 @@ function* checkNodes(graph: Graph): Steps<void> {
     for (const subgraph of subgraphsOf(node)) yield* checkNodes(subgraph);
     if (isTurnOver()) yield;
   }
+}
+
+function withLooseScalars(file: ModelFile): ModelFile {
+  const inputs = file.graph.inputs.map((port) =>
+    port.shape?.length === 0 ? { ...port, shape: undefined } : port,
+  );
+  return { ...file, graph: { ...file.graph, inputs } };
 }
 
 /** A plan holds its initializers, so no feed can take their place. */

@@ -6,6 +6,7 @@ export {
   env,
   InferenceSession,
   LoraAdapter,
+  listSupportedBackends,
   type OnnxValue,
   registerBackend,
   Tensor,
@@ -15,5 +16,4 @@ export {
   TRACE_FUNC_BEGIN,
   TRACE_FUNC_END,
   type TypedTensor,
-} from 'onnxruntime-common';
-export { listSupportedBackends } from './providers.js';
+} from './index.cjs';

@@ -1,6 +1,6 @@
 import { types } from 'node:util';
-import { invalidArgument } from '@tensorport/core/backend';
 import type { ExternalDataFileType } from 'onnxruntime-common';
+import { wrongValue } from './errors.js';
 
 /** A path or bytes for each location that a model may name, as `loadModel` takes them. */
 export async function externalDataOf(
@@ -9,7 +9,7 @@ export async function externalDataOf(
   const entries = Array.from(files, async (file, position) => {
     const subject = `externalData[${position}]`;
     const { path, data } = typeof file === 'string' ? { path: file, data: file } : { ...file };
-    if (typeof path !== 'string') throw invalidArgument(`${subject}.path`, 'a string', path);
+    if (typeof path !== 'string') throw wrongValue(`${subject}.path`, 'a string', path);
     return [path.replace(/^\.\//, ''), await sourceOf(data, `${subject}.data`)] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
@@ -21,5 +21,5 @@ async function sourceOf(data: unknown, subject: string): Promise<string | Uint8A
   if (types.isAnyArrayBuffer(data)) return new Uint8Array(data);
   if (ArrayBuffer.isView(data))
     return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-  throw invalidArgument(subject, 'bytes, a Blob or a path', data);
+  throw wrongValue(subject, 'bytes, a Blob or a path', data);
 }

@@ -23,15 +23,6 @@ const TYPES: readonly (DType & Tensor.Type)[] = [
 /** What tensorport calls a size that varies and has no name. */
 const UNNAMED = '?';
 
-/** `spec`, with each size that `overrides` names made a number. */
-export function withFixedSizes(
-  spec: TensorSpec,
-  overrides: Readonly<Record<string, number>> = {},
-): TensorSpec {
-  const sizes = new Map<number | string, number>(Object.entries(overrides));
-  return { ...spec, shape: spec.shape.map((size) => sizes.get(size) ?? size) };
-}
-
 export function metadataOf({ name, dtype, shape }: TensorSpec): InferenceSession.ValueMetadata {
   const type = TYPES.find((candidate) => candidate === dtype);
   if (!type) {

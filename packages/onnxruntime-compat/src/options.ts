@@ -1,27 +1,27 @@
 // Options without effect are checked too, so that a mistake fails here as it does in onnxruntime-node.
 
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, isSize } from '@tensorport/core/backend';
+import { isSize } from '@tensorport/core/backend';
 import type { InferenceSession } from 'onnxruntime-common';
+import { wrongValue } from './errors.js';
 
 type SessionOptions = InferenceSession.SessionOptions;
-type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
+type Rule = readonly [expected: string, accepts: (value: unknown) => boolean, rangeOf?: 'number'];
 type Rules<Options> = { readonly [Name in keyof Options]?: Rule };
 
 const BOOLEAN: Rule = ['a boolean', (value) => typeof value === 'boolean'];
 const STRING: Rule = ['a string', (value) => typeof value === 'string'];
-const COUNT: Rule = ['an integer from 0 up', isSize];
+const COUNT: Rule = ['an integer from 0 up', isSize, 'number'];
 const OBJECT: Rule = ['an object', isObject];
-const SEVERITY = oneOf(0, 1, 2, 3, 4);
+const SEVERITY: Rule = ['an integer from 0 to 4', (value) => isSize(value) && value <= 4, 'number'];
+
+/** A pool has no more. */
+const MOST_THREADS = 1024;
 
 const SESSION_RULES: Rules<SessionOptions> = {
   intraOpNumThreads: COUNT,
   interOpNumThreads: COUNT,
-  freeDimensionOverrides: [
-    'an object with an integer from 0 up for each name',
-    (value) => isObject(value) && Object.values(value).every(isSize),
-  ],
-  externalData: ['an array', Array.isArray],
+  externalData: ['an array', (value) => value === null || Array.isArray(value)],
   executionMode: oneOf('sequential', 'parallel'),
   graphOptimizationLevel: oneOf('disabled', 'basic', 'extended', 'layout', 'all'),
   enableCpuMemArena: BOOLEAN,
@@ -30,7 +30,7 @@ const SESSION_RULES: Rules<SessionOptions> = {
   optimizedModelFilePath: STRING,
   logId: STRING,
   logSeverityLevel: SEVERITY,
-  epContextDataRead: OBJECT,
+  epContextDataRead: ['an object', (value) => typeof value === 'object'],
   extra: OBJECT,
 };
 
@@ -53,13 +53,16 @@ export function checkRunOptions(options: InferenceSession.RunOptions): void {
 export function threadsOf(options: SessionOptions): number | undefined {
   const { intraOpNumThreads = 0, interOpNumThreads = 0, executionMode } = options;
   if (intraOpNumThreads === 0) return undefined;
-  return Math.max(intraOpNumThreads, executionMode === 'parallel' ? interOpNumThreads : 0);
+  const threads = Math.max(intraOpNumThreads, executionMode === 'parallel' ? interOpNumThreads : 0);
+  return Math.min(threads, MOST_THREADS);
 }
 
 function check<Options extends object>(options: Options, rules: Rules<Options>): void {
-  for (const [name, [expected, accepts]] of Object.entries(rules as Record<string, Rule>)) {
+  for (const [name, [expected, accepts, rangeOf]] of Object.entries(
+    rules as Record<string, Rule>,
+  )) {
     const value = options[name as keyof Options];
-    if (value !== undefined && !accepts(value)) throw invalidArgument(name, expected, value);
+    if (value !== undefined && !accepts(value)) throw wrongValue(name, expected, value, rangeOf);
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Tensor as DeviceTensor, TensorSpec } from '@tensorport/core';
 import { byteLengthOf, elementCount, fitsType, quote } from '@tensorport/core/backend';
 import type { Tensor } from 'onnxruntime-common';
-import { type Habit, residentTensor, type Tally, tensorOver } from './resident.js';
+import type { Realm } from './realm.js';
+import { type Habit, residentTensor, type Tally } from './resident.js';
 import type { ClientShare } from './shared-clients.js';
 import { fill } from './tensors.js';
 
@@ -30,13 +31,15 @@ const unreachable = new FinalizationRegistry<ClientShare>((share) =>
  * other is read at once, off the event loop.
  */
 export class Outputs {
+  readonly #realm: Realm;
   readonly #share: ClientShare;
   readonly #inputs: readonly TensorSpec[];
   readonly #habits = new Map<string, Habit>();
   #residents: Tally = { count: 0 };
 
   /** Takes over `share`. */
-  constructor(share: ClientShare, inputs: readonly TensorSpec[]) {
+  constructor(realm: Realm, share: ClientShare, inputs: readonly TensorSpec[]) {
+    this.#realm = realm;
     this.#share = share;
     this.#inputs = inputs;
   }
@@ -49,12 +52,13 @@ export class Outputs {
   ): Promise<Tensor> {
     if (target) await fill(target, output, `output ${quote(name)}`);
     const byteLength = byteLengthOf(output.dtype, elementCount(output.shape));
-    if (byteLength < LEAST_RESIDENT_BYTES) return tensorOver(output, await output.read());
+    if (byteLength < LEAST_RESIDENT_BYTES)
+      return this.#realm.tensorOver(output, await output.read());
     const habit = this.#habitOf(name);
     if (habit.isFed ?? (byteLength <= QUICK_READ_BYTES || this.#fitsAnInput(output))) {
-      return residentTensor(output.clone(), habit, this.#residents);
+      return residentTensor(this.#realm, output.clone(), habit, this.#residents);
     }
-    const tensor = tensorOver(output, await output.read());
+    const tensor = this.#realm.tensorOver(output, await output.read());
     habits.set(tensor, habit);
     return tensor;
   }

@@ -1,19 +1,10 @@
 import { channel } from 'node:diagnostics_channel';
 import { type Client, createClient, TensorportError } from '@tensorport/core';
-import { invalidArgument, isSize, messageOf } from '@tensorport/core/backend';
+import { isSize, messageOf } from '@tensorport/core/backend';
 import cpu from '@tensorport/cpu';
 import type { InferenceSession } from 'onnxruntime-common';
+import { wrongValue } from './errors.js';
 import { type ClientShare, shareClient } from './shared-clients.js';
-
-/**
- * A name that `executionProviders` takes.
- * @public
- */
-export interface SupportedBackend {
-  name: string;
-  /** False if it needs another package, or a GPU's libraries. */
-  bundled: boolean;
-}
 
 interface Settings {
   readonly threads: number | undefined;
@@ -21,37 +12,32 @@ interface Settings {
 }
 
 interface Provider {
-  readonly bundled: boolean;
   readonly takesDeviceId: boolean;
   connect(settings: Settings): Promise<Client>;
 }
 
 const PROVIDERS = {
   cpu: {
-    bundled: true,
     takesDeviceId: false,
     connect: ({ threads }) => createClient(cpu, { threads }),
   },
   cuda: {
-    bundled: false,
     takesDeviceId: true,
     connect: connectCuda,
   },
   tensorrt: {
-    bundled: false,
     takesDeviceId: true,
     connect: (settings) => createClient('tensorrt', settings),
   },
   iree: {
-    bundled: false,
     takesDeviceId: false,
     connect: ({ threads }) => createClient('iree', { threads }),
   },
 } satisfies Record<string, Provider>;
 
 /** XLA runs it, which an app installs itself. */
-async function connectCuda({ threads }: Settings): Promise<Client> {
-  const options = { plugin: 'cuda', threads };
+async function connectCuda({ threads, device }: Settings): Promise<Client> {
+  const options = { plugin: 'cuda', threads, createOptions: { visible_devices: [device] } };
   return createClient('pjrt', options).catch((cause: unknown) => {
     if (!(cause instanceof TensorportError) || cause.code !== 'BACKEND_NOT_INSTALLED') throw cause;
     const detail = `the cuda provider runs on @tensorport/pjrt, and ${cause.detail}`;
@@ -66,22 +52,13 @@ interface Choice {
 
 const attempts = channel('tensorport:provider');
 
-/**
- * The execution providers that this package knows, whether or not they are usable here.
- * @public
- */
-export function listSupportedBackends(): SupportedBackend[] {
-  return Object.entries(PROVIDERS).map(([name, { bundled }]) => ({ name, bundled }));
-}
-
-/** A share in the client of the first provider that is usable. With none listed, that is the CPU. */
+/** A share in the client of the first provider that is usable. */
 export async function connectFirst(
-  providers: readonly InferenceSession.ExecutionProviderConfig[],
+  providers: readonly InferenceSession.ExecutionProviderOption[],
   threads: number | undefined,
 ): Promise<ClientShare> {
-  const choices = (providers.length > 0 ? providers : ['cpu']).map(choiceOf);
   const failures = new Map<string, unknown>();
-  for (const { name, device } of choices) {
+  for (const { name, device } of choicesAmong(providers)) {
     try {
       const connect = (): Promise<Client> => PROVIDERS[name].connect({ threads, device });
       const share = await shareClient(JSON.stringify([name, threads, device]), connect);
@@ -97,19 +74,18 @@ export async function connectFirst(
   throw noneUsable(failures);
 }
 
-/** onnxruntime-common has already removed the names that are not registered. */
-function choiceOf(config: InferenceSession.ExecutionProviderConfig): Choice {
-  const given = typeof config === 'string' ? { name: config } : config;
-  const { name, deviceId = 0 } = given as { name: Choice['name']; deviceId?: unknown };
+/** The CPU stands in for a provider that no backend here matches, such as webgpu, after all others. */
+function choicesAmong(configs: readonly InferenceSession.ExecutionProviderOption[]): Choice[] {
+  const matched = configs.filter(({ name }) => Object.hasOwn(PROVIDERS, name));
+  const standIn = matched.length < configs.length ? [{ name: 'cpu' }] : [];
+  return [...matched, ...standIn].map(choiceOf);
+}
+
+function choiceOf(config: InferenceSession.ExecutionProviderOption): Choice {
+  const { name, deviceId = 0 } = config as { name: Choice['name']; deviceId?: unknown };
   if (!PROVIDERS[name].takesDeviceId) return { name, device: 0 };
   if (!isSize(deviceId)) {
-    throw invalidArgument(`the deviceId of ${name}`, 'an integer from 0 up', deviceId);
-  }
-  if (name === 'cuda' && deviceId !== 0) {
-    const detail = `the cuda provider runs on the first GPU, but its deviceId is ${deviceId}.`;
-    throw new TensorportError('UNSUPPORTED', detail, {
-      fix: 'Choose the GPU with CUDA_VISIBLE_DEVICES.',
-    });
+    throw wrongValue(`the deviceId of ${name}`, 'an integer from 0 up', deviceId, 'number');
   }
   return { name, device: deviceId };
 }

@@ -1,9 +1,9 @@
 // Outputs whose data stays on the device until JavaScript asks for it.
 
-import { inspect, isDeepStrictEqual } from 'node:util';
 import type { Tensor as DeviceTensor } from '@tensorport/core';
 import { allocateBytes, arrayOver, elementCount } from '@tensorport/core/backend';
-import { Tensor } from 'onnxruntime-common';
+import type { Tensor } from 'onnxruntime-common';
+import type { Realm } from './realm.js';
 
 /** What the app did last with one of a session's outputs, and so will likely do with the next. */
 export interface Habit {
@@ -18,12 +18,14 @@ export interface Tally {
 
 /** The data of one output: on the device at first, and then an array, never both. */
 class Residence {
+  readonly #realm: Realm;
   readonly #habit: Habit;
   #tally: Tally | undefined;
   #native: DeviceTensor | undefined;
   #data: Tensor.DataType | undefined;
 
-  constructor(native: DeviceTensor, habit: Habit, tally: Tally) {
+  constructor(realm: Realm, native: DeviceTensor, habit: Habit, tally: Tally) {
+    this.#realm = realm;
     this.#native = native;
     this.#habit = habit;
     this.#tally = tally;
@@ -57,7 +59,7 @@ class Residence {
 
   #accept(native: DeviceTensor, array: ArrayBufferView): void {
     this.#habit.isFed = false;
-    this.data = tensorOver(native, array).data;
+    this.data = this.#realm.tensorOver(native, array).data;
   }
 }
 
@@ -91,26 +93,19 @@ const MEMBERS: PropertyDescriptorMap = {
       return this.data;
     },
   },
-  // Node prints an accessor as `[Getter/Setter]`.
-  [inspect.custom]: {
-    ...HIDDEN,
-    value(this: Resident) {
-      return Object.setPrototypeOf({ ...this }, Tensor.prototype);
-    },
-  },
 };
 
-/** A Tensor with the type of `native`, around its elements. */
-export function tensorOver({ dtype, shape }: DeviceTensor, array: ArrayBufferView): Tensor {
-  return new Tensor(dtype as Tensor.Type, array as Tensor.DataType, [...shape]);
-}
-
 /** A Tensor like any other on the CPU, which takes over `native` and reads it when it must. */
-export function residentTensor(native: DeviceTensor, habit: Habit, tally: Tally): Tensor {
+export function residentTensor(
+  realm: Realm,
+  native: DeviceTensor,
+  habit: Habit,
+  tally: Tally,
+): Tensor {
   const { dtype, shape } = native;
-  const tensor = new Tensor(dtype as Tensor.Type, arrayOver(dtype, allocateBytes(0)), [0]);
-  Object.assign(tensor, { dims: [...shape], size: elementCount(shape) });
-  Object.defineProperty(tensor, RESIDENCE, { value: new Residence(native, habit, tally) });
+  const tensor = realm.tensorOver({ dtype, shape: [0] }, arrayOver(dtype, allocateBytes(0)));
+  Object.assign(tensor, { dims: realm.listOf(shape), size: elementCount(shape) });
+  Object.defineProperty(tensor, RESIDENCE, { value: new Residence(realm, native, habit, tally) });
   return Object.defineProperties(tensor, MEMBERS);
 }
 
@@ -118,7 +113,9 @@ export function residentTensor(native: DeviceTensor, habit: Habit, tally: Tally)
 export function nativeOf(tensor: Tensor): DeviceTensor | undefined {
   const native = (tensor as Partial<Resident> | null)?.[RESIDENCE]?.native;
   // Transformers.js reshapes a Tensor by assigning to its `dims`.
+  if (!native || native.dtype !== tensor.type) return undefined;
+  const { shape } = native;
   const isUnchanged =
-    native && native.dtype === tensor.type && isDeepStrictEqual(native.shape, tensor.dims);
+    shape.length === tensor.dims?.length && shape.every((size, axis) => size === tensor.dims[axis]);
   return isUnchanged ? native : undefined;
 }

@@ -1,5 +1,5 @@
-import type { Tensor as DeviceTensor, TensorSpec } from '@tensorport/core';
-import { Activity, checkType, Queue, quote } from '@tensorport/core/backend';
+import type { Tensor as DeviceTensor } from '@tensorport/core';
+import { Activity, Queue, quote } from '@tensorport/core/backend';
 import { loadModel, type Model } from '@tensorport/onnx';
 import type {
   InferenceSession,
@@ -9,10 +9,11 @@ import type {
 } from 'onnxruntime-common';
 import { externalDataOf } from './external-data.js';
 import { KeptFeeds } from './kept-feeds.js';
-import { metadataOf, withFixedSizes } from './metadata.js';
+import { metadataOf } from './metadata.js';
 import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
 import { noteFed, Outputs } from './outputs.js';
 import { connectFirst } from './providers.js';
+import type { Realm } from './realm.js';
 import { nativeOf } from './resident.js';
 import type { ClientShare } from './shared-clients.js';
 import { type Feed, hostTensorOf } from './tensors.js';
@@ -29,18 +30,19 @@ export class Session implements InferenceSessionHandler {
   readonly inputMetadata: readonly InferenceSession.ValueMetadata[];
   readonly outputMetadata: readonly InferenceSession.ValueMetadata[];
   readonly #model: Model;
-  readonly #inputs: readonly TensorSpec[];
   readonly #outputs: Outputs;
   readonly #activity = new Activity('session');
   readonly #inModel = new Queue(MOST_IN_MODEL);
 
   static async open(
+    realm: Realm,
     source: string | Uint8Array,
-    options: InferenceSession.SessionOptions = {},
+    providers: readonly InferenceSession.ExecutionProviderOption[],
+    options: InferenceSession.SessionOptions,
   ): Promise<Session> {
     checkSessionOptions(options);
     const externalData = await externalDataOf(options.externalData ?? []);
-    const share = await connectFirst(options.executionProviders ?? [], threadsOf(options));
+    const share = await connectFirst(providers, threadsOf(options));
     let model: Model | undefined;
     try {
       model = await loadModel(source, {
@@ -49,8 +51,9 @@ export class Session implements InferenceSessionHandler {
         queueLimit: QUEUE_LIMIT,
         // A program written for onnxruntime takes a model for data, and a saved one is machine code.
         allowSaved: false,
+        looseScalars: true,
       });
-      return new Session(model, share, options.freeDimensionOverrides);
+      return new Session(realm, model, share);
     } catch (error) {
       await model?.dispose();
       await share.release();
@@ -58,12 +61,11 @@ export class Session implements InferenceSessionHandler {
     }
   }
 
-  private constructor(model: Model, share: ClientShare, sizes?: Readonly<Record<string, number>>) {
+  private constructor(realm: Realm, model: Model, share: ClientShare) {
     this.#model = model;
-    this.#inputs = model.inputs.map((spec) => withFixedSizes(spec, sizes));
-    this.#outputs = new Outputs(share, this.#inputs);
-    this.inputMetadata = this.#inputs.map(metadataOf);
-    this.outputMetadata = model.outputs.map((spec) => metadataOf(withFixedSizes(spec, sizes)));
+    this.#outputs = new Outputs(realm, share, model.inputs);
+    this.inputMetadata = model.inputs.map(metadataOf);
+    this.outputMetadata = model.outputs.map(metadataOf);
     this.inputNames = model.inputs.map(({ name }) => name);
     this.outputNames = model.outputs.map(({ name }) => name);
   }
@@ -114,12 +116,7 @@ export class Session implements InferenceSessionHandler {
 
   /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */
   #inputsFrom(feeds: SessionHandler.FeedsType): Feed[] {
-    return this.#inputs.map((spec) => {
-      const feed = this.#feedOf(feeds[spec.name] as Tensor, spec.name);
-      // The model does not know the overrides. An empty shape may stand for any rank.
-      if (spec.shape.length > 0) checkType(spec, feed);
-      return feed;
-    });
+    return this.inputNames.map((name) => this.#feedOf(feeds[name] as Tensor, name));
   }
 
   #feedOf(tensor: Tensor, name: string): Feed {

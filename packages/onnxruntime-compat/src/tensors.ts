@@ -1,6 +1,14 @@
+import { types } from 'node:util';
 import { type Tensor as DeviceTensor, type HostTensor, TensorportError } from '@tensorport/core';
-import { checkShape, formatType, invalidArgument } from '@tensorport/core/backend';
+import {
+  byteLengthOf,
+  checkDType,
+  checkShape,
+  elementCount,
+  formatType,
+} from '@tensorport/core/backend';
 import type { Tensor } from 'onnxruntime-common';
+import { wrongValue } from './errors.js';
 
 /** An input of a run: an array of the caller's, or an earlier output that never left the device. */
 export type Feed = HostTensor | DeviceTensor;
@@ -11,12 +19,23 @@ export type Feed = HostTensor | DeviceTensor;
  */
 export function hostTensorOf(tensor: Tensor, subject: string): HostTensor {
   if (tensor?.location === 'none') throw new TensorportError('DISPOSED', `${subject} is disposed.`);
-  if (tensor?.location !== 'cpu' && tensor?.location !== 'cpu-pinned') {
-    throw invalidArgument(subject, 'a Tensor on the CPU', tensor);
+  // Before onnxruntime 1.17 a Tensor has no location.
+  if (!tensor?.dims || !['cpu', 'cpu-pinned', undefined].includes(tensor.location)) {
+    throw wrongValue(subject, 'a Tensor on the CPU', tensor);
   }
   const { type, dims, data } = tensor;
   const shape = checkShape(dims, subject);
-  return { dtype: type, shape, data: type === 'float16' ? bitsOf(data) : data } as HostTensor;
+  if (type === 'string') return { dtype: type, shape, data } as unknown as HostTensor;
+  if (!types.isTypedArray(data)) throw wrongValue(`the data of ${subject}`, 'a typed array', data);
+  const used = startOf(data, byteLengthOf(checkDType(type, subject), elementCount(shape)));
+  return { dtype: type, shape, data: type === 'float16' ? bitsOf(used) : used } as HostTensor;
+}
+
+/** onnxruntime-node takes an array that is longer than the dims ask for. */
+function startOf(data: NodeJS.TypedArray, byteLength: number): NodeJS.TypedArray {
+  return data.byteLength > byteLength
+    ? data.subarray(0, byteLength / data.BYTES_PER_ELEMENT)
+    : data;
 }
 
 /** Writes `output` into a preallocated Tensor. */
@@ -31,8 +50,8 @@ export async function fill(target: Tensor, output: DeviceTensor, subject: string
 }
 
 /** Where Node has a Float16Array, a float16 Tensor holds one. */
-function bitsOf(data: Tensor.DataType): Tensor.DataType {
+function bitsOf(data: NodeJS.TypedArray): NodeJS.TypedArray {
   const isHalves = Object.prototype.toString.call(data) === '[object Float16Array]';
-  if (!isHalves || Array.isArray(data)) return data;
+  if (!isHalves) return data;
   return new Uint16Array(data.buffer, data.byteOffset, data.length);
 }

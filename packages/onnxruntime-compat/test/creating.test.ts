@@ -2,9 +2,11 @@ import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadModel } from '@tensorport/onnx';
 import { GraphBuilder } from '@tensorport/onnx-builder';
+import peer from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
 import ours from '../src/index.js';
 import {
+  contentsOf,
   expectBothFail,
   expectSame,
   expectSameTensors,
@@ -35,6 +37,7 @@ test.each([
   ['a path', [path]],
   ['a view', [new Uint8Array(padded(ArrayBuffer), 3, bytes.length)]],
   ['an ArrayBuffer', [Uint8Array.from(bytes).buffer]],
+  ['the end of an ArrayBuffer', [padded(ArrayBuffer).slice(0, bytes.length + 3), 3]],
   ['part of an ArrayBuffer', [padded(ArrayBuffer), 3, bytes.length, {}]],
 ])('a session opens from %s', (_, args) =>
   expectSameTensors(async (ort) => (await open(ort, ...args)).run(sampleFeeds(ort))),
@@ -90,6 +93,7 @@ test.each([
   { enableProfiling: 1 },
   { logId: 7 },
   { logSeverityLevel: 5 },
+  { logSeverityLevel: 'error' },
   { extra: 'x' },
   { externalData: {} },
   { externalData: [{ data: new Uint8Array(1) }] },
@@ -117,18 +121,25 @@ test('optimizedModelFilePath is refused, since no file would appear', async () =
   await expect(open(ours, bytes, options)).rejects.toMatchObject({ code: 'UNSUPPORTED' });
 });
 
-test('freeDimensionOverrides fixes a size', async () => {
-  const session = await open(ours, bytes, { freeDimensionOverrides: { rows: 2, unused: 9 } });
-  for (const { shape } of [...session.inputMetadata, ...session.outputMetadata]) {
-    expect(shape).toEqual([2, 2]);
-  }
-  expect([...(await session.run(sampleFeeds(ours))).sum.data]).toEqual([11, 22, 13, 24]);
-  await expect(session.run({ x: new ours.Tensor('float32', [1, 2], [1, 2]) })).rejects.toThrow(
-    'must be float32 [2, 2], but is float32 [1, 2]',
-  );
-  await expect(open(ours, bytes, { freeDimensionOverrides: { rows: -1 } })).rejects.toMatchObject({
-    code: 'INVALID_ARGUMENT',
-  });
+test.each([
+  { freeDimensionOverrides: { rows: 7 } },
+  { freeDimensionOverrides: { rows: -1 } },
+  { freeDimensionOverrides: null, externalData: null, epContextDataRead: null },
+  { executionProviders: null, preferredOutputLocation: null },
+])('%j changes neither the metadata nor a run', (options) =>
+  expectSame(async (ort) => {
+    const session = await open(ort, bytes, options);
+    return [session.inputMetadata, contentsOf(await session.run(sampleFeeds(ort)))];
+  }),
+);
+
+test.each([
+  ['a missing file', join(folder, 'absent.onnx'), /failed.*File doesn't exist/],
+  ['a web page', Buffer.from('<html></html>'), /protobuf parsing failed/i],
+  ['a model that is cut short', bytes.subarray(0, 40), /protobuf parsing failed/i],
+  ['no graph', Uint8Array.of(8, 7), /No graph was found in the protobuf/],
+])('the error for %s has the words that programs look for', async (_, source, words) => {
+  for (const ort of [peer, ours]) await expect(open(ort, source)).rejects.toThrow(words);
 });
 
 describe('external data', () => {

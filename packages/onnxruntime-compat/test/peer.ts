@@ -58,7 +58,13 @@ export async function expectSameTensors(call) {
   await expectSame(async (ort) => contentsOf(await call(ort)));
 }
 
-export async function expectBothFail(call, code, words) {
-  await expect(call(peer)).rejects.toThrow();
-  await expect(call(ours)).rejects.toMatchObject({ code, message: expect.stringContaining(words) });
+/** Ours must also be of the peer's class, unless `name` gives another. */
+export async function expectBothFail(call, code, words, name?) {
+  const theirs = call(peer);
+  await expect(theirs).rejects.toThrow();
+  await expect(call(ours)).rejects.toMatchObject({
+    name: name ?? (await theirs.catch((error) => error.name)),
+    code,
+    message: expect.stringContaining(words),
+  });
 }

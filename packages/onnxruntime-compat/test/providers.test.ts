@@ -25,6 +25,8 @@ test.each([
   [undefined, 'cpu'],
   [[{ name: 'cpu', useArena: false }, 'iree'], 'cpu'],
   [['iree', 'cpu'], 'iree'],
+  [['webgpu'], 'cpu'],
+  [[{ name: 'webgpu', preferredLayout: 'NHWC' }, 'iree'], 'iree'],
 ])('the providers %j run on %s', async (executionProviders, backend) => {
   const attempts = listen();
   const session = await open(ours, sampleModel(), { executionProviders });
@@ -59,11 +61,22 @@ test('an unknown provider is dropped with a warning, and is an error alone', () 
     return [[...warn.mock.calls], failure];
   }));
 
-test.each([
-  [{ name: 'cuda', deviceId: 1 }, 'UNSUPPORTED'],
-  [{ name: 'tensorrt', deviceId: -1 }, 'INVALID_ARGUMENT'],
-])('%j is an error, and no reason to fall back', async (provider, code) => {
-  await expect(create({ executionProviders: [provider, 'cpu'] })).rejects.toMatchObject({ code });
+test('a deviceId that is no index is an error, and no reason to fall back', async () => {
+  const executionProviders = [{ name: 'tensorrt', deviceId: -1 }, 'cpu'];
+  await expect(create({ executionProviders })).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
+});
+
+test('cuda shows XLA the GPU of its deviceId alone', async () => {
+  const { default: pjrt } = await import('@tensorport/pjrt');
+  using connect = vi.spyOn(pjrt, 'connect').mockRejectedValue(new Error('no GPU'));
+  await open(ours, sampleModel(), { executionProviders: [{ name: 'cuda', deviceId: 1 }, 'cpu'] });
+  expect(connect.mock.calls).toMatchObject([[{ createOptions: { visible_devices: [1] } }]]);
+});
+
+test('what is listed after cpu is never looked at', async () => {
+  using warn = vi.spyOn(console, 'warn');
+  await open(ours, sampleModel(), { executionProviders: ['cpu', 'wasm'] });
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test.each([

@@ -18,6 +18,9 @@ const largeFeeds = (ort, rows = ROWS) => ({
   ),
 });
 
+/** The peer has `data` among the fields only up to version 1.16. */
+const withData = (copy) => ({ data: copy.cpuData, ...copy });
+
 /** A session, and an output that fits its input and has not been looked at. */
 async function start(ort) {
   const session = await open(ort);
@@ -58,12 +61,12 @@ test.each([
   ['cpuData', (sum) => sum.cpuData],
   ['getData', async (sum) => [await sum.getData(), (await sum.getData(true)) === sum.data]],
   ['getData, overtaken', async (sum) => (await Promise.all([sum.getData(), sum.data]))[0]],
-  ['its fields', (sum) => [sum.location, sum.type, sum.dims, sum.size, Object.keys(sum)]],
+  ['its fields', (sum) => [sum.location, sum.type, sum.dims, sum.size]],
   ['its class', (sum, ort) => [sum instanceof ort.Tensor, sum.constructor === ort.Tensor]],
   ['reshape', (sum) => [sum.reshape([2, ROWS]).dims, sum.reshape([2, ROWS]).data === sum.data]],
-  ['structuredClone', (sum) => structuredClone(sum)],
+  ['structuredClone', (sum) => withData(structuredClone(sum))],
   ['JSON', (sum) => JSON.stringify(sum)],
-  ['a spread', (sum) => ({ ...sum })],
+  ['a spread', (sum) => withData({ ...sum })],
   ['console.log', (sum) => inspect({ sum })],
   ['a proxy', (sum) => new Proxy(sum, {}).data],
   ['freezing', (sum) => Object.freeze(sum).data],
@@ -84,6 +87,12 @@ test.each([
     return [contentsOf(await session.run({ x: sum })), sum.data];
   }),
 );
+
+test('a copy of its own properties has the data of an output, and is a feed', async () => {
+  const { session, sum } = await start(ours);
+  const copy = { ...sum };
+  expect([copy.data[1], (await session.run({ x: copy })).sum.data[1]]).toEqual([21, 41]);
+});
 
 test('an output is fed with the dims that were assigned to it', () => {
   const graph = new GraphBuilder();
@@ -118,6 +127,7 @@ test('a disposed output is refused', () =>
     },
     'DISPOSED',
     'input "x"',
+    'Error',
   ));
 
 test('runs that wait keep the values that an output had when they were called', async () => {

@@ -65,6 +65,28 @@ test('a Tensor of another copy of onnxruntime-common is a feed', async () => {
   await expectSameTensors(async (ort) => (await open(ort)).run(sampleFeeds(peer)));
 });
 
+test.each([
+  ['no class', { location: 'cpu' }],
+  ['more data than its dims take', { location: 'cpu', data: Float32Array.of(1, 2, 3, 4, 5) }],
+  ['a view', { location: 'cpu', data: Float32Array.of(0, 1, 2, 3, 4, 5).subarray(1, 5) }],
+  ['no location, as up to onnxruntime 1.16', {}],
+])('a feed may have %s', (_, fields) =>
+  expectSameTensors(async (ort) => {
+    const x = { type: 'float32', dims: [2, 2], data: Float32Array.of(1, 2, 3, 4), ...fields };
+    return (await open(ort)).run({ x: ort === peer ? { location: 'cpu', ...x } : x });
+  }),
+);
+
+test.each([[[]], [[1]], [[1, 1]], [[2]]])('an input that is declared a scalar takes %j', (dims) => {
+  const graph = new GraphBuilder();
+  graph.node('Neg', [graph.input('x', 'float32', [])], ['y']);
+  graph.output('y', 'float32', []);
+  return expectSameTensors(async (ort) => {
+    const x = new ort.Tensor(new Float32Array(dims[0] ?? 1).fill(3), dims);
+    return (await open(ort, graph.toModel())).run({ x }, { logSeverityLevel: 4 });
+  });
+});
+
 test('every numeric type goes in and comes out', () => {
   const types = ['bool', 'float16', 'float32', 'float64'].concat(
     [8, 16, 32, 64].flatMap((bits) => [`int${bits}`, `uint${bits}`]),
@@ -119,6 +141,7 @@ test('a disposed feed is refused', () =>
     },
     'DISPOSED',
     'input "x"',
+    'Error',
   ));
 
 test.each([

@@ -1,0 +1,45 @@
+// The border between a caller's realm and this one, which every value and error crosses here.
+
+import type { InferenceSession, InferenceSessionHandler, Tensor } from 'onnxruntime-common';
+import { errorIn, loadErrorIn } from './errors.js';
+import { Realm } from './realm.js';
+import { Session } from './session.js';
+
+/** A call of `InferenceSession.create`, and the classes of whoever made it. */
+export interface SessionRequest {
+  readonly globals: typeof globalThis;
+  readonly TensorClass: typeof Tensor;
+  readonly source: string | Uint8Array;
+  readonly providers: readonly InferenceSession.ExecutionProviderOption[];
+  readonly options: InferenceSession.SessionOptions;
+}
+
+export async function openHandler(request: SessionRequest): Promise<InferenceSessionHandler> {
+  const { globals, TensorClass, source, providers, options } = request;
+  const realm = new Realm(globals, TensorClass);
+  try {
+    return handlerOf(await Session.open(realm, source, providers, options), realm);
+  } catch (cause) {
+    throw loadErrorIn(realm, cause);
+  }
+}
+
+function handlerOf(session: Session, realm: Realm): InferenceSessionHandler {
+  const fail = (cause: unknown): never => {
+    throw errorIn(realm, cause);
+  };
+  const { inputNames, outputNames, inputMetadata, outputMetadata } = session;
+  return {
+    ...realm.copyOf({ inputNames, outputNames, inputMetadata, outputMetadata }),
+    run: (feeds, fetches, options) => session.run(feeds, fetches, options).catch(fail),
+    dispose: () => session.dispose().catch(fail),
+    startProfiling: () => session.startProfiling(),
+    endProfiling() {
+      try {
+        session.endProfiling();
+      } catch (cause) {
+        fail(cause);
+      }
+    },
+  };
+}
