@@ -95,13 +95,6 @@ test.each([
   ['Resize', [image], {}, 'BAD_FILE', 'scales or sizes'],
   ['Resize', [image, undefined, floats(1, 1, 0, 2)], {}, INVALID, 'must be positive'],
   ['Resize', [image, undefined, floats(2, 2)], {}, INVALID, '4 scales'],
-  [
-    'Resize',
-    [image, undefined, floats(1, 1, 0.6, 0.6)],
-    { coordinate_transformation_mode: 'align_corners' },
-    'UNSUPPORTED',
-    'whole length',
-  ],
   ['RNN', [...sequence, undefined, hostTensor('int32', [1], [4])], {}, INVALID, '0 to 3, but is 4'],
   ['RNN', sequence, { activations: { strings: ['Mish'] } }, 'UNSUPPORTED', 'Mish'],
   ['GRU', sequence, {}, INVALID, '[1, 6, 2]'],

@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { expect, test } from 'vitest';
-import { expectAgreement, failure, listen, load, onCpu, random, runHere } from './peer.js';
+import { expectAgreement, listen, load, onCpu, random, runHere } from './peer.js';
 import { expectNode, fed } from './single-node.js';
 
 const mask = (...bits) => hostTensor('bool', [bits.length], bits);
@@ -46,14 +46,8 @@ test.for([0, -1, undefined])('Compress picks along the axis %s', (axis) =>
 test('Compress takes a condition that is an initializer', () =>
   expectNode('Compress', [fed(random([3, 4])), mask(0, 1, 1)], { attributes: { axis: 0 } }));
 
-test('Compress names a position past the end', async () => {
-  const graph = new GraphBuilder();
-  graph.output(graph.apply('Compress', [random([2]), graph.input('c', 'bool', [3])]), 'float32');
-  await using model = await load(graph);
-  await expect(model.run({ c: mask(1, 0, 1) })).rejects.toMatchObject(
-    failure('INVALID_ARGUMENT', '(Compress)', 'position 2'),
-  );
-});
+test('Compress passes over a condition past the end', () =>
+  expectNode('Compress', [fed(random([2])), fed(mask(1, 0, 1))]));
 
 test('a mask is counted once, however it is inverted and repeated', async () => {
   const graph = new GraphBuilder();

@@ -30,5 +30,5 @@ export {
 } from './roi-align.js';
 export { logSoftmax, softmax } from './softmax.js';
 export { listBoxes, nonMaxSuppression, rankBoxes, suppressBoxes } from './suppression.js';
-export { cornersOf, perPoint, tapsAt } from './taps.js';
+export { both, cornersOf, perPoint, tapsAt } from './taps.js';
 export { topK } from './top-k.js';

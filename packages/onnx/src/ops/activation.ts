@@ -98,7 +98,7 @@ export const Shrink = curve((input, attributes) => {
 export const PRelu = operator(2, ({ inputs: [x, slope], opset }) => {
   // Before operator set 7, a vector has a slope for each channel.
   const isByChannel = opset < 7 && slope.shape.length === 1 && x.shape.length > 1;
-  const slopes = broadcast(slope, x.shape, isByChannel ? [1] : undefined);
+  const slopes = isByChannel ? broadcast(slope, x.shape, [1]) : slope;
   return select(less(x, 0), multiply(x, slopes), x);
 });
 

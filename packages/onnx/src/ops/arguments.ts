@@ -129,6 +129,11 @@ export function axesIn(rank: number, axes: readonly number[]): number[] {
   throw invalid(`the axes [${axes.join(', ')}] name one twice`);
 }
 
+/** Axes whose order means nothing, so that one may be named twice. */
+export function axisSetIn(rank: number, axes: readonly number[]): number[] {
+  return [...new Set(axes.map((axis) => axisIn(rank, axis)))];
+}
+
 /** A graph that an attribute must hold. */
 export function subgraph(attributes: Attributes, name: string, inputCount: number): Graph {
   const graph = attributes.get(name, 'graph');

@@ -90,6 +90,8 @@ export class Attributes {
     // Old files carry this hint about reusing memory on many operators.
     this.ignore('consumed_inputs');
     for (const name of this.#all.keys()) {
+      // The standard keeps such names for a tool's own notes.
+      if (name.startsWith('__')) continue;
       if (!this.#read.includes(name)) throw unsupported(`the attribute ${quote(name)}`);
     }
   }

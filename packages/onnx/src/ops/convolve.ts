@@ -24,7 +24,8 @@ export function convolve(
   attributes: Attributes,
 ): Value {
   const space = spaceOf(input);
-  const placement = placementOf(space, kernelOf(weights, space.length, attributes), attributes);
+  const kernel = kernelOf(weights, space.length, attributes);
+  const placement = placementOf(space, kernel, attributes, true);
   return correlate(input, weights, bias, countIn(attributes, 'group', 1), placement);
 }
 
@@ -62,6 +63,6 @@ export function kernelOf(weights: Value, rank: number, attributes: Attributes): 
     );
   }
   const stated = attributes.optionalInts('kernel_shape');
-  if (!stated || equalShapes(stated, kernel)) return kernel;
+  if (!stated?.length || equalShapes(stated, kernel)) return kernel;
   throw invalid(`kernel_shape is ${format(stated)}, but the weights have ${format(kernel)}`);
 }

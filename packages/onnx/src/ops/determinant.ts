@@ -1,21 +1,17 @@
 // Gaussian elimination with partial pivoting, as a scan over the columns.
 
-import { invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   broadcast,
   concat,
   convert,
-  describe,
   divide,
   elementwise,
   equal,
   iota,
-  less,
   multiply,
   narrow,
   pad,
-  reduceInPlace,
   reshape,
   scalar,
   scan,
@@ -26,14 +22,11 @@ import {
   type Value,
   widened,
 } from '@tensorport/graph/ir';
-import { positionOf } from './extreme.js';
+import { orderOf, pick, pivotOf } from './elimination.js';
 import { operator } from './operator.js';
 
 export const Det = operator(1, ({ inputs: [input] }) => {
-  if (input.shape.length < 2 || !dims.equal(sizeOf(input, -1), sizeOf(input, -2))) {
-    throw invalid(`it needs square matrices where it has ${describe(input)}`);
-  }
-  const order = dims.exact(sizeOf(input, -1));
+  const order = orderOf(input);
   const batch = input.shape.slice(0, -2);
   if (order === 0) return broadcast(scalar(input.dtype, 1), batch);
   const [count, area] = [dims.product(batch), order * order];
@@ -50,12 +43,7 @@ function eliminate(state: Value, column: Value, order: number): Value {
   const [count, area] = [sizeOf(state, 0), order * order];
   const matrix = reshape(narrow(state, 1, 0, area), [count, order, order]);
   const step = reshape(convert(column, 'int64'), [count, 1, 1]);
-  const rows = iota('int64', [count, order, 1], 1);
-
-  const magnitudes = elementwise('abs', pick(matrix, 2, step));
-  const best = positionOf('maximum', select(less(rows, step), -1, magnitudes), 1);
-  const pivotRow = pick(matrix, 1, best);
-  const pivot = pick(pivotRow, 2, step);
+  const { rows, best, pivotRow, pivot } = pivotOf(matrix, step);
   // Half of a swap is enough, because no later step reads this step's row.
   const swapped = select(equal(rows, best), pick(matrix, 1, step), matrix);
   const factors = divide(pick(swapped, 2, step), select(equal(pivot, 0), 1, pivot));
@@ -64,9 +52,4 @@ function eliminate(state: Value, column: Value, order: number): Value {
   const signed = select(equal(best, step), pivot, elementwise('negate', pivot));
   const product = multiply(narrow(state, 1, area, 1), reshape(signed, [count, 1]));
   return concat([reshape(cleared, [count, area]), product], 1);
-}
-
-/** The row or the column of each matrix at that matrix's `position`. */
-function pick(x: Value, axis: number, position: Value): Value {
-  return reduceInPlace(select(equal(iota('int64', x.shape, axis), position), x, 0), 'add', [axis]);
 }

@@ -11,6 +11,7 @@ import * as determinant from './determinant.js';
 import * as einsum from './einsum.js';
 import * as folding from './folding.js';
 import * as indexing from './indexing.js';
+import * as legacy from './legacy.js';
 import * as linear from './linear.js';
 import * as linearAttention from './linear-attention.js';
 import * as loss from './loss.js';
@@ -35,6 +36,7 @@ import * as signal from './signal.js';
 import * as sorting from './sorting.js';
 import * as suppression from './suppression.js';
 import * as trigonometry from './trigonometry.js';
+import * as unpooling from './unpooling.js';
 import * as warping from './warping.js';
 
 /** The families of the standard's own domain. */
@@ -52,6 +54,7 @@ export const STANDARD: readonly Family[] = [
   einsum,
   folding,
   indexing,
+  legacy,
   linear,
   linearAttention,
   loss,
@@ -74,6 +77,7 @@ export const STANDARD: readonly Family[] = [
   sorting,
   suppression,
   trigonometry,
+  unpooling,
   unprefixed,
   warping,
 ];

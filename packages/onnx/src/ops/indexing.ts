@@ -17,6 +17,7 @@ import {
   subtract,
 } from '@tensorport/graph/ir';
 import { axesIn, axisIn, intsFrom, intsIn, sizesIn } from './arguments.js';
+import { saturate } from './attributes.js';
 import { operator } from './operator.js';
 import { elementsAt, pointsAt, positions } from './positions.js';
 
@@ -80,6 +81,11 @@ function isWindowIn(size: Dim, from: Dim, to: Dim): boolean {
   return isMiddle && to <= dims.present(size) && !dims.less(size, to);
 }
 
+/** The greatest int32 or int64, which means "to the end" in either direction. */
+function isEndless(to: Dim): boolean {
+  return [2 ** 31 - 1, saturate(Infinity)].some((end) => dims.equal(to, end));
+}
+
 function rangeIn(
   size: Dim,
   from: Dim,
@@ -94,7 +100,7 @@ function rangeIn(
   const position = (index: Dim): Dim => (dims.less(index, 0) ? dims.add(index, size) : index);
   const last = step > 0 ? size : dims.subtract(size, 1);
   const start = dims.clamp(position(from), 0, last);
-  const end = dims.clamp(position(to), step > 0 ? 0 : -1, last);
+  const end = step < 0 && isEndless(to) ? -1 : dims.clamp(position(to), step > 0 ? 0 : -1, last);
   const distance = dims.max(dims.multiply(dims.subtract(end, start), Math.sign(step)), 0);
   const length = dims.ceilDivide(distance, Math.abs(step));
   return { start, length, step: length === 0 || length === 1 ? 1 : step };

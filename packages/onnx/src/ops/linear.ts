@@ -1,4 +1,13 @@
-import { add, broadcast, convert, dot, isFloat, multiply, type Value } from '@tensorport/graph/ir';
+import {
+  add,
+  broadcast,
+  convert,
+  dot,
+  isFloat,
+  multiply,
+  reshape,
+  type Value,
+} from '@tensorport/graph/ir';
 import { operator } from './operator.js';
 import { matMul, matrix } from './products.js';
 
@@ -6,7 +15,10 @@ export const MatMul = operator(2, ({ inputs: [a, b] }) => matMul(a, b));
 
 export const Gemm = operator([2, 3], ({ inputs: [a, b, c], attributes, opset }) => {
   if (opset < 7) attributes.ignore('broadcast');
-  const left = matrix(a, attributes.flag('transA'));
+  const left = matrix(
+    a.shape.length === 1 ? reshape(a, [1, ...a.shape]) : a,
+    attributes.flag('transA'),
+  );
   const right = matrix(b, attributes.flag('transB'));
   const [alpha, beta] = [attributes.float('alpha', 1), attributes.float('beta', 1)];
   // Fractions of integers are summed before they are rounded.

@@ -1,4 +1,4 @@
-import { badFile, invalid, unsupported } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import { type Dim, equalShapes, format } from '@tensorport/graph/dims';
 import {
@@ -29,13 +29,13 @@ import {
   widened,
   window,
 } from '@tensorport/graph/ir';
-import { axesIn, axisIn } from './arguments.js';
+import { axisIn, axisSetIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { countIn } from './convolve.js';
 import { checkFloats, checkShape } from './expectations.js';
 import { layerNorm, rmsNorm, wideFloat } from './moments.js';
 import { scaledNorm } from './norms.js';
-import { allOf, type Call, operator } from './operator.js';
+import { allOf, type Call, type Operator, operator } from './operator.js';
 import { spaceOf } from './sliding.js';
 
 export const LayerNormalization = operator([2, 3], ({ inputs: [x, scale, bias], attributes }) => {
@@ -78,14 +78,17 @@ export const GroupNormalization = operator(3, ({ inputs: [x, scale, bias], attri
   return convert(y, x.dtype);
 });
 
-export const MeanVarianceNormalization = operator(1, ({ inputs: [x], attributes }) => {
-  const axes = axesIn(x.shape.length, attributes.ints('axes', [0, 2, 3]));
+export const MeanVarianceNormalization = operator(1, ({ inputs: [x], attributes, opset }) => {
   const all = axesFrom(0, x.shape.length);
-  const { scale, centered, variance } = scaledMoments(
-    wideFloat(x),
-    axes.length > 0 ? axes : all,
-    1e-9,
-  );
+  // Before operator set 9 it is the experimental operator, with attributes of its own.
+  const isWhole = opset < 9 && attributes.flag('across_channels');
+  const given =
+    attributes.optionalInts('axes') ?? all.filter((axis) => axis < 4 && (isWhole || axis !== 1));
+  const axes = given.length > 0 ? axisSetIn(all.length, given) : all;
+  const { scale, centered, variance } = scaledMoments(wideFloat(x), axes, 1e-9);
+  if (opset < 9 && !attributes.flag('normalize_variance', true)) {
+    return convert(divide(centered, scale), x.dtype);
+  }
   const offset = maximum(multiply(scale, 1e-9), leastNormal(scale.dtype));
   return convert(divide(centered, add(sqrt(variance), offset)), x.dtype);
 });
@@ -130,7 +133,7 @@ export const LRN = operator(1, ({ inputs: [input], attributes }) => {
   });
 });
 
-export const BatchNormalization = operator(5, (call) => {
+const normalizeBatch = operator(5, (call) => {
   const { inputs, attributes, opset } = call;
   const integer = allOf(inputs).find(({ dtype }) => !isFloat(dtype));
   if (integer) throw badFile(`it cannot take ${integer.dtype}`);
@@ -166,8 +169,22 @@ export const BatchNormalization = operator(5, (call) => {
     const blend = add(multiply(running[which] as Value, momentum), multiply(moment, 1 - momentum));
     return convert(blend, inputs[3].dtype);
   });
-  return [convert(reshape(y, input.shape), inputs[0].dtype), ...updated];
+  // The standard leaves open what the saved variance is, and onnxruntime gives the inverse deviation.
+  const saved = batch && opset < 14 ? [batch.mean, batch.inverse] : [];
+  return [
+    convert(reshape(y, input.shape), inputs[0].dtype),
+    ...updated,
+    ...saved.map((moment) => convert(reshape(moment, scale.shape), inputs[3].dtype)),
+  ];
 });
+
+export const BatchNormalization: Operator = {
+  ...normalizeBatch,
+  // Outputs that are left out must not count, since any but the first ask for training.
+  split: (node) => [
+    { ...node, outputs: node.outputs.slice(0, node.outputs.findLastIndex(Boolean) + 1) },
+  ],
+};
 
 function checkStatistics(x: Value, statistics: readonly Value[], kept: readonly number[]): void {
   if (x.shape.length === 0) throw invalid('the input is a scalar');
@@ -182,8 +199,6 @@ function checkStatistics(x: Value, statistics: readonly Value[], kept: readonly 
 
 function isTraining({ attributes, opset, outputCount }: Call<5>): boolean {
   if (opset >= 14) return attributes.flag('training_mode');
-  // The standard leaves open what these hold, and runtimes disagree.
-  if (outputCount > 3) throw unsupported('the output of a saved mean or variance');
   return opset < 7 ? !attributes.flag('is_test') : outputCount > 1;
 }
 

@@ -21,7 +21,7 @@ import {
 } from '@tensorport/graph/ir';
 import { isSurelyFinite } from './finite.js';
 
-/** The part of the full result that is wanted. It may reach past the end, where there are zeros. */
+/** The part of the full result that is wanted. It may reach past the ends, where there are zeros. */
 export interface Cut extends Sliding {
   readonly starts: readonly dims.Dim[];
   readonly lengths: readonly dims.Dim[];
@@ -113,8 +113,9 @@ function merged(x: Value, axis: number): Value {
   return reshape(x, x.shape.toSpliced(axis, 2, dims.product(x.shape.slice(axis, axis + 2))));
 }
 
-/** `length` elements along an axis, with zeros for those past its end. */
+/** `length` elements along an axis, with zeros for those past its ends. */
 function excerpt(x: Value, axis: number, start: dims.Dim, length: dims.Dim): Value {
   const missing = dims.max(dims.subtract(dims.add(start, length), sizeOf(x, axis)), 0);
-  return narrow(withZeros(x, axis, 0, missing), axis, start, length);
+  const early = dims.less(start, 0) ? dims.subtract(0, start) : 0;
+  return narrow(withZeros(x, axis, early, missing), axis, dims.add(start, early), length);
 }

@@ -3,17 +3,14 @@ import { badFile } from '@tensorport/graph';
 import type { Dim } from '@tensorport/graph/dims';
 import * as dims from '@tensorport/graph/dims';
 import {
-  add,
   axesFrom,
   broadcast,
   divide,
-  type Element,
   elementwise,
   equal,
   gather,
   headroomFor,
   identityOf,
-  iota,
   isFloat,
   multiply,
   pad,
@@ -25,7 +22,6 @@ import {
   scaledMeanInPlace,
   select,
   slide,
-  spanOf,
   totalMagnitude,
   transpose,
   type Value,
@@ -36,39 +32,42 @@ import type { Attributes } from './attributes.js';
 import { lpNorm } from './norms.js';
 import { operator } from './operator.js';
 import {
-  autoPadOf,
-  channelsLast,
-  kernelShapeIn,
-  type Placement,
-  padSpace,
-  placementOf,
-  shortfall,
-  spaceOf,
-} from './sliding.js';
-
-interface Pool extends Placement {
-  readonly kernel: readonly number[];
-  /** The node's own padding, from which `after` differs under `ceil_mode`. */
-  readonly statedAfter: readonly Dim[];
-}
+  emptyResult,
+  flatPositions,
+  type Pool,
+  padded,
+  poolOf,
+  reached,
+  unfold,
+  unfoldAxis,
+} from './pool-windows.js';
+import { channelsLast, padSpace, spaceOf } from './sliding.js';
 
 export const MaxPool = operator(1, ({ inputs: [x], attributes, outputCount }) => {
   const pool = poolOf(x, attributes);
   const isColumnMajor = attributes.flag('storage_order');
+  if (pool.emptyShape) {
+    const nothing = emptyResult(x.dtype, pool);
+    return outputCount < 2 ? nothing : [nothing, emptyResult('int64', pool)];
+  }
   const maxima = combine(x, 'maximum', pool);
   if (outputCount < 2) return maxima;
   const positions = positionsOf(maxima, x, pool);
   return [maxima, isColumnMajor ? toColumnMajor(positions, x.shape) : positions];
 });
 
-export const AveragePool = operator(1, ({ inputs: [input], attributes }) => {
-  const pool = poolOf(input, attributes);
+export const AveragePool = operator(1, ({ inputs: [input], attributes, opset }) => {
+  const plain = poolOf(input, attributes);
+  // Before operator set 19, onnxruntime counts all of a window that is longer than its axis.
+  const countsOverhang = opset < 19 && !attributes.flag('ceil_mode');
+  const pool = countsOverhang ? { ...plain, statedAfter: plain.after } : plain;
   const countsPadding = attributes.flag('count_include_pad');
+  if (pool.emptyShape) return emptyResult(input.dtype, pool);
   return onFloats(input, (x) => {
     const scale = headroomFor(totalMagnitude(x, spatialAxes(x)), elementCount(pool.kernel));
     const sums = combine(multiply(x, scale), 'add', pool);
     const counts = spaceOf(x).map((_, axis) =>
-      broadcast(countsAlong(x, axis, pool, countsPadding), sums.shape, [axis + 2]),
+      broadcast(countsAlong(reached(x, pool), axis, pool, countsPadding), sums.shape, [axis + 2]),
     );
     return divide(divide(sums, counts.reduce(multiply)), scale);
   });
@@ -77,6 +76,7 @@ export const AveragePool = operator(1, ({ inputs: [input], attributes }) => {
 export const LpPool = operator(1, ({ inputs: [input], attributes }) => {
   const pool = poolOf(input, attributes);
   const p = orderOf(attributes);
+  if (pool.emptyShape) return emptyResult(input.dtype, pool);
   return onFloats(input, (x) => {
     if (p === 1) return combine(elementwise('abs', x), 'add', pool);
     const whole = padded(x, 0, pool);
@@ -115,33 +115,10 @@ function orderOf(attributes: Attributes): number {
   return p;
 }
 
-function poolOf(x: Value, attributes: Attributes): Pool {
-  const space = spaceOf(x);
-  const kernel = kernelShapeIn(attributes, space.length);
-  const placement = placementOf(space, kernel, attributes);
-  const pool = { ...placement, kernel, statedAfter: placement.after };
-  // The standard's sizes for automatic padding come out the same whichever way they round.
-  if (!attributes.flag('ceil_mode') || autoPadOf(attributes) !== 'NOTSET') return pool;
-  return { ...pool, after: space.map((length, axis) => paddingToRoundUp(length, axis, pool)) };
-}
-
-/** A last window may hang over the end, unless it would start in the padding there. */
-function paddingToRoundUp(length: Dim, axis: number, pool: Pool): Dim {
-  const stride = pool.strides[axis] as number;
-  const span = spanOf(pool.kernel[axis] as number, pool.dilations[axis] as number);
-  const end = dims.add(pool.before[axis] as Dim, length);
-  const steps = dims.ceilDivide(
-    dims.subtract(dims.add(end, pool.after[axis] as Dim), span),
-    stride,
-  );
-  const count = dims.add(steps, dims.oneIfLess(dims.multiply(steps, stride), end));
-  return shortfall(end, count, stride, span);
-}
-
 function combine(input: Value, reducer: Reducer, pool: Pool): Value {
   const whole = (spatial: readonly number[]): number[] => [1, ...spatial, 1];
   const sliding = { strides: whole(pool.strides), dilations: whole(pool.dilations) };
-  return channelsLast(input, (x) =>
+  return channelsLast(reached(input, pool), (x) =>
     window(padSpace(x, identityOf(reducer, x.dtype), pool), reducer, whole(pool.kernel), sliding),
   );
 }
@@ -178,29 +155,6 @@ function positionsOf(maxima: Value, x: Value, pool: Pool): Value {
   );
   const kernelAxes = placeAxes.map((axis) => axis + 1);
   return reduce(select(isMaximum, positions, scalar('int64', nowhere)), 'minimum', kernelAxes);
-}
-
-/** Splits each spatial axis in two: a window's place, and an element's place in that window. */
-function unfold(x: Value, fill: Element, places: readonly Dim[], pool: Pool): Value {
-  return places.reduceRight(
-    (unfolded: Value, count, axis) => unfoldAxis(unfolded, axis, count, pool),
-    padded(x, fill, pool),
-  );
-}
-
-function padded(x: Value, fill: Element, { before, after }: Pool): Value {
-  return pad(x, scalar(x.dtype, fill), [0, 0, ...before], [0, 0, ...after]);
-}
-
-function unfoldAxis(x: Value, axis: number, count: Dim, pool: Pool): Value {
-  const shape = [count, pool.kernel[axis] as number];
-  const starts = multiply(iota('int64', shape, 0), pool.strides[axis] as number);
-  const offsets = multiply(iota('int64', shape, 1), pool.dilations[axis] as number);
-  return gather(x, add(starts, offsets), axis + 2);
-}
-
-function flatPositions(shape: readonly Dim[]): Value {
-  return reshape(iota('int64', [dims.product(shape)], 0), shape);
 }
 
 /** Renumbers positions so that the first spatial axis varies fastest. */

@@ -23,6 +23,7 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import { axisIn } from './arguments.js';
+import type { Attributes } from './attributes.js';
 
 /** Checks indices into an axis of `size`, and turns those that count from its end into positions. */
 export function positions(indices: Value, size: Dim, label: string): Value {
@@ -93,4 +94,10 @@ export function scatterPoints(
   if (places.shape.includes(0)) return x;
   const rows = asRows(x, coordinates.length);
   return reshape(scatter(rows, asRows(places, rank), asRows(updates, rank), reducer), x.shape);
+}
+
+/** `x` and the axis of its slices. With no `axis`, those are its elements. */
+export function slicesOf(x: Value, attributes: Attributes): { x: Value; axis: number } {
+  if (!attributes.has('axis')) return { x: asRows(x), axis: 0 };
+  return { x, axis: axisIn(x.shape.length, attributes.int('axis')) };
 }

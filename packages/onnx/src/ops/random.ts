@@ -98,7 +98,9 @@ export const Dropout: Operator = {
     const ratio = given ?? scalar('float32', attributes.float('ratio', 0.5));
     const isTraining = opset < 7 ? !attributes.flag('is_test') : mode && numberIn(mode) !== 0;
     const maskType = opset < 10 ? x.dtype : 'bool';
-    if (!isTraining) return [x, broadcast(scalar(maskType, 1), x.shape)];
+    // Operator sets 7 to 11 leave the mask open outside training, and onnxruntime clears it.
+    const mask = Number(opset < 7 || opset >= 12);
+    if (!isTraining) return [x, broadcast(scalar(maskType, mask), x.shape)];
     const dropped = checkRatio(convert(reshape(ratio, []), wide(x.dtype)), label);
     const isKept = elementwise('lessOrEqual', dropped, draw(dropped.dtype, x.shape));
     const result = widened(x, (all) => select(isKept, divide(all, subtract(1, dropped)), 0));

@@ -28,7 +28,7 @@ import {
   type Value,
   widened,
 } from '@tensorport/graph/ir';
-import { axesIn, axisIn, intsFrom, numberIn } from './arguments.js';
+import { axisIn, axisSetIn, intsFrom, numberIn } from './arguments.js';
 import { positionOf } from './extreme.js';
 import { logSumExp } from './logits.js';
 import { lpNorm } from './norms.js';
@@ -42,7 +42,9 @@ function reduction(compute: Reduce): Operator {
     const rank = x.shape.length;
     const given = intsFrom(input, attributes, 'axes') ?? [];
     const emptyMeansAll = !attributes.flag('noop_with_empty_axes');
-    const axes = given.length === 0 && emptyMeansAll ? axesFrom(0, rank) : axesIn(rank, given);
+    // PyTorch lets a scalar be reduced along an axis.
+    const isAll = rank === 0 || (given.length === 0 && emptyMeansAll);
+    const axes = isAll ? axesFrom(0, rank) : axisSetIn(rank, given);
     const result = widened(x, (wide) => compute(wide, axes));
     if (attributes.flag('keepdims', true)) return result;
     return reshape(
@@ -69,6 +71,12 @@ function logSum(x: Value, axes: readonly number[]): Value {
   return select(less(elementwise('abs', total), Infinity), log(total), beyondRange);
 }
 
+/** The standard leaves the mean of nothing open, and onnxruntime gives 0. */
+function mean(x: Value, axes: readonly number[]): Value {
+  const isEmpty = axes.some((axis) => dims.equal(sizeOf(x, axis), 0));
+  return (isEmpty ? sum : scaledMeanInPlace)(x, axes);
+}
+
 /** Rounds toward zero. Quotients and remainders are summed apart, since the whole sum could wrap. */
 function integerMean(input: Value, axes: readonly number[]): Value {
   const x = input.dtype === 'uint64' ? input : convert(input, 'int64');
@@ -89,9 +97,7 @@ export const ReduceL2 = realReduction((x, axes) => lpNorm(x, axes, 2));
 export const ReduceLogSum = realReduction(logSum);
 export const ReduceLogSumExp = realReduction(logSumExp);
 export const ReduceMax = reduction((x, axes) => reduceInPlace(x, 'maximum', axes));
-export const ReduceMean = reduction((x, axes) =>
-  (isFloat(x.dtype) ? scaledMeanInPlace : integerMean)(x, axes),
-);
+export const ReduceMean = reduction((x, axes) => (isFloat(x.dtype) ? mean : integerMean)(x, axes));
 export const ReduceMin = reduction((x, axes) => reduceInPlace(x, 'minimum', axes));
 export const ReduceProd = reduction((x, axes) => reduceInPlace(x, 'multiply', axes));
 export const ReduceSum = reduction(sum);
@@ -99,10 +105,12 @@ export const ReduceSumSquare = reduction(sumOfSquares);
 
 function search(extreme: 'maximum' | 'minimum'): Operator {
   return operator(1, ({ inputs: [x], attributes }) => {
-    const axis = axisIn(x.shape.length, attributes.int('axis', 0));
+    const [given, keeps] = [attributes.int('axis', 0), attributes.flag('keepdims', true)];
     const tie = attributes.flag('select_last_index') ? 'last' : 'first';
+    if (x.shape.length === 0) return scalar('int64', 0);
+    const axis = axisIn(x.shape.length, given);
     const found = positionOf(extreme, x, axis, tie);
-    return attributes.flag('keepdims', true) ? found : reshape(found, x.shape.toSpliced(axis, 1));
+    return keeps ? found : reshape(found, x.shape.toSpliced(axis, 1));
   });
 }
 

@@ -1,12 +1,11 @@
 // Pooling over regions of an image. How many samples a bin takes depends on its region's size, so with
 // no kernel the greatest count is read back first.
 
-import * as dims from '@tensorport/graph/dims';
+import type * as dims from '@tensorport/graph/dims';
 import {
   add,
   type Bins,
   broadcast,
-  check,
   clampTo,
   convert,
   divide,
@@ -35,10 +34,11 @@ import {
 import { sizeIn } from './arguments.js';
 import { Attributes } from './attributes.js';
 import { countIn } from './convolve.js';
-import { checkFloats, checkRank, checkShape } from './expectations.js';
+import { checkShape } from './expectations.js';
+import { checkRegions, imagesOf } from './image-regions.js';
 import { wideFloat } from './moments.js';
 import { type Call, type Operator, operator, partOf } from './operator.js';
-import { channelsLast, filledSpaceOf, kernelShapeIn } from './sliding.js';
+import { channelsLast, kernelShapeIn } from './sliding.js';
 
 /** A node's bins along the height and the width, and what pools them given room for their samples. */
 interface Plan {
@@ -125,19 +125,6 @@ function overRegions(inputCount: 2 | 3, planOf: (call: Call<2>) => Plan): Operat
       ];
     },
   };
-}
-
-function checkRegions(x: Value, rois: Value, width: number): void {
-  checkFloats(x, rois);
-  checkRank('the input', x, 4);
-  filledSpaceOf(x);
-  checkShape('the regions', rois, [rois.shape[0] ?? 1, width]);
-}
-
-function imagesOf(indices: Value, x: Value, label: string): Value {
-  const problem = `${label}: a region's image must be from {low} to {high}, but is {found}`;
-  const wide = convert(indices, 'int64');
-  return check(wide, wide, { low: 0, high: dims.subtract(sizeOf(x, 0), 1), problem });
 }
 
 /** Corners are `[left, top, right, bottom]`. Each end is a column. */

@@ -1,7 +1,8 @@
-import { badFile, invalid, unsupported } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  asRows,
   axesFrom,
   broadcast,
   convert,
@@ -45,11 +46,18 @@ const TRANSFORMS = [
   'tf_crop_and_resize',
 ] as const;
 
+const CUBIC_SLOPE = -0.75;
+
+/** More than the rounding error of a blend, so that one that is whole in truth does not lose a unit. */
+const LEEWAY = 1e-4;
+
 interface Method extends Pick<Interpolation, 'mode' | 'cubicSlope' | 'excludesOutside'> {
   readonly transform: (typeof TRANSFORMS)[number];
   readonly rounding: (scaling: Scaling) => Interpolation['rounding'];
   readonly antialiases?: boolean;
   readonly extrapolation?: number;
+  /** Set if the last corner of an axis that shrinks lies at its length before rounding. */
+  readonly shrinksToFraction?: boolean;
 }
 
 /** What happens to one axis. A region's ends are fractions of its length. */
@@ -75,7 +83,7 @@ export const Resize = operator([1, 4], ({ inputs, attributes, opset }) => {
     .map((y) => (y?.shape.some((size) => dims.equal(size, 0)) ? undefined : y));
   const rank = x.shape.length;
   const axes = axesIn(rank, attributes.ints('axes', axesFrom(0, rank)));
-  const method = methodOf(attributes);
+  const method = methodOf(attributes, opset);
   const scalings = scalingsOf(x, axes, scales, sizes, attributes);
   const isCrop = method.transform === 'tf_crop_and_resize';
   const changes = axes.map((axis, at) => ({
@@ -94,27 +102,33 @@ function resizeAsOfOld(
 ): Value {
   if (!scales) throw badFile('it has no scales');
   const changes = scaledAll(x.shape, scales).map((scaling, axis) => ({ ...scaling, axis }));
-  const mode = attributes.choice('mode', ['nearest', 'linear', 'bilinear']);
+  const mode = attributes.choice('mode', ['nearest', 'linear', 'bilinear', 'cubic']);
   return resize(x, changes, {
     transform: 'asymmetric',
-    mode: mode === 'nearest' ? mode : 'linear',
-    cubicSlope: 0,
+    mode: mode === 'bilinear' ? 'linear' : mode,
+    cubicSlope: CUBIC_SLOPE,
     excludesOutside: false,
-    rounding: ({ to, from }) => (dims.less(to, from) ? 'ceil' : 'floor'),
+    rounding: roundingOfOld,
   });
 }
 
-function methodOf(attributes: Attributes): Method {
-  const roundings = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil'] as const;
+function roundingOfOld({ to, from }: Scaling): Interpolation['rounding'] {
+  return dims.less(to, from) ? 'ceil' : 'floor';
+}
+
+function methodOf(attributes: Attributes, opset: number): Method {
+  const roundings = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil', ''] as const;
   const rounding = attributes.choice('nearest_mode', roundings);
   return {
     transform: attributes.choice('coordinate_transformation_mode', TRANSFORMS),
     mode: attributes.choice('mode', ['nearest', 'linear', 'cubic']),
-    cubicSlope: attributes.float('cubic_coeff_a', -0.75),
-    rounding: () => rounding,
+    cubicSlope: attributes.float('cubic_coeff_a', CUBIC_SLOPE),
+    rounding: rounding ? () => rounding : roundingOfOld,
     antialiases: attributes.flag('antialias'),
     excludesOutside: attributes.flag('exclude_outside'),
     extrapolation: attributes.float('extrapolation_value', 0),
+    // The standard's examples for operator set 19 say so. onnxruntime and PyTorch never do.
+    shrinksToFraction: opset === 19,
   };
 }
 
@@ -130,8 +144,11 @@ function scalingsOf(
   const lengths = axes.map((axis) => sizeOf(x, axis));
   if (scales && !sizes) return scaledAll(lengths, realsIn(scales));
   if (scales || !sizes) throw badFile('it needs either scales or sizes, and not both');
-  checkShape('the sizes', sizes, [axes.length]);
-  const own = shapeIn(sizes).map((to, at) => ({ to, from: lengths[at] as dims.Dim, length: to }));
+  const stated = shapeIn(sizes);
+  if (stated.length !== axes.length) {
+    throw invalid(`it needs ${axes.length} sizes, but has ${stated.length}`);
+  }
+  const own = stated.map((to, at) => ({ to, from: lengths[at] as dims.Dim, length: to }));
   const isEmpty = ({ from }: Scaling): boolean => dims.equal(from, 0);
   if (own.some((one) => isEmpty(one) && (policy !== 'stretch' || !dims.equal(one.to, 0)))) {
     throw invalid('an empty axis cannot be resized');
@@ -147,8 +164,9 @@ function scaledAll(lengths: readonly dims.Dim[], scales: readonly Real[]): Scali
   return lengths.map((length, at) => scaledBy(length, scales[at] as Real));
 }
 
-function regionIn(roi: Value | undefined, at: number, count: number): [Value, Value] {
-  if (!roi) throw badFile('tf_crop_and_resize needs the input roi');
+function regionIn(given: Value | undefined, at: number, count: number): [Value, Value] {
+  if (!given) return [scalar('float32', 0), scalar('float32', 1)];
+  const roi = asRows(given);
   checkShape('roi', roi, [2 * count]);
   const end = (position: number): Value => reshape(narrow(wideFloat(roi), 0, position, 1), []);
   return [end(at), end(at + count)];
@@ -158,21 +176,26 @@ function resize(input: Value, all: readonly Change[], method: Method): Value {
   const changes = all.filter(({ to, from, region }) => region || !dims.equal(to, from));
   const shape = input.shape.map((size, at) => all.find(({ axis }) => axis === at)?.length ?? size);
   if (shape.some((size) => dims.equal(size, 0))) return broadcast(scalar(input.dtype, 0), shape);
-  if (changes.length === 0) return input;
+  // onnxruntime and PyTorch leave the input alone where a scale is too near 1 to change its shape.
+  const isIdle = ({ axis, length, region }: Change): boolean =>
+    !region && dims.equal(length, sizeOf(input, axis));
+  if (changes.every(isIdle)) return input;
+  const made = method.antialiases ? changes.filter((change) => !isIdle(change)) : changes;
   const apply = (x: Value): Value =>
-    changes.reduce((part, change) => changed(part, change, method), x);
-  return method.mode === 'nearest' ? apply(input) : asFloats(input, apply);
+    made.reduce((part, change) => changed(part, change, method), x);
+  return method.mode === 'nearest' ? apply(input) : asFloats(input, apply, method);
 }
 
-/** Integers come back rounded, and within their range. */
-function asFloats(x: Value, compute: (x: Value) => Value): Value {
+/** Integers come back within their range. As in onnxruntime, a plain linear blend rounds toward zero. */
+function asFloats(x: Value, compute: (x: Value) => Value, { mode, antialiases }: Method): Value {
   if (isFloat(x.dtype)) return convert(compute(wideFloat(x)), x.dtype);
   if (x.dtype === 'bool') throw badFile('it cannot interpolate bool');
   const [least, greatest] = rangeOf(x.dtype).map(Number) as [number, number];
-  const rounded = elementwise(
-    'round',
-    compute(convert(x, greatest < 2 ** 16 ? 'float32' : 'float64')),
-  );
+  const blend = compute(convert(x, greatest < 2 ** 8 ? 'float32' : 'float64'));
+  const rounded =
+    mode === 'linear' && !antialiases
+      ? add(blend, multiply(elementwise('sign', blend), LEEWAY))
+      : elementwise('round', blend);
   return convert(minimum(maximum(rounded, least), greatest), x.dtype);
 }
 
@@ -205,7 +228,8 @@ function changed(x: Value, change: Change, method: Method): Value {
   return select(broadcast(equal(fractions, inside), y.shape, [axis]), y, fill);
 }
 
-function lineOf(size: dims.Dim, { to, from, length }: Scaling, { transform }: Method): Line {
+function lineOf(size: dims.Dim, { to, from, length }: Scaling, method: Method): Line {
+  const { transform } = method;
   const halves = (offset: dims.Dim): Line => [dims.multiply(from, 2), offset, dims.multiply(to, 2)];
   const [last, lastResized] = [dims.subtract(size, 1), dims.subtract(length, 1)];
   const isPinned = transform === 'align_corners' || transform === 'pytorch_half_pixel';
@@ -214,11 +238,9 @@ function lineOf(size: dims.Dim, { to, from, length }: Scaling, { transform }: Me
     case 'asymmetric':
       return [from, 0, to];
     case 'align_corners':
-      if (dims.equal(dims.multiply(length, from), dims.multiply(size, to))) {
-        return [last, 0, lastResized];
-      }
-      // Releases of the standard disagree on whether the last corner is that of the rounded length.
-      throw unsupported('align_corners with a scale that does not give a whole length');
+      return method.shrinksToFraction && dims.less(to, from)
+        ? [dims.multiply(last, from), 0, dims.subtract(dims.multiply(size, to), from)]
+        : [last, 0, lastResized];
     case 'tf_half_pixel_for_nn':
       return halves(from);
     case 'half_pixel_symmetric':

@@ -1,6 +1,6 @@
 // Scan is a Loop whose body picks a row of each scanned input.
 
-import { badFile, invalid, unsupported } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   axesFrom,
@@ -14,8 +14,10 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import type { Graph, Node } from '../read/graph.js';
+import type { Names } from '../read/scopes.js';
 import { axisIn } from './arguments.js';
 import { Attributes } from './attributes.js';
+import { fill, prefix, splitBatched } from './batched-scan.js';
 import { Loop } from './control.js';
 import { countedLoop } from './counted-loop.js';
 import { allOf, type Operator, operator, partOf } from './operator.js';
@@ -52,43 +54,51 @@ function reversed(rows: Value): Value {
 
 export const Scan: Operator = {
   ...Loop,
-  parts: { length, row, arrange },
-  split(node, names) {
-    if (node.opset < 9) throw unsupported('Scan before operator set 9');
-    const attributes = new Attributes(node.attributes);
-    const [body, stateCount] = bodyOf(node, attributes);
-    const [state, scanned] = [node.inputs.slice(0, stateCount), node.inputs.slice(stateCount)];
-    const results = node.outputs.slice(stateCount);
-    const reads = waysOf(attributes, 'input', scanned.length);
-    const writes = waysOf(attributes, 'output', body.outputs.length - stateCount);
-    attributes.checkAllRead();
-
-    const count = names.fresh('length');
-    const stacked = results.map((name) => name && names.fresh(name));
-    const rows = (step: string): Node[] =>
-      body.inputs
-        .slice(stateCount)
-        .map(({ name }, at) => partOf(node, 'row', [scanned[at] as string, step], name, reads[at]));
-    const loop = countedLoop(node, names, {
-      count,
-      initial: state,
-      outputs: [...node.outputs.slice(0, stateCount), ...stacked],
-      reads: scanned,
-      body: (step) => ({
-        ...body,
-        inputs: body.inputs.slice(0, stateCount),
-        nodes: [...rows(step), ...body.nodes],
-      }),
-    });
-    return [
-      partOf(node, 'length', scanned, count, { axes: reads.flatMap(({ axis }) => axis) }),
-      loop,
-      ...results.flatMap((name, at) =>
-        name ? partOf(node, 'arrange', [stacked[at] as string], name, writes[at]) : [],
-      ),
-    ];
+  parts: { length, row, arrange, prefix, fill },
+  split(given, names) {
+    if (given.opset >= 9) return asLoop(given, names);
+    const [lengths = '', ...inputs] = given.inputs;
+    const node = { ...given, inputs };
+    const [body, stateCount] = bodyOf(node, new Attributes(node.attributes));
+    const splitEntry = (entry: Node): Node[] => asLoop(entry, names);
+    return splitBatched({ node, lengths, body, stateCount, splitEntry }, names);
   },
 };
+
+function asLoop(node: Node, names: Names): Node[] {
+  const attributes = new Attributes(node.attributes);
+  const [body, stateCount] = bodyOf(node, attributes);
+  const [state, scanned] = [node.inputs.slice(0, stateCount), node.inputs.slice(stateCount)];
+  const results = node.outputs.slice(stateCount);
+  const reads = waysOf(attributes, 'input', scanned.length);
+  const writes = waysOf(attributes, 'output', body.outputs.length - stateCount);
+  attributes.checkAllRead();
+
+  const count = names.fresh('length');
+  const stacked = results.map((name) => name && names.fresh(name));
+  const rows = (step: string): Node[] =>
+    body.inputs
+      .slice(stateCount)
+      .map(({ name }, at) => partOf(node, 'row', [scanned[at] as string, step], name, reads[at]));
+  const loop = countedLoop(node, names, {
+    count,
+    initial: state,
+    outputs: [...node.outputs.slice(0, stateCount), ...stacked],
+    reads: scanned,
+    body: (step) => ({
+      ...body,
+      inputs: body.inputs.slice(0, stateCount),
+      nodes: [...rows(step), ...body.nodes],
+    }),
+  });
+  return [
+    partOf(node, 'length', scanned, count, { axes: reads.flatMap(({ axis }) => axis) }),
+    loop,
+    ...results.flatMap((name, at) =>
+      name ? partOf(node, 'arrange', [stacked[at] as string], name, writes[at]) : [],
+    ),
+  ];
+}
 
 /** The body, and how many of its inputs are state. */
 function bodyOf({ inputs, outputs }: Node, attributes: Attributes): [Graph, number] {

@@ -1,55 +1,51 @@
 // Operators that pick the elements that are not zero.
 
-import { badFile, invalid } from '@tensorport/graph';
+import { badFile } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
-import {
-  asRows,
-  check,
-  describe,
-  gather,
-  nonZero,
-  positionsOfMarks,
-  sizeOf,
-} from '@tensorport/graph/ir';
-import { axisIn, sizeIn } from './arguments.js';
+import { asRows, gather, narrow, nonZero, positionsOfMarks, sizeOf } from '@tensorport/graph/ir';
+import type { Node } from '../read/graph.js';
+import type { Names } from '../read/scopes.js';
+import { sizeIn } from './arguments.js';
 import { recount } from './counts.js';
 import { count } from './marks.js';
 import { type Operator, operator, partOf } from './operator.js';
+import { slicesOf } from './positions.js';
 
-export const NonZero = counting(operator(2, ({ inputs: [x, total] }) => nonZero(x, sizeIn(total))));
+export const NonZero: Operator = {
+  ...operator(2, ({ inputs: [x, total] }) => nonZero(x, sizeIn(total))),
+  leastInputs: 1,
+  mostInputs: 1,
+  parts: { count, recount },
+  split: (node, names) => counting(node, node.inputs.slice(0, 1), names),
+};
 
-export const Compress = counting(
-  operator(3, ({ inputs: [given, condition, total], attributes, label }) => {
-    if (condition.dtype !== 'bool') {
-      throw badFile(`a condition must be bool, not ${condition.dtype}`);
-    }
-    if (condition.shape.length !== 1) {
-      throw invalid(`the condition must have one axis, but is ${describe(condition)}`);
-    }
-    const x = attributes.has('axis') ? given : asRows(given);
-    const axis = axisIn(x.shape.length, attributes.int('axis', 0));
-    const positions = positionsOfMarks(condition, sizeIn(total));
-    const problem = `${label}: the condition picks position {found}, but the last is {high}`;
-    const range = { low: 0, high: dims.subtract(sizeOf(x, axis), 1), problem };
-    const canExceed = dims.less(sizeOf(x, axis), sizeOf(condition, 0));
-    return gather(x, canExceed ? check(positions, positions, range) : positions, axis);
+/** The condition as a vector, without what lies past the end of the axis. */
+const fit = operator(2, ({ inputs: [given, condition], attributes }) => {
+  if (condition.dtype !== 'bool') throw badFile(`a condition must be bool, not ${condition.dtype}`);
+  const [{ x, axis }, marks] = [slicesOf(given, attributes), asRows(condition)];
+  const size = sizeOf(x, axis);
+  return dims.less(size, sizeOf(marks, 0)) ? narrow(marks, 0, 0, size) : marks;
+});
+
+export const Compress: Operator = {
+  ...operator(3, ({ inputs: [given, condition, total], attributes }) => {
+    const { x, axis } = slicesOf(given, attributes);
+    return gather(x, positionsOfMarks(condition, sizeIn(total)), axis);
   }),
-);
+  leastInputs: 2,
+  mostInputs: 2,
+  parts: { fit, count, recount },
+  split(node, names) {
+    const [[x = '', given = ''], condition] = [node.inputs, names.fresh('condition')];
+    return [
+      { ...partOf(node, 'fit', [x, given], condition), attributes: node.attributes },
+      ...counting(node, [x, condition], names),
+    ];
+  },
+};
 
-/** An operator whose last input is not the node's own, but counts the nonzero elements of that. */
-function counting({ lower, leastInputs }: Operator): Operator {
-  return {
-    leastInputs: leastInputs - 1,
-    mostInputs: leastInputs - 1,
-    lower,
-    parts: { count, recount },
-    split(node, names) {
-      const inputs = node.inputs.filter(Boolean);
-      const name = names.fresh('count');
-      return [
-        partOf(node, 'recount', inputs.slice(-1), name),
-        { ...node, inputs: [...inputs, name] },
-      ];
-    },
-  };
+/** The node with these inputs and then one more, which counts the nonzero elements of the last. */
+function counting(node: Node, inputs: readonly string[], names: Names): Node[] {
+  const name = names.fresh('count');
+  return [partOf(node, 'recount', inputs.slice(-1), name), { ...node, inputs: [...inputs, name] }];
 }

@@ -14,7 +14,7 @@ import {
   type Value,
   vector,
 } from '@tensorport/graph/ir';
-import { axesIn, axisIn, intsFrom, shapeIn, sizesIn } from './arguments.js';
+import { axesIn, axisIn, axisSetIn, intsFrom, shapeIn, sizesIn } from './arguments.js';
 import type { Attributes } from './attributes.js';
 import { allOf, operator } from './operator.js';
 
@@ -65,7 +65,7 @@ export const Squeeze = operator([1, 2], ({ inputs: [x, input], attributes }) => 
   const given = intsFrom(input, attributes, 'axes');
   const all = axesFrom(0, x.shape.length);
   const isOne = (axis: number): boolean => dims.equal(sizeOf(x, axis), 1);
-  const axes = given?.length ? axesIn(x.shape.length, given) : all.filter(isOne);
+  const axes = given?.length ? axisSetIn(x.shape.length, given) : all.filter(isOne);
   if (!axes.every(isOne)) {
     throw invalid(`the axes [${axes.join(', ')}] of ${dims.format(x.shape)} must have a size of 1`);
   }
@@ -100,8 +100,25 @@ export const Expand = operator(2, ({ inputs: [x, shape] }) =>
 
 export const Concat = operator([1, Infinity], ({ inputs, attributes, opset }) => {
   const axis = attributes.int('axis', opset < 4 ? 1 : undefined);
-  return concat(allOf(inputs), axisIn(inputs[0].shape.length, axis));
+  const parts = joinable(allOf(inputs), axis);
+  return concat(parts, axisIn((parts[0] as Value).shape.length, axis));
 });
+
+/**
+ * The parts without those empty ones whose shapes do not suit the rest. PyTorch starts a list with an empty
+ * vector, and a loop that never runs cannot know the shape of its rows.
+ */
+function joinable(parts: readonly Value[], axis: number): readonly Value[] {
+  const rest = ({ shape }: Value): dims.Dim[] => shape.toSpliced(axis, 1);
+  const suits = (a: Value, b: Value): boolean =>
+    a.shape.length === b.shape.length && dims.equalShapes(rest(a), rest(b));
+  const [first] = parts as [Value];
+  if (parts.every((part) => suits(part, first))) return parts;
+  const isEmpty = ({ shape }: Value): boolean => shape.some((size) => dims.equal(size, 0));
+  const hasAxis = ({ shape }: Value): boolean => shape.at(axis) !== undefined;
+  const pattern = parts.find((part) => !isEmpty(part)) ?? parts.find(hasAxis) ?? first;
+  return parts.filter((part) => suits(part, pattern) || !isEmpty(part));
+}
 
 export const Split = operator([1, 2], ({ inputs: [x, split], attributes, opset, outputCount }) => {
   const axis = axisIn(x.shape.length, attributes.int('axis', 0));

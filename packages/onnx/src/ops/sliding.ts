@@ -9,6 +9,7 @@ import {
   pad,
   type Sliding,
   scalar,
+  slice,
   spanOf,
   transpose,
   type Value,
@@ -34,14 +35,15 @@ export function filledSpaceOf(x: Value): Dim[] {
   throw invalid(`the shape ${format(x.shape)} has nothing to sample`);
 }
 
-/** An attribute with `count` integers of `least` or more, which is also their default. */
+/** An attribute with `count` integers of `least` or more. That is also the default, for an empty one too. */
 export function listIn(
   attributes: Attributes,
   name: string,
   count: number,
   least: number,
 ): readonly number[] {
-  const list = attributes.ints(name, Array(count).fill(least));
+  const list = attributes.ints(name, []);
+  if (list.length === 0) return Array(count).fill(least);
   if (list.length === count && list.every((entry) => entry >= least)) return list;
   throw badFile(
     `the attribute "${name}" must hold ${count} integers of ${least} or more, but is ${format(list)}`,
@@ -54,8 +56,15 @@ export function kernelShapeIn(
   rank: number,
   name = 'kernel_shape',
 ): readonly number[] {
-  if (!attributes.has(name)) throw badFile(`the attribute "${name}" is missing`);
+  if (!attributes.optionalInts(name)?.length) throw badFile(`the attribute "${name}" is missing`);
   return listIn(attributes, name, rank, 1);
+}
+
+/** The attribute `pads`, which `auto_pad` overrules. With `mayCrop`, a negative amount takes elements away. */
+export function padsIn(attributes: Attributes, rank: number, mayCrop = false): readonly number[] {
+  const given = attributes.ints('pads', []);
+  if (autoPadOf(attributes) !== 'NOTSET') return Array(2 * rank).fill(0);
+  return mayCrop && given.length === 2 * rank ? given : listIn(attributes, 'pads', 2 * rank, 0);
 }
 
 /** Reads `strides`, `dilations`, `pads` and `auto_pad`. */
@@ -63,15 +72,13 @@ export function placementOf(
   space: readonly Dim[],
   kernel: readonly Dim[],
   attributes: Attributes,
+  mayCrop = false,
 ): Placement {
   const rank = space.length;
   const strides = listIn(attributes, 'strides', rank, 1);
   const dilations = listIn(attributes, 'dilations', rank, 1);
-  const pads = listIn(attributes, 'pads', 2 * rank, 0);
+  const pads = padsIn(attributes, rank, mayCrop);
   const mode = autoPadOf(attributes);
-  if (mode !== 'NOTSET' && pads.some((amount) => amount > 0)) {
-    throw badFile(`it has both the pads ${format(pads)} and the auto_pad ${mode}`);
-  }
   if (mode === 'NOTSET' || mode === 'VALID') {
     return { strides, dilations, before: pads.slice(0, rank), after: pads.slice(rank) };
   }
@@ -88,7 +95,8 @@ export function placementOf(
 }
 
 export function autoPadOf(attributes: Attributes): string {
-  return attributes.choice('auto_pad', ['NOTSET', 'VALID', 'SAME_UPPER', 'SAME_LOWER']);
+  const modes = ['NOTSET', 'VALID', 'SAME_UPPER', 'SAME_LOWER', ''] as const;
+  return attributes.choice('auto_pad', modes) || 'NOTSET';
 }
 
 /** How much longer an axis must be to hold `count` windows. */
@@ -101,9 +109,17 @@ export function paddedSpace(space: readonly Dim[], { before, after }: Placement)
   return space.map((length, axis) => dims.sum([before[axis] as Dim, length, after[axis] as Dim]));
 }
 
-/** Pads the spatial axes of `[N, ...space, C]`. */
+/** Pads the spatial axes of `[N, ...space, C]`, or crops them by a negative number. */
 export function padSpace(x: Value, fill: Element, { before, after }: Placement): Value {
-  return pad(x, scalar(x.dtype, fill), [0, ...before, 0], [0, ...after, 0]);
+  const ends = [before, after].map((amounts) => [0, ...amounts, 0]);
+  const cut = (amount: Dim): number => (dims.isNumber(amount) && amount < 0 ? -amount : 0);
+  const [front = [], back = []] = ends.map((amounts) => amounts.map(cut));
+  const kept = x.shape.map((size, at) => dims.subtract(size, (front[at] ?? 0) + (back[at] ?? 0)));
+  if (kept.some((size, at) => size !== x.shape[at] && dims.less(size, 0))) {
+    throw invalid(`the pads ${format([...before, ...after])} remove more than there is`);
+  }
+  const [first = [], last = []] = ends.map((amounts) => amounts.map((n) => dims.add(n, cut(n))));
+  return pad(slice(x, front, kept), scalar(x.dtype, fill), first, last);
 }
 
 /**

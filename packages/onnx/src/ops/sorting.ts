@@ -30,9 +30,9 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import { axisIn, sizeIn } from './arguments.js';
-import type { Attributes } from './attributes.js';
 import { count } from './marks.js';
 import { type Operator, operator, partOf } from './operator.js';
+import { slicesOf } from './positions.js';
 
 export const TopK = operator([1, 2], ({ inputs: [x, input], attributes }) => {
   const axis = axisIn(x.shape.length, attributes.int('axis', -1));
@@ -85,11 +85,6 @@ export const Unique: Operator = {
     ];
   },
 };
-
-function slicesOf(x: Value, attributes: Attributes): { x: Value; axis: number } {
-  if (!attributes.has('axis')) return { x: asRows(x), axis: 0 };
-  return { x, axis: axisIn(x.shape.length, attributes.int('axis')) };
-}
 
 /** Integers in the dictionary order of a matrix's columns. Each round merges its rows in pairs. */
 function keysOfColumns(matrix: Value): Value {
