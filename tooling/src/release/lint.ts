@@ -5,8 +5,7 @@ import { ToolingError } from '../errors.js';
 
 const LINTERS = [
   ['publint', 'run', '--strict'],
-  // The packages are ES modules alone, so that `require` and `import` load one copy.
-  ['attw', '--profile=esm-only', '--no-definitely-typed'],
+  ['attw', '--no-definitely-typed'],
 ] as const;
 
 /** Runs publint and are-the-types-wrong on each tarball, and throws with all that they report. */

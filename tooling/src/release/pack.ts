@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { ToolingError } from '../errors.js';
 import { ARCHITECTURES, type Architecture, supportedArchitecture } from '../platform.js';
+import { withCommonJs } from './commonjs.js';
 import { thirdPartyLicenses } from './licenses.js';
 import {
   listPublished,
@@ -29,7 +30,9 @@ export async function packRelease(root: string, options: PackOptions = {}): Prom
   const tarballs: string[] = [];
   for (const source of only?.map((name) => findPackage(published, name)) ?? published) {
     const whole = await contentsOf(root, source);
-    for (const contents of source.isRuntime ? splitRuntime(whole, folder) : [whole]) {
+    for (const contents of source.isRuntime
+      ? splitRuntime(whole, folder)
+      : [withCommonJs(whole, source.directory)]) {
       tarballs.push(await writeTarball(folder, contents, level));
     }
   }

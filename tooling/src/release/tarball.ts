@@ -9,6 +9,8 @@ export interface Contents {
   readonly manifest: Manifest;
   /** Where each file or folder comes from, by its path in the package. */
   readonly files: Readonly<Record<string, string>>;
+  /** Files that exist in the tarball alone, by their paths there. */
+  readonly texts?: Readonly<Record<string, string>>;
 }
 
 /** With one date for every file, the same contents give the same bytes, and lock files hold. */
@@ -24,14 +26,14 @@ export async function writeTarball(
   const [tarball, record] = [join(folder, name), join(folder, '.inputs', `${name}.json`)];
   const files = listSources(contents);
   const stamps = files.map(([path, source]) => [path, stamp(source)]);
-  const inputs = JSON.stringify([contents.manifest, level, stamps]);
+  const inputs = JSON.stringify([contents.manifest, contents.texts, level, stamps]);
   if (existsSync(tarball) && existsSync(record) && (await readFile(record, 'utf8')) === inputs) {
     return tarball;
   }
   await mkdir(dirname(record), { recursive: true });
   const stage = await mkdtemp(join(folder, '.partial-'));
   try {
-    await rename(await archive(stage, contents.manifest, files, level), tarball);
+    await rename(await archive(stage, contents, files, level), tarball);
     await writeFile(record, inputs);
   } finally {
     await rm(stage, { recursive: true });
@@ -59,7 +61,7 @@ function stamp(path: string): string {
 /** Lays the package out with links, since a runtime is too large to copy. */
 async function archive(
   stage: string,
-  manifest: Manifest,
+  { manifest, texts }: Contents,
   files: Sources,
   level: number,
 ): Promise<string> {
@@ -68,11 +70,15 @@ async function archive(
     await mkdir(dirname(link), { recursive: true });
     await symlink(source, link);
   }
-  await writeFile(join(stage, 'package/package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+  const written = Object.entries({
+    'package.json': `${JSON.stringify(manifest, null, 2)}\n`,
+    ...texts,
+  });
+  for (const [path, text] of written) await writeFile(join(stage, 'package', path), text);
   const file = join(stage, 'package.tgz');
   await create(
     { file, cwd: stage, follow: true, portable: true, mtime: FILE_DATE, gzip: { level } },
-    ['package.json', ...files.map(([path]) => path)].map((path) => `package/${path}`),
+    [...written, ...files].map(([path]) => `package/${path}`),
   );
   return file;
 }
