@@ -108,6 +108,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree
+      '@tensorport/onnx-builder':
+        specifier: workspace:*
+        version: link:../examples/onnx-builder
       '@tensorport/onnxruntime-compat':
         specifier: workspace:*
         version: link:../packages/onnxruntime-compat
