@@ -46,6 +46,8 @@ interface Cell {
   readonly gates: number;
   /** How many tensors its state has. The first is its output. */
   readonly states: number;
+  /** How many more numbers follow those in the state. They start as zeros, and are no output. */
+  readonly moreState?: dims.Dim;
   readonly activations: readonly string[];
   /** Set if the weights are 8-bit codes, which `prepare` must then multiply by itself. */
   readonly isQuantized?: true;
@@ -132,6 +134,7 @@ function layerOf(call: Call<3>, cell: Cell, directions: number, isBatchFirst: bo
     checkShape('an initial state', state, [...leading, hidden]);
     return state ? arranged(state) : zeros(directions, batch, hidden);
   });
+  if (cell.moreState) initial.push(zeros(directions, batch, cell.moreState));
   const isActive = lengths && activeSteps(lengths, x, call.label);
   return {
     // Steps after the longest sequence must not widen the range that is quantized.

@@ -1,4 +1,7 @@
 import type { Family } from '../../operator.js';
+import * as attentionLstm from './attention-lstm.js';
+import * as repeats from './repeats.js';
+import * as searches from './searches.js';
 
 /** The operators that generate tokens, and their aids. */
-export const SEARCH: readonly Family[] = [];
+export const SEARCH: readonly Family[] = [attentionLstm, repeats, searches];
