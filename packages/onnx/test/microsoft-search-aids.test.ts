@@ -10,7 +10,7 @@ function attentionLstm(draw) {
   const ways = direction === 'bidirectional' ? 2 : 1;
   const [steps, batch, size, hidden, depth, length, width] = draw.list(7, () => draw.int(1, 4));
   const layer = draw.maybe(draw.tensor([ways, hidden + depth, draw.int(1, 3)]));
-  // The peer misplaces its results unless the first sequence is whole.
+  // The peer writes no steps after the longest sequence, so the first is whole.
   const lengths = (most) =>
     fed(hostTensor('int32', [batch], draw.list(batch, () => draw.int(1, most)).with(0, most)));
   const inputs = [
