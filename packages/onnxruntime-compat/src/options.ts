@@ -1,6 +1,5 @@
 // Options without effect are checked too, so that a mistake fails here as it does in onnxruntime-node.
 
-import { TensorportError } from '@tensorport/core';
 import { isSize } from '@tensorport/core/backend';
 import type { InferenceSession } from 'onnxruntime-common';
 import { wrongValue } from './errors.js';
@@ -38,11 +37,6 @@ const RUN_RULES: Rules<InferenceSession.RunOptions> = { logSeverityLevel: SEVERI
 
 export function checkSessionOptions(options: SessionOptions): void {
   check(options, SESSION_RULES);
-  if (options.optimizedModelFilePath) {
-    throw new TensorportError('UNSUPPORTED', 'optimizedModelFilePath is not supported.', {
-      fix: 'Leave it out: compiled programs are kept in the compile cache.',
-    });
-  }
 }
 
 export function checkRunOptions(options: InferenceSession.RunOptions): void {

@@ -10,6 +10,7 @@ import type {
 import { externalDataOf } from './external-data.js';
 import { KeptFeeds } from './kept-feeds.js';
 import { metadataOf } from './metadata.js';
+import { writeOptimized } from './optimized-file.js';
 import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
 import { noteFed, Outputs } from './outputs.js';
 import { connectFirst } from './providers.js';
@@ -53,6 +54,7 @@ export class Session implements InferenceSessionHandler {
         allowSaved: false,
         looseScalars: true,
       });
+      await writeOptimized(source, options, externalData);
       return new Session(realm, model, share);
     } catch (error) {
       await model?.dispose();

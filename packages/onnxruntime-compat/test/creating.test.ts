@@ -116,11 +116,6 @@ test('options that only tune onnxruntime are accepted', () =>
     return session.run(sampleFeeds(ort));
   }));
 
-test('optimizedModelFilePath is refused, since no file would appear', async () => {
-  const options = { optimizedModelFilePath: join(folder, 'optimized.onnx') };
-  await expect(open(ours, bytes, options)).rejects.toMatchObject({ code: 'UNSUPPORTED' });
-});
-
 test.each([
   { freeDimensionOverrides: { rows: 7 } },
   { freeDimensionOverrides: { rows: -1 } },
