@@ -16,4 +16,4 @@ export {
   TRACE_FUNC_BEGIN,
   TRACE_FUNC_END,
   type TypedTensor,
-} from './index.cjs';
+} from './commonjs.cjs';

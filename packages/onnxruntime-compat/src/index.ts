@@ -5,5 +5,5 @@
 
 import * as ort from './default-export.js';
 
-export * from './index.cjs';
+export * from './commonjs.cjs';
 export default ort;
