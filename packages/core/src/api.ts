@@ -260,6 +260,8 @@ export interface Kernels {
   readonly recurrence?: Kernel;
   /** A concatenation of padded parts, in one copy. */
   readonly paddedConcat?: Kernel;
+  /** The leaves at which rows end in decision trees, combined. */
+  readonly treeEnsemble?: Kernel;
 }
 
 /**

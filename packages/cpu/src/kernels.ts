@@ -23,6 +23,7 @@ const PLAIN_TARGETS = [
   'cacheUpdate',
   'recurrence',
   'paddedConcat',
+  'treeEnsemble',
 ] as const satisfies readonly (keyof Kernels)[];
 
 /** The composites that a client takes. */

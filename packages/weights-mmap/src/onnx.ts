@@ -15,6 +15,7 @@ import { Windows } from './windows.js';
 
 export type { ByteRange, ExternalData, MapOptions, OpenWeightsOptions } from './api.js';
 export { evict } from './eviction.js';
+export { type Column, readColumn } from './formats/onnx/columns.js';
 export { type Integer, Message } from './formats/onnx/protobuf.js';
 export {
   dtypeOf,

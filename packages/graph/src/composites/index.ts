@@ -32,3 +32,4 @@ export { logSoftmax, softmax } from './softmax.js';
 export { listBoxes, nonMaxSuppression, rankBoxes, suppressBoxes } from './suppression.js';
 export { both, cornersOf, perPoint, tapsAt } from './taps.js';
 export { topK } from './top-k.js';
+export { type Forest, type Scoring, treeEnsemble } from './tree-ensemble.js';

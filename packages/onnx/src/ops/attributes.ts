@@ -22,6 +22,10 @@ export class Attributes {
     return this.#all.has(name);
   }
 
+  kindOf(name: string): keyof AttributeValues | undefined {
+    return this.#all.get(name)?.kind;
+  }
+
   /** The attribute as it is stored, or undefined if the node lacks it. */
   get<K extends keyof AttributeValues>(name: string, kind: K): AttributeValues[K] | undefined {
     const attribute = this.#all.get(name);
@@ -83,6 +87,10 @@ export class Attributes {
   /** Passes over attributes that cannot change the result. */
   ignore(...names: readonly string[]): void {
     this.#read.push(...names);
+  }
+
+  unread(): Map<string, Attribute> {
+    return new Map([...this.#all].filter(([name]) => !this.#read.includes(name)));
   }
 
   checkAllRead(): void {

@@ -1,4 +1,5 @@
 import type { Kernels } from '@tensorport/core';
+import type { Steps } from '@tensorport/core/backend';
 import type { Value } from '@tensorport/graph/ir';
 import type { SequenceOperation } from '@tensorport/graph/trace';
 import { type Graph, type Node, standardNode } from '../read/graph.js';
@@ -57,6 +58,8 @@ export interface Operator {
   readonly takesContainers?: true;
   /** Whether the node may draw random numbers. */
   draws?(node: Node): boolean;
+  /** Does long work on a node's attributes once, at load, where it can pause. */
+  prepare?(node: Node): Steps<Node>;
   /** Replaces a node at load by several, so that a stage can end between them. */
   split?(node: Node, names: Names): Node[];
   /** What lowers those of the nodes from `split` that name a part. */

@@ -15,6 +15,7 @@ import { refusingPacked } from './packed.js';
 
 /** A later operator set may give an operator another meaning. */
 const NEWEST_OPSET = 27;
+const NEWEST_ML_OPSET = 5;
 
 /** No stage ends inside a node, and a compiler's time grows faster than its program. */
 const MAX_PORTS = 8192;
@@ -45,6 +46,8 @@ export function* missingOperators(graph: Graph): Steps<Set<string>> {
     if (!operatorOf(node))
       missing.add(quote(domain ? `${domain}.${operator}` : operator).slice(1, -1));
     else if (opset > NEWEST_OPSET) missing.add(`operator set ${opset}`);
+    else if (domain === 'ai.onnx.ml' && opset > NEWEST_ML_OPSET)
+      missing.add(`operator set ${opset} of ${domain}`);
     for (const subgraph of subgraphsOf(node)) {
       for (const name of yield* missingOperators(subgraph)) missing.add(name);
     }
@@ -59,7 +62,9 @@ export function* splitNodes(graph: Graph, names: Names): Steps<Graph> {
   for (const given of graph.nodes) {
     const node = yield* mapSubgraphs(given, (subgraph) => splitNodes(subgraph, names));
     try {
-      for (const part of operatorOf(node)?.split?.(node, names) ?? [node]) nodes.push(part);
+      const operator = operatorOf(node);
+      const ready = operator?.prepare ? yield* operator.prepare(node) : node;
+      for (const part of operator?.split?.(ready, names) ?? [ready]) nodes.push(part);
     } catch (error) {
       throw within(describeNode(node), error);
     }

@@ -1,7 +1,7 @@
 import type { Steps } from '@tensorport/core/backend';
 import { type Port, quote } from '@tensorport/graph';
 import type { Weight } from '@tensorport/graph/ir';
-import type { Integer } from '@tensorport/weights-mmap/onnx';
+import type { Column, Integer } from '@tensorport/weights-mmap/onnx';
 
 export type { Port, Weight };
 
@@ -10,6 +10,10 @@ export interface AttributeValues {
   integers: readonly Integer[];
   floats: readonly number[];
   strings: readonly string[];
+  /** A list that holds the weights of a classical model. */
+  column: Column;
+  /** What an operator has made of other attributes, at load. */
+  prepared: object;
   tensor: Weight;
   graph: Graph;
   /** In a function, the name of the caller's attribute that gives the value. */

@@ -7,6 +7,7 @@ import {
   evict,
   type Message,
   type OnnxFile,
+  readColumn,
   readTensor,
   type StoredTensor,
 } from '@tensorport/weights-mmap/onnx';
@@ -223,8 +224,12 @@ function* readAttributes(
 ): Steps<Map<string, Attribute>> {
   const attributes = new Map<string, Attribute>();
   for (const attribute of messages) {
-    yield* attribute.index();
-    attributes.set(attribute.string(ATTRIBUTE.name), yield* readAttribute(attribute, context));
+    const column = yield* readColumn(attribute);
+    if (column) attributes.set(column.name, { kind: 'column', value: column });
+    else {
+      yield* attribute.index();
+      attributes.set(attribute.string(ATTRIBUTE.name), yield* readAttribute(attribute, context));
+    }
     if (isTurnOver()) yield;
   }
   return attributes;

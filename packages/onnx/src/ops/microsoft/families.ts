@@ -1,4 +1,5 @@
 import * as blocks from './blocks.js';
+import * as distances from './distances.js';
 import * as gelu from './gelu.js';
 import * as images from './images.js';
 import * as inverse from './inverse.js';
@@ -8,4 +9,14 @@ import * as tensors from './tensors.js';
 import * as words from './words.js';
 
 /** The families of the domain `com.microsoft`. */
-export const MICROSOFT = [blocks, gelu, images, inverse, normalization, products, tensors, words];
+export const MICROSOFT = [
+  blocks,
+  distances,
+  gelu,
+  images,
+  inverse,
+  normalization,
+  products,
+  tensors,
+  words,
+];

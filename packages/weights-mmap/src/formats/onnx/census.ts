@@ -1,4 +1,5 @@
 import type { Steps } from '@tensorport/core/backend';
+import { columnName } from './columns.js';
 import { Cursor, excess, FIELDS_PER_STEP, WIRE } from './wire.js';
 
 /** Two bytes make a field or a message, which then takes far more of the heap. */
@@ -36,6 +37,7 @@ export function* checkCounts(bytes: Uint8Array): Steps {
     const kind = cursor.wire === WIRE.delimited && message.nested?.[cursor.field];
     if (!kind) continue;
     if (++messages > MAX_MESSAGES) throw excess(MAX_MESSAGES, 'protobuf messages');
+    if (kind === 'attribute' && columnName(bytes, cursor.start, cursor.pos)) continue;
     open.push({ nested: NESTED[kind], end: cursor.pos });
     cursor.pos = cursor.start;
   }

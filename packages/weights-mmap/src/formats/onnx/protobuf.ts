@@ -54,6 +54,11 @@ export class Message {
     this.#fields = fields;
   }
 
+  /** Its bytes, unless it is merged from several occurrences. */
+  whole(): Uint8Array | undefined {
+    return this.#parts.length === 2 ? this.#view(this.#parts, 0) : undefined;
+  }
+
   has(field: number): boolean {
     return this.#field(field) !== undefined;
   }
