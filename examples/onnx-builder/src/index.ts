@@ -7,7 +7,9 @@ import {
   type Fields,
   nest,
   type Shape,
+  type SparseTensor,
   sequenceInfo,
+  sparseTensor,
   tensor,
   valueInfo,
 } from './messages.js';
@@ -64,6 +66,11 @@ export class GraphBuilder {
     this.#parts.push([12, valueInfo(name, dtype, shape)]);
   }
 
+  /** An output that has only a name. */
+  untypedOutput(name: string): void {
+    this.#parts.push([12, (writer) => writer.writeStringField(1, name)]);
+  }
+
   sequence(side: 'input' | 'output', name: string, dtype: DType): string {
     this.#parts.push([side === 'input' ? 11 : 12, sequenceInfo(name, dtype)]);
     return name;
@@ -86,8 +93,13 @@ export class GraphBuilder {
     });
   }
 
-  weight(value: HostTensor | ExternalTensor, name: string = this.#freshName()): string {
-    this.#parts.push([5, tensor(name, value)]);
+  weight(
+    value: HostTensor | ExternalTensor | SparseTensor,
+    name: string = this.#freshName(),
+  ): string {
+    this.#parts.push(
+      'indices' in value ? [15, sparseTensor(name, value)] : [5, tensor(name, value)],
+    );
     return name;
   }
 

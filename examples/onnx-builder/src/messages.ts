@@ -19,6 +19,7 @@ export type Attribute =
   | { readonly floats: readonly number[] }
   | { readonly strings: readonly string[] }
   | { readonly graph: Fields }
+  | SparseTensor
   | { readonly reference: string; readonly like: Attribute }
   | HostTensor;
 
@@ -75,6 +76,21 @@ export function tensor(name: string, value: HostTensor | ExternalTensor): Fields
       });
     }
     writeInteger(writer, 14, 1);
+  };
+}
+
+/** `indices` has a flat position or a row of coordinates for each of `values`. */
+export interface SparseTensor {
+  readonly shape: readonly number[];
+  readonly values: HostTensor | ExternalTensor;
+  readonly indices: HostTensor | ExternalTensor;
+}
+
+export function sparseTensor(name: string, { shape, values, indices }: SparseTensor): Fields {
+  return (writer) => {
+    nest(writer, 1, tensor(name, values));
+    nest(writer, 2, tensor('', indices));
+    for (const size of shape) writeInteger(writer, 3, size);
   };
 }
 
@@ -144,6 +160,10 @@ function writeAttributeValue(writer: PbfWriter, value: Attribute): number {
   if ('graph' in value) {
     nest(writer, 6, value.graph);
     return 5;
+  }
+  if ('indices' in value) {
+    nest(writer, 22, sparseTensor('', value));
+    return 11;
   }
   if ('data' in value) {
     nest(writer, 5, tensor('', value));

@@ -5,8 +5,10 @@ import { type SourceFiles, TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
 import { withTruePhases } from './ops/phase.js';
+import { withOutputTypes } from './ops/result-types.js';
 import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
+import { withLastConstants } from './read/constants.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, subgraphsOf } from './read/graph.js';
 import type { ModelFile } from './read/model.js';
@@ -59,9 +61,12 @@ function* arrange(file: ModelFile): Steps<Graph> {
   const whole = yield* inlineFunctions(file.graph, file.functions);
   checkSupported([...[...(yield* missingOperators(whole))].sort(), ...file.unsupported]);
   yield* checkNodes(whole);
-  const graph = yield* inOrder(whole);
+  const graph = yield* inOrder(yield* withLastConstants(whole));
   const names = yield* Names.of(graph);
-  const mended = yield* withTruePhases(yield* inOneScope(graph, names), names);
+  const mended = yield* withTruePhases(
+    yield* withOutputTypes(yield* inOneScope(graph, names)),
+    names,
+  );
   return yield* withStreams(yield* splitNodes(mended, names));
 }
 

@@ -18,6 +18,7 @@ import {
   toElement,
   type Value,
 } from '@tensorport/graph/ir';
+import { LOWEST } from './heads.js';
 import { type Operator, operator } from './operator.js';
 
 function unary(name: Elementwise): Operator {
@@ -67,7 +68,10 @@ export const Clip = operator([1, 3], ({ inputs: [x, min, max], attributes, opset
       return input && reshape(input, []);
     throw invalid(`${name} must be one number, but is ${describe(input)}`);
   };
-  const [low, high] = [bound(min, 'min'), bound(max, 'max')];
+  // A bound that is left out is the end of the finite range. onnxruntime clips narrower floats as
+  // float32, so their infinities stay.
+  const lowest = x.dtype === 'float32' || x.dtype === 'float64' ? LOWEST[x.dtype] : undefined;
+  const [low, high] = [bound(min, 'min') ?? lowest, bound(max, 'max') ?? (lowest && -lowest)];
   const raised = low ? maximum(x, low) : x;
   return high ? minimum(raised, high) : raised;
 });

@@ -179,7 +179,10 @@ function resize(input: Value, all: readonly Change[], method: Method): Value {
   // onnxruntime and PyTorch leave the input alone where a scale is too near 1 to change its shape.
   const isIdle = ({ axis, length, region }: Change): boolean =>
     !region && dims.equal(length, sizeOf(input, axis));
-  if (changes.every(isIdle)) return input;
+  // The axis that changes most is asked first, since its guard holds for most other calls.
+  const growth = ({ axis, length }: Change): number =>
+    Math.abs(dims.present(length) - dims.present(sizeOf(input, axis)));
+  if (changes.toSorted((a, b) => growth(b) - growth(a)).every(isIdle)) return input;
   const made = method.antialiases ? changes.filter((change) => !isIdle(change)) : changes;
   const apply = (x: Value): Value =>
     made.reduce((part, change) => changed(part, change, method), x);

@@ -42,6 +42,13 @@ const VALUE_FIELDS = [undefined, 'f', 'i', 's', 't', 'g', 'floats', 'ints', 'str
 const CONTAINER_TYPES = ['sequence', 'optional'] as const;
 const FOREIGN_TYPES = ['map', 'sparse'] as const;
 
+/** For a domain that a model uses and does not import, onnxruntime takes the newest set that it has. */
+const IMPLIED_OPSETS: ReadonlyMap<string, number> = new Map([
+  ['', 26],
+  ['ai.onnx.ml', 5],
+  ['com.microsoft', 1],
+]);
+
 /** What a file holds. */
 export interface ModelFile {
   readonly graph: Graph;
@@ -86,7 +93,7 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
   const contents = await file.parse(function* (model, main, bytes) {
     const opsets = yield* readOpsets(model.messages(MODEL.opsetImport));
     if (opsets.size === 0) throw badFile('it names no operator set');
-    const context = { ...found, opsets: [opsets] };
+    const context = { ...found, opsets: [opsets, IMPLIED_OPSETS] };
     const graph = yield* readGraph(main, context);
     const functions = yield* readFunctions(model, context);
     yield* found.lists.fill();

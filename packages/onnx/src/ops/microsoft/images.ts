@@ -30,6 +30,7 @@ import {
 } from '@tensorport/graph/ir';
 import { shapeIn, sizesIn } from '../arguments.js';
 import { checkFloats, checkRank, checkShape } from '../expectations.js';
+import { LOWEST } from '../heads.js';
 import { checkRegions, imagesOf } from '../image-regions.js';
 import { wideFloat } from '../moments.js';
 import { operator } from '../operator.js';
@@ -38,8 +39,6 @@ import { channelsLast, spaceOf } from '../sliding.js';
 import { convolveTransposed } from '../transposed-convolution.js';
 
 export { GridSample } from '../warping.js';
-
-const LOWEST_FLOAT32 = -3.4028234663852886e38;
 
 export const ConvTransposeWithDynamicPads = operator([2, 4], ({ inputs, attributes }) => {
   const [x, weights, given, bias] = inputs;
@@ -97,7 +96,7 @@ export const MaxpoolWithMask = operator(2, ({ inputs: [x, mask], attributes }) =
   const places = slide(spaceOf(padded(x, 0, pool)), pool.kernel, pool);
   const marks = unfold(marksFor(x, mask), 1, places, pool);
   const isKept = less(0, cumulative(marks, 'minimum', marks.shape.length - 1));
-  const elements = select(isKept, unfold(x, LOWEST_FLOAT32, places, pool), LOWEST_FLOAT32);
+  const elements = select(isKept, unfold(x, LOWEST.float32, places, pool), LOWEST.float32);
   const kernelAxes = places.map((_, axis) => 3 + 2 * axis);
   return reduce(elements, 'maximum', kernelAxes);
 });
