@@ -15,6 +15,7 @@ beforeAll(async () => {
       '@types/node': '20.19.43',
       jest: '30.5.2',
       'onnxruntime-node': tarballs['onnxruntime-compat'] as string,
+      tsx: '4.23.18',
       typescript: '5.9.3',
     },
   });
@@ -45,6 +46,19 @@ test.each([
   );
   expect(compiled).toMatchObject({ stdout: '', exitCode: 0 });
   expect(await app.node(join(resolution, script))).toMatchObject({ stdout: '-1 -2', stderr: '' });
+});
+
+test('tsx, which translates what is required, runs a session', async () => {
+  const program = `
+    const { InferenceSession, Tensor } = require('onnxruntime-node');
+    InferenceSession.create('negate.onnx')
+      .then((session) => session.run({ x: new Tensor(Float32Array.of(4)) }))
+      .then(({ y }) => console.log(y.data.join()));`;
+  app.write('hooked.cts', program);
+  expect(await app.node('--import', 'tsx', 'hooked.cts')).toMatchObject({
+    stdout: '-4',
+    stderr: '',
+  });
 });
 
 test('Jest runs sessions in its sandbox, on one copy of the runtime', async () => {

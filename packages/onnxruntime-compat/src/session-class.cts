@@ -8,7 +8,7 @@ import {
   registerBackend,
 } from 'onnxruntime-common';
 import { listSupportedBackends } from './provider-names.cjs';
-import { runtime } from './runtime.cjs';
+import { loadRuntime } from './runtime.cjs';
 import { Tensor } from './tensor-class.cjs';
 
 type Create = (...args: unknown[]) => Promise<CommonSession>;
@@ -31,7 +31,7 @@ const backend: Backend = {
       renamed(provider, nameOf(provider).replace(PREFIX, '')),
     );
     const TensorClass = Tensor as unknown as typeof CommonTensor;
-    const { openHandler } = await runtime;
+    const { openHandler } = await loadRuntime();
     return openHandler({ globals: globalThis, TensorClass, source, providers, options });
   },
 };
