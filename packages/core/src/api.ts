@@ -256,6 +256,10 @@ export interface Kernels {
   readonly fourier?: Kernel;
   /** Writes new rows into a decoder's cache, each entry's at its own start. */
   readonly cacheUpdate?: Kernel;
+  /** Each row times the matrix of the expert that it chose, in floats or in packed codes. */
+  readonly expertProduct?: Kernel;
+  /** Linear attention over all its tokens, which keeps only the latest state. */
+  readonly linearAttention?: Kernel;
   /** An LSTM or a GRU over all its steps, on weights that are packed as for `dense`. */
   readonly recurrence?: Kernel;
   /** A concatenation of padded parts, in one copy. */

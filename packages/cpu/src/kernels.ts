@@ -21,6 +21,8 @@ const PLAIN_TARGETS = [
   'roiAlign',
   'fourier',
   'cacheUpdate',
+  'expertProduct',
+  'linearAttention',
   'recurrence',
   'paddedConcat',
   'treeEnsemble',

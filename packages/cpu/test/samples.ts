@@ -140,6 +140,21 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
     2,
   ],
   roiAlign: [{ mean: true }, [IMAGE, of('int64', 2), ...BINS, ...BINS, floats(2, N, N, 4)]],
+  expertProduct: [
+    { bits: 4, blockSize: 2 },
+    [
+      ...[floats(N, 1, 4), of('int64', N, 2), of('uint8', M, N, 2)],
+      ...[floats(M, N, 2), of('uint8', M, N, 2), floats(N, 2, N)],
+    ],
+  ],
+  linearAttention: [
+    {},
+    [
+      ...[floats(1, N, 2, 2, 4), floats(1, 2, 4, M), floats(1, N, 2, 4), floats(1, N, 2, M)],
+      ...[floats(1, N, 2, 4), floats(1, N, 2, 1), floats(1, N, 2, 2, M), floats(1, 2, 4, M)],
+    ],
+    2,
+  ],
   cacheUpdate: [{}, [floats(1, 2, N, 4), floats(1, 2, 2, 4), of('int32', 1), floats(1, 2, M, 4)]],
   paddedConcat: [
     { axis: 1, before: [1, 0, 0, 0] },

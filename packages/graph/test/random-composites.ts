@@ -154,6 +154,45 @@ export const COMPOSITES = {
     return { outputs, absolute: 0, relative: 0 };
   },
 
+  expertProduct({ draw, feed, isLarge }) {
+    const [tokens, count, columns] = isLarge
+      ? [150, 3, 70]
+      : [draw.pick([1, 1, 9]), ...draw.shape(2, 1, 9)];
+    const depth = isLarge ? 1100 : draw.pick([1, 7, 32, 100, 300]);
+    const k = draw.int(1, Math.min(count, 3));
+    const chosen = draw.list(tokens, () => draw.shuffle(ir.axesFrom(0, count)).slice(0, k));
+    const [bits, blockSize] = [draw.pick([2, 4, 8, 32]), draw.pick([5, 16, 64, depth])];
+    const rows = (length, dtype, make) => feed(draw.filled([count, columns, length], dtype, make));
+    const small = (length) => rows(length, 'float32', () => draw.float(-1, 1) / depth / 2 ** bits);
+    const blocks = Math.ceil(depth / blockSize);
+    const coded = () => ({
+      ...{ bits, blockSize, scales: small(blocks) },
+      codes: rows(Math.ceil((depth * bits) / 8), 'uint8', () => draw.int(0, 255)),
+      zeros: draw.flag() ? rows(blocks, 'uint8', () => draw.int(0, 2 ** bits - 1)) : undefined,
+    });
+    const x = feed(draw.tensor([tokens, draw.pick([1, k]), depth]));
+    const choices = feed(hostTensor('int64', [tokens, k], chosen.flat()));
+    const experts =
+      bits === 32 ? { weights: rows(depth, 'float32', () => draw.float(-1, 1) / depth) } : coded();
+    return { outputs: [ir.expertProduct(x, choices, experts)] };
+  },
+
+  linearAttention({ draw, feed, isLarge }) {
+    const [batch, heads, sharing] = draw.shape(3, 1, 3);
+    const [length, depth, width] = isLarge ? [400, 64, 70] : sizes(draw, 3);
+    const tokens = (least, most, ...sizes) =>
+      feed(draw.filled([batch, length, heads, ...sizes], 'float32', () => draw.float(least, most)));
+    const unit = 1 / Math.sqrt(depth);
+    const initial = feed(draw.tensor([batch, heads, depth, width]));
+    const outputs = ir.linearAttention(tokens(-unit, unit, sharing, depth), initial, {
+      key: tokens(-unit, unit, depth),
+      value: tokens(-1, 1, width),
+      kept: tokens(0.5, 1, depth),
+      rate: draw.flag() ? tokens(0, 1, 1) : undefined,
+    });
+    return { outputs };
+  },
+
   recurrence({ draw, feed, isLarge }) {
     const [cell, gates, parts] = draw.pick([
       ['lstm', 4, 2],

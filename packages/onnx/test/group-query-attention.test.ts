@@ -2,28 +2,37 @@ import { hostTensor } from '@tensorport/core';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { describe, expect, test } from 'vitest';
 import { expectClose, failure, usePadding } from './peer.js';
-import { expectNodes, fed, runNodes } from './single-node.js';
+import { expectNodes, fed, runNodes, runOnPeer } from './single-node.js';
 
 const OPERATOR = 'com.microsoft.GroupQueryAttention';
 
 /** `ends` has each entry's number of tokens, and `added` is the length of the new keys. */
 function node({ ends, length = 1, added = length, past, total = Math.max(...ends), ...rest }) {
-  const { dtype = 'float32', value, places, bias, sinks, ...attributes } = rest;
+  const { dtype = 'float32', value, places, bias, sinks, bits, scales, ...attributes } = rest;
   const draw = drawsFor(`${ends} ${length} ${past}`);
   const input = (...shape) => fed(draw.tensor([ends.length, ...shape], dtype));
+  const codes = bits === 4 ? 'uint8' : 'int8';
+  const cache = () =>
+    bits ? fed(draw.tensor([ends.length, 1, past, 2 * bits], codes)) : input(1, past, 16);
+  const mode = scales?.length > 1 ? 'PER_CHANNEL' : 'PER_TENSOR';
+  const coding = bits && { k_quant_type: mode, v_quant_type: mode, kv_cache_bit_width: bits };
   const lasts = ends.map((end) => end - 1);
   return {
     inputs: [
       ...[input(length, 32), input(added, 16), value ?? input(added, 16)],
-      ...draw.list(2, () => input(1, past, 16)),
+      ...draw.list(2, cache),
       ...[fed(hostTensor('int32', [ends.length], lasts)), hostTensor('int32', [], [total])],
       ...draw.list(2, () => attributes.do_rotary && draw.tensor([12, 8], dtype)),
       places && fed(hostTensor('int64', [places.length, places[0].length], places.flat())),
       bias && input(1, length, bias),
       sinks && draw.tensor([2], dtype),
+      ...draw.list(
+        2,
+        () => bits && draw.filled(scales, 'float32', () => draw.float(2, 5) / 2 ** bits),
+      ),
     ],
-    attributes: { num_heads: 2, kv_num_heads: 1, ...attributes },
-    outputs: [dtype, dtype, dtype],
+    attributes: { num_heads: 2, kv_num_heads: 1, ...coding, ...attributes },
+    outputs: [dtype, ...Array(2).fill(bits ? codes : dtype), ...(rest.qk_output ? [dtype] : [])],
   };
 }
 
@@ -57,6 +66,24 @@ const GROUPS = {
     'first token': { ends: [1, 1], past: 0, do_rotary: 1, places: [[4], [2]] },
     'too many': { ends: [5], length: 2, past: 3, do_rotary: 1, places: [[4, 1, 2]] },
   },
+  'with its scores': {
+    before: {
+      ends: [5],
+      length: 3,
+      past: 7,
+      bias: 5,
+      local_window_size: 2,
+      softcap: { float: 2 },
+      qk_output: 1,
+    },
+    after: { ...prompt, sinks: true, qk_output: 2 },
+    'of entries that differ': { ends: [5, 3], past: 4, qk_output: 1 },
+  },
+  'on a quantized cache': {
+    prompt: { ends: [4], length: 4, past: 0, bits: 8, scales: [1], do_rotary: 1 },
+    channels: { ends: [5, 3], past: 6, bits: 8, scales: [1, 1, 1, 16], sinks: true },
+    nibbles: { ends: [6], length: 2, past: 4, bits: 4, scales: [1, 1, 1, 16], bias: 6 },
+  },
   'in rare forms': {
     'both ways': { ...prompt, causal: 0 },
     'NaN in the padding': { ends: [2], length: 3, total: 3, past: 0, value: fed(nanInPadding) },
@@ -77,6 +104,32 @@ describe.for([undefined, 'high'])('with padding %s', (padding) => {
   });
 });
 
+test.for([
+  { ends: [9, 3], past: 5, bias: 9 },
+  { ends: [6, 7], past: 5, do_rotary: 1 },
+  { ends: [11], length: 4, past: 3, do_rotary: 1, bias: 11 },
+  { ends: [7, 7], length: 7, past: 4, do_rotary: 1 },
+  { ends: [8], length: 2, past: 4, bits: 8, scales: [1] },
+])('a cache of one window agrees with the peer on %j', async (form) => {
+  usePadding('high');
+  const window = node({ ...form, sliding_window_cache: 1, local_window_size: 3 });
+  // The rows after an entry's latest tokens may hold anything.
+  const latest = (results) => {
+    const atOnce = form.past - 2;
+    const held = form.ends.map(
+      (end) => end - atOnce * Math.ceil(Math.max(end - form.past, 0) / atOnce),
+    );
+    for (const { data, shape } of Object.values(results).slice(1)) {
+      const [, , rows, size] = shape;
+      for (const [entry, count] of held.entries())
+        data.fill(0, (entry * rows + count) * size, (entry + 1) * rows * size);
+    }
+    return results;
+  };
+  const expected = latest(await runOnPeer(OPERATOR, { window }));
+  expectClose(latest(await runNodes(OPERATOR, { window })), expected, { absolute: 1e-4 });
+});
+
 test('a shared cache of float16 agrees with the peer', () => {
   const half = node({ ...prompt, ...shared, dtype: 'float16', local_window_size: 2 });
   return expectNodes(OPERATOR, { half }, { absolute: 2e-2 });
@@ -95,8 +148,13 @@ test.for([
   ['fewer tokens than are new', { ends: [2], length: 3, total: 8 }, 'INVALID_ARGUMENT', '2 to 7'],
   ['too few positions', { length: 2, do_rotary: 1, places: [[1]] }, 'INVALID_ARGUMENT', '[1, 2]'],
   ['a window both ways', { causal: 0, local_window_size: 2 }, 'BAD_FILE', 'must be -1'],
-  ['a cache of one window', { sliding_window_cache: 1 }, 'UNSUPPORTED', 'only a window'],
-  ['a quantized cache', { k_quant_type: 'PER_TENSOR' }, 'UNSUPPORTED', 'k_quant_type'],
+  [
+    'a window that is too wide',
+    { sliding_window_cache: 1, local_window_size: 6 },
+    'INVALID_ARGUMENT',
+    'cannot hold',
+  ],
+  ['codes with no scale', { k_quant_type: 'PER_TENSOR' }, 'BAD_FILE', 'needs a scale'],
 ])('GroupQueryAttention refuses %s', ([, form, code, text]) =>
   expect(
     runNodes(OPERATOR, { wrong: node({ ends: [6], past: 5, ...form }) }),

@@ -1,5 +1,5 @@
 import { GraphBuilder } from '@tensorport/onnx-builder';
-import { expectAgreement, load, runHere } from './peer.js';
+import { expectAgreement, load, openPeer, runHere } from './peer.js';
 
 /** Marks a tensor as an input of the graph. Any other becomes an initializer. */
 export const fed = (tensor) => ({ fed: tensor });
@@ -40,4 +40,11 @@ export async function runNodes(operator, nodes) {
   const { graph, feeds } = graphOfNodes(operator, nodes);
   await using model = await load(graph);
   return await runHere(model, feeds);
+}
+
+/** Their results on the peer alone. */
+export async function runOnPeer(operator, nodes) {
+  const { graph, feeds } = graphOfNodes(operator, nodes);
+  await using peer = await openPeer(graph.toModel());
+  return await peer.run(feeds);
 }

@@ -1,3 +1,4 @@
+export * from './bit-fields.js';
 export * from './check.js';
 export * from './container.js';
 export * from './elementwise.js';

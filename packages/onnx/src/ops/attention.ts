@@ -23,7 +23,7 @@ import {
   withHeads,
 } from './heads.js';
 import { operator } from './operator.js';
-import { type Angles, rotate, rowsAt } from './rotation.js';
+import { type Angles, anglesAt, rotate } from './rotation.js';
 
 export const Attention = operator([3, 7], ({ inputs, attributes }) => {
   const [q, k, v, mask, pastKey, pastValue, validCounts] = inputs;
@@ -77,9 +77,7 @@ export const RotaryEmbedding = operator([3, 4], ({ inputs, attributes, label }) 
   const [input, cosines, sines, places] = inputs;
   const x = input.shape.length === 3 ? headsOf(input, attributes, 'num_heads') : withHeads(input);
   attributes.ignore('num_heads');
-  const angles: Angles = places
-    ? [rowsAt(cosines, places, label), rowsAt(sines, places, label)]
-    : [cosines, sines];
+  const angles: Angles = places ? anglesAt(places, [cosines, sines], label) : [cosines, sines];
   const width = attributes.int('rotary_embedding_dim', 0) || dims.exact(sizeOf(x, 3));
   const turned = rotate(x, angles, width, attributes.flag('interleaved'));
   return input.shape.length === 3 ? mergeHeads(turned) : turned;

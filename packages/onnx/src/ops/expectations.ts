@@ -11,6 +11,13 @@ export function checkFloats(first: Value, ...rest: readonly (Value | undefined)[
   if (other) throw badFile(`it mixes ${first.dtype} and ${other.dtype}`);
 }
 
+/** An input that an operator needs, though it follows some that are optional. */
+export function requiredIn(inputs: readonly (Value | undefined)[], position: number): Value {
+  const input = inputs[position];
+  if (input) return input;
+  throw badFile(`it lacks input ${position}`);
+}
+
 /** Throws if `x` is given and has another shape. */
 export function checkShape(name: string, x: Value | undefined, shape: readonly Dim[]): void {
   if (!x || equalShapes(x.shape, shape)) return;

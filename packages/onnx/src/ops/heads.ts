@@ -5,6 +5,7 @@ import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
+  axesFrom,
   broadcast,
   concat,
   convert,
@@ -13,6 +14,7 @@ import {
   dot,
   elementwise,
   exp,
+  gatherPoints,
   iota,
   isFloat,
   maximum,
@@ -47,7 +49,7 @@ interface Attending {
   readonly precision?: DType;
 }
 
-interface Attended {
+export interface Attended {
   readonly output: Value;
   /** The scores when scaled, capped and masked, and then the weights. */
   readonly stages: readonly [Value, Value, Value, Value];
@@ -141,6 +143,16 @@ export function mergeHeads(x: Value): Value {
 /** The keys or the values of earlier calls, and then those of this one. */
 export function afterPast(past: Value | undefined, x: Value): Value {
   return past ? concat([withHeads(past), x], 2) : x;
+}
+
+/** Along an axis of positions, what `entries` of the batch have at `places`. Both broadcast to `[batch, length]`. */
+export function positionsOf(x: Value, axis: 2 | 3, entries: Value, places: Value): Value {
+  const order = [0, axis, 1, axis === 2 ? 3 : 2];
+  const picked = gatherPoints(transpose(x, order), [entries, places]);
+  return transpose(
+    picked,
+    axesFrom(0, 4).map((own) => order.indexOf(own)),
+  );
 }
 
 /** One integer for each entry of the batch, as an int32 that broadcasts against the scores. */

@@ -10,6 +10,7 @@ import {
   convert,
   describe,
   gather,
+  iota,
   isInteger,
   multiply,
   narrow,
@@ -34,6 +35,20 @@ export function rowsAt(table: Value, places: Value, label: string): Value {
     problem: `${label}: an index must be from {low} to {high}, but is {found}`,
   });
   return gather(table, checked, 0);
+}
+
+/** The positions of `length` tokens, of which the first is at the one element of `first`. */
+export function countedFrom(first: Value, length: dims.Dim): Value {
+  return add(reshape(first, []), iota(first.dtype, [1, length], 1));
+}
+
+/** How many features a table of cosines turns. */
+export function widthOf(cosines: Value): number {
+  return 2 * dims.exact(cosines.shape.at(-1) ?? 0);
+}
+
+export function anglesAt(places: Value, [cosines, sines]: Angles, label: string): Angles {
+  return [rowsAt(cosines, places, label), rowsAt(sines, places, label)];
 }
 
 /**

@@ -21,6 +21,7 @@ import {
   select,
   sizeOf,
   transpose,
+  unpack,
   type Value,
 } from '@tensorport/graph/ir';
 import { axisIn } from '../arguments.js';
@@ -30,7 +31,7 @@ import { operator } from '../operator.js';
 import { checkIndexType, fromStart } from '../positions.js';
 import { rowsAt } from '../rotation.js';
 import { fromCodes, spread } from '../scales.js';
-import { blockSizeIn, middle, unpack } from './bit-fields.js';
+import { blockSizeIn, middle } from './bit-fields.js';
 import { withBias } from './features.js';
 
 /** The weights are made real once, by primitives on them alone, and the rest is a dense layer. */

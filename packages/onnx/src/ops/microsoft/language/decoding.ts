@@ -1,6 +1,6 @@
-// The attention of decoders whose entries each have their own length.
+// What decoders share whose entries each have their own length.
 
-import { badFile, invalid, unsupported } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
@@ -12,7 +12,6 @@ import {
   fromSize,
   iota,
   less,
-  minimum,
   narrow,
   reshape,
   scalar,
@@ -21,61 +20,16 @@ import {
   slice,
   subtract,
   type Value,
-  withZeros,
 } from '@tensorport/graph/ir';
-import { sizeIn } from '../../arguments.js';
-import type { Attributes } from '../../attributes.js';
 import { checkShape } from '../../expectations.js';
-import {
-  around,
-  attend,
-  keyPlaces,
-  mergeHeads,
-  perEntry,
-  splitHeads,
-  withHeads,
-} from '../../heads.js';
-import { type Call, operator } from '../../operator.js';
-import { type Angles, rotate, rowsAt } from '../../rotation.js';
+import { perEntry, splitHeads, withHeads } from '../../heads.js';
+import type { Call } from '../../operator.js';
+import { anglesAt, countedFrom, rotate, widthOf } from '../../rotation.js';
+import type { Three } from './masked.js';
 import { isOn } from './switches.js';
 
-export const RotaryEmbedding = operator(4, ({ inputs, attributes, label }) => {
-  const [input, given, cosines, sines] = inputs;
-  if (attributes.float('scale', 1) !== 1) throw unsupported('the attribute "scale"');
-  if (attributes.flag('is_packed_batching')) throw unsupported('packed batching');
-  const [part, stated] = [
-    attributes.int('rotary_embedding_dim', 0),
-    attributes.int('num_heads', 0),
-  ];
-  const width = part || widthOf(cosines);
-  const isFlat = input.shape.length === 3;
-  if (isFlat && part && !stated) throw badFile('rotary_embedding_dim needs num_heads');
-  const x = isFlat
-    ? splitHeads(input, stated || dims.exact(sizeOf(input, 2)) / width)
-    : withHeads(input);
-  const length = sizeOf(x, 2);
-  if (given.shape.length > 1) checkShape('position_ids', given, [sizeOf(given, 0), length]);
-  const places = given.shape.length > 1 ? given : countedFrom(given, length);
-  const angles = anglesAt(places, [cosines, sines], label);
-  const turned = rotate(x, angles, width, isOn(attributes, 'interleaved'));
-  return isFlat ? mergeHeads(turned) : turned;
-});
-
-/** The positions of `length` tokens, of which the first is at the one element of `first`. */
-function countedFrom(first: Value, length: dims.Dim): Value {
-  return add(reshape(first, []), iota(first.dtype, [1, length], 1));
-}
-
-function widthOf(cosines: Value): number {
-  return 2 * dims.exact(cosines.shape.at(-1) ?? 0);
-}
-
-function anglesAt(places: Value, [cosines, sines]: Angles, label: string): Angles {
-  return [rowsAt(cosines, places, label), rowsAt(sines, places, label)];
-}
-
 /** How the tokens of one call lie in the cache. */
-interface Step {
+export interface Step {
   /** The length of the present. A cache may come with room for tokens that are still to come. */
   readonly capacity: dims.Dim;
   /** Whether nothing comes before the queries. Each entry of such a prompt may end in padding. */
@@ -85,62 +39,19 @@ interface Step {
   /** For each entry, the place of its first query and the number of its keys. */
   readonly starts: Value;
   readonly ends: Value;
-}
-
-export const GroupQueryAttention = operator([1, 16], (call) => {
-  const { inputs, attributes, label } = call;
-  const [, , , pastKey, pastValue, lasts, totalGiven, , , , bias, sinks] = inputs;
-  if (!lasts || !totalGiven) throw badFile('it lacks seqlens_k or total_sequence_length');
-  if (!pastKey !== !pastValue) throw badFile('it has only one of past_key and past_value');
-  refuseUnimplemented(call);
-
-  const [q, k, v] = projections(call);
-  checkShape('the value, in heads,', v, k.shape);
-  const total = sizeIn(totalGiven);
-  const step = stepOf(q, k, pastKey, lasts, total, label);
-  const turn = rotation(call, step, sizeOf(q, 2));
-  const query = turn(q);
-  const key = present(pastKey, step.isShared ? k : turn(k), step);
-  const value = present(pastValue, v, step);
-  // A weight of zero would not hide a NaN in the padding of a prompt.
-  const isPadded = step.isFirst && !step.isShared;
-  const [softcap, sink] = [attributes.float('softcap', 0), sinkOf(sinks, attributes)];
-  // onnxruntime's general kernel stops the window of a padding token at its entry's end. Its tiled one,
-  // which takes the simplest nodes, lets the window slide on.
-  const isTiled = q.dtype === 'float32' && softcap === 0 && !sink && call.outputCount === 3;
-  const stop = step.isFirst && !isTiled ? step.ends : undefined;
-  const { output } = attend(query, key, isPadded ? upTo(value, step.ends) : value, {
-    scale: attributes.float('scale', 0) || undefined,
-    softcap,
-    sink,
-    masks: [
-      bias && lengthened(bias, total, step.capacity),
-      inReach(query, key, step.starts, stop, attributes),
-      less(keyPlaces(key), step.ends),
-    ],
-  });
-  return [mergeHeads(output), key, value];
-});
-
-function refuseUnimplemented({ inputs, attributes, outputCount }: Call<1>): void {
-  if (attributes.int('qk_output', 0) || outputCount > 3) {
-    throw unsupported('the output of the scores');
-  }
-  if (attributes.flag('sliding_window_cache'))
-    throw unsupported('a cache that holds only a window');
-  for (const name of ['k_quant_type', 'v_quant_type']) attributes.choice(name, ['NONE']);
-  if (attributes.flag('kv_cache_bit_width') || inputs.slice(12, 14).some(Boolean)) {
-    throw unsupported('a quantized cache');
-  }
-  if (inputs.slice(14).some(Boolean)) throw unsupported('a normalization of the query and the key');
-  attributes.ignore('qk_norm_epsilon');
+  /** Set if the cache holds only a window: how many of each entry's tokens have left it. */
+  readonly evicted?: Value;
 }
 
 /** The query, the key and the value. The first input may hold all three. */
-function projections({ inputs: [q, k, v], attributes }: Call<1>): [Value, Value, Value] {
+export function projections({ inputs: [q, k, v], attributes }: Call<1>): Three {
   const [heads, shared] = [attributes.int('num_heads'), attributes.int('kv_num_heads')];
   if (heads < 1 || shared < 1) throw badFile('it must have one head or more');
-  if (k && v) return [splitHeads(q, heads), splitHeads(k, shared), splitHeads(v, shared)];
+  if (k && v) {
+    const [key, value] = [splitHeads(k, shared), splitHeads(v, shared)];
+    checkShape('the value, in heads,', value, key.shape);
+    return [splitHeads(q, heads), key, value];
+  }
   if (k || v) throw badFile('it has only one of key and value');
   const all = splitHeads(q, heads + 2 * shared);
   return [
@@ -150,7 +61,7 @@ function projections({ inputs: [q, k, v], attributes }: Call<1>): [Value, Value,
   ];
 }
 
-function stepOf(
+export function stepOf(
   query: Value,
   key: Value,
   past: Value | undefined,
@@ -188,32 +99,13 @@ function stepOf(
   return { capacity, isFirst, isShared, starts, ends };
 }
 
-/** The keys that order lets a query see. Its window counts the query itself, so one of 0 is empty. */
-function inReach(
-  query: Value,
-  key: Value,
-  starts: Value,
-  stop: Value | undefined,
-  attributes: Attributes,
-): Value | undefined {
-  const window = attributes.int('local_window_size', -1);
-  if (!attributes.flag('causal', true)) {
-    if (window === -1) return undefined;
-    throw badFile(`local_window_size must be -1 when causal is 0, but is ${window}`);
-  }
-  if (window === 0) return scalar('bool', 0);
-  const places = add(iota('int32', [sizeOf(query, 2), 1], 0), starts);
-  return around(
-    key,
-    stop && window > 0 ? minimum(places, subtract(stop, 1)) : places,
-    window - 1,
-    0,
-  );
-}
-
-function rotation(call: Call<1>, step: Step, length: dims.Dim): (x: Value) => Value {
-  const { inputs, attributes, label } = call;
-  const [cosines, sines, given] = inputs.slice(7);
+/** What turns the queries and the new keys. */
+export function rotation(
+  { attributes, label }: Call<1>,
+  [cosines, sines, given]: readonly (Value | undefined)[],
+  step: Step,
+  length: dims.Dim,
+): (x: Value) => Value {
   const isInterleaved = isOn(attributes, 'rotary_interleaved');
   if (!isOn(attributes, 'do_rotary')) return (x) => x;
   if (!cosines || !sines) throw badFile('do_rotary needs cos_cache and sin_cache');
@@ -222,7 +114,9 @@ function rotation(call: Call<1>, step: Step, length: dims.Dim): (x: Value) => Va
 }
 
 /** The queries' positions. In a first prompt, every entry counts on from the very first one given. */
-function placesOf(given: Value | undefined, { isFirst, starts }: Step, length: dims.Dim): Value {
+function placesOf(given: Value | undefined, step: Step, length: dims.Dim): Value {
+  const { isFirst, evicted } = step;
+  const starts = evicted ? add(step.starts, evicted) : step.starts;
   const batch = sizeOf(starts, 0);
   if (!given) return add(reshape(starts, [batch, 1]), iota('int32', [length], 0));
   const shape = [batch, length];
@@ -240,7 +134,7 @@ function placesOf(given: Value | undefined, { isFirst, starts }: Step, length: d
 }
 
 /** The keys or the values of every token so far. */
-function present(past: Value | undefined, rows: Value, step: Step): Value {
+export function present(past: Value | undefined, rows: Value, step: Step): Value {
   if (past && !dims.equalShapes(withHeads(past).shape.with(2, 0), rows.shape.with(2, 0))) {
     throw invalid(`a past of ${describe(past)} does not go with new rows of ${describe(rows)}`);
   }
@@ -250,23 +144,6 @@ function present(past: Value | undefined, rows: Value, step: Step): Value {
 }
 
 /** Each entry's rows up to its end, then zeros. */
-function upTo(cache: Value, ends: Value): Value {
+export function upTo(cache: Value, ends: Value): Value {
   return select(less(iota('int32', [sizeOf(cache, 2), 1], 0), ends), cache, 0);
-}
-
-/** A bias covers the tokens, and not the room after them. */
-function lengthened(bias: Value, total: dims.Dim, capacity: dims.Dim): Value {
-  const keys = sizeOf(withHeads(bias), 3);
-  if (dims.less(keys, total)) {
-    throw invalid(
-      `attention_bias must cover all ${dims.present(total)} tokens, but is ${describe(bias)}`,
-    );
-  }
-  return dims.less(keys, capacity) ? withZeros(bias, 3, 0, dims.subtract(capacity, keys)) : bias;
-}
-
-function sinkOf(sinks: Value | undefined, attributes: Attributes): Value | undefined {
-  const isSmooth = isOn(attributes, 'smooth_softmax');
-  if (sinks) return reshape(sinks, [dims.product(sinks.shape), 1, 1]);
-  return isSmooth ? scalar('float32', 0) : undefined;
 }

@@ -15,6 +15,7 @@ import {
   narrow,
   reshape,
   transpose,
+  unpack,
   type Value,
   withZeros,
 } from '@tensorport/graph/ir';
@@ -24,7 +25,7 @@ import { checkFloats, checkShape } from '../../expectations.js';
 import { operator } from '../../operator.js';
 import { matMul } from '../../products.js';
 import { fromCodes } from '../../scales.js';
-import { blockSizeIn, middle, unpack } from '../bit-fields.js';
+import { blockSizeIn, middle } from '../bit-fields.js';
 
 const FP4_SIZES = [0, 1 / 192, 2 / 3, 1, 1 / 3, 1 / 2, 1 / 6, 1 / 4];
 

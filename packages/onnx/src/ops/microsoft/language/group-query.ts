@@ -1,0 +1,150 @@
+import { badFile, invalid, unsupported } from '@tensorport/graph';
+import * as dims from '@tensorport/graph/dims';
+import {
+  add,
+  broadcast,
+  convert,
+  describe,
+  elementwise,
+  iota,
+  less,
+  minimum,
+  narrow,
+  reshape,
+  scalar,
+  select,
+  sizeOf,
+  subtract,
+  type Value,
+  withZeros,
+} from '@tensorport/graph/ir';
+import { sizeIn } from '../../arguments.js';
+import type { Attributes } from '../../attributes.js';
+import { type Attended, around, attend, keyPlaces, mergeHeads, withHeads } from '../../heads.js';
+import { rmsNorm } from '../../moments.js';
+import { type Call, operator } from '../../operator.js';
+import { perFeature } from '../features.js';
+import { codecsOf } from './cache-codes.js';
+import { present, projections, rotation, type Step, stepOf, upTo } from './decoding.js';
+import type { Three } from './masked.js';
+import { isOn } from './switches.js';
+import { placesFrom, retained, windowStep } from './window-cache.js';
+
+export const GroupQueryAttention = operator([1, 16], (call) => {
+  const { inputs, attributes, label } = call;
+  const [, , , pastKey, pastValue, lasts, totalGiven] = inputs;
+  if (!lasts || !totalGiven) throw badFile('it lacks seqlens_k or total_sequence_length');
+  if (!pastKey !== !pastValue) throw badFile('it has only one of past_key and past_value');
+
+  const [q, k, v] = normalized(projections(call), call);
+  const total = sizeIn(totalGiven);
+  const step = isOn(attributes, 'sliding_window_cache')
+    ? windowStep([q, k, v], pastKey, lasts, total, call)
+    : stepOf(q, k, pastKey, lasts, total, label);
+  const turn = rotation(call, inputs.slice(7, 10), step, sizeOf(q, 2));
+  const [keyCodec, valueCodec] = codecsOf(attributes, k, inputs.slice(12, 14));
+  const keys = present(pastKey, keyCodec.encode(step.isShared ? k : turn(k)), step);
+  const values = present(pastValue, valueCodec.encode(v), step);
+  const heads: Three = [turn(q), keyCodec.decode(keys), valueCodec.decode(values)];
+  const [output, ...scores] = attendInStep(heads, step, total, call);
+  const caches = [keys, values].map((cache) =>
+    step.evicted ? retained(cache, step, sizeOf(q, 2), attributes) : cache,
+  );
+  return [output, ...caches, ...scores];
+});
+
+function normalized([q, k, v]: Three, { inputs, attributes }: Call<1>): Three {
+  const [queryScale, keyScale] = inputs.slice(14);
+  const epsilon = attributes.float('qk_norm_epsilon', 1e-6);
+  if (!queryScale && !keyScale) return [q, k, v];
+  if (!queryScale || !keyScale) throw badFile('it has only one of q_norm_weight and k_norm_weight');
+  const norm = (x: Value, scale: Value): Value => rmsNorm(x, [3], epsilon, perFeature(scale, x))[0];
+  return [norm(q, queryScale), norm(k, keyScale), v];
+}
+
+function attendInStep(
+  [query, key, value]: Three,
+  step: Step,
+  total: dims.Dim,
+  { inputs, attributes, outputCount }: Call<1>,
+): [output: Value, ...scores: Value[]] {
+  const [given, sinks] = inputs.slice(10);
+  const [softcap, sink] = [attributes.float('softcap', 0), sinkOf(sinks, attributes)];
+  // onnxruntime's general kernel stops the window of a padding token at its entry's end. Its tiled one,
+  // which takes the simplest nodes, lets the window slide on.
+  const isTiled = query.dtype === 'float32' && softcap === 0 && !sink && outputCount === 3;
+  const stop = step.isFirst && !isTiled ? step.ends : undefined;
+  const bias = given && biasFor(given, total, step);
+  const reached = inReach(query, key, step.starts, stop, attributes);
+  const filled = less(keyPlaces(key), step.ends);
+  // A weight of zero would not hide a NaN in the padding of a prompt.
+  const isPadded = step.isFirst && !step.isShared;
+  const { output, stages } = attend(query, key, isPadded ? upTo(value, step.ends) : value, {
+    scale: attributes.float('scale', 0) || undefined,
+    softcap,
+    sink,
+    masks: [bias, reached, filled],
+  });
+  const scores = scoresIn(
+    stages,
+    reached ? elementwise('and', reached, filled) : filled,
+    attributes,
+  );
+  if (!scores) return [mergeHeads(output)];
+  if (step.evicted) throw unsupported('the scores of a cache that holds only a window');
+  return [mergeHeads(output), convert(narrow(scores, 3, 0, total), query.dtype)];
+}
+
+/** The scores before or after their softmax. Either way, a key that is hidden has 0. */
+function scoresIn(
+  stages: Attended['stages'],
+  visible: Value,
+  attributes: Attributes,
+): Value | undefined {
+  const mode = attributes.int('qk_output', 0);
+  if (mode === 0) return undefined;
+  if (mode === 1) return select(broadcast(visible, stages[2].shape), stages[2], 0);
+  if (mode === 2) return stages[3];
+  throw badFile(`the attribute "qk_output" must be 0, 1 or 2, but is ${mode}`);
+}
+
+/** The keys that order lets a query see. Its window counts the query itself, so one of 0 is empty. */
+function inReach(
+  query: Value,
+  key: Value,
+  starts: Value,
+  stop: Value | undefined,
+  attributes: Attributes,
+): Value | undefined {
+  const window = attributes.int('local_window_size', -1);
+  if (!attributes.flag('causal', true)) {
+    if (window === -1) return undefined;
+    throw badFile(`local_window_size must be -1 when causal is 0, but is ${window}`);
+  }
+  if (window === 0) return scalar('bool', 0);
+  const places = add(iota('int32', [sizeOf(query, 2), 1], 0), starts);
+  return around(
+    key,
+    stop && window > 0 ? minimum(places, subtract(stop, 1)) : places,
+    window - 1,
+    0,
+  );
+}
+
+/** A bias covers the tokens, and not the room after them. */
+function biasFor(bias: Value, total: dims.Dim, { capacity, evicted }: Step): Value {
+  const keys = sizeOf(withHeads(bias), 3);
+  if (dims.less(keys, total)) {
+    throw invalid(
+      `attention_bias must cover all ${dims.present(total)} tokens, but is ${describe(bias)}`,
+    );
+  }
+  if (evicted) return placesFrom(bias, 3, evicted, capacity);
+  return dims.less(keys, capacity) ? withZeros(bias, 3, 0, dims.subtract(capacity, keys)) : bias;
+}
+
+function sinkOf(sinks: Value | undefined, attributes: Attributes): Value | undefined {
+  const isSmooth = isOn(attributes, 'smooth_softmax');
+  if (sinks) return reshape(sinks, [dims.product(sinks.shape), 1, 1]);
+  return isSmooth ? scalar('float32', 0) : undefined;
+}
