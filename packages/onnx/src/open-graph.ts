@@ -4,6 +4,7 @@ import { LoadedModel, type Model, Signature, within } from '@tensorport/graph';
 import { type SourceFiles, TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
+import { inferences } from './inferred-outputs.js';
 import { withTruePhases } from './ops/phase.js';
 import { withOutputTypes } from './ops/result-types.js';
 import { withStreams } from './ops/streams.js';
@@ -14,6 +15,7 @@ import { type Graph, subgraphsOf } from './read/graph.js';
 import type { ModelFile } from './read/model.js';
 import { inOrder } from './read/order.js';
 import { inOneScope, Names } from './read/scopes.js';
+import { outputShapes } from './trace/output-shapes.js';
 import { frontEndOf } from './trace/segment.js';
 import { WholeFile } from './whole-file.js';
 
@@ -38,7 +40,13 @@ export async function openGraph(
   const source = isHandedOver
     ? await WholeFile.open(file, client, ranges)
     : await TracedSource.open({ ...frontEndOf(graph), files }, client, options);
-  return new LoadedModel(client, signature, source, file, options);
+  const model = new LoadedModel(client, signature, source, file, options);
+  if (!isHandedOver)
+    inferences.set(
+      model,
+      outputShapes.bind(undefined, { ...graph, inputs: contents.graph.inputs }),
+    );
+  return model;
 }
 
 /** What a file holds, once nothing that happens to the file can reach it. */

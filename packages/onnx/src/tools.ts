@@ -1,9 +1,10 @@
 /**
- * What the `tensorport` command builds on. Applications need none of it.
+ * What the `tensorport` command and onnxruntime-compat build on. Applications need none of it.
  * @packageDocumentation
  */
 
 export { isSavedModel } from '@tensorport/graph';
 export { describeModel, type GraphSummary, type SavedSummary } from './describe.js';
+export { inferOutputsSync } from './inferred-outputs.js';
 export { type CopyModelOptions, copyModel } from './ort/one-file.js';
 export { isOrtModel } from './ort/open.js';

@@ -28,11 +28,20 @@ function handlerOf(session: Session, realm: Realm): InferenceSessionHandler {
   const fail = (cause: unknown): never => {
     throw errorIn(realm, cause);
   };
-  const { inputNames, outputNames, inputMetadata, outputMetadata } = session;
+  const { inputNames, outputNames, inputMetadata } = session;
+  let outputMetadata: InferenceSessionHandler['outputMetadata'] | undefined;
   return {
-    ...realm.copyOf({ inputNames, outputNames, inputMetadata, outputMetadata }),
+    ...realm.copyOf({ inputNames, outputNames, inputMetadata }),
+    // Few programs ask, so no other pays for the inference.
+    get outputMetadata() {
+      outputMetadata ??= realm.copyOf(session.inferOutputMetadata());
+      return outputMetadata;
+    },
     run: (feeds, fetches, options) => session.run(feeds, fetches, options).catch(fail),
-    dispose: () => session.dispose().catch(fail),
+    dispose() {
+      outputMetadata ??= realm.copyOf(session.outputMetadata);
+      return session.dispose().catch(fail);
+    },
     startProfiling: () => session.startProfiling(),
     endProfiling() {
       try {

@@ -1,6 +1,7 @@
 import type { Tensor as DeviceTensor } from '@tensorport/core';
 import { Activity, Queue, quote } from '@tensorport/core/backend';
 import { loadModel, type Model } from '@tensorport/onnx';
+import { inferOutputsSync } from '@tensorport/onnx/tools';
 import type {
   InferenceSession,
   InferenceSessionHandler,
@@ -83,6 +84,11 @@ export class Session implements InferenceSessionHandler {
       const given = this.#inModel.hasRoom ? inputs : new KeptFeeds(inputs, this.inputNames);
       return this.#inModel.run(undefined, () => this.#runNow(given, fetches));
     });
+  }
+
+  /** `outputMetadata` with the sizes that the graph decides, which takes a while. */
+  inferOutputMetadata(): InferenceSession.ValueMetadata[] {
+    return inferOutputsSync(this.#model).map(metadataOf);
   }
 
   startProfiling(): void {}

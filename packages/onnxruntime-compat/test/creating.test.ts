@@ -1,7 +1,7 @@
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadModel } from '@tensorport/onnx';
-import { GraphBuilder } from '@tensorport/onnx-builder';
+import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import peer from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
 import ours from '../src/index.js';
@@ -59,6 +59,34 @@ test.each([
     return { inputNames, outputNames, inputMetadata, outputMetadata };
   }),
 );
+
+test.each([
+  ['no rank', 'Relu', undefined],
+  ['sizes with no name', 'Transpose', [-1, -1, -1]],
+  ['names of its own', 'Transpose', ['a', 'b', 'c']],
+  ['no rank, and sizes that are merged', 'Flatten', undefined],
+  ['no rank, and the rank of its input', 'Shape', undefined],
+  ['no rank, and no sizes', 'Size', undefined],
+])('output metadata is inferred where the file gives %s', (_, operator, shape) => {
+  const graph = new GraphBuilder();
+  graph.node(operator, [graph.input('x', 'int32', ['rows', -1, 3])], ['y']);
+  graph.output('y', ['Shape', 'Size'].includes(operator) ? 'int64' : 'int32', shape);
+  return expectSame(async (ort) => (await open(ort, graph.toModel())).outputMetadata);
+});
+
+test('a size that only some calls have is not inferred', () => {
+  const graph = new GraphBuilder();
+  graph.node('Slice', [graph.input('x', 'float32', ['rows', 3]), ints(0), ints(10)], ['y']);
+  graph.output('y', 'float32');
+  return expectSame(async (ort) => (await open(ort, graph.toModel())).outputMetadata);
+});
+
+test('a released session still has its metadata', () =>
+  expectSame(async (ort) => {
+    const session = await ort.InferenceSession.create(bytes);
+    await session.release();
+    return session.outputMetadata;
+  }));
 
 test.each([
   ['a missing file', join(folder, 'absent.onnx'), 'NOT_FOUND', 'absent.onnx'],
