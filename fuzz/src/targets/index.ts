@@ -1,6 +1,7 @@
 import type { Target } from '../target.js';
 import { json, npy } from './inputs.js';
 import { onnx, onnxPjrt, onnxRun } from './onnx.js';
+import { ort } from './ort.js';
 import { envelope, savedModel, savedSource } from './saved.js';
 import * as signatures from './signatures.js';
 import { steps } from './steps.js';
@@ -11,6 +12,7 @@ export const TARGETS = {
   onnx,
   'onnx-run': onnxRun,
   'onnx-pjrt': onnxPjrt,
+  ort,
   steps,
   initializers,
   safetensors,
