@@ -160,6 +160,10 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
     { axis: 1, before: [1, 0, 0, 0] },
     [floats(), floats(N, 2), floats(N, 4), floats(M, 6)],
   ],
+  treeEnsemble: [
+    { reducer: 'add', depth: 2 },
+    [X, of('int32', 2), of('int32', N), of('int32', M, 3), of('int32', 4), floats(4, 2), X],
+  ],
   fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
 };
 

@@ -213,6 +213,37 @@ export const COMPOSITES = {
     };
   },
 
+  treeEnsemble({ draw, feed, isLarge }) {
+    const [rows, trees, nodes] = isLarge
+      ? [600, 40, 400]
+      : [draw.int(1, 18), draw.int(1, 1500), 30];
+    const [targetCount, dtype] = [draw.int(1, 4), draw.pick(['float32', 'float64'])];
+    const width = draw.int(1, targetCount);
+    const integers = (shape, make) => feed(draw.filled(shape, 'int32', make));
+    // Each child comes after its parent, so that no path is longer than the table.
+    const links = draw.list(nodes, (at) =>
+      at < nodes - 8 && draw.int(0, 9) > 0
+        ? [draw.flag(), draw.int(0, 4), draw.int(at + 1, Math.min(at + nodes / 5, nodes - 2))]
+        : [0, draw.int(0, 9), at],
+    );
+    const numbers = [...ODD.slice(1), -1, 0.5, 1];
+    const forest = {
+      columns: integers([5, 2], (at) => draw.int(0, at % 2 ? 1 : 2)),
+      roots: integers([trees], () => draw.int(0, nodes - 1)),
+      thresholds: feed(
+        draw.filled([nodes], dtype, (at) =>
+          links[at][2] === at ? Number.NaN : draw.pick(numbers),
+        ),
+      ),
+      links: integers([nodes, 3], (at) => links[Math.floor(at / 3)][at % 3]),
+      leaves: feed(draw.filled([10, width], dtype, () => draw.int(-8, 8) / 8)),
+      targets: integers([10], () => draw.int(0, targetCount - width)),
+    };
+    const x = feed(draw.filled([rows, 3], dtype, () => draw.pick([...ODD, -1, 0.5, 1])));
+    const reducer = draw.pick(['add', 'minimum', 'maximum']);
+    return { outputs: [ir.treeEnsemble(x, forest, { reducer, depth: 30, targetCount })] };
+  },
+
   paddedConcat({ draw, feed, isLarge }) {
     const shape = isLarge ? [90, 80, 20] : draw.shape(draw.int(2, 4), 2, 5);
     const [axis, dtype] = [draw.int(0, shape.length - 1), draw.pick(['float32', 'uint8'])];

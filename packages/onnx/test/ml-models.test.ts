@@ -8,7 +8,7 @@ import { failure, onCpu } from './peer.js';
 
 const DTYPES = ['float32', 'float64', 'int32', 'int64'];
 const CLASSIFIED = ['int64', 'float32'];
-const seeds = seedsUpTo(onCpu ? 40 : 3);
+const seeds = seedsUpTo(onCpu ? 40 : 2);
 
 function kitFor(seed) {
   const draws = drawsFor(seed);

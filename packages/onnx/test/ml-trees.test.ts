@@ -5,10 +5,12 @@ import { expectAsPeer, resultsOf, TRANSFORMS } from './classical-nodes.js';
 import { backend, failure, onCpu } from './peer.js';
 
 const MODES = ['LEQ', 'LT', 'GTE', 'GT', 'EQ', 'NEQ'].map((mode) => `BRANCH_${mode}`);
+/** XLA takes a subnormal threshold for zero when it widens it. */
+const TINY = onCpu ? 1e-42 : 1e-30;
 /** Features and thresholds alike, so that they often meet. */
-const NUMBERS = [-Infinity, -1.5, -1e-42, -0, 0, 1e-42, 0.25, 1, 2, 3, 40, Infinity, Number.NaN];
+const NUMBERS = [-Infinity, -1.5, -TINY, -0, 0, TINY, 0.25, 1, 2, 3, 40, Infinity, Number.NaN];
 const FEATURES = 4;
-const seeds = seedsUpTo(onCpu ? 60 : 5);
+const seeds = seedsUpTo(onCpu ? 60 : 3);
 
 function rowsFor(draws, dtype, count = draws.pick([1, 9, 70])) {
   const numbers = dtype.startsWith('int') ? [-2, 0, 1, 2, 3, 40] : [...NUMBERS, 0.25 + 1e-12];

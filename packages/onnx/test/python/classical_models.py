@@ -80,7 +80,13 @@ def main():
     scikit("neighbors", neighbors.KNeighborsClassifier(), THREE, optim="cdist")
     scikit("bayes", naive_bayes.GaussianNB(), THREE)
     scikit("perceptron", neural_network.MLPClassifier(8, max_iter=10), TWO)
-    scikit("process", gaussian_process.GaussianProcessRegressor(alpha=0.1), VALUES, DOUBLES, optim="cdist")
+    scikit(
+        "process",
+        gaussian_process.GaussianProcessRegressor(alpha=0.1),
+        VALUES,
+        DOUBLES,
+        optim="cdist",
+    )
     scikit("means", make_pipeline(decomposition.PCA(3), cluster.KMeans(3)))
     scikit("calibrated", calibration.CalibratedClassifierCV(svm.LinearSVC(), cv=2), THREE)
     filling = make_pipeline(impute.SimpleImputer(), linear_model.LogisticRegression())
