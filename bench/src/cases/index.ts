@@ -22,6 +22,7 @@ import { tensorRtRun } from './tensorrt-run.js';
 import { traffic } from './traffic.js';
 import { transfers } from './transfers.js';
 import { transformer } from './transformer.js';
+import { compatTrees, trees } from './trees.js';
 import { trivial } from './trivial.js';
 import { whisper } from './whisper.js';
 
@@ -38,6 +39,8 @@ export const cases: readonly Case[] = [
   whisper,
   decoder,
   compatDecoder,
+  trees,
+  compatTrees,
   trivial,
   jaxCall,
   transfers,
