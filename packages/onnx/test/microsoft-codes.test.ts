@@ -173,6 +173,18 @@ test('QLinearAveragePool of one window settles ties as the global pool does', ()
   return expectNode('com.microsoft.QLinearAveragePool', [x, ...both, ...both], { attributes });
 });
 
+test('QLinearAveragePool with count_include_pad counts what hangs over the end', () => {
+  const attributes = {
+    kernel_shape: [3],
+    strides: [2],
+    pads: [1, 0],
+    ceil_mode: 1,
+    count_include_pad: 1,
+  };
+  const { inputs } = unary(draw, [1, 4, 5], attributes);
+  return expectNode('com.microsoft.QLinearAveragePool', inputs, { attributes });
+});
+
 test('QLinearSoftmax gives a certain class the greatest code', async () => {
   const x = fed(hostTensor('int8', [1, 2], [127, -128]));
   const [one, step] = [1, 1 / 256].map((scale) => hostTensor('float32', [], [scale]));

@@ -4,7 +4,7 @@ import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { expect, test } from 'vitest';
-import { codes, weightCodes } from './codes.js';
+import { codes, mapping, weightCodes } from './codes.js';
 import { expectClose, failure, load } from './peer.js';
 import { testRandomNodes } from './random-nodes.js';
 import { expectNodes, fed, runNodes } from './single-node.js';
@@ -35,6 +35,47 @@ function lstm(draw, batch) {
 testRandomNodes({
   'com.microsoft.DynamicQuantizeLSTM': (draw) => lstm(draw, 1),
   'com.microsoft.DynamicQuantizeLSTM of a batch': (draw) => lstm(draw, 3),
+
+  'com.microsoft.QAttention': (draw) => {
+    const [batch, length, heads, size] = draw.shape(4, 2, 4);
+    const [width, dtype] = [3 * heads * size, draw.pick(['int8', 'uint8'])];
+    const each = draw.pick([[], [width]]);
+    const [scale, zero] = mapping(draw, 'uint8', 0.005, 0.01).map(fed);
+    const past = draw.maybe(fed(draw.tensor([2, batch, heads, 3, size])));
+    const ends = draw.filled([batch], 'int32', () => draw.int(1, length));
+    const flags = draw.filled([batch, length + (past ? 3 : 0)], 'int32', draw.flag);
+    const inputs = [
+      fed(codes(draw, [batch, length, 5], 'uint8')),
+      weightCodes(draw, [5, width], dtype),
+      draw.tensor([width]),
+      scale,
+      scales(draw, each),
+      draw.maybe(fed(draw.pick([ends, flags]))),
+      draw.maybe(zero),
+      draw.maybe(weightCodes(draw, each, dtype)),
+      past,
+    ];
+    const attributes = { num_heads: heads, unidirectional: draw.flag() };
+    return { inputs, attributes, outputs: Array(past ? 2 : 1).fill('float32'), absolute: 2e-3 };
+  },
+
+  'com.microsoft.QEmbedLayerNormalization': (draw) => {
+    const [dtype, hasSegments] = [draw.pick(['int8', 'uint8']), draw.flag()];
+    const ids = (count) => fed(draw.filled([2, 3], 'int32', () => draw.int(0, count - 1)));
+    const weights = [[9, 6], [4, 6], [2, 6], [6], [6]].map((shape, at) =>
+      at === 2 && !hasSegments ? [] : [codes(draw, shape, dtype), ...mapping(draw, dtype)],
+    );
+    const all = (part) => weights.map((weight) => weight[part]);
+    const inputs = [
+      ids(9),
+      hasSegments ? ids(2) : undefined,
+      ...all(0),
+      draw.maybe(ids(2)),
+      ...all(1),
+      ...all(2),
+    ];
+    return { inputs, outputs: ['float32', 'int32'] };
+  },
 
   'com.microsoft.MatMulBnb4': (draw) => {
     const [K, N, size] = [draw.int(1, 70), draw.int(1, 9), draw.pick([16, 32, 64])];

@@ -9,20 +9,25 @@ import {
   broadcast,
   type Element,
   gather,
+  identityOf,
   iota,
   multiply,
   pad,
+  type Reducer,
   reshape,
   scalar,
   slice,
   spanOf,
   type Value,
+  window,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import {
   autoPadOf,
+  channelsLast,
   kernelShapeIn,
   type Placement,
+  padSpace,
   placementOf,
   shortfall,
   spaceOf,
@@ -149,4 +154,13 @@ export function unfoldAxis(x: Value, axis: number, count: Dim, pool: Pool): Valu
 
 export function flatPositions(shape: readonly Dim[]): Value {
   return reshape(iota('int64', [dims.product(shape)], 0), shape);
+}
+
+/** Reduces each window of `[N, C, ...space]`. */
+export function combine(input: Value, reducer: Reducer, pool: Pool): Value {
+  const whole = (spatial: readonly number[]): number[] => [1, ...spatial, 1];
+  const sliding = { strides: whole(pool.strides), dilations: whole(pool.dilations) };
+  return channelsLast(reached(input, pool), (x) =>
+    window(padSpace(x, identityOf(reducer, x.dtype), pool), reducer, whole(pool.kernel), sliding),
+  );
 }

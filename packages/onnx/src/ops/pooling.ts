@@ -10,11 +10,9 @@ import {
   equal,
   gather,
   headroomFor,
-  identityOf,
   isFloat,
   multiply,
   pad,
-  type Reducer,
   reduce,
   reduceInPlace,
   reshape,
@@ -32,6 +30,7 @@ import type { Attributes } from './attributes.js';
 import { lpNorm } from './norms.js';
 import { operator } from './operator.js';
 import {
+  combine,
   emptyResult,
   flatPositions,
   type Pool,
@@ -41,7 +40,7 @@ import {
   unfold,
   unfoldAxis,
 } from './pool-windows.js';
-import { channelsLast, padSpace, spaceOf } from './sliding.js';
+import { spaceOf } from './sliding.js';
 
 export const MaxPool = operator(1, ({ inputs: [x], attributes, outputCount }) => {
   const pool = poolOf(x, attributes);
@@ -113,14 +112,6 @@ function orderOf(attributes: Attributes): number {
   const p = attributes.int('p', 2);
   if (p < 1) throw badFile(`the attribute "p" must be 1 or more, but is ${p}`);
   return p;
-}
-
-function combine(input: Value, reducer: Reducer, pool: Pool): Value {
-  const whole = (spatial: readonly number[]): number[] => [1, ...spatial, 1];
-  const sliding = { strides: whole(pool.strides), dilations: whole(pool.dilations) };
-  return channelsLast(reached(input, pool), (x) =>
-    window(padSpace(x, identityOf(reducer, x.dtype), pool), reducer, whole(pool.kernel), sliding),
-  );
 }
 
 /** How many elements count towards the average of each window, along one spatial axis. */

@@ -1,25 +1,11 @@
-import { badFile, invalid } from '@tensorport/graph';
-import * as dims from '@tensorport/graph/dims';
-import {
-  add,
-  broadcast,
-  convert,
-  describe,
-  equal,
-  iota,
-  reduce,
-  scalar,
-  sizeOf,
-  type Value,
-} from '@tensorport/graph/ir';
-import type { Attributes } from '../attributes.js';
-import { checkFloats, checkShape } from '../expectations.js';
-import { layerNorm, rmsNorm, wideFloat } from '../moments.js';
+import { badFile } from '@tensorport/graph';
+import { add, broadcast, convert, scalar, type Value } from '@tensorport/graph/ir';
+import { checkFloats } from '../expectations.js';
+import { rmsNorm, wideFloat } from '../moments.js';
 import { operator } from '../operator.js';
 import { rowsAt } from '../rotation.js';
-import { perFeature, withBias } from './features.js';
-
-const EPSILON = 1e-12;
+import { embed, type Rows } from './embedding.js';
+import { EPSILON, lastAxis, normalized, wideFeatures, withBias } from './features.js';
 
 export const SkipLayerNormalization = operator([3, 5], ({ inputs, attributes }) => {
   const [x, skip, scale, shift, bias] = inputs;
@@ -44,52 +30,19 @@ function skipped(x: Value, skip: Value, bias: Value | undefined): Value {
   return withBias(add(wideFloat(x), broadcast(wideFloat(skip), x.shape)), bias && wideFloat(bias));
 }
 
-function normalized(
-  sum: Value,
-  scale: Value,
-  shift: Value | undefined,
-  attributes: Attributes,
-): ReturnType<typeof layerNorm> {
-  const epsilon = attributes.float('epsilon', EPSILON);
-  return layerNorm(
-    sum,
-    lastAxis(sum),
-    epsilon,
-    wideFeatures(scale, sum),
-    shift && wideFeatures(shift, sum),
-  );
-}
-
-function wideFeatures(vector: Value, x: Value): Value {
-  return wideFloat(perFeature(vector, x));
-}
-
-function lastAxis({ shape }: Value): number[] {
-  return [shape.length - 1];
-}
-
 export const EmbedLayerNormalization = operator([1, 9], ({ inputs, attributes, label }) => {
-  const [ids, segmentIds, words, positions, segments, scale, shift, mask, givenPlaces] = inputs;
+  const [ids, segmentIds, words, positions, segments, scale, shift, mask, places] = inputs;
   if (!words || !positions || !scale || !shift) throw badFile('it lacks one of its weights');
-  if (segmentIds && !segments) throw badFile('it has segment_ids but no segment_embedding');
   checkFloats(words, positions, segments, scale, shift);
-  const odd = [ids, segmentIds, mask].find(
-    (x) => x && (x.shape.length !== 2 || !dims.equalShapes(x.shape, ids.shape)),
-  );
-  if (odd) throw invalid(`it needs the same [batch, length] throughout, but has ${describe(odd)}`);
   attributes.ignore('mask_index_type');
-  if (givenPlaces) {
-    const rows = dims.equal(givenPlaces.shape[0] ?? 0, 1) ? 1 : sizeOf(ids, 0);
-    checkShape('position_ids', givenPlaces, ids.shape.with(0, rows));
-  }
-
-  const rowsOf = (table: Value, places: Value): Value => wideFloat(rowsAt(table, places, label));
-  const places = givenPlaces ?? iota('int32', [sizeOf(ids, 1)], 0);
-  const placed = add(rowsOf(words, ids), rowsOf(positions, places));
-  const sum = segments ? add(placed, rowsOf(segments, segmentIds ?? scalar('int32', 0))) : placed;
+  const rowsOf =
+    (table: Value): Rows =>
+    (places) =>
+      wideFloat(rowsAt(table, places, label));
+  const { sum, lengths } = embed(
+    { ids, segmentIds, mask, places },
+    { words: rowsOf(words), positions: rowsOf(positions), segments: segments && rowsOf(segments) },
+  );
   const [y] = normalized(sum, scale, shift, attributes);
-  const lengths = mask
-    ? reduce(convert(equal(mask, 1), 'int32'), 'add', [1])
-    : broadcast(scalar('int32', 0), [sizeOf(ids, 0)]);
   return [convert(y, words.dtype), lengths, convert(sum, words.dtype)];
 });

@@ -5,6 +5,15 @@ import * as images from './images.js';
 import * as layers from './layers.js';
 import * as nibbles from './nibbles.js';
 import * as recurrent from './recurrent.js';
+import * as transformers from './transformers.js';
 
 /** What onnxruntime's quantizer and optimizer write. */
-export const QUANTIZED: readonly Family[] = [elements, fused, images, layers, nibbles, recurrent];
+export const QUANTIZED: readonly Family[] = [
+  elements,
+  fused,
+  images,
+  layers,
+  nibbles,
+  recurrent,
+  transformers,
+];

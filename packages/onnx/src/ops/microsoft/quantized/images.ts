@@ -1,5 +1,6 @@
 // Convolution and pooling of 8-bit codes, whose channels the optimizer may have moved to the last axis.
 
+import { elementCount } from '@tensorport/core/backend';
 import * as dims from '@tensorport/graph/dims';
 import {
   axesFrom,
@@ -13,17 +14,11 @@ import {
 import type { Attributes } from '../../attributes.js';
 import { centered } from '../../integer-product.js';
 import { lowerAs, operator } from '../../operator.js';
+import { combine, type Pool, poolOf } from '../../pool-windows.js';
 import { AveragePool, MaxPool } from '../../pooling.js';
 import { QLinearConv as standardConv } from '../../quantization.js';
 import { toCodes } from '../../scales.js';
-import {
-  kernelShapeIn,
-  paddedSpace,
-  placementOf,
-  spaceOf,
-  toChannelsFirst,
-  toChannelsLast,
-} from '../../sliding.js';
+import { paddedSpace, spaceOf, toChannelsFirst, toChannelsLast } from '../../sliding.js';
 import { type Mapping, mappingOf, realOf, roundedLast } from './codes.js';
 
 /** Computes on `[N, C, ...space]`, whichever layout the node has. */
@@ -54,18 +49,20 @@ export const QLinearAveragePool = operator([2, 5], (call) => {
   const [input, xScale, xZero, scale, zero] = call.inputs;
   const [from, to] = [mappingOf(input, xScale, xZero), mappingOf(input, scale, zero)];
   return inLayout(input, call.attributes, (x) => {
-    const averages = lowerAs(AveragePool, call, [realOf(x, from)]);
+    const pool = poolOf(x, call.attributes);
+    const countsPadding = call.attributes.flag('count_include_pad');
     // onnxruntime sums a lone window in integers, which settles ties otherwise.
-    if (isOneWindow(x, call.attributes)) return globalAverage(x, from, to);
+    if (isOneWindow(spaceOf(x), pool)) return globalAverage(x, from, to);
+    // Unlike in AveragePool, what `ceil_mode` lets hang over the padding counts too.
+    const averages = countsPadding
+      ? divide(combine(realOf(x, from), 'add', pool), elementCount(pool.kernel))
+      : lowerAs(AveragePool, call, [realOf(x, from)]);
     return roundedLast(divide(averages, to.scale), to);
   });
 });
 
-function isOneWindow(x: Value, attributes: Attributes): boolean {
-  const space = spaceOf(x);
-  const kernel = kernelShapeIn(attributes, space.length);
-  if (!dims.equalShapes(space, kernel)) return false;
-  return dims.equalShapes(paddedSpace(space, placementOf(space, kernel, attributes)), space);
+function isOneWindow(space: readonly dims.Dim[], pool: Pool): boolean {
+  return dims.equalShapes(space, pool.kernel) && dims.equalShapes(paddedSpace(space, pool), space);
 }
 
 function globalAverage(x: Value, from: Mapping, to: Mapping): Value {
