@@ -4,12 +4,13 @@ import type { DenseKernel, Kernels } from '@tensorport/core';
 import { type Dim, exact, same } from '../ir/dim.js';
 import { add, convert, maximum, minimum, multiply } from '../ir/elementwise.js';
 import { plainGelu } from '../ir/error-function.js';
-import { integerDot } from '../ir/integer-dot.js';
+import { integerConvolution, integerDot } from '../ir/integer-dot.js';
 import { callKernel, callStep, type KernelOperand } from '../ir/kernel.js';
 import { broadcast, reshape, transpose, withZeros } from '../ir/layout.js';
 import { scalar, splatOf } from '../ir/literal.js';
 import { dot, reduce } from '../ir/reduce.js';
 import {
+  axesFrom,
   is,
   make,
   type Operation,
@@ -18,7 +19,7 @@ import {
   sizeOf,
   type Value,
 } from '../ir/value.js';
-import { conv } from '../ir/window.js';
+import { conv, slide } from '../ir/window.js';
 import { Composite } from './composite.js';
 import { unpadded } from './unpadded.js';
 
@@ -81,17 +82,19 @@ type IntegerOperands = [Value, Value, Value, Value?, Value?, Value?];
  * The node of `integerDense`. Once it is float32 it is `activation(product * scales + bias)`, and its
  * operands go on with a scale that broadcasts to the rows, a vector of scales and perhaps one of biases.
  */
-export const INTEGER_DENSE = new Composite<{ readonly activation: Activation }>({
-  expand(node, { activation }) {
+export const INTEGER_DENSE = new Composite<Omit<Dense, 'isDepthwise'>>({
+  expand(node, { activation, sliding }) {
     const [x, zero, weights, rows, columns, bias] = node.operands as IntegerOperands;
-    const sums = integerDot(x, zero, weights);
+    const sums = sliding
+      ? integerConvolution(x, zero, weights, sliding)
+      : integerDot(x, zero, weights);
     if (!rows || !columns) return sums;
     return finish(multiply(convert(sums, 'float32'), multiply(rows, columns)), [bias], activation);
   },
 
-  call: (node, { activation }, { kernels: { denseInt8: kernel } }) =>
+  call: (node, attributes, { kernels: { denseInt8: kernel } }) =>
     kernel && !operand(node, 2).shape.includes(0)
-      ? callIntegerDense(node, kernel, activation)
+      ? callIntegerDense(node, kernel, attributes)
       : undefined,
 });
 
@@ -122,10 +125,18 @@ export function tailOf(
   return attributes && (attributes.isDepthwise ? kernels.depthwise : kernels.dense);
 }
 
-/** `integerDot` with a matrix. */
-export function integerDense(x: Value, zero: Value, weights: Value): Value {
-  const shape = x.shape.with(-1, sizeOf(weights, 1));
-  return INTEGER_DENSE.make({ activation: 'none' }, [x, zero, weights], { dtype: 'int32', shape });
+/** `integerDot` with a matrix, or with `sliding` an `integerConvolution`. */
+export function integerDense(x: Value, zero: Value, weights: Value, sliding?: Sliding): Value {
+  const places = sliding && slide(x.shape.slice(1, -1), weights.shape.slice(0, -2), sliding);
+  const shape = [
+    ...(places ? [sizeOf(x, 0), ...places] : x.shape.slice(0, -1)),
+    sizeOf(weights, -1),
+  ];
+  return INTEGER_DENSE.make(
+    { activation: 'none', ...(sliding && { sliding }) },
+    [x, zero, weights],
+    { dtype: 'int32', shape },
+  );
 }
 
 /**
@@ -190,17 +201,22 @@ function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): 
   return reshape(result, shape);
 }
 
-function callIntegerDense(value: Value, kernel: DenseKernel, activation: Activation): Value {
+function callIntegerDense(value: Value, kernel: DenseKernel, attributes: Dense): Value {
   const one = scalar('float32', 1);
   const [x, zero, weights, rowScales = one, columnScales = one, bias] =
     value.operands as IntegerOperands;
-  const columns = sizeOf(weights, 1) as number;
+  const columns = sizeOf(weights, -1) as number;
+  const columnSums = reduce(
+    convert(weights, 'int32'),
+    'add',
+    axesFrom(0, weights.shape.length - 1),
+  );
   const extras = (rows: readonly Dim[]): KernelOperand[] => [
-    { shared: perColumn(reduce(convert(weights, 'int32'), 'add', [0]), columns, kernel) },
+    { shared: perColumn(columnSums, columns, kernel) },
     { shared: perColumn(columnScales, columns, kernel) },
     ...[zero, rowScales].map((column) => ({ batched: perRow(column, rows) })),
   ];
-  return callDense(value, kernel, { x, weights, bias, extras, activation });
+  return callDense(value, kernel, { x, weights, bias, extras, ...attributes });
 }
 
 function perRow(column: Value, rows: readonly Dim[]): Value {

@@ -1,8 +1,10 @@
 import * as dims from './dim.js';
 import { add, convert, multiply, subtract } from './elementwise.js';
-import { broadcast, narrow } from './layout.js';
+import { broadcast, gather, narrow, reshape, transpose } from './layout.js';
+import { iota } from './literal.js';
 import { dot, reduce } from './reduce.js';
-import { axesFrom, sizeOf, type Value } from './value.js';
+import { axesFrom, type Sliding, sizeOf, type Value } from './value.js';
+import { slide } from './window.js';
 
 /** A product of two int8 is 2¹⁴ at most, and float32 holds every integer up to 2²⁴. */
 const EXACT_DEPTH = 1024;
@@ -35,4 +37,26 @@ function signedProduct(a: Value, b: Value): Value {
     return inFloats(cut(a, 1), cut(b, 2));
   });
   return pieces.reduce((sum, piece) => add(sum, piece));
+}
+
+/** `integerDot` of each window of `[N, ...space, C]` with `[...kernel, C, M]`. */
+export function integerConvolution(x: Value, zero: Value, filters: Value, sliding: Sliding): Value {
+  const windows = windowsOf(x, filters.shape.slice(0, -2), sliding);
+  const depth = dims.product(filters.shape.slice(0, -1));
+  const rows = reshape(windows, [...windows.shape.slice(0, x.shape.length - 1), depth]);
+  return integerDot(rows, zero, reshape(filters, [depth, sizeOf(filters, -1)]));
+}
+
+/** From `[N, ...space, C]` to `[N, ...places, ...kernel, C]`. */
+export function windowsOf(x: Value, kernel: readonly dims.Dim[], sliding: Sliding): Value {
+  const { strides, dilations } = sliding;
+  const places = slide(x.shape.slice(1, -1), kernel, sliding);
+  const paired = places.reduce<Value>((part, count, axis) => {
+    const shape = [count, kernel[axis] as dims.Dim];
+    const starts = multiply(iota('int64', shape, 0), strides[axis] as number);
+    const offsets = multiply(iota('int64', shape, 1), dilations[axis] as number);
+    return gather(part, add(starts, offsets), 1 + 2 * axis);
+  }, x);
+  const alternate = (first: number): number[] => places.map((_, axis) => first + 2 * axis);
+  return transpose(paired, [0, ...alternate(1), ...alternate(2), paired.shape.length - 1]);
 }

@@ -4,14 +4,12 @@ import type { Kernels } from '@tensorport/core';
 import { badFile } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
-  add,
   axesFrom,
   broadcast,
   conv,
   convert,
-  gather,
-  iota,
-  multiply,
+  integerConvolution,
+  integerDense,
   pad,
   reshape,
   type Sliding,
@@ -19,11 +17,13 @@ import {
   sizeOf,
   transpose,
   type Value,
+  window,
+  windowsOf,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { correlate, countIn, kernelOf } from './convolve.js';
 import { checkShape } from './expectations.js';
-import { centered, integerProduct } from './integer-product.js';
+import { type Contraction, centered, integerProduct, ROWS } from './integer-product.js';
 import { isPerTensor, perTensor } from './scales.js';
 import { channelsLast, placementOf, spaceOf } from './sliding.js';
 
@@ -60,18 +60,33 @@ export function integerConv(
     const padded = pad(x, zero, [0, ...placement.before, 0], [0, ...placement.after, 0]);
     // The primitive checks the sizes and counts the windows. It is never run.
     const { shape } = conv(padded, filters, groups, placement);
-    const windows = windowsOf(padded, shape.slice(1, -1), kernel, placement);
-    const rows = byGroup(windows, shape.length - 1, groups);
-    const columns = reshape(filters, [sizeOf(rows, -1), sizeOf(filters, -1)]);
-    if (groups === 1) return integerProduct(rows, zero, columns, filterZero);
+    if (groups === 1)
+      return integerProduct(padded, zero, filters, filterZero, sliding(padded, filters, placement));
 
+    const rows = byGroup(windowsOf(padded, kernel, placement), shape.length - 1, groups);
     const share = dims.floorDivide(sizeOf(filters, -1), groups);
-    const matrices = transpose(reshape(columns, [sizeOf(rows, -1), groups, share]), [1, 0, 2]);
+    const matrices = transpose(reshape(filters, [sizeOf(rows, -1), groups, share]), [1, 0, 2]);
     const zeros = reshape(broadcast(filterZero, shape.slice(-1)), [groups, share]);
     const spreadZeros = broadcast(zeros, rows.shape.with(-1, share), [0, shape.length]);
     const sums = integerProduct(rows, zero, matrices, spreadZeros);
     return reshape(transpose(sums, [...axesFrom(1, shape.length - 1), 0, shape.length]), shape);
   });
+}
+
+/** The sums over each window of `x`. With fixed filters, a kernel reads the windows in place. */
+function sliding(x: Value, filters: Value, { strides, dilations }: Sliding): Contraction {
+  const kernel = filters.shape.slice(0, -2);
+  const isLayer = filters.isFixed && !x.isFixed;
+  const whole = (spatial: readonly number[]): number[] => [1, ...spatial, 1];
+  return {
+    multiply: (a, zero, b) =>
+      (isLayer ? integerDense : integerConvolution)(a, zero, b, { strides, dilations }),
+    total: (a) =>
+      window(ROWS.total(a), 'add', whole(kernel.map(dims.exact)), {
+        strides: whole(strides),
+        dilations: whole(dilations),
+      }),
+  };
 }
 
 function perFilter(zero: Value, count: dims.Dim): Value {
@@ -80,30 +95,12 @@ function perFilter(zero: Value, count: dims.Dim): Value {
   return zero;
 }
 
-/** From `[N, ...space, C]` to `[N, ...places, ...kernel, C]`. */
-function windowsOf(
-  x: Value,
-  places: readonly dims.Dim[],
-  kernel: readonly dims.Dim[],
-  { strides, dilations }: Sliding,
-): Value {
-  const paired = places.reduce<Value>((part, count, axis) => {
-    const shape = [count, kernel[axis] as dims.Dim];
-    const starts = multiply(iota('int64', shape, 0), strides[axis] as number);
-    const offsets = multiply(iota('int64', shape, 1), dilations[axis] as number);
-    return gather(part, add(starts, offsets), 1 + 2 * axis);
-  }, x);
-  const alternate = (first: number): number[] => places.map((_, axis) => first + 2 * axis);
-  return transpose(paired, [0, ...alternate(1), ...alternate(2), paired.shape.length - 1]);
-}
-
-/** Flattens all after the first `rank` axes. With more than one group, an axis for them comes first. */
+/** Flattens all after the first `rank` axes, and puts an axis for the groups first. */
 function byGroup(windows: Value, rank: number, groups: number): Value {
   const leading = windows.shape.slice(0, rank);
   const area = dims.product(windows.shape.slice(rank, -1));
   const channels = dims.floorDivide(sizeOf(windows, -1), groups);
   const rows = [...leading, dims.multiply(area, channels)];
-  if (groups === 1) return reshape(windows, rows);
   const split = reshape(windows, [...leading, area, groups, channels]);
   const grouped = transpose(split, [rank + 1, ...axesFrom(0, rank + 1), rank + 2]);
   return reshape(grouped, [groups, ...rows]);

@@ -22,28 +22,46 @@ import {
 import { matMul } from './products.js';
 import { isPerTensor, perTensor } from './scales.js';
 
+/** Which terms each element of a product sums. */
+export interface Contraction {
+  /** The product of `a - zero` and `b`, for uint8, int32 and int8. */
+  multiply(a: Value, zero: Value, b: Value): Value;
+  /** The product of int32 with one column of ones. */
+  total(a: Value): Value;
+}
+
+/** That of `dot`. */
+export const ROWS: Contraction = {
+  multiply: integerDot,
+  total: (a) => reduceInPlace(a, 'add', [a.shape.length - 1]),
+};
+
+/** That of `dot` with a matrix that is the same in each run, which a kernel can take. */
+export const LAYER: Contraction = { ...ROWS, multiply: integerDense };
+
+function contractionOf(a: Value, b: Value): Contraction {
+  const isLayer =
+    b.isFixed && !a.isFixed && b.shape.length === 2 && dims.equal(sizeOf(a, -1), sizeOf(b, 0));
+  return isLayer ? LAYER : ROWS;
+}
+
 /**
  * `dot(a - aZero, b - bZero)` in int32, for int8 or uint8. A zero point has its operand's dtype and
  * broadcasts against the result: `aZero` is the same along a row, and `bZero` along a column.
- * In the body of a `scan`, only the caller knows whether `b` is fixed.
  */
 export function integerProduct(
   a: Value,
   aZero: Value,
   b: Value,
   bZero: Value,
-  isFixed = b.isFixed,
+  contraction = contractionOf(a, b),
 ): Value {
   const [left, leftZero] = [recoded(a, a, 'uint8'), convert(recoded(aZero, a, 'uint8'), 'int32')];
   const [right, rightZero] = [recoded(b, b, 'int8'), convert(recoded(bZero, b, 'int8'), 'int32')];
-  const isLayer =
-    isFixed && !a.isFixed && b.shape.length === 2 && dims.equal(sizeOf(a, -1), sizeOf(b, 0));
-  const sums = (isLayer ? integerDense : integerDot)(left, leftZero, right);
+  const sums = contraction.multiply(left, leftZero, right);
   if (isMiddle(bZero)) return sums;
-  const rowSums = reduceInPlace(subtract(convert(left, 'int32'), leftZero), 'add', [
-    a.shape.length - 1,
-  ]);
-  return subtract(sums, multiply(rowSums, broadcast(rightZero, sums.shape)));
+  const totals = contraction.total(subtract(convert(left, 'int32'), leftZero));
+  return subtract(sums, multiply(totals, broadcast(rightZero, sums.shape)));
 }
 
 /** Throws unless both are int8, or both uint8. */

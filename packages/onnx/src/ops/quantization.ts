@@ -68,5 +68,6 @@ export const QLinearConv = operator([8, 9], ({ inputs, attributes, kernels }) =>
   const [x, xScale, xZero, weights, weightScale, weightZero, scale, zero, bias] = inputs;
   const products = integerConv(x, xZero, weights, weightZero, attributes, kernels);
   const sums = bias ? add(products, spread(bias, products, 1)) : products;
-  return requantize(sums, perTensor(xScale), spread(weightScale, sums, 1), scale, zero);
+  // The scales stay a vector, so that their arithmetic is done once for each filter.
+  return requantize(sums, perTensor(xScale), weightScale, scale, zero, (x) => spread(x, sums, 1));
 });

@@ -87,15 +87,16 @@ export function quantizeDynamically(x: Value): [codes: Value, scale: Value, zero
   return [toCodes(divide(x, scale), 'uint8', zero), scale, zero];
 }
 
-/** The codes of integer sums, whose own scale is the product of `left` and `right`. */
+/** The codes of integer sums, whose own scale is the product of `left` and `right`. `place` fits that to the sums. */
 export function requantize(
   sums: Value,
   left: Value,
   right: Value,
   scale: Value,
   zero: Value,
+  place = (factor: Value): Value => factor,
 ): Value {
   const real = (x: Value): Value => convert(x, 'float32');
   const factor = divide(multiply(real(left), real(right)), real(perTensor(scale)));
-  return toCodes(multiply(real(sums), factor), zero.dtype, perTensor(zero));
+  return toCodes(multiply(real(sums), place(factor)), zero.dtype, perTensor(zero));
 }

@@ -11,7 +11,14 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import { checkRank, checkShape } from '../../expectations.js';
-import { checkCodes, integerProduct, isMiddle, middleCode } from '../../integer-product.js';
+import {
+  checkCodes,
+  integerProduct,
+  isMiddle,
+  LAYER,
+  middleCode,
+  ROWS,
+} from '../../integer-product.js';
 import { operator } from '../../operator.js';
 import { LSTM_GATES, recur, rowOf } from '../../recurrent-layer.js';
 import { quantizeDynamically } from '../../scales.js';
@@ -66,6 +73,7 @@ function mappings(
   return (at) => (isMiddle(zero) ? [rowOf(scale, at)] : [rowOf(scale, at), rowOf(zero, at)]);
 }
 
+/** In the body of a `scan` no value counts as fixed, so the caller says whether the weights are. */
 function product(x: Value, [codes, scale, zero]: Weights, isFixed: boolean): Value {
   const [rows, xScale, xZero] = quantizeDynamically(x);
   const sums = integerProduct(
@@ -73,7 +81,7 @@ function product(x: Value, [codes, scale, zero]: Weights, isFixed: boolean): Val
     xZero,
     codes,
     zero ?? scalar(codes.dtype, middleCode(codes)),
-    isFixed,
+    isFixed ? LAYER : ROWS,
   );
   return multiply(convert(sums, 'float32'), broadcast(multiply(xScale, scale), sums.shape));
 }
