@@ -1,4 +1,4 @@
-"""Takes a folder and recipes such as `cnn+static+extended`: a model, and the tools that it goes through.
+"""Takes a folder and recipes such as `cnn+static+extended`: a model, and then its tools.
 
 Writes each result under its recipe's name, and prints its operators and some inputs as JSON.
 """
@@ -38,13 +38,17 @@ class Samples(quantization.CalibrationDataReader):
 
 
 def dynamic(**options: Any) -> Tool:
-    return lambda path: quantization.quantize_dynamic(onnx.load(path), path, extra_options=FLOATS, **options)
+    return lambda path: quantization.quantize_dynamic(
+        onnx.load(path), path, extra_options=FLOATS, **options
+    )
 
 
 def static(form: QuantFormat, codes: QuantType, **options: Any) -> Tool:
     extras = {**FLOATS, "ForceQuantizeNoInputCheck": True}
     options = {"quant_format": form, "activation_type": codes, "extra_options": extras, **options}
-    return lambda path: quantization.quantize_static(onnx.load(path), path, Samples(path), **options)
+    return lambda path: quantization.quantize_static(
+        onnx.load(path), path, Samples(path), **options
+    )
 
 
 def weights(make: Callable[..., Any], **options: Any) -> Tool:
@@ -61,7 +65,9 @@ def optimized(level: Level) -> Tool:
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = level
         options.optimized_model_filepath = str(path)
-        onnxruntime.InferenceSession(path.read_bytes(), options, disabled_optimizers=["NchwcTransformer"])
+        onnxruntime.InferenceSession(
+            path.read_bytes(), options, disabled_optimizers=["NchwcTransformer"]
+        )
 
     return run
 
@@ -72,7 +78,9 @@ def fused(path: Path) -> None:
 
 
 def halved(path: Path) -> None:
-    model = optimizer.BertOnnxModel(float16.convert_float_to_float16(onnx.load(path), keep_io_types=True))
+    model = optimizer.BertOnnxModel(
+        float16.convert_float_to_float16(onnx.load(path), keep_io_types=True)
+    )
     model.topological_sort()
     onnx.save(model.model, path)
 
@@ -85,8 +93,12 @@ TOOLS: dict[str, Tool] = {
     "static-s8": static(QuantFormat.QOperator, QuantType.QInt8, **SEVEN_BITS),
     "qdq": static(QuantFormat.QDQ, QuantType.QInt8, per_channel=True, **SEVEN_BITS),
     "qdq-16": static(QuantFormat.QDQ, QuantType.QUInt16, weight_type=QuantType.QInt16),
-    "qdq-4": static(QuantFormat.QDQ, QuantType.QUInt8, weight_type=QuantType.QInt4, per_channel=True),
-    "nbits": weights(MatMulNBitsQuantizer, block_size=16, op_types_to_quantize=("MatMul", "Gather")),
+    "qdq-4": static(
+        QuantFormat.QDQ, QuantType.QUInt8, weight_type=QuantType.QInt4, per_channel=True
+    ),
+    "nbits": weights(
+        MatMulNBitsQuantizer, block_size=16, op_types_to_quantize=("MatMul", "Gather")
+    ),
     "nbits-qdq": weights(MatMulNBitsQuantizer, block_size=32, quant_format=QuantFormat.QDQ),
     "fp4": weights(MatMulBnb4Quantizer, quant_type=MatMulBnb4Quantizer.FP4, block_size=16),
     "nf4": weights(MatMulBnb4Quantizer, quant_type=MatMulBnb4Quantizer.NF4, block_size=64),

@@ -154,5 +154,7 @@ def feeds_for(model: onnx.ModelProto) -> dict[str, np.ndarray]:
         shape = [size.dim_value or 5 for size in tensor.shape.dim]
         dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
         integers = RANDOM.integers(0, 50 if value.name == "ids" else 2, shape)
-        feeds[value.name] = (RANDOM.normal(size=shape) if dtype.kind == "f" else integers).astype(dtype)
+        feeds[value.name] = (RANDOM.normal(size=shape) if dtype.kind == "f" else integers).astype(
+            dtype
+        )
     return feeds
