@@ -50,7 +50,7 @@ export const QLinearAveragePool = operator([2, 5], (call) => {
   const [from, to] = [mappingOf(input, xScale, xZero), mappingOf(input, scale, zero)];
   return inLayout(input, call.attributes, (x) => {
     const pool = poolOf(x, call.attributes);
-    const countsPadding = call.attributes.flag('count_include_pad');
+    const countsPadding = call.attributes.flag('count_include_pad') && !pool.emptyShape;
     // onnxruntime sums a lone window in integers, which settles ties otherwise.
     if (isOneWindow(spaceOf(x), pool)) return globalAverage(x, from, to);
     // Unlike in AveragePool, what `ceil_mode` lets hang over the padding counts too.
