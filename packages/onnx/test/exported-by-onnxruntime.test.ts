@@ -24,7 +24,7 @@ const ON_CPU = [
   ['mlp+static-u8s8', EXACT, 'QLinearWhere QLinearSoftmax QGemm'],
   ['cnn+dynamic', STEPS, 'ConvInteger'],
   ['cnn+qdq', STEPS, 'DequantizeLinear'],
-  ['cnn+qdq+extended', STEPS, 'QLinearConcat'],
+  ['cnn+qdq-4+extended', STEPS, 'QLinearConcat'],
   ['cnn+qdq-4', STEPS, 'DequantizeLinear'],
   ['mlp+qdq-16', HALVES, 'DequantizeLinear'],
   ['bert+fused+dynamic-s8+all', STEPS, 'QAttention DynamicQuantizeMatMul'],
