@@ -3,16 +3,17 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type HostTensor, TensorportError } from '@tensorport/core';
-import { arrayOver, isBytes, paced } from '@tensorport/core/backend';
-import { Message, readTensor } from '@tensorport/weights-mmap/onnx';
+import type { AnyModel, ValueSpec } from '@tensorport/onnx';
+import type { HostValue } from '@tensorport/onnx/tools';
+import { Message } from '@tensorport/weights-mmap/onnx';
+import { decodeValue } from './values.js';
 
 // Field numbers in onnx.proto.
 const [MODEL_GRAPH, GRAPH_NODE, NODE_OPERATOR] = [7, 1, 4];
 
 export interface DataSet {
-  readonly inputs: readonly HostTensor[];
-  readonly outputs: readonly HostTensor[];
+  readonly inputs: readonly HostValue[];
+  readonly outputs: readonly HostValue[];
 }
 
 export const modelOf = (folder: string): string => join(folder, 'model.onnx');
@@ -27,14 +28,21 @@ export async function findCases(folder: string): Promise<string[]> {
   return (await Promise.all(inner.sort().map(findCases))).flat();
 }
 
-export async function readDataSets(folder: string): Promise<DataSet[]> {
+/** A file does not say what kind of value it holds, so the model's inputs and outputs do. */
+export async function readDataSets(folder: string, model: AnyModel): Promise<DataSet[]> {
   const sets = await numbered(folder, 'test_data_set_');
-  const read = async (set: string, prefix: string): Promise<HostTensor[]> =>
-    Promise.all((await numbered(set, prefix)).map(readTensorFile));
+  const read = async (
+    set: string,
+    prefix: string,
+    specs: readonly ValueSpec[],
+  ): Promise<HostValue[]> => {
+    const files = await Promise.all((await numbered(set, prefix)).map((path) => readFile(path)));
+    return files.map((bytes, at) => decodeValue(Message.of(bytes), specs[at] ?? {}));
+  };
   return Promise.all(
     sets.map(async (set) => ({
-      inputs: await read(set, 'input_'),
-      outputs: await read(set, 'output_'),
+      inputs: await read(set, 'input_', model.inputs),
+      outputs: await read(set, 'output_', model.outputs),
     })),
   );
 }
@@ -49,12 +57,4 @@ async function numbered(folder: string, prefix: string): Promise<string[]> {
   const numberOf = (name: string): number => Number.parseInt(name.slice(prefix.length), 10);
   const names = (await readdir(folder)).filter((name) => name.startsWith(prefix));
   return names.sort((a, b) => numberOf(a) - numberOf(b)).map((name) => join(folder, name));
-}
-
-async function readTensorFile(path: string): Promise<HostTensor> {
-  const { dtype, shape, data } = await paced(readTensor(Message.of(await readFile(path))));
-  if (!dtype || !isBytes(data)) {
-    throw new TensorportError('UNSUPPORTED', `${path} does not hold a tensor of numbers.`);
-  }
-  return { dtype, shape, data: arrayOver(dtype, new Uint8Array(data)) } as HostTensor;
 }

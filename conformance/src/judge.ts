@@ -1,6 +1,7 @@
-import { type Client, type HostTensor, TensorportError } from '@tensorport/core';
+import { type Client, TensorportError } from '@tensorport/core';
 import { messageOf } from '@tensorport/core/backend';
-import { loadModel, type Model } from '@tensorport/onnx';
+import { type AnyModel, type Feed, loadModel } from '@tensorport/onnx';
+import { type HostValue, readValue } from '@tensorport/onnx/tools';
 import { modelOf, readDataSets, readOperators } from './case.js';
 import { absoluteToleranceFor, differenceOf } from './compare.js';
 
@@ -18,9 +19,9 @@ const REPEATS = 4;
 /** Runs one case. Any error but `UNSUPPORTED` counts as wrong. */
 export async function judge(folder: string, client: Client): Promise<Judgement> {
   try {
-    await using model = await loadModel(modelOf(folder), { client });
+    await using model = await loadModel<AnyModel>(modelOf(folder), { client });
     const absolute = absoluteToleranceFor(await readOperators(folder));
-    const sets = await readDataSets(folder);
+    const sets = await readDataSets(folder, model);
     if (sets.length === 0) return { verdict: 'wrong', reason: 'the case has no test_data_set_0' };
     for (const { inputs, outputs } of sets) {
       const actual = await run(model, inputs);
@@ -40,25 +41,16 @@ export async function judge(folder: string, client: Client): Promise<Judgement> 
   }
 }
 
-async function run(model: Model, inputs: readonly HostTensor[]): Promise<HostTensor[]> {
-  const feeds = model.inputs.map(({ name }, at) => [name, inputs[at]]);
+async function run(model: AnyModel, inputs: readonly HostValue[]): Promise<HostValue[]> {
+  const feeds = model.inputs.map(({ name }, at) => [name, inputs[at] as Feed]);
   using outputs = await model.run(Object.fromEntries(feeds));
-  const results: HostTensor[] = [];
-  for (const { name } of model.outputs) {
-    const tensor = outputs[name];
-    results.push({
-      dtype: tensor?.dtype,
-      shape: tensor?.shape,
-      data: await tensor?.read(),
-    } as HostTensor);
-  }
-  return results;
+  return await Promise.all(model.outputs.map(({ name }) => readValue(outputs[name] ?? null)));
 }
 
 async function varies(
-  model: Model,
-  inputs: readonly HostTensor[],
-  first: readonly HostTensor[],
+  model: AnyModel,
+  inputs: readonly HostValue[],
+  first: readonly HostValue[],
 ): Promise<boolean> {
   for (let repeat = 0; repeat < REPEATS; repeat++) {
     if (firstDifference(await run(model, inputs), first, 0)) return true;
@@ -67,13 +59,13 @@ async function varies(
 }
 
 function firstDifference(
-  actual: readonly HostTensor[],
-  expected: readonly HostTensor[],
+  actual: readonly HostValue[],
+  expected: readonly HostValue[],
   absolute: number,
 ): string | undefined {
   if (actual.length !== expected.length) return `${actual.length} outputs, not ${expected.length}`;
   for (const [at, wanted] of expected.entries()) {
-    const difference = differenceOf(actual[at] as HostTensor, wanted, absolute);
+    const difference = differenceOf(actual[at] ?? null, wanted, absolute);
     if (difference) return `output ${at} ${difference}`;
   }
   return undefined;

@@ -2,14 +2,16 @@ import { type DType, type HostTensor, hostTensor } from '@tensorport/core';
 import {
   type Attribute,
   attribute,
+  containerInfo,
   type ExternalTensor,
   encode,
   type Fields,
   nest,
   type Shape,
   type SparseTensor,
-  sequenceInfo,
   sparseTensor,
+  type Text,
+  type Type,
   tensor,
   valueInfo,
 } from './messages.js';
@@ -17,7 +19,7 @@ import {
 export { type Attribute, typeCode } from './messages.js';
 
 /** The name of a value, a tensor that becomes an initializer, or nothing for an absent input. */
-export type Input = string | HostTensor | undefined;
+export type Input = string | HostTensor | Text | undefined;
 
 export type Attributes = Readonly<Record<string, Attribute | undefined>>;
 
@@ -62,7 +64,7 @@ export class GraphBuilder {
     return name;
   }
 
-  output(name: string, dtype: DType, shape?: Shape): void {
+  output(name: string, dtype: DType | 'string', shape?: Shape): void {
     this.#parts.push([12, valueInfo(name, dtype, shape)]);
   }
 
@@ -72,7 +74,11 @@ export class GraphBuilder {
   }
 
   sequence(side: 'input' | 'output', name: string, dtype: DType): string {
-    this.#parts.push([side === 'input' ? 11 : 12, sequenceInfo(name, dtype)]);
+    return this.port(side, name, { sequence: dtype });
+  }
+
+  port(side: 'input' | 'output', name: string, type: Type): string {
+    this.#parts.push([side === 'input' ? 11 : 12, containerInfo(name, type)]);
     return name;
   }
 
@@ -94,7 +100,7 @@ export class GraphBuilder {
   }
 
   weight(
-    value: HostTensor | ExternalTensor | SparseTensor,
+    value: HostTensor | Text | ExternalTensor | SparseTensor,
     name: string = this.#freshName(),
   ): string {
     this.#parts.push(

@@ -21,7 +21,8 @@ export type Attribute =
   | { readonly graph: Fields }
   | SparseTensor
   | { readonly reference: string; readonly like: Attribute }
-  | HostTensor;
+  | HostTensor
+  | Text;
 
 /** A size that varies is a name. */
 export type Shape = readonly (number | string)[];
@@ -63,11 +64,22 @@ export interface ExternalTensor {
   readonly external: Readonly<Record<string, string | number>>;
 }
 
-export function tensor(name: string, value: HostTensor | ExternalTensor): Fields {
+/** A tensor of strings. */
+export interface Text {
+  readonly dtype: 'string';
+  readonly shape: readonly number[];
+  readonly data: readonly string[];
+}
+
+export function tensor(name: string, value: HostTensor | Text | ExternalTensor): Fields {
   return (writer) => {
     for (const size of value.shape) writeInteger(writer, 1, size);
     writeInteger(writer, 2, typeCode(value.dtype));
     writer.writeStringField(8, name);
+    if (value.dtype === 'string') {
+      for (const text of value.data) writer.writeStringField(6, text);
+      return;
+    }
     if ('data' in value) return writer.writeBytesField(9, bytesOf(value.data));
     for (const [key, text] of Object.entries(value.external)) {
       nest(writer, 13, (entry) => {
@@ -114,13 +126,34 @@ export function valueInfo(name: string, dtype: DType | 'string', shape?: Shape):
   };
 }
 
-/** A sequence of tensors of any shape. */
-export function sequenceInfo(name: string, dtype: DType): Fields {
-  const item: Fields = (type) =>
-    nest(type, 1, (tensor) => writeInteger(tensor, 1, typeCode(dtype)));
+/** A tensor of any shape, or a container. */
+export type Type =
+  | DType
+  | 'string'
+  | { readonly sequence: Type }
+  | { readonly optional: Type }
+  | { readonly keys: 'int64' | 'string'; readonly values: Type };
+
+function typeFields(type: Type): Fields {
+  return (writer) => {
+    if (typeof type === 'string')
+      nest(writer, 1, (tensor) => writeInteger(tensor, 1, typeCode(type)));
+    else if ('sequence' in type)
+      nest(writer, 4, (list) => nest(list, 1, typeFields(type.sequence)));
+    else if ('optional' in type) nest(writer, 9, (box) => nest(box, 1, typeFields(type.optional)));
+    else {
+      nest(writer, 5, (map) => {
+        writeInteger(map, 1, typeCode(type.keys));
+        nest(map, 2, typeFields(type.values));
+      });
+    }
+  };
+}
+
+export function containerInfo(name: string, type: Type): Fields {
   return (writer) => {
     writer.writeStringField(1, name);
-    nest(writer, 2, (type) => nest(type, 4, (sequence) => nest(sequence, 1, item)));
+    nest(writer, 2, typeFields(type));
   };
 }
 

@@ -1,6 +1,6 @@
 import { type Client, createClient } from '@tensorport/core';
 import { MODEL_BACKENDS } from '@tensorport/core/backend';
-import { type LoadModelOptions, loadModel, type Model } from '@tensorport/onnx';
+import { type AnyModel, type LoadModelOptions, loadModel } from '@tensorport/onnx';
 import { describeModel } from '@tensorport/onnx/tools';
 import type { Context } from './command.js';
 import { type Failure, failureOf } from './failure.js';
@@ -22,7 +22,7 @@ export async function withModel<T>(
   path: string,
   { backend, threads, precision, allowSaved }: ModelOptions,
   { signal, progress }: Context,
-  work: (model: Model) => Promise<T>,
+  work: (model: AnyModel) => Promise<T>,
 ): Promise<T> {
   progress.show(`Loading ${path}`);
   const isChosen = backend !== undefined || threads !== undefined;
@@ -32,7 +32,7 @@ export async function withModel<T>(
         signal,
       })
     : undefined;
-  await using model = await loadModel(path, { client, precision, allowSaved, signal });
+  await using model = await loadModel<AnyModel>(path, { client, precision, allowSaved, signal });
   return await work(model);
 }
 

@@ -75,6 +75,9 @@ export function formatShape(shape: readonly (number | string)[]): string {
  * A type as errors show it, such as `int64 [batch, 16]`.
  * @public
  */
-export function formatType(type: { dtype: DType; shape: readonly (number | string)[] }): string {
+export function formatType(type: {
+  dtype: DType | 'string';
+  shape: readonly (number | string)[];
+}): string {
   return `${type.dtype} ${formatShape(type.shape)}`;
 }

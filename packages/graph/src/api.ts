@@ -1,11 +1,5 @@
-import type {
-  AbortOptions,
-  Client,
-  HostTensor,
-  RunOptions,
-  Tensor,
-  TensorSpec,
-} from '@tensorport/core';
+import type { AbortOptions, Client, RunOptions, Tensor, TensorSpec } from '@tensorport/core';
+import type { Feed, ModelValue, ValueSpec } from './values.js';
 
 /**
  * The shape of each input, by name.
@@ -73,25 +67,27 @@ export interface SaveModelOptions extends AbortOptions {
 }
 
 /**
- * A model on a client.
+ * A model on a client. By default its type says that it has only tensors of numbers. For one with strings,
+ * sequences or maps, name its `Outputs`, or take {@link AnyModel}.
  * @public
  */
-export interface Model extends AsyncDisposable {
+export interface Model<Outputs = Record<string, Tensor>, Spec = TensorSpec>
+  extends AsyncDisposable {
   readonly client: Client;
   /** What `run` needs. A size given as a name may differ from call to call. */
-  readonly inputs: readonly TensorSpec[];
-  readonly outputs: readonly TensorSpec[];
+  readonly inputs: readonly Spec[];
+  readonly outputs: readonly Spec[];
   /**
    * Runs off the event loop. A client that compiles may first do so for these shapes. Host inputs are copied
    * before this returns. Disposing the result disposes every tensor in it.
    */
   run(
-    feeds: Readonly<Record<string, Tensor | HostTensor>>,
+    feeds: Readonly<Record<string, Feed>>,
     options?: ModelRunOptions,
-  ): Promise<Record<string, Tensor> & Disposable>;
+  ): Promise<Outputs & Disposable>;
   /**
-   * Packs the weights, and compiles if the client does, ahead of the first run with these shapes. It stops at a loop, and where a shape or a
-   * branch depends on a value.
+   * Packs the weights, and compiles if the client does, ahead of the first run with these shapes. It stops
+   * at a loop, at a sequence or a map, and where a shape or a branch depends on a value.
    */
   warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void>;
   /**
@@ -106,3 +102,9 @@ export interface Model extends AsyncDisposable {
    */
   dispose(): Promise<void>;
 }
+
+/**
+ * A model that may take and give values of every kind.
+ * @public
+ */
+export type AnyModel = Model<Record<string, ModelValue>, ValueSpec>;

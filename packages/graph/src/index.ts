@@ -5,6 +5,7 @@
  */
 
 export type {
+  AnyModel,
   Model,
   ModelOptions,
   ModelRunOptions,
@@ -16,12 +17,22 @@ export { defaultClient } from './default-client.js';
 export { badFile, invalid, quote, tooMuch, unsupported, within } from './errors.js';
 export { ExecutableCache } from './executor/executable-cache.js';
 export { Frame } from './executor/frame.js';
-export type { Match, Plan, Port, Program, Stage } from './executor/plan.js';
+export type { Form, Match, Plan, Port, Program, Stage } from './executor/plan.js';
 export { RANDOM_KEY } from './executor/random-keys.js';
+export { checkCharacterCount, checkTextCount, TEXT_CODE, Texts } from './executor/texts.js';
 export { LoadedModel } from './model/model.js';
-export { Signature } from './model/signature.js';
+export { formOf, keysOf, Signature } from './model/signature.js';
 export type { Call, ModelSource } from './model/source.js';
 export { aligned, Container, encodeHeader, isNamedSaved, isSavedModel } from './saved/container.js';
 export type { SavedFile } from './saved/file.js';
 export type { SavedSource } from './saved/header.js';
 export { openSaved } from './saved/open.js';
+export type {
+  Feed,
+  HostText,
+  MapFeed,
+  ModelMap,
+  ModelValue,
+  TextTensor,
+  ValueSpec,
+} from './values.js';

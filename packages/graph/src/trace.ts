@@ -4,8 +4,13 @@
  */
 
 export { checkOneNumber } from './executor/loop.js';
-export type { SequenceOperation, SequenceStep } from './executor/plan.js';
-export { checkLengths, chunkCount, chunksOf, positionAmong } from './executor/sequence-steps.js';
+export type { FrameStep, HostOperation, SequenceOperation } from './executor/plan.js';
+export {
+  checkLengths,
+  chunkCount,
+  chunksOf,
+  positionAmong,
+} from './executor/sequence-operations.js';
 export type {
   Entry,
   FrontEnd,

@@ -3,9 +3,11 @@ import { importModule, paced, type Steps } from '@tensorport/core/backend';
 import type { ModelOptions } from './api.js';
 import type { Stage } from './executor/plan.js';
 import { RANDOM_KEY } from './executor/random-keys.js';
+import { isContainer } from './model/signature.js';
 import type { Call, ModelSource, SaveRequest } from './model/source.js';
 import { StepTarget } from './targets/steps.js';
 import type { FrontEnd } from './trace/front-end.js';
+import type { Parameter } from './trace/parameters.js';
 import { SharedStages } from './trace/shared-stages.js';
 import type { TraceBudget } from './trace/stage.js';
 import type { Target } from './trace/target.js';
@@ -70,10 +72,11 @@ export class TracedSource implements ModelSource {
       longestStage: this.#target.longestStage,
       kernels: this.#kernels,
     });
-    const parameters = inputs.map(({ name, shape }) => ({
-      name,
-      shape: shape.map((size) => (this.#target.isFixed(size) ? size : undefined)),
-    }));
+    const parameters = inputs.map((input): Parameter => {
+      const { name, shape } = input;
+      if (isContainer(input)) return { name };
+      return { name, shape: shape.map((size) => (this.#target.isFixed(size) ? size : undefined)) };
+    });
     if (this.draws) parameters.push({ name: RANDOM_KEY.name, shape: [...RANDOM_KEY.shape] });
     return yield* new SharedStages(this.#target, this.#budget).hold({ segment, parameters });
   }

@@ -6,7 +6,7 @@ import {
   readEnvelope,
   type Steps,
 } from '@tensorport/core/backend';
-import { Container, isSavedModel, type Shapes } from '@tensorport/graph';
+import { Container, formOf, isSavedModel, type Shapes, type ValueSpec } from '@tensorport/graph';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import { openModelFile } from './ort/open.js';
 import { inlineFunctions } from './read/functions.js';
@@ -14,10 +14,13 @@ import { type Graph, type Port, subgraphsOf } from './read/graph.js';
 import { readModel } from './read/model.js';
 import { embeddedIn } from './source-files.js';
 
+/** A file may leave out the type or the shape. */
+type PortSummary = Partial<ValueSpec> & { name: string };
+
 /** What both kinds of file have. An input that is `optional` has an initializer. */
 interface Summary {
-  readonly inputs: readonly (Partial<Port> & { name: string; optional: boolean })[];
-  readonly outputs: readonly (Partial<Port> & { name: string })[];
+  readonly inputs: readonly (PortSummary & { optional: boolean })[];
+  readonly outputs: readonly PortSummary[];
   readonly weights: { readonly count: number; readonly byteLength: number };
 }
 
@@ -75,11 +78,18 @@ async function describeGraph(file: OnnxFile, signal?: AbortSignal): Promise<Grap
   await paced(takeCensus(graph, uses, sizes), signal);
   return {
     kind: 'onnx',
-    inputs: graph.inputs.map((port) => ({ ...port, optional: graph.weights.has(port.name) })),
-    outputs: graph.outputs,
+    inputs: graph.inputs.map((port) => ({
+      ...summaryOf(port),
+      optional: graph.weights.has(port.name),
+    })),
+    outputs: graph.outputs.map(summaryOf),
     weights: totalOf(sizes),
     operators: [...uses.values()].sort((a, b) => b.count - a.count),
   };
+}
+
+function summaryOf({ name, dtype, shape, form }: Port): PortSummary {
+  return { name, dtype, shape, ...formOf({ form }) };
 }
 
 function* takeCensus(graph: Graph, uses: Map<string, OperatorUse>, weightSizes: number[]): Steps {
@@ -112,8 +122,10 @@ async function describeSaved(file: OnnxFile, signal?: AbortSignal): Promise<Save
   const optional = new Set(signature.optional);
   return {
     kind: 'saved-model',
-    inputs: signature.inputs.map((port) => ({ ...port, optional: optional.has(port.name) })),
-    outputs: signature.outputs,
+    inputs:
+      graph?.inputs ??
+      signature.inputs.map((port) => ({ ...port, optional: optional.has(port.name) })),
+    outputs: graph?.outputs ?? signature.outputs,
     weights: graph?.weights ?? totalOf(weights.map(({ byteLength }) => byteLength)),
     backend,
     exact,

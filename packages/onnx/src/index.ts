@@ -4,11 +4,20 @@
  */
 
 export type {
+  AnyModel,
+  Feed,
+  HostText,
+  MapFeed,
   Model,
+  ModelMap,
   ModelRunOptions,
+  ModelValue,
   SaveModelOptions,
   ShapeRanges,
   Shapes,
+  TextTensor,
+  ValueSpec,
 } from '@tensorport/graph';
 export type { LoadModelOptions } from './api.js';
 export { loadModel } from './load.js';
+export { isNumeric } from './host-value.js';

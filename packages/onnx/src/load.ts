@@ -1,6 +1,7 @@
 import { type Client, TensorportError } from '@tensorport/core';
 import { Activity, importModule, invalidArgument } from '@tensorport/core/backend';
 import {
+  type AnyModel,
   type Container,
   defaultClient,
   isNamedSaved,
@@ -9,6 +10,7 @@ import {
   openSaved,
   type SavedSource,
   unsupported,
+  type ValueSpec,
 } from '@tensorport/graph';
 import { evict, type OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
@@ -16,6 +18,19 @@ import { openModelFile } from './ort/open.js';
 import { readModel } from './read/model.js';
 import { embeddedIn, keepFor } from './source-files.js';
 
+/**
+ * Opens a model that has strings, sequences or maps, and gives it the type `M`.
+ *
+ * @example
+ * ```ts
+ * const model = await loadModel<Model<{ label: TextTensor }>>('classifier.onnx');
+ * ```
+ * @public
+ */
+export function loadModel<M extends Model<object, ValueSpec> = Model>(
+  source: string | URL | Uint8Array,
+  options?: LoadModelOptions,
+): Promise<NoInfer<M>>;
 /**
  * Opens an ONNX model, or one in onnxruntime's .ort format, from a path, a `file:` URL or bytes.
  * The model keeps what it needs, so its files may change once the promise has settled. From a name
@@ -32,7 +47,11 @@ import { embeddedIn, keepFor } from './source-files.js';
 export function loadModel(
   source: string | URL | Uint8Array,
   options?: LoadModelOptions,
-): Promise<Model> {
+): Promise<Model>;
+export function loadModel(
+  source: string | URL | Uint8Array,
+  options?: LoadModelOptions,
+): Promise<AnyModel> {
   return new Activity('model').perform(options, async () => {
     checkOptions(options ?? {});
     const file = await openModelFile(source, options);
@@ -42,7 +61,7 @@ export function loadModel(
           container: Container,
           source: SavedSource,
           client: Client,
-        ): Promise<Model> =>
+        ): Promise<AnyModel> =>
           openOnnx(embeddedIn(file, container, source), {
             ...options,
             client,
@@ -61,7 +80,7 @@ export function loadModel(
 }
 
 /** The model takes over `file`. */
-async function openOnnx(file: OnnxFile, options: LoadModelOptions | undefined): Promise<Model> {
+async function openOnnx(file: OnnxFile, options: LoadModelOptions | undefined): Promise<AnyModel> {
   // The runtime starts on other threads meanwhile, but a bad file is the first thing to report.
   if (!options?.client) defaultClient().catch(() => {});
   const contents = await readModel(file);

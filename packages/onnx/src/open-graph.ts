@@ -1,6 +1,6 @@
 import { type Client, TensorportError } from '@tensorport/core';
 import { isTurnOver, paced, type Steps } from '@tensorport/core/backend';
-import { LoadedModel, type Model, Signature, within } from '@tensorport/graph';
+import { type AnyModel, LoadedModel, Signature, within } from '@tensorport/graph';
 import { type SourceFiles, TracedSource } from '@tensorport/graph/trace';
 import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
@@ -10,6 +10,7 @@ import { withOutputTypes } from './ops/result-types.js';
 import { withStreams } from './ops/streams.js';
 import { checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { withLastConstants } from './read/constants.js';
+import { withForms } from './ops/text/forms.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, subgraphsOf } from './read/graph.js';
 import type { ModelFile } from './read/model.js';
@@ -27,7 +28,7 @@ export async function openGraph(
   { file, contents, files }: ReadModel,
   client: Client,
   options?: LoadModelOptions,
-): Promise<Model> {
+): Promise<AnyModel> {
   const isHandedOver = client.formats.includes('onnx');
   const declared = options?.looseScalars ? withLooseScalars(contents) : contents;
   const { graph, signature } = await paced(prepare(declared, isHandedOver), options?.signal).catch(
@@ -61,7 +62,7 @@ function* prepare(
   isHandedOver: boolean,
 ): Steps<{ graph: Graph; signature: Signature }> {
   const graph = isHandedOver ? withoutOverrides(file.graph) : yield* arrange(file);
-  return { graph, signature: new Signature(graph) };
+  return { graph, signature: new Signature(graph, file.texts) };
 }
 
 /** The graph as the tracer takes it: checked, in order, in one scope, and with no functions. */
@@ -71,10 +72,8 @@ function* arrange(file: ModelFile): Steps<Graph> {
   yield* checkNodes(whole);
   const graph = yield* inOrder(yield* withLastConstants(whole));
   const names = yield* Names.of(graph);
-  const mended = yield* withTruePhases(
-    yield* withOutputTypes(yield* inOneScope(graph, names)),
-    names,
-  );
+  const typed = yield* withForms(yield* inOneScope(graph, names), file.texts);
+  const mended = yield* withTruePhases(yield* withOutputTypes(typed), names);
   return yield* withStreams(yield* splitNodes(mended, names));
 }
 

@@ -1,9 +1,10 @@
-import { type DType, TensorportError, type TensorSpec } from '@tensorport/core';
+import { TensorportError } from '@tensorport/core';
 import { quote } from '@tensorport/core/backend';
+import type { ValueSpec } from '@tensorport/onnx';
 import type { InferenceSession, Tensor } from 'onnxruntime-common';
 
 /** The types that both libraries have, under the same names. */
-const TYPES: readonly (DType & Tensor.Type)[] = [
+const TYPES: readonly (ValueSpec['dtype'] & Tensor.Type)[] = [
   'bool',
   'float16',
   'float32',
@@ -13,6 +14,7 @@ const TYPES: readonly (DType & Tensor.Type)[] = [
   'int16',
   'int32',
   'int64',
+  'string',
   'uint4',
   'uint8',
   'uint16',
@@ -23,7 +25,9 @@ const TYPES: readonly (DType & Tensor.Type)[] = [
 /** What tensorport calls a size that varies and has no name. */
 const UNNAMED = '?';
 
-export function metadataOf({ name, dtype, shape }: TensorSpec): InferenceSession.ValueMetadata {
+export function metadataOf(spec: ValueSpec): InferenceSession.ValueMetadata {
+  const { name, dtype, shape } = spec;
+  if (spec.keys || spec.isSequence || spec.isOptional) return { name, isTensor: false };
   const type = TYPES.find((candidate) => candidate === dtype);
   if (!type) {
     const detail = `${quote(name)} is ${dtype}, which a Tensor of onnxruntime cannot hold.`;

@@ -1,6 +1,8 @@
 import type { Tensor as DeviceTensor, TensorSpec } from '@tensorport/core';
 import { byteLengthOf, elementCount, fitsType, quote } from '@tensorport/core/backend';
+import type { ModelValue } from '@tensorport/onnx';
 import type { Tensor } from 'onnxruntime-common';
+import { copyFor, fillText, isOnDevice } from './other-values.js';
 import type { Realm } from './realm.js';
 import { type Habit, residentTensor, type Tally } from './resident.js';
 import type { ClientShare } from './shared-clients.js';
@@ -47,9 +49,13 @@ export class Outputs {
   /** As in onnxruntime-node, the result has data of its own even if `target` is filled too. */
   async tensorFor(
     name: string,
-    output: DeviceTensor,
+    output: ModelValue,
     target: Tensor | null | undefined,
   ): Promise<Tensor> {
+    if (!isOnDevice(output)) {
+      if (target && output && 'dtype' in output) fillText(target, output, `output ${quote(name)}`);
+      return (await copyFor(this.#realm, output)) as Tensor;
+    }
     if (target) await fill(target, output, `output ${quote(name)}`);
     const byteLength = byteLengthOf(output.dtype, elementCount(output.shape));
     if (byteLength < LEAST_RESIDENT_BYTES)

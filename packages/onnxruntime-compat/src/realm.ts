@@ -1,4 +1,5 @@
 import type { TensorType } from '@tensorport/core/backend';
+import type { HostText } from '@tensorport/onnx';
 import type { Tensor } from 'onnxruntime-common';
 
 type ArrayClass = new (buffer: ArrayBufferLike, offset: number, length: number) => Tensor.DataType;
@@ -20,6 +21,14 @@ export class Realm {
   /** A Tensor of this type, around its elements. */
   tensorOver({ dtype, shape }: TensorType, array: ArrayBufferView): Tensor {
     return new this.#TensorClass(dtype as Tensor.Type, this.#viewOf(array), this.listOf(shape));
+  }
+
+  textOver({ shape, data }: HostText): Tensor {
+    return new this.#TensorClass('string', this.listOf(data), this.listOf(shape));
+  }
+
+  mapOf<K, V>(map: Map<K, V>): Map<K, V> {
+    return map instanceof this.globals.Map ? map : new this.globals.Map(map);
   }
 
   listOf<T>(items: readonly T[]): T[] {

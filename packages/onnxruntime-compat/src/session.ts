@@ -1,7 +1,6 @@
-import type { Tensor as DeviceTensor } from '@tensorport/core';
 import { Activity, Queue, quote } from '@tensorport/core/backend';
-import { loadModel, type Model } from '@tensorport/onnx';
 import { inferOutputsSync } from '@tensorport/onnx/tools';
+import { type Feed as AnyFeed, type AnyModel, isNumeric, loadModel, type ModelValue } from '@tensorport/onnx';
 import type {
   InferenceSession,
   InferenceSessionHandler,
@@ -13,6 +12,7 @@ import { KeptFeeds } from './kept-feeds.js';
 import { metadataOf } from './metadata.js';
 import { writeOptimized } from './optimized-file.js';
 import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
+import { feedFor } from './other-values.js';
 import { noteFed, Outputs } from './outputs.js';
 import { connectFirst } from './providers.js';
 import type { Realm } from './realm.js';
@@ -31,7 +31,9 @@ export class Session implements InferenceSessionHandler {
   readonly outputNames: readonly string[];
   readonly inputMetadata: readonly InferenceSession.ValueMetadata[];
   readonly outputMetadata: readonly InferenceSession.ValueMetadata[];
-  readonly #model: Model;
+  readonly #model: AnyModel;
+  /** Whether its inputs are all tensors of numbers. */
+  readonly #isNumeric: boolean;
   readonly #outputs: Outputs;
   readonly #activity = new Activity('session');
   readonly #inModel = new Queue(MOST_IN_MODEL);
@@ -45,9 +47,9 @@ export class Session implements InferenceSessionHandler {
     checkSessionOptions(options);
     const externalData = await externalDataOf(options.externalData ?? []);
     const share = await connectFirst(providers, threadsOf(options));
-    let model: Model | undefined;
+    let model: AnyModel | undefined;
     try {
-      model = await loadModel(source, {
+      model = await loadModel<AnyModel>(source, {
         client: share.client,
         externalData,
         queueLimit: QUEUE_LIMIT,
@@ -64,9 +66,10 @@ export class Session implements InferenceSessionHandler {
     }
   }
 
-  private constructor(realm: Realm, model: Model, share: ClientShare) {
+  private constructor(realm: Realm, model: AnyModel, share: ClientShare) {
     this.#model = model;
-    this.#outputs = new Outputs(realm, share, model.inputs);
+    this.#isNumeric = model.inputs.every(isNumeric);
+    this.#outputs = new Outputs(realm, share, model.inputs.filter(isNumeric));
     this.inputMetadata = model.inputs.map(metadataOf);
     this.outputMetadata = model.outputs.map(metadataOf);
     this.inputNames = model.inputs.map(({ name }) => name);
@@ -80,6 +83,8 @@ export class Session implements InferenceSessionHandler {
   ): Promise<SessionHandler.ReturnType> {
     return this.#activity.perform(undefined, () => {
       checkRunOptions(options);
+      // Only numbers can wait here, so any other run waits in the model, which copies its feeds.
+      if (!this.#isNumeric) return this.#runNow(this.#otherInputsFrom(feeds), fetches);
       const inputs = this.#inputsFrom(feeds);
       const given = this.#inModel.hasRoom ? inputs : new KeptFeeds(inputs, this.inputNames);
       return this.#inModel.run(undefined, () => this.#runNow(given, fetches));
@@ -107,16 +112,16 @@ export class Session implements InferenceSessionHandler {
   }
 
   async #runNow(
-    given: readonly Feed[] | KeptFeeds,
+    given: readonly AnyFeed[] | KeptFeeds,
     fetches: SessionHandler.FetchesType,
   ): Promise<SessionHandler.ReturnType> {
     const inputs = given instanceof KeptFeeds ? given.take() : given;
-    const feeds = this.inputNames.map((name, at) => [name, inputs[at] as Feed] as const);
+    const feeds = this.inputNames.map((name, at) => [name, inputs[at] as AnyFeed] as const);
     const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
     const donate = given instanceof KeptFeeds ? given.natives : undefined;
     using outputs = await this.#model.run(Object.fromEntries(feeds), { outputs: names, donate });
     const tensors = names.map(async (name) => {
-      const output = outputs[name] as DeviceTensor;
+      const output = outputs[name] as ModelValue;
       return [name, await this.#outputs.tensorFor(name, output, fetches[name])] as const;
     });
     return Object.fromEntries(await Promise.all(tensors));
@@ -125,6 +130,12 @@ export class Session implements InferenceSessionHandler {
   /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */
   #inputsFrom(feeds: SessionHandler.FeedsType): Feed[] {
     return this.inputNames.map((name) => this.#feedOf(feeds[name] as Tensor, name));
+  }
+
+  #otherInputsFrom(feeds: SessionHandler.FeedsType): AnyFeed[] {
+    return this.#model.inputs.map((spec) =>
+      feedFor(spec, feeds[spec.name], `input ${quote(spec.name)}`),
+    );
   }
 
   #feedOf(tensor: Tensor, name: string): Feed {

@@ -7,6 +7,7 @@ import {
   elementCount,
   formatType,
 } from '@tensorport/core/backend';
+import type { HostText } from '@tensorport/onnx';
 import type { Tensor } from 'onnxruntime-common';
 import { wrongValue } from './errors.js';
 
@@ -40,13 +41,19 @@ function startOf(data: NodeJS.TypedArray, byteLength: number): NodeJS.TypedArray
 
 /** Writes `output` into a preallocated Tensor. */
 export async function fill(target: Tensor, output: DeviceTensor, subject: string): Promise<void> {
+  await output.read({ into: dataToFill(target, output, subject) });
+}
+
+/** The array of a preallocated Tensor, which must have the type of `output`. */
+export function dataToFill(
+  target: Tensor,
+  output: DeviceTensor | HostText,
+  subject: string,
+): HostTensor['data'] {
   const host = hostTensorOf(target, subject);
   const [expected, given] = [formatType(output), formatType(host)];
-  if (given !== expected) {
-    const detail = `${subject} must be ${expected}, but is ${given}.`;
-    throw new TensorportError('INVALID_ARGUMENT', detail);
-  }
-  await output.read({ into: host.data });
+  if (given === expected) return host.data;
+  throw new TensorportError('INVALID_ARGUMENT', `${subject} must be ${expected}, but is ${given}.`);
 }
 
 /** Where Node has a Float16Array, a float16 Tensor holds one. */

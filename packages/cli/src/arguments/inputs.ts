@@ -1,15 +1,16 @@
 import { extname } from 'node:path';
-import type { HostTensor, TensorSpec } from '@tensorport/core';
+import type { HostTensor } from '@tensorport/core';
 import { quote } from '@tensorport/core/backend';
+import type { Feed, ValueSpec } from '@tensorport/onnx';
 import { misuse, within } from '../failure.js';
-import { tensorFromJson } from '../formats/json-input.js';
+import { valueFromJson } from '../formats/json-input.js';
 import { type Json, parseJson } from '../formats/json-syntax.js';
 import { isNpy, readNpy } from '../formats/npy.js';
 import { isSafetensors, readSafetensors } from '../formats/safetensors.js';
 import { readSource, refusal, type Source } from '../formats/source.js';
 import { namesOf, splitNamedPath } from './named-path.js';
 
-export type Feeds = Record<string, HostTensor>;
+export type Feeds = Record<string, Feed>;
 
 /** JSON becomes a tensor once the input that it is for, and so its dtype, is known. */
 type Value = HostTensor | Json;
@@ -17,9 +18,9 @@ type Value = HostTensor | Json;
 /** Reads each `--input`, as the tensors that `specs` ask for. */
 export async function readInputs(
   given: readonly string[],
-  specs: readonly TensorSpec[],
+  specs: readonly ValueSpec[],
 ): Promise<Feeds> {
-  const feeds = new Map<string, HostTensor>();
+  const feeds = new Map<string, Feed>();
   for (const argument of given) {
     const { name: chosen, path } = splitNamedPath(argument, specs);
     const source = await readSource(path);
@@ -27,7 +28,7 @@ export async function readInputs(
       if (feeds.has(name)) throw misuse(`the input ${quote(name)} is given twice.`);
       const spec = specs.find((each) => each.name === name);
       try {
-        feeds.set(name, toTensor(value, spec));
+        feeds.set(name, toFeed(value, spec));
       } catch (error) {
         throw within(`${source.name}, input ${quote(name)}`, error);
       }
@@ -53,10 +54,14 @@ async function decode(source: Source): Promise<Value | Map<string, Value>> {
 function assign(
   contents: Value | Map<string, Value>,
   chosen: string | undefined,
-  specs: readonly TensorSpec[],
+  specs: readonly ValueSpec[],
   source: Source,
 ): Iterable<[string, Value]> {
-  if (!(contents instanceof Map) || isOneTensor(contents, specs)) {
+  if (
+    !(contents instanceof Map) ||
+    isOneTensor(contents, specs) ||
+    isOneMap(contents, chosen, specs)
+  ) {
     const name = chosen ?? (specs.length === 1 ? specs[0]?.name : undefined);
     if (name !== undefined) return [[name, contents as Value]];
     throw misuse(
@@ -73,24 +78,35 @@ function assign(
 }
 
 /** Whether an object is `{ dtype, shape, data }`, and not tensors by name. A model may have an input `data`. */
-function isOneTensor(members: Map<string, Value>, specs: readonly TensorSpec[]): boolean {
+function isOneTensor(members: Map<string, Value>, specs: readonly ValueSpec[]): boolean {
   if (!members.has('data') || isTensor(members.get('data'))) return false;
   const isInput = (key: string): boolean => specs.some(({ name }) => name === key);
   return ['dtype', 'shape'].some((key) => members.has(key) && !isInput(key));
+}
+
+/** Whether an object is the entries of a map, and not values by name. */
+function isOneMap(
+  members: Map<string, Value>,
+  chosen: string | undefined,
+  specs: readonly ValueSpec[],
+): boolean {
+  const spec = specs.length === 1 ? specs[0] : specs.find(({ name }) => name === chosen);
+  return Boolean(spec?.keys) && !(members.get(spec?.name ?? '') instanceof Map);
 }
 
 function isTensor(value: Value | undefined): value is HostTensor {
   return typeof value === 'object' && value !== null && 'data' in value;
 }
 
-function toTensor(value: Value, spec: TensorSpec | undefined): HostTensor {
+function toFeed(value: Value, spec: ValueSpec | undefined): Feed {
   if (!spec && !isTensor(value) && !(value instanceof Map && value.has('dtype'))) {
     throw misuse(
       'the model has no required input of this name.',
       'Check the name with `tensorport inspect`. An optional input needs a "dtype".',
     );
   }
-  const tensor = isTensor(value) ? value : tensorFromJson(value, spec?.dtype);
-  if (!spec || tensor.dtype === spec.dtype) return tensor;
-  throw misuse(`it must be ${spec.dtype}, but is ${tensor.dtype}.`, `Save it as ${spec.dtype}.`);
+  const feed = (isTensor(value) ? value : valueFromJson(value, spec)) as Feed;
+  const dtype = (feed as Partial<HostTensor> | null)?.dtype;
+  if (!spec || !dtype || dtype === spec.dtype) return feed;
+  throw misuse(`it must be ${spec.dtype}, but is ${dtype}.`, `Save it as ${spec.dtype}.`);
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { TensorSpec } from '@tensorport/core';
 import { quote } from '@tensorport/core/backend';
 
 /** A file, and the one tensor that it is for, if the argument names one. */
@@ -10,7 +9,7 @@ export interface NamedPath {
 }
 
 /** Splits `NAME=FILE` or `FILE`. Both parts may hold `=`, so the model's names and the disk decide. */
-export function splitNamedPath(argument: string, specs: readonly TensorSpec[]): NamedPath {
+export function splitNamedPath(argument: string, specs: readonly { name: string }[]): NamedPath {
   const known = specs.map(({ name }) => name).filter((name) => argument.startsWith(`${name}=`));
   const at =
     known.length > 0 ? Math.max(...known.map(({ length }) => length)) : unknownNameEnd(argument);

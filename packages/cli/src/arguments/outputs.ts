@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
-import type { HostTensor, TensorSpec } from '@tensorport/core';
+import type { HostTensor } from '@tensorport/core';
 import { quote, replaceFile } from '@tensorport/core/backend';
+import { isNumeric, type ValueSpec } from '@tensorport/onnx';
+import type { HostValue } from '@tensorport/onnx/tools';
 import { misuse } from '../failure.js';
 import { encodeJson } from '../formats/json-output.js';
 import { encodeNpy } from '../formats/npy.js';
@@ -10,13 +12,14 @@ import { printable } from '../terminal/text.js';
 import { destinationOf } from './destination.js';
 import { namesOf, splitNamedPath } from './named-path.js';
 
+type Values = ReadonlyMap<string, HostValue>;
 type Tensors = ReadonlyMap<string, HostTensor>;
-type Encoder = (tensors: Tensors) => Uint8Array[];
+type Encoder = (values: Values) => Uint8Array[];
 
 const ENCODERS: Readonly<Record<string, Encoder>> = {
-  '.npy': (tensors) => [...tensors].flatMap(([name, tensor]) => encodeNpy(name, tensor)),
-  '.safetensors': encodeSafetensors,
-  '.json': (tensors) => [Buffer.from(`${printable(encodeJson(tensors))}\n`)],
+  '.npy': (values) => [...(values as Tensors)].flatMap(([name, tensor]) => encodeNpy(name, tensor)),
+  '.safetensors': (values) => encodeSafetensors(values as Tensors),
+  '.json': (values) => [Buffer.from(`${printable(encodeJson(values))}\n`)],
 };
 
 /** A file to write, and the outputs that go into it. */
@@ -29,7 +32,7 @@ export interface OutputFile {
 /** Checks each `--output`, so that a mistake costs no run. */
 export async function planOutputs(
   given: readonly string[],
-  specs: readonly TensorSpec[],
+  specs: readonly ValueSpec[],
   model: string,
 ): Promise<OutputFile[]> {
   const files: OutputFile[] = [];
@@ -44,7 +47,7 @@ export async function planOutputs(
 
 async function planOutput(
   argument: string,
-  specs: readonly TensorSpec[],
+  specs: readonly ValueSpec[],
   model: string,
 ): Promise<OutputFile> {
   const { name, path } = splitNamedPath(argument, specs);
@@ -61,6 +64,13 @@ async function planOutput(
       'To print the outputs, use --json with no --output.',
     );
   }
+  const other = specs.find((spec) => names.includes(spec.name) && !isNumeric(spec));
+  if (other && extension !== '.json') {
+    throw misuse(
+      `${path} can hold only tensors of numbers, and ${quote(other.name)} is none.`,
+      'Write it to a .json file.',
+    );
+  }
   if (extension === '.npy' && names.length !== 1) {
     throw misuse(
       `${path} can hold one tensor, but the model's outputs are ${namesOf(specs)}.`,
@@ -73,7 +83,7 @@ async function planOutput(
 /** Writes nothing unless every output fits its format. */
 export async function writeOutputs(
   files: readonly OutputFile[],
-  outputs: Tensors,
+  outputs: Values,
   signal: AbortSignal,
 ): Promise<void> {
   const encoded = files.map(({ path, names, encode }) => ({

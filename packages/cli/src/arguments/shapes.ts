@@ -1,6 +1,5 @@
-import type { TensorSpec } from '@tensorport/core';
 import { formatType, quote } from '@tensorport/core/backend';
-import type { Shapes } from '@tensorport/onnx';
+import type { Shapes, ValueSpec } from '@tensorport/onnx';
 import { misuse } from '../failure.js';
 import { namesOf } from './named-path.js';
 
@@ -25,7 +24,7 @@ export function parseShapes(text: string): StatedShapes {
 /** The shape of each of `wanted`, which are some or all of the model's `inputs`. */
 export function resolveShapes(
   stated: StatedShapes = new Map(),
-  inputs: readonly TensorSpec[],
+  inputs: readonly ValueSpec[],
   wanted = inputs,
 ): Shapes {
   const sizeNames = new Set(
@@ -47,7 +46,7 @@ export function resolveShapes(
   );
 }
 
-function fill(spec: TensorSpec, stated: StatedShapes): number[] {
+function fill(spec: ValueSpec, stated: StatedShapes): number[] {
   return spec.shape.map((size) => {
     const known = typeof size === 'number' ? size : stated.get(size)?.[0];
     if (known !== undefined) return known;

@@ -1,4 +1,4 @@
-import { type HostTensor, hostTensor, TensorportError, type TensorSpec } from '@tensorport/core';
+import { hostTensor, TensorportError } from '@tensorport/core';
 import {
   allocateBytes,
   arrayOver,
@@ -7,12 +7,12 @@ import {
   elementCount,
   quote,
 } from '@tensorport/core/backend';
-import type { Model } from '@tensorport/onnx';
+import type { AnyModel, Feed, ValueSpec } from '@tensorport/onnx';
 import { type Feeds, readInputs } from '../arguments/inputs.js';
 import { formatShapes, resolveShapes, type StatedShapes } from '../arguments/shapes.js';
 import { type ModelOptions, type Outcome, onEachBackend, withModel } from '../backends.js';
 import type { Context, Report } from '../command.js';
-import { formatFailure, isAboutBackend, NO_MODEL_BACKEND } from '../failure.js';
+import { formatFailure, isAboutBackend, misuse, NO_MODEL_BACKEND } from '../failure.js';
 import { type Measurement, measure } from '../measure.js';
 import { section } from '../terminal/text.js';
 import { runToHost } from './run.js';
@@ -52,7 +52,10 @@ export async function bench(
     throw new TensorportError(code, reason, { fix });
   }
   const shapes = Object.fromEntries(
-    Object.entries((await feeds) ?? {}).map(([name, { shape }]) => [name, shape]),
+    Object.entries((await feeds) ?? {}).flatMap(([name, feed]) => {
+      const { shape } = (feed ?? {}) as { shape?: readonly number[] };
+      return shape ? [[name, shape]] : [];
+    }),
   );
   const { concurrency } = options;
   return {
@@ -66,7 +69,7 @@ export async function bench(
 }
 
 async function feedsFor(
-  specs: readonly TensorSpec[],
+  specs: readonly ValueSpec[],
   { input = [], shapes }: BenchOptions,
 ): Promise<Feeds> {
   const given = await readInputs(input, specs);
@@ -77,7 +80,10 @@ async function feedsFor(
 }
 
 /** Floats spread over (0, 1). Integers are 1, which is a valid token, mask and divisor. */
-function sample({ name, dtype }: TensorSpec, sizes: unknown): HostTensor {
+function sample({ name, dtype, keys, isSequence }: ValueSpec, sizes: unknown): Feed {
+  if (dtype === 'string' || keys || isSequence) {
+    throw misuse(`no sample can be made of the input ${quote(name)}.`, 'Give it with --input.');
+  }
   const shape = checkShape(sizes, `the input ${quote(name)}`);
   const { kind } = DTYPES[dtype];
   const count = elementCount(shape) * (kind === 'complex' ? 2 : 1);
@@ -89,7 +95,7 @@ function sample({ name, dtype }: TensorSpec, sizes: unknown): HostTensor {
 }
 
 async function timeModel(
-  model: Model,
+  model: AnyModel,
   feeds: Feeds,
   { time, warmup, concurrency }: BenchOptions,
   { signal, progress }: Context,

@@ -1,6 +1,5 @@
-import type { HostTensor } from '@tensorport/core';
-import { formatType } from '@tensorport/core/backend';
-import type { Model, ModelRunOptions } from '@tensorport/onnx';
+import type { AnyModel, ModelRunOptions } from '@tensorport/onnx';
+import { type HostValue, readValue } from '@tensorport/onnx/tools';
 import { type Feeds, readInputs } from '../arguments/inputs.js';
 import { planOutputs, writeOutputs } from '../arguments/outputs.js';
 import { type ModelOptions, withModel } from '../backends.js';
@@ -26,11 +25,7 @@ export function run(path: string, options: RunOptions, context: Context): Promis
     const outputs = await runToHost(model, feeds, { outputs: wanted, signal });
     await writeOutputs(files, outputs, signal);
 
-    const rows = [...outputs].map(([name, tensor]) => [
-      name,
-      formatType(tensor),
-      preview(tensor, PREVIEW_VALUES),
-    ]);
+    const rows = [...outputs].map(([name, value]) => [name, ...preview(value, PREVIEW_VALUES)]);
     const written = files.map(({ path, names }) => ({ path, outputs: names }));
     return {
       json: options.json && files.length === 0 ? encodeJson(outputs) : { written },
@@ -41,15 +36,14 @@ export function run(path: string, options: RunOptions, context: Context): Promis
 
 /** One run, from the host's memory to the host's memory. */
 export async function runToHost(
-  model: Model,
+  model: AnyModel,
   feeds: Feeds,
   options: ModelRunOptions,
-): Promise<Map<string, HostTensor>> {
+): Promise<Map<string, HostValue>> {
   using outputs = await model.run(feeds, options);
-  const read = new Map<string, HostTensor>();
-  for (const [name, tensor] of Object.entries(outputs)) {
-    const data = await tensor.read({ signal: options.signal });
-    read.set(name, { dtype: tensor.dtype, shape: tensor.shape, data } as HostTensor);
+  const read = new Map<string, HostValue>();
+  for (const [name, value] of Object.entries(outputs)) {
+    read.set(name, await readValue(value, { signal: options.signal }));
   }
   return read;
 }

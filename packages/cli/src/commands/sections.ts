@@ -1,23 +1,20 @@
 // The parts that several reports have.
 
-import type { Shapes } from '@tensorport/onnx';
+import type { Shapes, ValueSpec } from '@tensorport/onnx';
 import { formatShapes } from '../arguments/shapes.js';
 import { formatBytes, section } from '../terminal/text.js';
 
-interface Port {
-  readonly name: string;
-  readonly dtype?: string | undefined;
-  readonly shape?: readonly (number | string)[] | undefined;
-  readonly optional?: boolean;
-}
+type Port = Partial<ValueSpec> & { readonly name: string; readonly optional?: boolean };
 
 export function describePorts(title: string, ports: readonly Port[]): string[] {
-  const rows = ports.map(({ name, dtype = 'unknown type', shape, optional }) => [
-    name,
-    dtype,
-    shape ? `[${shape.join(', ')}]` : 'any shape',
-    optional ? 'optional' : '',
-  ]);
+  const rows = ports.map(
+    ({ name, dtype = 'unknown type', shape, optional, isOptional, isSequence, keys }) => [
+      name,
+      `${isSequence ? 'sequence of ' : ''}${keys ? `map from ${keys} to ` : ''}${dtype}`,
+      shape ? `[${shape.join(', ')}]` : 'any shape',
+      optional || isOptional ? 'optional' : '',
+    ],
+  );
   return section(title, rows);
 }
 

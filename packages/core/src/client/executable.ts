@@ -200,18 +200,16 @@ function wrap(inputs: Inputs, outputs: readonly DriverOutput<unknown>[]): Tensor
 }
 
 /**
- * Gives an array or a record of tensors a hidden `Symbol.dispose` that disposes those in it.
+ * Gives an array or a record a hidden `Symbol.dispose` that disposes the tensors in it.
  * @public
  */
-export function disposableTogether<T extends Disposable[] | Record<string, Disposable>>(
-  tensors: T,
-): T & Disposable {
+export function disposableTogether<T extends object>(tensors: T): T & Disposable {
   return Object.defineProperty(tensors, Symbol.dispose, DISPOSE_ALL) as T & Disposable;
 }
 
 const DISPOSE_ALL: PropertyDescriptor = {
   value(this: Disposable[] | Record<string, Disposable>): void {
     for (const tensor of Array.isArray(this) ? this : Object.values(this))
-      tensor?.[Symbol.dispose]();
+      tensor?.[Symbol.dispose]?.();
   },
 };

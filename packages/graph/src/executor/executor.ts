@@ -1,8 +1,8 @@
 import type { Client, Tensor } from '@tensorport/core';
 import type { Frame } from './frame.js';
+import { runFrameStep } from './frame-steps.js';
 import { Loop } from './loop.js';
 import type { Match, Stage } from './plan.js';
-import { runSequenceStep } from './sequence-steps.js';
 
 /** Takes a frame through stages, with one trip to the client for each. */
 export class Executor {
@@ -27,21 +27,21 @@ export class Executor {
   async run(first: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
     for (let stage: Stage | undefined = first; stage; ) {
       const match: Match = await stage.match(frame, signal);
-      const { sequenceSteps = [], loop, next } = match.plan;
+      const { frameSteps = [], loop, next } = match.plan;
       await compute(match, frame, signal);
-      for (const step of sequenceSteps) await runSequenceStep(step, frame, this.client, signal);
+      for (const step of frameSteps) await runFrameStep(step, frame, this.client, signal);
       if (loop) await new Loop(loop, this).run(frame, signal);
       stage = next;
     }
   }
 
-  /** Prepares programs for a frame that has shapes alone, up to a loop, a stored sequence or a value. */
+  /** Prepares programs for a frame that has shapes alone, up to a loop, a step on the frame or a value. */
   async prepare(first: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
     for (let stage: Stage | undefined = first; stage; ) {
       const matches: readonly Match[] = await stage.foresee(frame, signal);
       for (const { plan, sizes } of matches) await plan.program?.prepare(sizes, signal);
       const [match] = matches;
-      if (!match || match.plan.loop || match.plan.sequenceSteps?.length) return;
+      if (!match || match.plan.loop || match.plan.frameSteps?.length) return;
       describeResults(match, frame);
       stage = match.plan.next;
     }

@@ -3,6 +3,7 @@ import { bytesOf } from '@tensorport/core/backend';
 import { decode } from '../ir/literal.js';
 import type { Fact } from '../ir/scope.js';
 import type { Sequence } from './sequence.js';
+import { Texts } from './texts.js';
 
 /** A value of the graph during one run: on the device, known to JavaScript, or both. */
 export interface Slot {
@@ -16,6 +17,8 @@ export interface Slot {
   readonly isEmptyOptional?: true;
 }
 
+export const EMPTY_OPTIONAL: Slot = { dtype: 'bool', shape: [], isEmptyOptional: true };
+
 /** Gives up what a slot holds. */
 function release(slot: Slot | undefined): void {
   slot?.tensor?.dispose();
@@ -25,6 +28,9 @@ function release(slot: Slot | undefined): void {
 /** The values that one run carries from a stage to the next, by name. It owns their tensors. */
 export class Frame implements Disposable {
   readonly #slots = new Map<string, Slot>();
+
+  /** `texts` numbers the run's strings. */
+  constructor(readonly texts: Texts = new Texts()) {}
 
   get(name: string): Slot {
     return this.#slots.get(name) as Slot;

@@ -65,7 +65,7 @@ export class Loop {
     signal: AbortSignal | undefined,
   ): Promise<boolean> {
     const { counter, isCounterSize, captures, carried, label } = this.#plan;
-    using frame = new Frame();
+    using frame = new Frame(outer.texts);
     for (const name of captures) frame.share(name, outer.get(name));
     // The body owns the carried values alone, and so may overwrite them.
     for (const name of carried) frame.set(name, outer.take(name));

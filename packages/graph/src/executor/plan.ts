@@ -1,16 +1,26 @@
 // What the executor runs. A traced model, a saved one and one that a client takes whole all come as these.
 
-import type { DType, Tensor } from '@tensorport/core';
-import type { TensorType } from '@tensorport/core/backend';
+import type { DType, HostTensor, Tensor } from '@tensorport/core';
+import type { Steps, TensorType } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import type { Value } from '../ir/value.js';
+import type { ValueSpec } from '../values.js';
 import type { Frame } from './frame.js';
+import type { Texts } from './texts.js';
 
 /** An input or an output of a graph. A file may leave out its type or its rank. */
 export interface Port {
   readonly name: string;
   readonly dtype: DType | undefined;
   readonly shape: readonly (number | string)[] | undefined;
+  /** Absent for a tensor of numbers. Otherwise the dtype and the shape are those of what it holds. */
+  readonly form?: Form | undefined;
+}
+
+/** How a value differs from a tensor of numbers. */
+export interface Form extends Pick<ValueSpec, 'keys' | 'isSequence' | 'isOptional'> {
+  /** Set if its elements are the codes of strings. */
+  readonly isText?: true;
 }
 
 /** A stretch of a model that runs as one program. It ends where a shape depends on data. */
@@ -38,7 +48,7 @@ export interface Plan {
   /** The values that are read after the program has started. It may overwrite any other. */
   readonly kept: ReadonlySet<string>;
   /** Run in order, once the results are there. */
-  readonly sequenceSteps?: readonly SequenceStep[] | undefined;
+  readonly frameSteps?: readonly FrameStep[] | undefined;
   /** Runs after those, and before the next stage. */
   readonly loop?: LoopPlan<Stage> | undefined;
   /** Absent if the results are the outputs. */
@@ -64,12 +74,21 @@ export type SequenceOperation =
   | { readonly kind: 'concat'; readonly axis: number; readonly addsAxis: boolean }
   | { readonly kind: 'split'; readonly axis: number; readonly keepsAxis: boolean };
 
+/** Work in JavaScript, for what no primitive can do. Its results may have any shape. */
+export interface HostOperation {
+  readonly kind: 'host';
+  compute(
+    inputs: readonly HostTensor[],
+    texts: Texts,
+  ): Steps<readonly HostTensor[]> | Promise<Steps<readonly HostTensor[]>>;
+}
+
 /** An operation on values in the frame. Its inputs leave the frame. */
-export interface SequenceStep {
+export interface FrameStep {
   readonly label: string;
-  readonly operation: SequenceOperation;
+  readonly operation: SequenceOperation | HostOperation;
   readonly inputs: readonly string[];
-  readonly output: string;
+  readonly outputs: readonly string[];
 }
 
 /** A loop that runs between two stages. */

@@ -1,29 +1,24 @@
-import {
-  type AbortOptions,
-  type Client,
-  type HostTensor,
-  type Tensor,
-  TensorportError,
-  type TensorSpec,
-} from '@tensorport/core';
+import { type AbortOptions, type Client, TensorportError } from '@tensorport/core';
 import {
   Activity,
-  acceptInputs,
   checkDonation,
   checkShape,
   checkType,
-  disposableTogether,
   disposeDonation,
   invalidArgument,
   pathOf,
   Queue,
 } from '@tensorport/core/backend';
-import type { Model, ModelOptions, ModelRunOptions, SaveModelOptions, Shapes } from '../api.js';
+import type { AnyModel, ModelOptions, ModelRunOptions, SaveModelOptions, Shapes } from '../api.js';
 import { quote } from '../errors.js';
 import { Executor } from '../executor/executor.js';
 import { Frame } from '../executor/frame.js';
 import { RANDOM_KEY, RandomKeys } from '../executor/random-keys.js';
-import type { Signature } from './signature.js';
+import { Texts } from '../executor/texts.js';
+import type { Feed, ModelValue, ValueSpec } from '../values.js';
+import { Feeds } from './feeds.js';
+import { resultsOf } from './results.js';
+import { type Signature, withKeys } from './signature.js';
 import type { Call, ModelSource } from './source.js';
 
 const DEFAULT_QUEUE_LIMIT = 10_000;
@@ -31,10 +26,10 @@ const DEFAULT_QUEUE_LIMIT = 10_000;
 const MOST_UNDER_WAY = 1024;
 
 /** The checks and the lifetime that every model has, however it runs. */
-export class LoadedModel implements Model {
+export class LoadedModel implements AnyModel {
   readonly client: Client;
-  readonly inputs: readonly TensorSpec[];
-  readonly outputs: readonly TensorSpec[];
+  readonly inputs: readonly ValueSpec[];
+  readonly outputs: readonly ValueSpec[];
   readonly #signature: Signature;
   readonly #source: ModelSource;
   readonly #executor: Executor;
@@ -66,16 +61,20 @@ export class LoadedModel implements Model {
   }
 
   run(
-    feeds: Readonly<Record<string, Tensor | HostTensor>>,
+    feeds: Readonly<Record<string, Feed>>,
     options?: ModelRunOptions,
-  ): Promise<Record<string, Tensor> & Disposable> {
+  ): Promise<Record<string, ModelValue> & Disposable> {
     const result = this.#activity.perform(options, (signal) => {
-      const specs = this.#signature.specsFor(feeds, 'feeds', (feed) => feed?.shape);
+      const specs = this.#signature.specsFor(
+        feeds,
+        'feeds',
+        (feed) => (feed as { shape?: unknown }).shape,
+      );
       const outputs = this.#signature.select(options?.outputs);
       const values = specs.map(({ name }) => feeds[name]);
       checkDonation(options, values);
       this.#checkQueue();
-      return this.#runInTurn(specs, acceptInputs(this.client, specs, values), outputs, signal);
+      return this.#runInTurn(new Feeds(this.client, specs, values), outputs, signal);
     });
     disposeDonation(options);
     return result;
@@ -84,6 +83,7 @@ export class LoadedModel implements Model {
   warmUp(shapes: readonly Shapes[], options?: AbortOptions): Promise<void> {
     return this.#activity.perform(options, async (signal) => {
       if (!Array.isArray(shapes)) throw invalidArgument('shapes', 'an array', shapes);
+      if (this.#signature.takesContainers) return;
       const calls = Array.from(shapes, (byName: Shapes) => this.#describeCall(byName, signal));
       for (const call of calls) {
         if (this.#keys) call.frame.set(RANDOM_KEY.name, RANDOM_KEY);
@@ -135,29 +135,31 @@ export class LoadedModel implements Model {
     });
   }
 
-  /** Takes over `tensors`. */
+  /** Takes over `feeds`. */
   async #runInTurn(
-    inputs: Call['inputs'],
-    tensors: readonly Tensor[],
+    feeds: Feeds,
     outputs: Call['outputs'],
     signal: AbortSignal | undefined,
-  ): Promise<Record<string, Tensor> & Disposable> {
+  ): Promise<Record<string, ModelValue> & Disposable> {
     this.#unfinished++;
     try {
       return await this.#underWay.run(signal, async () => {
-        using frame = new Frame();
-        for (const [at, { name }] of inputs.entries()) frame.hold(name, tensors[at] as Tensor);
+        using frame = new Frame(new Texts(this.#signature.texts));
+        await feeds.moveTo(frame, signal);
         if (this.#keys) await this.#keys.deal(frame);
-        const stage = await this.#source.firstStage({ inputs, outputs, frame, signal });
+        const stage = await this.#source.firstStage({
+          inputs: feeds.specs,
+          outputs: withKeys(outputs),
+          frame,
+          signal,
+        });
         await this.#executor.run(stage, frame, signal);
-        const names = new Set(outputs.map(({ name }) => name));
-        const results = [...names].map((name) => [name, frame.tensor(name).clone()] as const);
-        return disposableTogether(Object.fromEntries(results));
+        return await resultsOf(outputs, frame, signal);
       });
     } finally {
       this.#unfinished--;
       // An abort may have come before their turn.
-      for (const tensor of tensors) tensor.dispose();
+      feeds[Symbol.dispose]();
     }
   }
 
@@ -169,6 +171,6 @@ export class LoadedModel implements Model {
       checkType(spec, { dtype: spec.dtype, shape });
       frame.set(spec.name, { dtype: spec.dtype, shape });
     }
-    return { inputs: specs, outputs: this.#signature.select(undefined), frame, signal };
+    return { inputs: specs, outputs: withKeys(this.#signature.select(undefined)), frame, signal };
   }
 }

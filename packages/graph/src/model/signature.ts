@@ -1,8 +1,25 @@
 import { type DType, TensorportError, type TensorSpec } from '@tensorport/core';
-import { checkShape, checkType, freezeSpecs, invalidArgument } from '@tensorport/core/backend';
+import { checkShape, checkType, invalidArgument } from '@tensorport/core/backend';
 import type { ShapeRanges } from '../api.js';
 import { badFile, quote } from '../errors.js';
-import type { Port } from '../executor/plan.js';
+import type { Form, Port } from '../executor/plan.js';
+import { TEXT_CODE, Texts } from '../executor/texts.js';
+import type { ValueSpec } from '../values.js';
+
+/** What one feed must be. */
+export interface InputSpec extends TensorSpec {
+  readonly form?: Form | undefined;
+}
+
+/** A map's values go by its name, and its keys by this one. No name in a file decodes to a lone surrogate. */
+export function keysOf(name: string): string {
+  return `${name}\ud800keys`;
+}
+
+/** Whether a frame has something else than one tensor under this name. */
+export function isContainer({ form }: Pick<Port, 'form'>): boolean {
+  return Boolean(form?.isSequence || form?.isOptional || form?.keys);
+}
 
 interface PlainPort {
   readonly name: string;
@@ -29,8 +46,10 @@ interface Ports {
 /** A graph's inputs and outputs, and the checks of the names that a caller uses for them. */
 export class Signature {
   /** Without those that have an initializer, which a feed may override but need not. */
-  readonly inputs: readonly TensorSpec[];
-  readonly outputs: readonly TensorSpec[];
+  readonly inputs: readonly ValueSpec[];
+  readonly outputs: readonly ValueSpec[];
+  /** The strings in the model's file. */
+  readonly texts: Texts;
   readonly #graph: Ports;
   readonly #inputNames: ReadonlySet<string>;
 
@@ -42,12 +61,15 @@ export class Signature {
     return new Signature({ inputs: portsOf(inputs), outputs: portsOf(outputs), weights });
   }
 
-  constructor(graph: Ports) {
+  constructor(graph: Ports, texts = new Texts()) {
+    this.texts = texts;
     this.#graph = graph;
     this.#inputNames = new Set(graph.inputs.map(({ name }) => name));
     if (this.#inputNames.size < graph.inputs.length) throw badFile('two inputs have one name');
-    this.inputs = freezeSpecs(graph.inputs.filter((port) => this.#isRequired(port)).map(specOf));
-    this.outputs = freezeSpecs(graph.outputs.map(specOf));
+    this.inputs = Object.freeze(
+      graph.inputs.filter((port) => this.#isRequired(port)).map(valueSpecOf),
+    );
+    this.outputs = Object.freeze(graph.outputs.map(valueSpecOf));
   }
 
   /** What each of `feeds` must be, in the graph's order. `shapeOf` serves inputs of no stated rank. */
@@ -55,21 +77,21 @@ export class Signature {
     feeds: Readonly<Record<string, T>>,
     subject: string,
     shapeOf: (feed: T) => unknown,
-  ): TensorSpec[] {
+  ): InputSpec[] {
     if (!isRecord(feeds)) {
       throw invalidArgument(subject, `an object with the keys ${namesOf(this.inputs)}`, feeds);
     }
     const unknown = Object.keys(feeds).find((name) => !this.#inputNames.has(name));
     if (unknown !== undefined) throw wrongName(`there is no input ${quote(unknown)}`, this.inputs);
     return this.#graph.inputs.flatMap((port) => {
-      const { name } = port;
+      const { name, form } = port;
       const feed = Object.hasOwn(feeds, name) ? feeds[name] : undefined;
       if (feed === undefined) {
         if (!this.#isRequired(port)) return [];
-        throw wrongName(`the input ${quote(name)} is missing`, this.inputs);
+        if (!form?.isOptional) throw wrongName(`the input ${quote(name)} is missing`, this.inputs);
       }
-      const shape = port.shape ?? openLike(shapeOf(feed), name);
-      return specOf({ name, dtype: this.#dtypeOf(port), shape });
+      const shape = port.shape ?? openLike(feed && shapeOf(feed), name);
+      return { ...specOf({ name, dtype: this.#dtypeOf(port), shape }), form };
     });
   }
 
@@ -92,7 +114,8 @@ export class Signature {
       throw invalidArgument('shapes', 'an object with a range for each input that varies', ranges);
     }
     const entries = Object.entries(ranges).map(([name, range]) => {
-      const spec = this.inputs.find((input) => input.name === name);
+      const port = this.#graph.inputs.find((port) => port.name === name && this.#isRequired(port));
+      const spec = port && specOf(port);
       if (!spec) throw wrongName(`shapes names ${quote(name)}, which is no input`, this.inputs);
       const [min = [], opt = [], max = []] = (['min', 'opt', 'max'] as const).map((end) => {
         const shape = checkShape(range?.[end], `the ${end} of input ${quote(name)}`);
@@ -116,9 +139,18 @@ export class Signature {
         const { name, shape } = port;
         return { name, dtype: this.#dtypeOf(port) as DType, shape };
       }),
-      outputs: this.outputs,
+      outputs: this.#graph.outputs.map(specOf),
       optional: inputs.filter((port) => !this.#isRequired(port)).map(({ name }) => name),
     };
+  }
+
+  /** Whether all its inputs and outputs are tensors of numbers. */
+  get isPlain(): boolean {
+    return ![...this.#graph.inputs, ...this.#graph.outputs].some(({ form }) => form);
+  }
+
+  get takesContainers(): boolean {
+    return this.#graph.inputs.some(isContainer);
   }
 
   #dtypeOf({ name, dtype }: Port): DType | undefined {
@@ -131,19 +163,41 @@ export class Signature {
 }
 
 /** To list the keys of a large array, of bytes or of text would exhaust the heap. */
-function isRecord(value: unknown): boolean {
+export function isRecord(value: unknown): value is object {
   const isIndexed = Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof String;
   return typeof value === 'object' && value !== null && !isIndexed;
 }
 
 /** As many open sizes as `shape` has axes. If it is no array, the check of its input says so. */
-function openLike(shape: unknown, name: string): string[] {
+export function openLike(shape: unknown, name: string): string[] {
   return Array.isArray(shape) ? checkShape(shape, `input ${quote(name)}`).map(() => '?') : [];
 }
 
 function specOf({ name, dtype, shape = [] }: Port): TensorSpec {
   if (!dtype) throw badFile(`the input or output ${quote(name)} has no type`);
   return { name, dtype, shape };
+}
+
+/** Frozen, since checks rely on what users see. */
+function valueSpecOf(port: Port): ValueSpec {
+  const { name, dtype, shape } = specOf(port);
+  return Object.freeze({ name, dtype, shape: Object.freeze([...shape]), ...formOf(port) });
+}
+
+/** What a `ValueSpec` has in addition to a `TensorSpec`, or in its place. */
+export function formOf({ form = {} }: Pick<Port, 'form'>): Partial<ValueSpec> {
+  const { isText, ...container } = form;
+  return isText ? { ...container, dtype: 'string' } : container;
+}
+
+/** The ports with one more for the keys of each map. */
+export function withKeys(ports: readonly Port[]): readonly Port[] {
+  if (!ports.some(({ form }) => form?.keys)) return ports;
+  return ports.flatMap((port) => {
+    if (!port.form?.keys) return port;
+    const dtype = port.form.keys === 'string' ? TEXT_CODE : 'int64';
+    return [port, { name: keysOf(port.name), dtype, shape: undefined }];
+  });
 }
 
 function namesOf(ports: readonly { name: string }[]): string {

@@ -1,13 +1,12 @@
-import type { TensorSpec } from '@tensorport/core';
 import { quote } from '../errors.js';
 import type { Frame } from '../executor/frame.js';
 import type { Port, Stage } from '../executor/plan.js';
-import type { Signature } from './signature.js';
+import type { InputSpec, Signature } from './signature.js';
 
 /** A call whose names and types have been checked. */
 export interface Call {
   /** The inputs that it gives, whose values are in `frame`. */
-  readonly inputs: readonly TensorSpec[];
+  readonly inputs: readonly InputSpec[];
   readonly outputs: readonly Port[];
   readonly frame: Frame;
   readonly signal: AbortSignal | undefined;

@@ -1,6 +1,6 @@
 import { type Client, TensorportError } from '@tensorport/core';
 import { DriverClient, readEnvelope } from '@tensorport/core/backend';
-import type { Model, ModelOptions } from '../api.js';
+import type { AnyModel, ModelOptions } from '../api.js';
 import { defaultClient } from '../default-client.js';
 import { quote, within } from '../errors.js';
 import { LoadedModel } from '../model/model.js';
@@ -17,7 +17,7 @@ const STARTED_BY_NAME = ['cpu', 'pjrt', 'iree'];
 interface Format {
   readonly evict: Evict;
   /** Opens a model that was saved as its own files. It throws if the file changes before it has read them. */
-  openSource(container: Container, source: SavedSource, client: Client): Promise<Model>;
+  openSource(container: Container, source: SavedSource, client: Client): Promise<AnyModel>;
 }
 
 /** Opens what `model.save` wrote. The model takes over `file`. */
@@ -25,7 +25,7 @@ export async function openSaved(
   file: SavedFile,
   { evict, openSource }: Format,
   options: ModelOptions = {},
-): Promise<Model> {
+): Promise<AnyModel> {
   const container = await Container.open(file, options.signal);
   const { header } = container;
   const signature = container.interpret(() => Signature.from(header.signature));

@@ -1,4 +1,5 @@
 import { elementCount, invalidArgument, paced, type Steps } from '@tensorport/core/backend';
+import { unsupported } from '../errors.js';
 import type { Frame } from '../executor/frame.js';
 import { RANDOM_KEY } from '../executor/random-keys.js';
 import type { Guard } from '../ir/scope.js';
@@ -25,6 +26,11 @@ interface Source {
 /** Compiles variants for the request's calls and all smaller ones, and writes them with their weights. */
 export async function saveCode(request: SaveRequest, source: Source): Promise<void> {
   const { path, calls, signal } = request;
+  if (!request.signature.isPlain) {
+    throw unsupported(
+      `saving a model with strings, sequences or maps as inputs or outputs on ${source.backend}, unlike on cpu,`,
+    );
+  }
   if (calls.length === 0) {
     throw invalidArgument('shapes', 'an array of one or more largest shapes', calls);
   }

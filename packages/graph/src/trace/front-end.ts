@@ -4,7 +4,7 @@
 import type { Kernels } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
 import type { Frame } from '../executor/frame.js';
-import type { LoopPlan, Port, SequenceStep } from '../executor/plan.js';
+import type { FrameStep, LoopPlan, Port } from '../executor/plan.js';
 import type { Scope } from '../ir/scope.js';
 import type { Value } from '../ir/value.js';
 import type { Parameter } from './parameters.js';
@@ -72,7 +72,7 @@ export interface Traced {
   readonly results: ReadonlyMap<string, Value>;
   /** What it puts there as numbers, which follow from the call's sizes. */
   readonly derived: ReadonlyMap<string, Value<'literal'>>;
-  readonly sequenceSteps?: readonly SequenceStep[] | undefined;
+  readonly frameSteps?: readonly FrameStep[] | undefined;
   readonly loop?: TracedLoop | undefined;
   /** Absent if the results are the outputs. */
   readonly next: Entry | undefined;

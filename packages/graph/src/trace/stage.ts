@@ -149,7 +149,7 @@ function reading(entry: Entry, names: readonly string[]): Entry {
 }
 
 function* planOf(traced: Trace, around: Surroundings): Steps<TracedPlan> {
-  const { parameters, scope, renamed, derived, sequenceSteps, loop } = traced;
+  const { parameters, scope, renamed, derived, frameSteps, loop } = traced;
   const { target } = around;
   // For a compiler the iteration's number is data, so that one program serves them all.
   const isCounterSize = target.takesAnySize;
@@ -163,7 +163,7 @@ function* planOf(traced: Trace, around: Surroundings): Steps<TracedPlan> {
     renamed,
     derived,
     kept: new Set([...traced.results, ...derived.keys()]),
-    sequenceSteps,
+    frameSteps,
     loop: loop && body && { ...loop, body, isCounterSize },
     next,
     held: [body, next].filter((stage) => stage !== undefined),

@@ -1,5 +1,6 @@
 import type { DType } from '@tensorport/core';
 import { badFile, quote, tooMuch, unsupported } from '@tensorport/graph';
+import { constant, type Value } from '@tensorport/graph/ir';
 import { dtypeOf } from '@tensorport/weights-mmap/onnx';
 import { type Attribute, type AttributeValues, describeTypeCode } from '../read/graph.js';
 
@@ -69,9 +70,20 @@ export class Attributes {
     return this.#all.get(name)?.kind === 'integers' ? this.int(name) : this.float(name);
   }
 
+  string(name: string, fallback?: string): string {
+    return required(name, this.get(name, 'strings')?.[0] ?? fallback);
+  }
+
+  /** The codes of some strings as a vector, unless there are none. The operator's `text` must list it. */
+  texts(name: string): Value | undefined {
+    const codes = this.get(name, 'tensor');
+    if (codes && !codes.isText) throw badFile(`the attribute ${quote(name)} must hold strings`);
+    return codes?.bytes.length ? constant(codes) : undefined;
+  }
+
   /** A string that is one of `choices`. The first is the default. */
   choice<const C extends string>(name: string, choices: readonly [C, ...C[]]): C {
-    const text = this.get(name, 'strings')?.[0] ?? choices[0];
+    const text = this.string(name, choices[0]);
     if (choices.includes(text as C)) return text as C;
     throw unsupported(`the value ${quote(text)} of the attribute ${quote(name)}`);
   }

@@ -1,23 +1,41 @@
 import type { DType } from '@tensorport/core';
 import { DTYPES } from '@tensorport/core/backend';
 import { badFile, unsupported } from '@tensorport/graph';
-import { bitcast, convert, type Value } from '@tensorport/graph/ir';
-import type { Attributes } from './attributes.js';
-import { operator } from './operator.js';
+import { bitcast, convert } from '@tensorport/graph/ir';
+import { STRING_TYPE } from '../read/graph.js';
+import { type Call, type Operator, type Outcome, operator } from './operator.js';
 import { cast } from './rounding.js';
+import { namesStrings } from './text/movers.js';
+import { parsed, printed } from './text/numerals.js';
 
-function castAsTold(x: Value, dtype: DType, attributes: Attributes): Value {
+function castAsTold(
+  { inputs: [x], attributes, textInputs }: Call<1> | Call<2>,
+  to: DType | 'string',
+): Outcome {
   const mode = attributes.choice('round_mode', ['up', 'down', 'nearest']);
-  return cast(x, dtype, attributes.flag('saturate', true), mode);
+  const saturates = attributes.flag('saturate', true);
+  if (to === 'string') return textInputs[0] ? x : printed(x);
+  return textInputs[0] ? parsed(x, to) : cast(x, to, saturates, mode);
 }
 
-export const Cast = operator(1, ({ inputs: [x], attributes }) =>
-  castAsTold(x, attributes.dtype('to'), attributes),
-);
+export const Cast: Operator = {
+  ...operator(1, (call) => {
+    const { attributes } = call;
+    return castAsTold(
+      call,
+      attributes.int('to') === STRING_TYPE ? 'string' : attributes.dtype('to'),
+    );
+  }),
+  text: {
+    mayMakeText: (node) => namesStrings(node, 'to'),
+    gives: (node) => [namesStrings(node, 'to')],
+  },
+};
 
-export const CastLike = operator(2, ({ inputs: [x, model], attributes }) =>
-  castAsTold(x, model.dtype, attributes),
-);
+export const CastLike: Operator = {
+  ...operator(2, (call) => castAsTold(call, call.textInputs[1] ? 'string' : call.inputs[1].dtype)),
+  text: { gives: ({ textInputs = [] }) => textInputs.slice(1) },
+};
 
 export const BitCast = operator(1, ({ inputs: [x], attributes }) => {
   const dtype = attributes.dtype('to');

@@ -28,13 +28,18 @@ import {
   widened,
 } from '@tensorport/graph/ir';
 import { axisIn, numberIn, realsIn, shapeIn, sizeFrom, sizeIn } from './arguments.js';
-import { onContainers, operator } from './operator.js';
+import { type Operator, onContainers, operator } from './operator.js';
 
 const EXACT_IN_FLOAT32 = 2 ** 24;
 
-export const Constant = operator(0, ({ attributes }) => {
-  const tensor = attributes.get('value', 'tensor') ?? attributes.get('sparse_value', 'tensor');
+const constantOf = operator(0, ({ attributes }) => {
+  const tensor =
+    attributes.get('value', 'tensor') ??
+    attributes.get('sparse_value', 'tensor') ??
+    attributes.get('value_strings', 'tensor');
   if (tensor) return constant(tensor);
+  const text = attributes.get('value_string', 'tensor');
+  if (text) return reshape(constant(text), []);
   const forms = [
     ['value_int', 'integers', 'int64'],
     ['value_float', 'floats', 'float32'],
@@ -48,6 +53,18 @@ export const Constant = operator(0, ({ attributes }) => {
   attributes.checkAllRead();
   throw badFile('it has no value');
 });
+
+export const Constant: Operator = {
+  ...constantOf,
+  text: {
+    attributes: { value_string: [], value_strings: [] },
+    mayMakeText: ({ attributes }) =>
+      [...attributes.values()].some(
+        ({ kind, value }) => kind === 'strings' || (kind === 'tensor' && value.isText),
+      ),
+    gives: () => [true],
+  },
+};
 
 export const ConstantOfShape = operator(1, ({ inputs: [shape], attributes }) => {
   const value = attributes.get('value', 'tensor');

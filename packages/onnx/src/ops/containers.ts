@@ -1,7 +1,7 @@
 // Sequences and optionals. An operator works on the items where the tracer knows them and the position,
 // and otherwise defers to the executor.
 
-import { badFile, invalid } from '@tensorport/graph';
+import { badFile, invalid, TEXT_CODE } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   checkItem,
@@ -19,13 +19,19 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import { checkLengths, chunkCount, chunksOf, positionAmong } from '@tensorport/graph/trace';
+import { STRING_TYPE } from '../read/graph.js';
 import { axisIn, numberIn, shapeIn } from './arguments.js';
 import { deferred, itemAt, lengthOf, settledIn } from './items.js';
-import { allOf, onContainers, operator } from './operator.js';
+import { allOf, type Operator, onContainers, operator } from './operator.js';
+import { namesStrings } from './text/movers.js';
 
-export const SequenceEmpty = operator(0, ({ attributes }) =>
-  sequence(attributes.dtype('dtype', 'float32'), []),
-);
+export const SequenceEmpty: Operator = {
+  ...operator(0, ({ attributes }) => {
+    const isText = attributes.int('dtype', 0) === STRING_TYPE;
+    return sequence(isText ? TEXT_CODE : attributes.dtype('dtype', 'float32'), []);
+  }),
+  text: { gives: (node) => [namesStrings(node, 'dtype')] },
+};
 
 export const SequenceConstruct = operator([1, Infinity], ({ inputs }) =>
   sequence(inputs[0].dtype, allOf(inputs)),

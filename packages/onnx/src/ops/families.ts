@@ -35,6 +35,7 @@ import * as shape from './shape.js';
 import * as signal from './signal.js';
 import * as sorting from './sorting.js';
 import * as suppression from './suppression.js';
+import * as strings from './text/strings.js';
 import * as trigonometry from './trigonometry.js';
 import * as unpooling from './unpooling.js';
 import * as warping from './warping.js';
@@ -75,6 +76,7 @@ export const STANDARD: readonly Family[] = [
   shape,
   signal,
   sorting,
+  strings,
   suppression,
   trigonometry,
   unpooling,

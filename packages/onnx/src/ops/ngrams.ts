@@ -1,4 +1,4 @@
-import { badFile, invalid, unsupported } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
@@ -7,25 +7,24 @@ import {
   convert,
   describe,
   elementwise,
-  equal,
   fromSize,
   gather,
   iota,
   less,
   listed,
-  marksOf,
   minimum,
   multiply,
-  reduce,
+  narrow,
   reshape,
   scalar,
   scatter,
   sizeOf,
-  transpose,
   type Value,
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
-import { operator } from './operator.js';
+import { positionsIn } from './look-up.js';
+import { type Operator, operator } from './operator.js';
+import { checkStringsAt, hasStrings } from './text/movers.js';
 
 /** The n-grams of one length, as `[count, length]`, and the output that each counts toward. */
 interface Pool {
@@ -33,10 +32,9 @@ interface Pool {
   readonly outputs: Value;
 }
 
-export const TfIdfVectorizer = operator(1, ({ inputs: [x], attributes }) => {
-  if (attributes.has('pool_strings')) throw unsupported('a pool of strings');
-  if (x.shape.length < 1 || x.shape.length > 2) {
-    throw invalid(`the input must have one or two axes, but is ${describe(x)}`);
+const vectorize = operator(1, ({ inputs: [x], attributes }) => {
+  if (x.shape.length > 2) {
+    throw invalid(`the input can have at most two axes, but is ${describe(x)}`);
   }
   const outputs = attributes.table('ngram_indexes');
   if (outputs.some((output) => output < 0)) throw badFile('ngram_indexes must not be negative');
@@ -44,18 +42,32 @@ export const TfIdfVectorizer = operator(1, ({ inputs: [x], attributes }) => {
   const skips = attributes.int('max_skip_count');
   if (skips < 0) throw badFile(`max_skip_count must not be negative, but is ${skips}`);
 
-  const rows = asRows(convert(x, 'int64'), x.shape.length - 1);
+  const rows = asRows(convert(x, 'int64'), Math.max(x.shape.length - 1, 0));
+  const tokens = x.shape.length > 0 ? rows : reshape(rows, [1, 1]);
   const counts = poolsOf(attributes, outputs).reduce(
-    (sums, pool) => scatter(sums, pool.outputs, occurrences(rows, pool.grams, skips), 'add'),
-    broadcast(scalar('int64', 0), [width, sizeOf(rows, 0)]),
+    (sums, pool) => withOccurrences(sums, tokens, pool, skips),
+    broadcast(scalar('float32', 0), [sizeOf(tokens, 0), width]),
   );
-  const frequencies = reshape(transpose(counts, [1, 0]), x.shape.with(-1, width));
-  return weighted(convert(frequencies, 'float32'), width, outputs, attributes);
+  const frequencies = reshape(counts, [...x.shape.slice(0, -1), width]);
+  return weighted(frequencies, width, outputs, attributes);
 });
+
+export const TfIdfVectorizer: Operator = {
+  ...vectorize,
+  text: {
+    attributes: { pool_strings: [] },
+    gives(node) {
+      checkStringsAt(node, hasStrings(node, 'pool_strings') ? [0] : []);
+      return [false];
+    },
+  },
+};
 
 /** Those of the lengths that are to be counted. */
 function poolsOf(attributes: Attributes, outputs: readonly number[]): Pool[] {
-  const tokens = attributes.get('pool_int64s', 'integers') ?? [];
+  const integers = attributes.get('pool_int64s', 'integers') ?? [];
+  const tokens = attributes.texts('pool_strings') ?? listed('int64', [integers.length], integers);
+  const total = dims.exact(sizeOf(tokens, 0));
   const starts = attributes.ints('ngram_counts');
   const [shortest, longest] = [
     attributes.int('min_gram_length'),
@@ -64,15 +76,15 @@ function poolsOf(attributes: Attributes, outputs: readonly number[]): Pool[] {
   const pools: Pool[] = [];
   let taken = 0;
   for (const [at, start] of starts.entries()) {
-    const [length, end] = [at + 1, starts[at + 1] ?? tokens.length];
+    const [length, end] = [at + 1, starts[at + 1] ?? total];
     const count = (end - start) / length;
-    const isInside = start >= 0 && start <= end && end <= tokens.length;
+    const isInside = start >= 0 && start <= end && end <= total;
     if (!isInside || !Number.isInteger(count) || taken + count > outputs.length) {
       throw badFile(`ngram_counts, ngram_indexes and the pool disagree on the ${length}-grams`);
     }
     if (count > 0 && length >= shortest && length <= longest) {
       pools.push({
-        grams: listed('int64', [count, length], tokens.slice(start, end)),
+        grams: reshape(convert(narrow(tokens, 0, start, end - start), 'int64'), [count, length]),
         outputs: listed('int64', [count], outputs.slice(taken, taken + count)),
       });
     }
@@ -81,17 +93,38 @@ function poolsOf(attributes: Attributes, outputs: readonly number[]): Pool[] {
   return pools;
 }
 
-/** How often each of `grams` is in each of `rows`, with up to `skips` tokens between its own. */
-function occurrences(rows: Value, grams: Value, skips: number): Value {
-  const [size, length] = [sizeOf(rows, 1), sizeOf(grams, 1)];
-  // By distance, start and place in the n-gram.
-  const shape = [length === 1 ? 1 : dims.min(skips + 1, size), size, length];
-  const along = (axis: number): Value => iota('int64', shape, axis);
-  const places = add(along(1), multiply(add(along(0), 1), along(2)));
-  const tokens = gather(rows, minimum(places, fromSize('int64', dims.subtract(size, 1))), 1);
-  const wanted = reshape(grams, [sizeOf(grams, 0), 1, 1, 1, length]);
-  const matches = elementwise('and', equal(tokens, wanted), less(places, fromSize('int64', size)));
-  return reduce(reduce(marksOf(matches), 'minimum', [4]), 'add', [2, 3]);
+/** `sums`, with one more for each n-gram of the pool in each row, with up to `skips` tokens between its own. */
+function withOccurrences(sums: Value, rows: Value, { grams, outputs }: Pool, skips: number): Value {
+  const [count, length] = grams.shape as [number, number];
+  const size = sizeOf(rows, 1);
+  // By distance and start.
+  const shape = [length === 1 ? 1 : dims.min(skips + 1, size), size];
+  const placeOf = (at: number): Value =>
+    add(iota('int64', shape, 1), multiply(add(iota('int64', shape, 0), 1), at));
+  const last = fromSize('int64', dims.subtract(size, 1));
+  const found = gramsAmong(grams, (at) => gather(rows, minimum(placeOf(at), last), 1));
+  const isFound = elementwise('and', less(found, count), less(placeOf(length - 1), add(last, 1)));
+  const starts = multiply(iota('int64', found.shape, 0), fromSize('int64', sizeOf(sums, 1)));
+  const places = add(starts, gather(outputs, minimum(found, count - 1), 0));
+  const marks = asRows(convert(isFound, sums.dtype));
+  return reshape(scatter(asRows(sums), asRows(places), marks, 'add'), sums.shape);
+}
+
+/**
+ * The row of `grams` that has the tokens at each place, or else the number of rows. A prefix goes by the
+ * first row that has it, so that it and the next token make one integer to look up.
+ */
+function gramsAmong(grams: Value, tokensAt: (place: number) => Value): Value {
+  const [count, length] = grams.shape as [number, number];
+  const columnAt = (place: number): Value => reshape(narrow(grams, 1, place, 1), [count]);
+  let [known, found] = [columnAt(0), tokensAt(0)];
+  for (let place = 1; place < length; place++) {
+    const [prefixes, column] = [known, columnAt(place)];
+    const pairs = (prefix: Value, token: Value): Value =>
+      add(multiply(positionsIn(prefixes, prefix), count + 1), positionsIn(column, token));
+    [known, found] = [pairs(known, column), pairs(found, tokensAt(place))];
+  }
+  return positionsIn(known, found);
 }
 
 /** Weights go by place in the pool, as the standard's text and ONNX Runtime have it. */

@@ -1,7 +1,7 @@
 import type { Kernels } from '@tensorport/core';
 import type { Steps } from '@tensorport/core/backend';
 import type { Value } from '@tensorport/graph/ir';
-import type { SequenceOperation } from '@tensorport/graph/trace';
+import type { FrameStep } from '@tensorport/graph/trace';
 import { type Graph, type Node, standardNode } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import type { Attributes } from './attributes.js';
@@ -14,6 +14,8 @@ type Inputs<N extends number, Required extends Value[] = []> = Required['length'
 /** One node of a graph, as its operator sees it. */
 export interface Call<N extends number = 0> {
   readonly inputs: Inputs<N>;
+  /** Which of them are strings, and so hold codes. */
+  readonly textInputs: readonly boolean[];
   readonly attributes: Attributes;
   /** The version of the operator set that the model imports. */
   readonly opset: number;
@@ -32,9 +34,9 @@ export interface Repetition {
   readonly carried: readonly Value[];
 }
 
-/** What the executor must do to give a node's output, since the tracer does not know a sequence's items. */
+/** What the executor must do to give a node's outputs: work on a stored sequence, or in JavaScript. */
 export interface Deferral {
-  readonly operation: SequenceOperation;
+  readonly operation: FrameStep['operation'];
   readonly operands: readonly Value[];
   /** A position or lengths, which the executor reads. */
   readonly numbers?: Value | undefined;
@@ -49,6 +51,20 @@ export type Outcome =
   | { readonly deferred: Deferral }
   | { readonly loop: Repetition };
 
+/** How an operator takes and gives strings and maps. */
+export interface TextUse {
+  /** The attributes that it reads with `texts`, each with its default. */
+  readonly attributes?: Readonly<Record<string, readonly string[]>>;
+  /** Set if its first input is a map, whose keys then come as a second one. */
+  readonly takesMap?: true;
+  /** Set if its output is a sequence of maps: a row of values for each, and then their keys. */
+  readonly givesMap?: true;
+  /** False spares the work for a node that has no string among its inputs. For a common operator. */
+  mayMakeText?(node: Node): boolean;
+  /** Which of the node's outputs are strings. It throws if the wrong inputs are. */
+  gives(node: Node): readonly boolean[];
+}
+
 /** Lowers one ONNX operator to primitives. */
 export interface Operator {
   readonly leastInputs: number;
@@ -56,6 +72,8 @@ export interface Operator {
   lower(call: Call): Outcome;
   /** Set if an input may be a sequence or an optional. */
   readonly takesContainers?: true;
+  /** Set if it does more with strings than move them. */
+  readonly text?: TextUse;
   /** Whether the node may draw random numbers. */
   draws?(node: Node): boolean;
   /** Does long work on a node's attributes once, at load, where it can pause. */
@@ -96,6 +114,7 @@ export function lowerAs(
 ): Value {
   return other.lower({
     inputs,
+    textInputs: [],
     attributes,
     opset,
     outputCount: 1,

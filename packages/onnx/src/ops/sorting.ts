@@ -33,6 +33,7 @@ import { axisIn, sizeIn } from './arguments.js';
 import { count } from './marks.js';
 import { type Operator, operator, partOf } from './operator.js';
 import { slicesOf } from './positions.js';
+import { ranks } from './text/ranks.js';
 
 export const TopK = operator([1, 2], ({ inputs: [x, input], attributes }) => {
   const axis = axisIn(x.shape.length, attributes.int('axis', -1));
@@ -72,14 +73,23 @@ export const Unique: Operator = {
   leastInputs: 1,
   mostInputs: 1,
   lower: pickFirsts.lower,
-  parts: { sort, count },
+  parts: { ranks, sort, count },
+  text: { gives: ({ textInputs = [] }) => textInputs.slice(0, 1) },
   split(node, names) {
     const inputs = node.inputs.slice(0, 1);
     const [order, isFirst] = [names.fresh('order'), names.fresh('isFirst')];
     const total = names.fresh('count');
     const { attributes } = node;
+    const ranked = node.textInputs?.[0]
+      ? partOf(node, 'ranks', inputs, names.fresh('ranks'))
+      : undefined;
     return [
-      { ...partOf(node, 'sort', inputs, order), outputs: [order, isFirst], attributes },
+      ...(ranked ? [ranked] : []),
+      {
+        ...partOf(node, 'sort', ranked?.outputs ?? inputs, order),
+        outputs: [order, isFirst],
+        attributes,
+      },
       partOf(node, 'count', [isFirst], total),
       { ...node, inputs: [...inputs, order, isFirst, total] },
     ];
@@ -91,10 +101,10 @@ function keysOfColumns(matrix: Value): Value {
   const width = sizeOf(matrix, 1);
   let keys = sortKeys(matrix);
   while (dims.less(1, sizeOf(keys, 0))) {
-    const ranks = reshape(ranksOf(runsOf(asRows(keys))), keys.shape);
+    const places = reshape(ranksOf(runsOf(asRows(keys))), keys.shape);
     const half = dims.ceilDivide(sizeOf(keys, 0), 2);
     const odd = dims.subtract(dims.multiply(half, 2), sizeOf(keys, 0));
-    const pairs = reshape(pad(ranks, scalar('int64', 0), [0, 0], [odd, 0]), [half, 2, width]);
+    const pairs = reshape(pad(places, scalar('int64', 0), [0, 0], [odd, 0]), [half, 2, width]);
     const [high, low] = [narrow(pairs, 1, 0, 1), narrow(pairs, 1, 1, 1)];
     const base = fromSize('int64', dims.product(keys.shape));
     keys = reshape(add(multiply(high, base), low), [half, width]);
@@ -112,8 +122,8 @@ function runsOf(keys: Value): Runs {
 
 /** For each key, how many distinct keys are less. */
 function ranksOf([order, isFirst]: Runs): Value {
-  const ranks = subtract(cumulative(marksOf(isFirst), 'add', 0), 1);
-  return scatter(filledLike(order, 0), order, ranks, 'replace');
+  const places = subtract(cumulative(marksOf(isFirst), 'add', 0), 1);
+  return scatter(filledLike(order, 0), order, places, 'replace');
 }
 
 function filledLike({ dtype, shape }: Value, element: number): Value {

@@ -44,6 +44,10 @@ export const ATTRIBUTE = {
 } as const;
 export const VALUE_INFO = { name: 1, type: 2 } as const;
 export const TYPE = { tensor: 1, sequence: 4, map: 5, sparse: 8, optional: 9 } as const;
+/** A sequence or an optional. */
+export const HOLDER_TYPE = { element: 1 } as const;
+export const MAP_TYPE = { key: 1, value: 2 } as const;
+export const TENSOR = { strings: 6 } as const;
 export const TENSOR_TYPE = { elementType: 1, shape: 2 } as const;
 export const SHAPE = { dim: 1 } as const;
 export const DIMENSION = { value: 1, name: 2 } as const;

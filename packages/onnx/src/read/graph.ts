@@ -1,9 +1,14 @@
 import type { Steps } from '@tensorport/core/backend';
 import { type Port, quote } from '@tensorport/graph';
-import type { Weight } from '@tensorport/graph/ir';
 import type { Column, Integer } from '@tensorport/weights-mmap/onnx';
+import type { Weight as Bytes } from '@tensorport/graph/ir';
 
-export type { Port, Weight };
+export type { Port };
+
+export interface Weight extends Bytes {
+  /** Set if its elements are the codes of strings. */
+  readonly isText?: true;
+}
 
 /** The value of each kind of attribute. Numbers and strings are lists, of one or more. */
 export interface AttributeValues {
@@ -42,6 +47,8 @@ export interface Node {
   readonly captures: readonly string[];
   /** Set if it does one part of the work of a node in the file. */
   readonly part?: string;
+  /** Which of its inputs are strings. It may be absent if none is. */
+  readonly textInputs?: readonly boolean[] | undefined;
 }
 
 export interface Graph {
@@ -98,7 +105,7 @@ export function standardNode(
   return { name: '', operator, domain: '', opset: 11, inputs, outputs, attributes, captures: [] };
 }
 
-const STRING_TYPE = 8;
+export const STRING_TYPE = 8;
 
 /** What to call a type code that has no dtype. */
 export function describeTypeCode(code: number): string {

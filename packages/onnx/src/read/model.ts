@@ -1,8 +1,6 @@
 import { arrayOver, isBytes, isTurnOver, paced, type Steps } from '@tensorport/core/backend';
-import { badFile, quote, within } from '@tensorport/graph';
-import { checkAxisCount } from '@tensorport/graph/ir';
+import { badFile, Texts, within } from '@tensorport/graph';
 import {
-  dtypeOf,
   type ExternalRange,
   evict,
   type Message,
@@ -11,36 +9,23 @@ import {
   readTensor,
   type StoredTensor,
 } from '@tensorport/weights-mmap/onnx';
-import {
-  ATTRIBUTE,
-  DIMENSION,
-  FUNCTION,
-  GRAPH,
-  MODEL,
-  NODE,
-  OPSET,
-  SHAPE,
-  TENSOR_TYPE,
-  TYPE,
-  VALUE_INFO,
-} from './fields.js';
+import { ATTRIBUTE, FUNCTION, GRAPH, MODEL, NODE, OPSET, TENSOR } from './fields.js';
 import { checkNesting, functionKey, type LocalFunction } from './functions.js';
 import {
   type Attribute,
   describeTypeCode,
   type Graph,
   type Node,
-  type Port,
+  STRING_TYPE,
   type Weight,
 } from './graph.js';
 import { Lists } from './lists.js';
+import { readPorts } from './ports.js';
 import { SparseTensors } from './sparse.js';
+import { textWeight } from './text-weight.js';
 
 /** The field that holds an attribute's value, by the code in its `type`. */
 const VALUE_FIELDS = [undefined, 'f', 'i', 's', 't', 'g', 'floats', 'ints', 'strings'] as const;
-
-const CONTAINER_TYPES = ['sequence', 'optional'] as const;
-const FOREIGN_TYPES = ['map', 'sparse'] as const;
 
 /** For a domain that a model uses and does not import, onnxruntime takes the newest set that it has. */
 const IMPLIED_OPSETS: ReadonlyMap<string, number> = new Map([
@@ -58,6 +43,8 @@ export interface ModelFile {
   readonly unsupported: ReadonlySet<string>;
   /** Every tensor in it, with those of attributes, subgraphs and functions. */
   readonly tensors: readonly Held[];
+  /** Numbers its strings. */
+  readonly texts: Texts;
   /** All of the ModelProto. */
   readonly bytes: Uint8Array;
 }
@@ -76,6 +63,7 @@ interface Context {
   readonly tensors: Held[];
   /** Weights whose bytes are still to be found in another file. */
   readonly external: Map<StoredTensor, Held>;
+  readonly texts: Texts;
   readonly lists: Lists;
   readonly sparse: SparseTensors;
   readonly depth: number;
@@ -86,6 +74,7 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
     unsupported: new Set(),
     tensors: [],
     external: new Map(),
+    texts: new Texts(),
     lists: new Lists(),
     sparse: new SparseTensors(),
     depth: 0,
@@ -104,7 +93,12 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
     weight.bytes = views[position] as Uint8Array;
   }
   await paced(found.sparse.fill()).catch((error) => Promise.reject(within(file.name, error)));
-  return { ...contents, unsupported: found.unsupported, tensors: found.tensors };
+  return {
+    ...contents,
+    unsupported: found.unsupported,
+    tensors: found.tensors,
+    texts: found.texts,
+  };
 }
 
 /** Moves bytes out of their files, so that nothing that happens to those reaches the model. */
@@ -156,9 +150,8 @@ function* readGraph(graph: Message, context: Context): Steps<Graph> {
   yield* graph.index();
   const weights = new Map<string, Weight>();
   for (const tensor of graph.messages(GRAPH.initializer)) {
-    const stored = yield* readTensor(tensor);
-    const weight = toWeight(stored, context);
-    if (weight) weights.set(stored.name, weight);
+    const { name, weight } = yield* readWeight(tensor, context);
+    if (weight) weights.set(name, weight);
     if (isTurnOver()) yield;
   }
   for (const tensor of graph.messages(GRAPH.sparseInitializer)) {
@@ -167,9 +160,20 @@ function* readGraph(graph: Message, context: Context): Steps<Graph> {
     if (isTurnOver()) yield;
   }
   const nodes = yield* readNodes(graph.messages(GRAPH.node), context);
-  const inputs = yield* readPorts(graph.messages(GRAPH.input), context);
-  const outputs = yield* readPorts(graph.messages(GRAPH.output), context);
+  const inputs = yield* readPorts(graph.messages(GRAPH.input), context.unsupported);
+  const outputs = yield* readPorts(graph.messages(GRAPH.output), context.unsupported);
   return { inputs, outputs, weights, nodes };
+}
+
+function* readWeight(
+  tensor: Message,
+  context: Context,
+): Steps<{ name: string; weight: Weight | undefined }> {
+  const stored = yield* readTensor(tensor);
+  const { name, shape } = stored;
+  if (stored.typeCode !== STRING_TYPE) return { name, weight: toWeight(stored, context) };
+  const strings = yield* tensor.strings(TENSOR.strings);
+  return { name, weight: yield* textWeight(shape, strings, context.texts) };
 }
 
 function toWeight(
@@ -275,7 +279,7 @@ function* readAttribute(attribute: Message, context: Context): Steps<Attribute> 
       return { kind: 'strings', value: yield* attribute.strings(ATTRIBUTE.strings) };
     case 't': {
       const tensor = attribute.message(ATTRIBUTE.t);
-      const value = tensor && toWeight(yield* readTensor(tensor), context);
+      const value = tensor && (yield* readWeight(tensor, context)).weight;
       return value ? { kind: 'tensor', value } : { kind: 'other', value };
     }
     case 'g': {
@@ -286,41 +290,4 @@ function* readAttribute(attribute: Message, context: Context): Steps<Attribute> 
     default:
       return { kind: 'other', value: undefined };
   }
-}
-
-function* readPorts(infos: Iterable<Message>, context: Context): Steps<Port[]> {
-  const ports: Port[] = [];
-  for (const info of infos) {
-    ports.push(yield* readPort(info, context));
-    if (isTurnOver()) yield;
-  }
-  return ports;
-}
-
-function* readPort(info: Message, { unsupported, depth }: Context): Steps<Port> {
-  yield* info.index();
-  const name = info.string(VALUE_INFO.name);
-  const type = info.message(VALUE_INFO.type);
-  // A model takes and gives only tensors, while its subgraphs may pass containers around.
-  for (const kind of depth > 0 ? FOREIGN_TYPES : [...FOREIGN_TYPES, ...CONTAINER_TYPES]) {
-    if (type?.has(TYPE[kind])) unsupported.add(`the ${kind} type of ${quote(name)}`);
-  }
-  const tensor = type?.message(TYPE.tensor);
-  const code = Number(tensor?.integer(TENSOR_TYPE.elementType) ?? 0);
-  const dtype = dtypeOf(code);
-  if (code !== 0 && !dtype) unsupported.add(describeTypeCode(code));
-  const shape = tensor?.message(TENSOR_TYPE.shape);
-  return { name, dtype, shape: shape && (yield* readShape(shape)) };
-}
-
-function* readShape(shape: Message): Steps<(number | string)[]> {
-  yield* shape.index();
-  checkAxisCount(shape.count(SHAPE.dim));
-  return Array.from(shape.messages(SHAPE.dim), readDimension);
-}
-
-/** Some exporters write -1 for a size that varies. */
-function readDimension(dimension: Message): number | string {
-  const size = dimension.has(DIMENSION.value) ? Number(dimension.integer(DIMENSION.value)) : -1;
-  return size >= 0 ? size : dimension.string(DIMENSION.name) || '?';
 }

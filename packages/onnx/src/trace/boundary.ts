@@ -1,7 +1,7 @@
 // What a stage leaves in the frame: for the stages after it, for the executor, or as the outputs.
 
 import { isTurnOver, type Steps } from '@tensorport/core/backend';
-import { badFile, quote, unsupported } from '@tensorport/graph';
+import { badFile, quote } from '@tensorport/graph';
 import { isNumber } from '@tensorport/graph/dims';
 import {
   contentOf,
@@ -12,7 +12,7 @@ import {
   operand,
   type Value,
 } from '@tensorport/graph/ir';
-import type { Parameter, SequenceStep, Traced, TracedLoop } from '@tensorport/graph/trace';
+import type { FrameStep, Parameter, Traced, TracedLoop } from '@tensorport/graph/trace';
 import { Definitions } from '../ops/definitions.js';
 import type { Deferral, Repetition } from '../ops/operator.js';
 import { describeNode, type Graph, type Node, type Port } from '../read/graph.js';
@@ -20,7 +20,7 @@ import { readsOfAll } from '../read/order.js';
 import type { Route, Start } from './route.js';
 import type { Halt, Tracer } from './tracer.js';
 
-type Leavings = Pick<Traced, 'results' | 'derived' | 'sequenceSteps'>;
+type Leavings = Pick<Traced, 'results' | 'derived' | 'frameSteps'>;
 type LoopPlan = Omit<TracedLoop, 'body'> & { readonly body: Start };
 
 /** Ends a stage at `halt`, and hands on every value that is still to be used. */
@@ -38,7 +38,7 @@ export function* cut(
   const [node, ...rest] = halt.nodes as [Node, ...Node[]];
   const after = yield* boundary.enter(rest, wanted);
   if ('deferred' in halt) {
-    const next = withMore(after, [boundary.defer(node, halt.deferred)]);
+    const next = withMore(after, boundary.defer(node, halt.deferred));
     return { ...boundary.leavings, next };
   }
   const loop = yield* planLoop(node, halt.loop, boundary, tracer);
@@ -48,7 +48,7 @@ export function* cut(
 /** Ends the last stage of a route. */
 export function finish(tracer: Tracer, { outputs, carriedCount }: Route): Traced {
   const boundary = new Boundary(tracer.values);
-  for (const [at, { name, dtype }] of outputs.entries()) {
+  for (const [at, { name, dtype, form }] of outputs.entries()) {
     const value = tracer.valueOf(name);
     if (!is(value, 'container')) {
       if (dtype !== undefined && dtype !== value.dtype) {
@@ -56,8 +56,15 @@ export function finish(tracer: Tracer, { outputs, carriedCount }: Route): Traced
           `the output ${quote(name)} is declared ${dtype}, but comes to ${describe(value)}`,
         );
       }
-    } else if (at === 0 || at > (carriedCount ?? 0)) {
-      throw unsupported(`a sequence or an optional as the output ${quote(name)}`);
+      if (form?.isSequence && !form.keys && carriedCount === undefined) {
+        throw badFile(`the output ${quote(name)} is declared a sequence, but is none`);
+      }
+    } else if (
+      carriedCount === undefined
+        ? !form?.isSequence && !form?.isOptional
+        : at === 0 || at > carriedCount
+    ) {
+      throw badFile(`the output ${quote(name)} cannot be a sequence or an optional`);
     }
     // A body's condition needs no program and no read where the tracer knows it.
     if (at === 0 && carriedCount !== undefined) boundary.send(name, value);
@@ -119,8 +126,8 @@ class Boundary {
   readonly #values: ReadonlyMap<string, Value>;
   readonly #results = new Map<string, Value>();
   readonly #derived = new Map<string, Value<'literal'>>();
-  /** By their outputs. */
-  readonly #steps = new Map<string, SequenceStep>();
+  /** By their first outputs. */
+  readonly #steps = new Map<string, FrameStep>();
   #temporaries = 0;
 
   constructor(values: ReadonlyMap<string, Value>) {
@@ -131,7 +138,7 @@ class Boundary {
     return {
       results: this.#results,
       derived: this.#derived,
-      sequenceSteps: [...this.#steps.values()],
+      frameSteps: [...this.#steps.values()],
     };
   }
 
@@ -166,7 +173,7 @@ class Boundary {
   store(name: string, given: Value): void {
     if (this.#steps.has(name)) return;
     const value = contentOf(given);
-    const step = { label: quote(name), output: name };
+    const step = { label: quote(name), outputs: [name] };
     if (!value)
       this.#steps.set(name, { ...step, operation: { kind: 'emptyOptional' }, inputs: [] });
     else if (!is(value, 'container')) this.#results.set(name, value);
@@ -181,15 +188,17 @@ class Boundary {
     }
   }
 
-  /** Has the executor give the output of `node`, and describes that for the next stage. */
-  defer(node: Node, { operation, operands, numbers }: Deferral): Parameter {
-    const [name = ''] = node.outputs;
-    if (node.outputs.slice(1).some(Boolean))
+  /** Has the executor give the outputs of `node`, and describes those for the next stage. */
+  defer(node: Node, { operation, operands, numbers }: Deferral): Parameter[] {
+    const { outputs } = node;
+    const [name = ''] = outputs;
+    if (operation.kind !== 'host' && outputs.slice(1).some(Boolean))
       throw badFile(`${describeNode(node)} has only one output`);
     const inputs = operands.map((value) => this.#temporary(value));
     if (numbers) inputs.push(this.send(this.#freshName(), numbers).name);
-    this.#steps.set(name, { label: describeNode(node), operation, inputs, output: name });
-    return operation.kind === 'length' ? { name, shape: [], elements: [undefined] } : { name };
+    this.#steps.set(name, { label: describeNode(node), operation, inputs, outputs });
+    if (operation.kind === 'length') return [{ name, shape: [], elements: [undefined] }];
+    return open(outputs.filter(Boolean));
   }
 
   /** Stores a value for one step, which takes it from the frame. */

@@ -31,7 +31,9 @@ const MAX_FOLDED_ELEMENTS = 16;
 
 /** A checked and ordered graph, as `@tensorport/graph` traces it. */
 export function frontEndOf({ inputs, nodes, weights }: Graph): FrontEnd {
-  const isAsDeclared = inputs.every(({ name, shape }) => shape && !weights.has(name));
+  const isAsDeclared = inputs.every(
+    ({ name, shape, form }) => shape && !form && !weights.has(name),
+  );
   return {
     draws: nodes.some((node) => readsOf(node).includes(RANDOM_KEY.name)),
     *start(outputs, { longestStage, kernels, fixed = new Map() }) {

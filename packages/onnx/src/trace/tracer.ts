@@ -95,6 +95,7 @@ function lower(node: Node, inputs: readonly (Value | undefined)[], kernels: Kern
 /** A class, since V8 is slow to make an object literal that has a getter. */
 class NodeCall implements Call {
   readonly attributes: Attributes;
+  readonly textInputs: readonly boolean[];
   readonly opset: number;
   readonly outputCount: number;
   readonly #node: Node;
@@ -105,6 +106,7 @@ class NodeCall implements Call {
     readonly kernels: Kernels,
   ) {
     this.attributes = new Attributes(node.attributes);
+    this.textInputs = node.textInputs ?? [];
     this.opset = node.opset;
     this.outputCount = node.outputs.length;
     this.#node = node;

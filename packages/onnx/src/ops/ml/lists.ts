@@ -3,7 +3,7 @@
 import { toFloat32 } from '@tensorport/core';
 import { arrayOver, bytesOf } from '@tensorport/core/backend';
 import { badFile, quote } from '@tensorport/graph';
-import { constant, type Value } from '@tensorport/graph/ir';
+import { constant, listed, type Value } from '@tensorport/graph/ir';
 import { type Attributes, saturate } from '../attributes.js';
 
 export type Reals = Float32Array | Float64Array;
@@ -65,4 +65,10 @@ export function table(
   const floats = numbers instanceof Float32Array ? 'float32' : 'float64';
   const dtype = numbers instanceof Int32Array ? 'int32' : floats;
   return constant({ dtype, shape, bytes: bytesOf(numbers) });
+}
+
+/** An attribute's integers as a vector, unless it has none. */
+export function integersIn(attributes: Attributes, name: string): Value | undefined {
+  const integers = attributes.get(name, 'integers');
+  return integers?.length ? listed('int64', [integers.length], integers) : undefined;
 }

@@ -2,55 +2,36 @@
 
 import type { Client, Tensor } from '@tensorport/core';
 import { elementCount } from '@tensorport/core/backend';
-import { invalid, within } from '../errors.js';
+import { invalid } from '../errors.js';
 import * as dims from '../ir/dim.js';
 import { axesFrom } from '../ir/value.js';
-import { Frame, type Slot } from './frame.js';
+import { EMPTY_OPTIONAL, type Frame, type Slot } from './frame.js';
 import { cut, join } from './parts.js';
-import type { SequenceOperation, SequenceStep } from './plan.js';
+import type { SequenceOperation } from './plan.js';
 import { checkItemCount, Sequence } from './sequence.js';
 
-/** A step's inputs, and what it runs with. */
-interface Inputs {
-  readonly slots: readonly Slot[];
-  /** The elements of an input, if it is given. */
-  numbers(at: number): Promise<number[] | undefined>;
-  readonly client: Client;
-  readonly signal: AbortSignal | undefined;
-}
-
-/** Puts the step's output in `frame`. */
-export async function runSequenceStep(
-  { label, operation, inputs, output }: SequenceStep,
+/** The result of an operation on these values of `frame`. */
+export async function runOnSequence(
+  operation: SequenceOperation,
+  inputs: readonly string[],
   frame: Frame,
   client: Client,
   signal: AbortSignal | undefined,
-): Promise<void> {
-  using own = new Frame();
-  for (const name of inputs) own.set(name, frame.take(name));
+): Promise<Slot> {
+  /** The elements of an input, if it is given. */
   const numbers = async (at: number): Promise<number[] | undefined> => {
     const name = inputs[at];
     if (name === undefined) return undefined;
-    checkItemCount(elementCount(own.get(name).shape));
-    await own.read(name, signal);
-    return own.get(name).elements?.map(Number);
+    checkItemCount(elementCount(frame.get(name).shape));
+    await frame.read(name, signal);
+    return frame.get(name).elements?.map(Number);
   };
-  const slots = inputs.map((name) => own.get(name));
-  try {
-    frame.set(output, await resultOf(operation, { slots, numbers, client, signal }));
-  } catch (error) {
-    signal?.throwIfAborted();
-    throw within(label, error);
-  }
-}
-
-async function resultOf(operation: SequenceOperation, inputs: Inputs): Promise<Slot> {
-  const { slots, numbers, client, signal } = inputs;
+  const slots = inputs.map((name) => frame.get(name));
   const [first, second] = slots as [Slot, Slot];
   const list = first?.sequence as Sequence;
   switch (operation.kind) {
     case 'emptyOptional':
-      return { dtype: 'bool', shape: [], isEmptyOptional: true };
+      return EMPTY_OPTIONAL;
     case 'construct':
       return slotOf(operation, Sequence.of(slots.map(({ tensor }) => (tensor as Tensor).clone())));
     case 'length':
