@@ -1,7 +1,7 @@
 // The files that the command line takes tensors from.
 
 import { hostTensor } from '@tensorport/core';
-import { tensorFromJson } from '../../../packages/cli/dist/formats/json-input.js';
+import { valueFromJson } from '../../../packages/cli/dist/formats/json-input.js';
 import { encodeJson } from '../../../packages/cli/dist/formats/json-output.js';
 import { parseJson } from '../../../packages/cli/dist/formats/json-syntax.js';
 import { encodeNpy, readNpy } from '../../../packages/cli/dist/formats/npy.js';
@@ -47,5 +47,5 @@ export const json: Target = {
       Buffer.from(JSON.stringify(tensor)),
     ),
   mutate: mutateJson,
-  read: (bytes) => tensorFromJson(parseJson({ name: 'x.json', bytes }), 'float32'),
+  read: (bytes) => valueFromJson(parseJson({ name: 'x.json', bytes }), { dtype: 'float32' }),
 };

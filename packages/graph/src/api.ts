@@ -1,4 +1,11 @@
-import type { AbortOptions, Client, RunOptions, Tensor, TensorSpec } from '@tensorport/core';
+import type {
+  AbortOptions,
+  Client,
+  HostTensor,
+  RunOptions,
+  Tensor,
+  TensorSpec,
+} from '@tensorport/core';
 import type { Feed, ModelValue, ValueSpec } from './values.js';
 
 /**
@@ -67,12 +74,15 @@ export interface SaveModelOptions extends AbortOptions {
 }
 
 /**
- * A model on a client. By default its type says that it has only tensors of numbers. For one with strings,
- * sequences or maps, name its `Outputs`, or take {@link AnyModel}.
+ * A model on a client. By default its type says that it has only tensors of numbers. One with strings,
+ * sequences or maps is an {@link AnyModel}.
  * @public
  */
-export interface Model<Outputs = Record<string, Tensor>, Spec = TensorSpec>
-  extends AsyncDisposable {
+export interface Model<
+  Outputs = Record<string, Tensor>,
+  Input = Tensor | HostTensor,
+  Spec = TensorSpec,
+> extends AsyncDisposable {
   readonly client: Client;
   /** What `run` needs. A size given as a name may differ from call to call. */
   readonly inputs: readonly Spec[];
@@ -82,7 +92,7 @@ export interface Model<Outputs = Record<string, Tensor>, Spec = TensorSpec>
    * before this returns. Disposing the result disposes every tensor in it.
    */
   run(
-    feeds: Readonly<Record<string, Feed>>,
+    feeds: Readonly<Record<string, Input>>,
     options?: ModelRunOptions,
   ): Promise<Outputs & Disposable>;
   /**
@@ -104,7 +114,7 @@ export interface Model<Outputs = Record<string, Tensor>, Spec = TensorSpec>
 }
 
 /**
- * A model that may take and give values of every kind.
+ * A model that may take and give values of every kind. `Outputs` may say what it gives, by name.
  * @public
  */
-export type AnyModel = Model<Record<string, ModelValue>, ValueSpec>;
+export type AnyModel<Outputs = Record<string, ModelValue>> = Model<Outputs, Feed, ValueSpec>;

@@ -19,5 +19,5 @@ export type {
   ValueSpec,
 } from '@tensorport/graph';
 export type { LoadModelOptions } from './api.js';
-export { loadModel } from './load.js';
 export { isNumeric } from './host-value.js';
+export { loadModel } from './load.js';

@@ -23,11 +23,11 @@ import { embeddedIn, keepFor } from './source-files.js';
  *
  * @example
  * ```ts
- * const model = await loadModel<Model<{ label: TextTensor }>>('classifier.onnx');
+ * const model = await loadModel<AnyModel<{ label: TextTensor }>>('classifier.onnx');
  * ```
  * @public
  */
-export function loadModel<M extends Model<object, ValueSpec> = Model>(
+export function loadModel<M extends Model<object, never, ValueSpec> = Model>(
   source: string | URL | Uint8Array,
   options?: LoadModelOptions,
 ): Promise<NoInfer<M>>;

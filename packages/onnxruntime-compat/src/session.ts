@@ -1,6 +1,12 @@
 import { Activity, Queue, quote } from '@tensorport/core/backend';
 import { inferOutputsSync } from '@tensorport/onnx/tools';
-import { type Feed as AnyFeed, type AnyModel, isNumeric, loadModel, type ModelValue } from '@tensorport/onnx';
+import {
+  type Feed as AnyFeed,
+  type AnyModel,
+  isNumeric,
+  loadModel,
+  type ModelValue,
+} from '@tensorport/onnx';
 import type {
   InferenceSession,
   InferenceSessionHandler,

@@ -53,7 +53,7 @@ function* shapesAt(graph: Graph, sample: number): Steps<Shapes> {
   });
 }
 
-/** Gives each named size with its symbol, or nothing if an input's type is not stated. */
+/** Gives each named size with its symbol, or nothing if an input's type is not stated, or is no tensor of numbers. */
 function declareAll(
   inputs: readonly Port[],
   sample: number,
@@ -61,8 +61,8 @@ function declareAll(
 ): (readonly [Dim, Size])[] | undefined {
   const [scope, frame] = [new OpenScope(), new Frame()];
   const symbols: (readonly [Dim, Size])[] = [];
-  for (const { name, dtype, shape } of inputs) {
-    if (!dtype || !shape) return undefined;
+  for (const { name, dtype, shape, form } of inputs) {
+    if (!dtype || !shape || form) return undefined;
     const fixed = shape.map((size) => (isNumber(size) ? size : undefined));
     frame.set(name, { dtype, shape: fixed.map((size) => size ?? sample) });
     const value = declare({ name, shape: fixed }, frame, scope);

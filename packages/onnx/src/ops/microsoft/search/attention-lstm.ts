@@ -50,7 +50,7 @@ export const AttnLSTM = operator([3, 14], (call) => {
   const widths = [sizeOf(x, 2), sizeOf(attention.layer ?? attention.memory, 2)];
   checkShape('W', weights, weights.shape.with(2, dims.sum(widths)));
   const [own, fed] = partsAlong(weights, 2, widths) as [Value, Value];
-  const inner = { attributes, opset, outputCount, label, kernels };
+  const inner = { attributes, opset, outputCount, label, kernels, textInputs: [] };
   return recur(
     { ...inner, inputs: [x, own, ...rest] },
     {
