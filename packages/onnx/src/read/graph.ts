@@ -1,7 +1,7 @@
 import type { Steps } from '@tensorport/core/backend';
 import { type Port, quote } from '@tensorport/graph';
-import type { Column, Integer } from '@tensorport/weights-mmap/onnx';
 import type { Weight as Bytes } from '@tensorport/graph/ir';
+import type { Column, Integer } from '@tensorport/weights-mmap/onnx';
 
 export type { Port };
 

@@ -2,7 +2,15 @@
 // values and one of keys, so the operators that only move elements need know nothing of either.
 
 import { isTurnOver, type Steps } from '@tensorport/core/backend';
-import { badFile, type Form, keysOf, quote, type Texts, within } from '@tensorport/graph';
+import {
+  badFile,
+  type Form,
+  keysOf,
+  quote,
+  TEXT_CODE,
+  type Texts,
+  within,
+} from '@tensorport/graph';
 import {
   describeNode,
   type Graph,
@@ -35,8 +43,7 @@ class Forms {
     for (const [name, { isText }] of graph.weights) if (isText) this.#strings.add(name);
     for (const { name, form } of graph.inputs) if (form?.keys) this.#maps.set(name, form.keys);
     const result = yield* this.#ofGraph(graph, []);
-    for (const port of graph.outputs) this.#checkOutput(port);
-    return result;
+    return { ...result, outputs: graph.outputs.map((port) => this.#ofOutput(port)) };
   }
 
   /** `given` says which of the last inputs are strings, since a subgraph need not declare that. */
@@ -122,12 +129,15 @@ class Forms {
     return { ...node, attributes };
   }
 
-  #checkOutput({ name, dtype, form }: Port): void {
+  /** One that the file only names gets the form that it comes to. */
+  #ofOutput(port: Port): Port {
+    const { name, dtype, form } = port;
+    const keys = this.#maps.get(name);
     // An empty optional has no type of its own.
     const isText = this.#strings.has(name) || Boolean(form?.isOptional && form.isText);
-    const hasType = dtype !== undefined;
-    if (form?.keys === this.#maps.get(name) && (!hasType || isText === Boolean(form?.isText)))
-      return;
+    if (!dtype && keys) return { ...port, dtype: 'float32', form: { keys, isSequence: true } };
+    if (!dtype) return isText ? { ...port, dtype: TEXT_CODE, form: { ...form, isText } } : port;
+    if (form?.keys === keys && isText === Boolean(form?.isText)) return port;
     throw badFile(`the output ${quote(name)} does not come to the type that it declares`);
   }
 }
