@@ -1,26 +1,17 @@
 // Layers into which the optimizer has drawn the activation after them. graph's passes fuse what its kernels take.
 
 import { badFile, quote, unsupported } from '@tensorport/graph';
-import { add, elementwise, multiply, type Value, widened } from '@tensorport/graph/ir';
+import { add, type Value } from '@tensorport/graph/ir';
 import type { Attribute } from '../../../read/graph.js';
 import * as standard from '../../activation.js';
 import { Attributes } from '../../attributes.js';
 import { Conv } from '../../convolution.js';
 import { checkShape } from '../../expectations.js';
+import { ParametricSoftplus, ScaledTanh } from '../../legacy.js';
 import { Gemm } from '../../linear.js';
 import { lowerAs, type Operator, operator, type Setting } from '../../operator.js';
 import { clamp } from '../../rounding.js';
 import { toChannelsFirst, toChannelsLast } from '../../sliding.js';
-import { softplus } from '../../softplus.js';
-
-/** `alpha * curve(beta * x)`. */
-function stretched(curve: (x: Value) => Value): Operator {
-  return operator(1, ({ inputs: [input], attributes }) =>
-    widened(input, (x) =>
-      multiply(curve(multiply(x, attributes.float('beta'))), attributes.float('alpha')),
-    ),
-  );
-}
 
 const Clip = operator(1, ({ inputs: [x], attributes }) =>
   clamp(x, attributes.float('min'), attributes.float('max')),
@@ -34,9 +25,9 @@ const ACTIVATIONS = new Map<string, readonly [Operator, ...string[]]>([
   ['HardSigmoid', [standard.HardSigmoid, 'alpha', 'beta']],
   ['HardSwish', [standard.HardSwish]],
   ['LeakyRelu', [standard.LeakyRelu, 'alpha']],
-  ['ParametricSoftplus', [stretched(softplus), 'alpha', 'beta']],
+  ['ParametricSoftplus', [ParametricSoftplus, 'alpha', 'beta']],
   ['Relu', [standard.Relu]],
-  ['ScaledTanh', [stretched((x) => elementwise('tanh', x)), 'alpha', 'beta']],
+  ['ScaledTanh', [ScaledTanh, 'alpha', 'beta']],
   ['Selu', [standard.Selu, 'alpha', 'gamma']],
   ['Sigmoid', [standard.Sigmoid]],
   ['Softplus', [standard.Softplus]],
