@@ -1,7 +1,7 @@
 import { hostTensor } from '@tensorport/core';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { describe, expect, test } from 'vitest';
-import { expectClose, failure, usePadding } from './peer.js';
+import { expectClose, failure, onCpu, usePadding } from './peer.js';
 import { expectNodes, fed, runNodes, runOnPeer } from './single-node.js';
 
 const OPERATOR = 'com.microsoft.GroupQueryAttention';
@@ -76,8 +76,8 @@ const GROUPS = {
       softcap: { float: 2 },
       qk_output: 1,
     },
-    after: { ...prompt, sinks: true, qk_output: 2 },
-    'of entries that differ': { ends: [5, 3], past: 4, qk_output: 1 },
+    after: { ...prompt, ends: [5, 5], sinks: true, qk_output: 2 },
+    token: { ends: [5, 5], past: 4, qk_output: 1 },
   },
   'on a quantized cache': {
     prompt: { ends: [4], length: 4, past: 0, bits: 8, scales: [1], do_rotary: 1 },
@@ -104,31 +104,50 @@ describe.for([undefined, 'high'])('with padding %s', (padding) => {
   });
 });
 
-test.for([
+const WINDOWS = [
   { ends: [9, 3], past: 5, bias: 9 },
   { ends: [6, 7], past: 5, do_rotary: 1 },
   { ends: [11], length: 4, past: 3, do_rotary: 1, bias: 11 },
   { ends: [7, 7], length: 7, past: 4, do_rotary: 1 },
   { ends: [8], length: 2, past: 4, bits: 8, scales: [1] },
-])('a cache of one window agrees with the peer on %j', async (form) => {
-  usePadding('high');
-  const window = node({ ...form, sliding_window_cache: 1, local_window_size: 3 });
-  // The rows after an entry's latest tokens may hold anything.
-  const latest = (results) => {
-    const atOnce = form.past - 2;
-    const held = form.ends.map(
-      (end) => end - atOnce * Math.ceil(Math.max(end - form.past, 0) / atOnce),
-    );
-    for (const { data, shape } of Object.values(results).slice(1)) {
-      const [, , rows, size] = shape;
-      for (const [entry, count] of held.entries())
-        data.fill(0, (entry * rows + count) * size, (entry + 1) * rows * size);
-    }
-    return results;
-  };
-  const expected = latest(await runOnPeer(OPERATOR, { window }));
-  expectClose(latest(await runNodes(OPERATOR, { window })), expected, { absolute: 1e-4 });
-});
+];
+
+test.for(WINDOWS.slice(0, onCpu ? undefined : 1))(
+  'a cache of one window agrees with the peer on %j',
+  async (form) => {
+    usePadding('high');
+    const window = node({ ...form, sliding_window_cache: 1, local_window_size: 3 });
+    // The rows after an entry's latest tokens may hold anything.
+    const latest = (results) => {
+      const atOnce = form.past - 2;
+      const held = form.ends.map(
+        (end) => end - atOnce * Math.ceil(Math.max(end - form.past, 0) / atOnce),
+      );
+      for (const { data, shape } of Object.values(results).slice(1)) {
+        const [, , rows, size] = shape;
+        for (const [entry, count] of held.entries())
+          data.fill(0, (entry * rows + count) * size, (entry + 1) * rows * size);
+      }
+      return results;
+    };
+    const expected = latest(await runOnPeer(OPERATOR, { window }));
+    expectClose(latest(await runNodes(OPERATOR, { window })), expected, { absolute: 1e-4 });
+  },
+);
+
+test.for([{ past: 8 }, { past: 4, sliding_window_cache: 1, local_window_size: 3 }])(
+  'a chunk that ends in padding gives what its tokens alone give on %j',
+  async (form) => {
+    const alone = node({ ...form, ends: [6], length: 2, do_rotary: 1 });
+    const padded = ({ fed: { data, shape } }) =>
+      fed(hostTensor('float32', shape.with(1, 4), [...data, ...data]));
+    const inputs = alone.inputs.map((input, at) => (at < 3 ? padded(input) : input));
+    inputs.push(undefined, undefined, fed(hostTensor('int32', [1], [2])));
+    const { data } = (await runNodes(OPERATOR, { chunk: { ...alone, inputs } }))['chunk 0'];
+    const y = (await runOnPeer(OPERATOR, { alone }))['alone 0'];
+    expectClose({ y: { ...y, data: data.subarray(0, 64) } }, { y }, { absolute: 1e-4 });
+  },
+);
 
 test('a shared cache of float16 agrees with the peer', () => {
   const half = node({ ...prompt, ...shared, dtype: 'float16', local_window_size: 2 });

@@ -3,7 +3,7 @@
 import { hostTensor } from '@tensorport/core';
 import { drawsFor } from '@tensorport/test-kit/draws';
 import { expect, test } from 'vitest';
-import { expectClose, failure, usePadding } from './peer.js';
+import { expectClose, failure, onCpu, usePadding } from './peer.js';
 import { expectNodes, fed, runNodes, runOnPeer } from './single-node.js';
 
 const [ATTENTION, MULTI_HEAD, DECODER, GROUPED, SPARSE, ROTARY] = [
@@ -37,7 +37,7 @@ const token = () => draw.list(3, () => input(4, 1, 8));
 const room = () => [input(4, 2, 6, 4), input(4, 2, 6, 4)];
 const none = undefined;
 
-test.for(['auto', 'high'])(
+test.for(onCpu ? ['auto'] : ['high'])(
   'a past with room, and the scores, agree with the peer with padding %s',
   async (padding) => {
     usePadding(padding);

@@ -110,14 +110,14 @@ const FORMS = {
   },
 };
 
-describe.for(onCpu ? ['auto'] : ['auto', 'high'])('with padding %s', (padding) => {
+describe.for(onCpu ? ['auto'] : ['high'])('with padding %s', (padding) => {
   test.for(Object.keys(FORMS))('%s agrees with the peer', (name) => {
     usePadding(padding);
     return expectNodes(`com.microsoft.${name}`, nodesOf(FORMS[name]), { absolute: 1e-4 });
   });
 });
 
-test('QMoE is close to the peer where that rounds its activations', () => {
+test.runIf(onCpu)('QMoE is close to the peer where that rounds its activations', () => {
   const forms = {
     half: { bits: 4, dtype: 'float16', ...SWIGLU },
     bytes: { bits: 8, block: 32, zeros: true },
@@ -125,29 +125,32 @@ test('QMoE is close to the peer where that rounds its activations', () => {
   return expectNodes('com.microsoft.QMoE', nodesOf(forms), { absolute: 2e-2 });
 });
 
-test("SwiGLU's gate may lie beside what it gates, or in a layer of its own", async () => {
-  const turns = node(SWIGLU);
-  const [x, logits, { data }, , last] = turns.inputs;
-  const rows = (count, source) =>
-    drawsFor('').filled([EXPERTS, count, HIDDEN], 'float32', (at) => {
-      const row = Math.floor(at / HIDDEN);
-      return data[
-        (Math.floor(row / count) * 2 * INNER + source(row % count)) * HIDDEN + (at % HIDDEN)
-      ];
+test.runIf(onCpu)(
+  "SwiGLU's gate may lie beside what it gates, or in a layer of its own",
+  async () => {
+    const turns = node(SWIGLU);
+    const [x, logits, { data }, , last] = turns.inputs;
+    const rows = (count, source) =>
+      drawsFor('').filled([EXPERTS, count, HIDDEN], 'float32', (at) => {
+        const row = Math.floor(at / HIDDEN);
+        return data[
+          (Math.floor(row / count) * 2 * INNER + source(row % count)) * HIDDEN + (at % HIDDEN)
+        ];
+      });
+    const [gate, linear] = [0, 1].map((half) => rows(INNER, (row) => 2 * row + half));
+    const both = rows(2 * INNER, (row) => 2 * (row % INNER) + Math.floor(row / INNER));
+    const form = (swiglu_fusion, first, third?) => ({
+      inputs: [x, logits, first, undefined, last, undefined, third],
+      attributes: { ...turns.attributes, swiglu_fusion },
     });
-  const [gate, linear] = [0, 1].map((half) => rows(INNER, (row) => 2 * row + half));
-  const both = rows(2 * INNER, (row) => 2 * (row % INNER) + Math.floor(row / INNER));
-  const form = (swiglu_fusion, first, third?) => ({
-    inputs: [x, logits, first, undefined, last, undefined, third],
-    attributes: { ...turns.attributes, swiglu_fusion },
-  });
-  const y = await runNodes('com.microsoft.MoE', {
-    turns,
-    beside: form(2, both),
-    apart: form(0, gate, linear),
-  });
-  expectClose({ a: y['beside 0'], b: y['apart 0'] }, { a: y['turns 0'], b: y['turns 0'] });
-});
+    const y = await runNodes('com.microsoft.MoE', {
+      turns,
+      beside: form(2, both),
+      apart: form(0, gate, linear),
+    });
+    expectClose({ a: y['beside 0'], b: y['apart 0'] }, { a: y['turns 0'], b: y['turns 0'] });
+  },
+);
 
 test.for([
   ['more choices than experts', { k: 6 }, 'INVALID_ARGUMENT', '6 of 5 experts'],

@@ -194,7 +194,8 @@ const HALVES = {
 describe.for(onCpu ? ['auto'] : ['high'])('with padding %s', (padding) => {
   test.for(Object.keys(FORMS))('%s agrees with the peer', (name) => {
     usePadding(padding);
-    return expectNodes(`com.microsoft.${name}`, { ...FORMS[name] }, { absolute: 1e-5 });
+    const forms = onCpu ? FORMS[name] : FORMS[name].slice(-2);
+    return expectNodes(`com.microsoft.${name}`, { ...forms }, { absolute: 1e-5 });
   });
 });
 

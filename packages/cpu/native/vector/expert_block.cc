@@ -109,7 +109,8 @@ HWY_INLINE void multiplySlab(const ExpertBlock& block, const Slab& slab, const i
   for (int sum = 0; sum < kRows * kSlabColumns; ++sum) {
     const int64_t column = slab.column + sum % kSlabColumns;
     if (column < block.columnCount) {
-      block.result[slots[sum / kSlabColumns] * block.resultStride + column] += sumOfLanes(sums[sum]);
+      block.result[slots[sum / kSlabColumns] * block.resultStride + column] +=
+          sumOfLanes(sums[sum]);
     }
   }
 }

@@ -87,16 +87,67 @@ export function stepOf(
   }
   const capacity = dims.max(total, stored);
   const isFirst = dims.equal(total, length);
-  const checked = check(lasts, lasts, {
-    low: isFirst ? 0 : dims.subtract(length, 1),
-    high: dims.subtract(dims.min(capacity, dims.add(stored, added)), 1),
-    problem: `${label}: seqlens_k must be from {low} to {high}, but is {found}`,
-  });
+  const most = dims.subtract(dims.min(capacity, dims.add(stored, added)), 1);
+  const checked = within(
+    lasts,
+    isFirst ? 0 : dims.subtract(length, 1),
+    most,
+    `${label}: seqlens_k`,
+  );
   const ends = add(perEntry(checked, sizeOf(query, 0)), 1);
   const starts = isFirst
     ? broadcast(scalar('int32', 0), ends.shape)
     : subtract(ends, fromSize('int32', length));
   return { capacity, isFirst, isShared, starts, ends };
+}
+
+/** The step of a chunk in which only so many of each entry's tokens are not padding. */
+export function chunkStep(
+  [query, key]: Three,
+  past: Value | undefined,
+  [lasts, counts]: readonly [Value, Value],
+  total: dims.Dim,
+  label: string,
+): Step {
+  const length = sizeOf(query, 2);
+  if (!past || !dims.equal(sizeOf(key, 2), length)) {
+    throw invalid('query_seqlens needs a past, and a key of the length of the query');
+  }
+  const stored = sizeOf(withHeads(past), 2);
+  const capacity = dims.max(total, stored);
+  const ends = add(
+    perEntry(within(lasts, 0, dims.subtract(total, 1), `${label}: seqlens_k`), sizeOf(query, 0)),
+    1,
+  );
+  const most = dims.min(stored, dims.subtract(capacity, length));
+  return {
+    capacity,
+    isFirst: false,
+    isShared: false,
+    starts: startsOf(ends, counts, length, most, label),
+    ends,
+  };
+}
+
+/** How many tokens, up to `most`, each entry had before the `counts` that a chunk adds. */
+export function startsOf(
+  ends: Value,
+  counts: Value,
+  length: dims.Dim,
+  most: dims.Dim,
+  label: string,
+): Value {
+  const added = perEntry(within(counts, 0, length, `${label}: query_seqlens`), sizeOf(ends, 0));
+  return within(subtract(ends, added), 0, most, `${label}: the length of the past`);
+}
+
+/** `x`, on the condition that its elements lie in a range. */
+export function within(x: Value, low: dims.Dim, high: dims.Dim, name: string): Value {
+  return check(x, x, {
+    low,
+    high,
+    problem: `${name} must be from {low} to {high}, but is {found}`,
+  });
 }
 
 /** What turns the queries and the new keys. */

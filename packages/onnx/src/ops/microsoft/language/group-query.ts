@@ -25,22 +25,20 @@ import { rmsNorm } from '../../moments.js';
 import { type Call, operator } from '../../operator.js';
 import { perFeature } from '../features.js';
 import { codecsOf } from './cache-codes.js';
-import { present, projections, rotation, type Step, stepOf, upTo } from './decoding.js';
+import { chunkStep, present, projections, rotation, type Step, stepOf, upTo } from './decoding.js';
 import type { Three } from './masked.js';
 import { isOn } from './switches.js';
 import { placesFrom, retained, windowStep } from './window-cache.js';
 
-export const GroupQueryAttention = operator([1, 16], (call) => {
-  const { inputs, attributes, label } = call;
+export const GroupQueryAttention = operator([1, 17], (call) => {
+  const { inputs, attributes } = call;
   const [, , , pastKey, pastValue, lasts, totalGiven] = inputs;
   if (!lasts || !totalGiven) throw badFile('it lacks seqlens_k or total_sequence_length');
   if (!pastKey !== !pastValue) throw badFile('it has only one of past_key and past_value');
 
   const [q, k, v] = normalized(projections(call), call);
   const total = sizeIn(totalGiven);
-  const step = isOn(attributes, 'sliding_window_cache')
-    ? windowStep([q, k, v], pastKey, lasts, total, call)
-    : stepOf(q, k, pastKey, lasts, total, label);
+  const step = stepFor([q, k, v], lasts, total, call);
   const turn = rotation(call, inputs.slice(7, 10), step, sizeOf(q, 2));
   const [keyCodec, valueCodec] = codecsOf(attributes, k, inputs.slice(12, 14));
   const keys = present(pastKey, keyCodec.encode(step.isShared ? k : turn(k)), step);
@@ -53,13 +51,27 @@ export const GroupQueryAttention = operator([1, 16], (call) => {
   return [output, ...caches, ...scores];
 });
 
+function stepFor(heads: Three, lasts: Value, total: dims.Dim, call: Call<1>): Step {
+  const { inputs, attributes, label } = call;
+  const [past, counts] = [inputs[3], inputs[16]];
+  if (isOn(attributes, 'sliding_window_cache'))
+    return windowStep(heads, past, [lasts, counts], total, call);
+  if (counts) return chunkStep(heads, past, [lasts, counts], total, label);
+  return stepOf(heads[0], heads[1], past, lasts, total, label);
+}
+
 function normalized([q, k, v]: Three, { inputs, attributes }: Call<1>): Three {
   const [queryScale, keyScale] = inputs.slice(14);
-  const epsilon = attributes.float('qk_norm_epsilon', 1e-6);
+  const shared = attributes.float('qk_norm_epsilon', 1e-6);
+  const [queryEpsilon, keyEpsilon] = [
+    attributes.float('q_norm_epsilon', shared),
+    attributes.float('k_norm_epsilon', shared),
+  ];
   if (!queryScale && !keyScale) return [q, k, v];
   if (!queryScale || !keyScale) throw badFile('it has only one of q_norm_weight and k_norm_weight');
-  const norm = (x: Value, scale: Value): Value => rmsNorm(x, [3], epsilon, perFeature(scale, x))[0];
-  return [norm(q, queryScale), norm(k, keyScale), v];
+  const norm = (x: Value, scale: Value, epsilon: number): Value =>
+    rmsNorm(x, [3], epsilon, perFeature(scale, x))[0];
+  return [norm(q, queryScale, queryEpsilon), norm(k, keyScale, keyEpsilon), v];
 }
 
 function attendInStep(

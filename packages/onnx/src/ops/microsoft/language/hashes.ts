@@ -18,7 +18,6 @@ import {
   minimum,
   multiply,
   narrow,
-  reshape,
   scalar,
   select,
   sizeOf,
@@ -31,7 +30,15 @@ import { checkRank, checkShape, requiredIn } from '../../expectations.js';
 import { type Call, operator } from '../../operator.js';
 import { checkIndexType } from '../../positions.js';
 import { perTensor } from '../../scales.js';
-import { historyOf, placesIn, requestsOf } from './ragged.js';
+import {
+  asColumn,
+  capturesOf,
+  type History,
+  historyOf,
+  latestOf,
+  placesIn,
+  requestsOf,
+} from './ragged.js';
 
 /** Each order is traced by itself. */
 const MAX_ORDER = 256;
@@ -72,45 +79,25 @@ export const VarlenNGramHashMapping = operator([4, 10], (call) => {
   checkRank('input_ids', ids, 1);
   checkShape('segment_ids', segments, ids.shape);
   const ragged = requestsOf(bounds, sizeOf(ids, 0), call.label);
-  const { starts, ends, owners } = ragged;
+  const { starts, owners } = ragged;
   const reach = orderIn(call.attributes) - 1;
-  const column = (x: Value): Value => reshape(x, [sizeOf(starts, 0), 1]);
   const before = [sizeOf(starts, 0), reach];
   const idAt = historyOf(pastOr(past, fillFor(call, end), before), ids, ragged);
   const labels = segments ?? broadcast(scalar('int32', 0), ids.shape);
   const firstLabels = gather(concat([labels, broadcast(scalar('int32', 0), [1])], 0), starts, 0);
-  const labelAt = historyOf(pastOr(pastSegments, column(firstLabels), before), labels, ragged);
+  const labelAt = historyOf(pastOr(pastSegments, asColumn(firstLabels), before), labels, ragged);
   const lookback =
-    (read: typeof idAt): Lookback =>
+    (read: History): Lookback =>
     (distance) =>
       read(owners, subtract(placesIn(ragged), distance));
   const hashes = hashed(call, lookback(idAt), segments && lookback(labelAt), end, offsets);
 
-  const [requests, lengths] = [
-    column(iota('int32', starts.shape, 0)),
-    column(subtract(ends, starts)),
-  ];
-  const trailing = subtract(iota('int32', [reach], 0), reach);
-  const presents = [idAt, labelAt].map((read) => read(requests, add(lengths, trailing)));
-  const capacity = captureCapacity(call.attributes, counts);
-  const deepened = (x: Value): Value => reshape(x, [...x.shape, 1]);
-  const taken = add(iota('int32', [capacity], 0), 1);
-  const states = idAt(deepened(requests), add(deepened(minimum(taken, lengths)), trailing));
-  const isCaptured = elementwise(
-    'lessOrEqual',
-    taken,
-    counts ? minimum(column(counts), lengths) : 0,
-  );
-  return [hashes, ...presents, select(deepened(isCaptured), states, fillFor(call, undefined))];
+  const presents = [idAt, labelAt].map((history) => latestOf(history, ragged, reach));
+  const { requests, places, isCaptured } = capturesOf(ragged, counts, call.attributes);
+  const trailing = subtract(iota('int32', [reach], 0), reach - 1);
+  const states = idAt(asColumn(requests), add(asColumn(places), trailing));
+  return [hashes, ...presents, select(asColumn(isCaptured), states, fillFor(call, undefined))];
 });
-
-function captureCapacity(attributes: Attributes, counts: Value | undefined): number {
-  const capacity = attributes.int('state_update_capacity', 0);
-  if (capacity < 0 || capacity > 8)
-    throw badFile(`state_update_capacity must be from 0 to 8, but is ${capacity}`);
-  if (capacity > 0 === (counts !== undefined)) return capacity;
-  throw badFile('capture_count goes with a positive state_update_capacity');
-}
 
 function orderIn(attributes: Attributes): number {
   const order = attributes.int('max_ngram_size');
@@ -149,9 +136,7 @@ function hashed(
   checkShape('vocab_sizes', sizes, [(order - 1) * heads]);
   checkShape('head_offsets', offsets, sizes.shape);
   const tokens = visible(call, ids, segments, end);
-  const terms = tokens.map((x, at) =>
-    multiply(reshape(x, [...x.shape, 1]), narrow(multipliers, 0, at, 1)),
-  );
+  const terms = tokens.map((x, at) => multiply(asColumn(x), narrow(multipliers, 0, at, 1)));
   let mix = terms[0] as Value;
   const mixes = terms.slice(1).map((term) => {
     mix = elementwise('xor', mix, term);

@@ -1,6 +1,6 @@
 // Lists of different lengths that lie one after another.
 
-import { invalid } from '@tensorport/graph';
+import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
@@ -15,8 +15,10 @@ import {
   gather,
   iota,
   less,
+  minimum,
   multiply,
   narrow,
+  reshape,
   scalar,
   scatter,
   select,
@@ -24,6 +26,8 @@ import {
   subtract,
   type Value,
 } from '@tensorport/graph/ir';
+import type { Attributes } from '../../attributes.js';
+import { checkShape } from '../../expectations.js';
 
 /** Each is an int32 vector. */
 export interface Ragged {
@@ -70,14 +74,11 @@ export function requestsOf(offsets: Value, count: dims.Dim, label: string): Ragg
   return { ...ragged, owners: check(ragged.owners, last, { low: count, high: count, problem }) };
 }
 
-/**
- * Reads `items` by list and place. Negative places lie in the past, which is `[lists, length, ...item]`.
- */
-export function historyOf(
-  past: Value,
-  items: Value,
-  { starts }: Ragged,
-): (lists: Value, places: Value) => Value {
+/** Reads items by list and place. Negative places lie in the past. */
+export type History = (lists: Value, places: Value) => Value;
+
+/** The past is `[lists, length, ...item]`. */
+export function historyOf(past: Value, items: Value, { starts }: Ragged): History {
   const length = fromSize('int32', sizeOf(past, 1));
   const earlier = asRows(past, 2);
   const all = concat([earlier, items], 0);
@@ -91,4 +92,35 @@ export function historyOf(
 /** The place of each item in its list. */
 export function placesIn({ starts, owners }: Ragged): Value {
   return subtract(iota('int32', owners.shape, 0), gather(starts, owners, 0));
+}
+
+/** With one more axis, of size 1. */
+export function asColumn(x: Value): Value {
+  return reshape(x, [...x.shape, 1]);
+}
+
+/** The last `count` items of each list, which are its past in the next call. */
+export function latestOf(history: History, { starts, ends }: Ragged, count: number): Value {
+  const places = add(asColumn(subtract(ends, starts)), subtract(iota('int32', [count], 0), count));
+  return history(asColumn(iota('int32', starts.shape, 0)), places);
+}
+
+/** The first items of each list, which a speculative decoder may roll back to. All broadcast to `[lists, capacity]`. */
+export function capturesOf(
+  { starts, ends }: Ragged,
+  counts: Value | undefined,
+  attributes: Attributes,
+): Record<'requests' | 'places' | 'isCaptured', Value> {
+  const capacity = attributes.int('state_update_capacity', 0);
+  if (capacity < 0 || capacity > 8)
+    throw badFile(`state_update_capacity must be from 0 to 8, but is ${capacity}`);
+  if (capacity > 0 !== (counts !== undefined))
+    throw badFile('capture_count goes with a positive state_update_capacity');
+  checkShape('capture_count', counts, starts.shape);
+  const [slots, lengths] = [iota('int32', [capacity], 0), asColumn(subtract(ends, starts))];
+  return {
+    requests: asColumn(iota('int32', starts.shape, 0)),
+    places: minimum(slots, subtract(lengths, 1)),
+    isCaptured: less(slots, counts ? minimum(asColumn(counts), lengths) : lengths),
+  };
 }

@@ -62,7 +62,8 @@ function statedLength(pastLength: Value | undefined): dims.Dim {
 
 function headsIn(projected: Value, attributes: Attributes): Three {
   const thirds = (): number[] => Array(3).fill(shareOf(sizeOf(projected, -1), 3));
-  const widths = attributes.optionalInts('qkv_hidden_sizes') ?? thirds();
+  const stated = attributes.ints('qkv_hidden_sizes', []);
+  const widths = stated.length > 0 ? stated : thirds();
   const heads = attributes.int('num_heads');
   return inThree(projected, widths).map((part) => splitHeads(part, heads)) as Three;
 }

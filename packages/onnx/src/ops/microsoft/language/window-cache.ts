@@ -5,7 +5,6 @@ import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
-  check,
   divide,
   fromSize,
   iota,
@@ -21,14 +20,14 @@ import {
 import type { Attributes } from '../../attributes.js';
 import { perEntry, positionsOf, withHeads } from '../../heads.js';
 import type { Call } from '../../operator.js';
-import { type Step, upTo } from './decoding.js';
+import { type Step, startsOf, upTo, within } from './decoding.js';
 import type { Three } from './masked.js';
 
 /** The step into a longer copy of the cache, since a query may see keys that a later one drops. */
 export function windowStep(
   [query, key]: Three,
   past: Value | undefined,
-  lasts: Value,
+  [lasts, counts]: readonly [Value, Value | undefined],
   total: dims.Dim,
   { attributes, label }: Call<1>,
 ): Step {
@@ -37,17 +36,16 @@ export function windowStep(
   if (!dims.equal(sizeOf(key, 2), length)) {
     throw invalid('with sliding_window_cache, the key must have the length of the query');
   }
-  const checked = check(lasts, lasts, {
-    low: dims.subtract(length, 1),
-    high: dims.subtract(total, 1),
-    problem: `${label}: seqlens_k must be from {low} to {high}, but is {found}`,
-  });
+  const least = counts ? 0 : dims.subtract(length, 1);
+  const checked = within(lasts, least, dims.subtract(total, 1), `${label}: seqlens_k`);
   const after = add(perEntry(checked, sizeOf(query, 0)), 1);
-  const before = subtract(after, fromSize('int32', length));
+  const before = counts
+    ? startsOf(after, counts, length, total, label)
+    : subtract(after, fromSize('int32', length));
   const evicted = evictedAt(before, room, attributes);
   return {
     capacity: dims.add(room, length),
-    isFirst: dims.equal(total, length),
+    isFirst: !counts && dims.equal(total, length),
     isShared: false,
     starts: subtract(before, evicted),
     ends: subtract(after, evicted),
