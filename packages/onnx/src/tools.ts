@@ -5,7 +5,7 @@
 
 export { isSavedModel } from '@tensorport/graph';
 export { describeModel, type GraphSummary, type SavedSummary } from './describe.js';
-export { inferOutputsSync } from './inferred-outputs.js';
 export { type HostValue, readValue } from './host-value.js';
+export { inferOutputsSync } from './inferred-outputs.js';
 export { type CopyModelOptions, copyModel } from './ort/one-file.js';
 export { isOrtModel } from './ort/open.js';

@@ -1,5 +1,4 @@
 import { Activity, Queue, quote } from '@tensorport/core/backend';
-import { inferOutputsSync } from '@tensorport/onnx/tools';
 import {
   type Feed as AnyFeed,
   type AnyModel,
@@ -7,6 +6,7 @@ import {
   loadModel,
   type ModelValue,
 } from '@tensorport/onnx';
+import { inferOutputsSync } from '@tensorport/onnx/tools';
 import type {
   InferenceSession,
   InferenceSessionHandler,

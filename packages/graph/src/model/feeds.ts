@@ -2,6 +2,7 @@
 
 import {
   type Client,
+  type DType,
   type HostTensor,
   hostTensor,
   type Tensor,
@@ -110,22 +111,22 @@ export class Feeds implements Disposable {
     const entries = map instanceof Map ? [...map] : Object.entries(map);
     const hasTextKeys = form?.keys === 'string';
     const keys = entries.map(([key]) => (hasTextKeys ? key : integerIn(key)));
-    const column = (spec: TensorSpec, isText: boolean | undefined, data: unknown[]): void => {
-      const shape = [data.length];
-      const value = isText ? { dtype: 'string', shape, data } : numbers(spec, data, subject);
-      this.#accept({ ...spec, form: isText ? { isText } : undefined }, value);
-    };
-    const shape = ['?'];
-    column(
-      { name, dtype, shape },
-      form?.isText,
-      entries.map(([, value]) => value),
-    );
-    column(
-      { name: keysOf(name), dtype: hasTextKeys ? TEXT_CODE : 'int64', shape },
-      hasTextKeys,
+    const values = entries.map(([, value]) => value);
+    this.#acceptColumn(name, form?.isText ? 'string' : dtype, values, `the values of ${subject}`);
+    this.#acceptColumn(
+      keysOf(name),
+      hasTextKeys ? 'string' : 'int64',
       keys,
+      `the keys of ${subject}`,
     );
+  }
+
+  #acceptColumn(name: string, dtype: DType | 'string', data: unknown[], subject: string): void {
+    const shape = [data.length];
+    const spec = { name, dtype: dtype === 'string' ? TEXT_CODE : dtype, shape: ['?'] } as const;
+    if (dtype === 'string')
+      this.#values.push([spec, { dtype, shape, data: copyOfStrings(data, subject) }]);
+    else this.#accept(spec, numbers(dtype, data, subject));
   }
 }
 
@@ -134,11 +135,11 @@ function integerIn(key: unknown): unknown {
   return typeof key === 'string' && /^-?\d{1,19}$/.test(key) ? BigInt(key) : key;
 }
 
-function numbers({ dtype }: TensorSpec, data: unknown[], subject: string): HostTensor {
+function numbers(dtype: DType, data: unknown[], subject: string): HostTensor {
   try {
     return hostTensor(dtype, [data.length], data as number[]);
   } catch (error) {
-    throw within(`the keys and values of ${subject}`, error);
+    throw within(subject, error);
   }
 }
 
@@ -156,9 +157,13 @@ function copyOfText(spec: TensorSpec, value: unknown): HostText {
   if (data.length !== elementCount(shape)) {
     throw invalid(`${subject} must have ${elementCount(shape)} strings, but has ${data.length}`);
   }
+  return { dtype, shape, data: copyOfStrings(data, subject) };
+}
+
+function copyOfStrings(data: readonly unknown[], subject: string): string[] {
   checkTextCount(data.length);
   const copy = data.slice();
   const odd = copy.findIndex((text) => typeof text !== 'string');
   if (odd >= 0) throw invalidArgument(`element ${odd} of ${subject}`, 'a string', copy[odd]);
-  return { dtype, shape, data: copy };
+  return copy as string[];
 }
