@@ -32,6 +32,7 @@ export { stage } from './backends/staging.js';
 export { defaultThreads } from './backends/threads.js';
 export { HeldMemory } from './budget/held-memory.js';
 export { type Loan, offerLoan } from './client/borrow.js';
+export { type BriefRun, prepareBriefRun } from './client/brief-run.js';
 export { DriverClient } from './client/client.js';
 export { checkDonation, disposeDonation } from './client/donation.js';
 export { disposableTogether } from './client/executable.js';
@@ -42,6 +43,7 @@ export type {
   CompilerDriver,
   Draft,
   Driver,
+  DriverBriefRun,
   DriverDevice,
   DriverExecutable,
   DriverOutput,

@@ -205,6 +205,15 @@ export interface RunBytes {
 }
 
 /**
+ * Copies an array for each input, runs, and gives new allocations with frozen shapes. It gives nothing, with
+ * nothing done, if the run would take longer than handing it to a thread, or too much memory.
+ * @public
+ */
+export type DriverBriefRun<A> = (
+  arrays: readonly ArrayBufferView[],
+) => DriverTensor<A>[] | undefined;
+
+/**
  * A compiled program, as a driver holds it.
  * @public
  */
@@ -228,6 +237,11 @@ export interface DriverExecutable<A> {
    * before the run takes any memory, and what it throws fails the run.
    */
   measureRun?(request: RunRequest<A>): RunBytes;
+  /**
+   * For a client whose one device is the host: prepares runs on the calling thread, on inputs of these types,
+   * whose elements are whole bytes. Outputs and temporaries may take `mostBytes`.
+   */
+  prepareBrief?(types: readonly TensorType[], mostBytes: number): DriverBriefRun<A>;
   /** The backend's own members of the public executable. */
   members?(perform: Perform): object;
   /** The code alone. It must not depend on the values of the bound constants. */

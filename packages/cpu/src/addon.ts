@@ -57,6 +57,13 @@ export interface Addon extends MemoryAddon<BufferHandle> {
   measure(...request: [...Request, answer: Float64Array]): void;
   run(...request: [...Request, id: number]): Promise<Output[]>;
   runSync(...request: Request): Output[];
+  /** Does a run from a `Parcel`'s bytes, and writes its measures. False, with nothing done, unless it is brief. */
+  runParcel(
+    client: ClientHandle,
+    program: ProgramHandle,
+    parcel: Uint8Array,
+    answer: Float64Array,
+  ): boolean;
   /** Has the run with this `id` reject as soon as its threads have left it. */
   abort(client: ClientHandle, id: number): void;
 }

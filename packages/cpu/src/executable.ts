@@ -1,13 +1,16 @@
 import type { TensorSpec } from '@tensorport/core';
 import {
+  type DriverBriefRun,
   type DriverExecutable,
   type DriverOutput,
   giveWay,
   onAbort,
   type RunBytes,
   type RunRequest,
+  type TensorType,
 } from '@tensorport/core/backend';
 import type { Addon, BufferHandle, ClientHandle, Output, ProgramHandle, Request } from './addon.js';
+import { Parcel } from './parcel.js';
 import { writePayload } from './payload.js';
 import type { Signature } from './program/signature.js';
 import { listTensors } from './tensor-list.js';
@@ -72,6 +75,28 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
   runSync(request: RunRequest<BufferHandle>): Tensor[] {
     const native = this.#measure(request);
     return describe(this.#addon.runSync(...native), this.#plannedOutputs());
+  }
+
+  prepareBrief(types: readonly TensorType[], mostBytes: number): DriverBriefRun<BufferHandle> {
+    const parcel = new Parcel(types, this.outputs.length, mostBytes);
+    let planned: readonly Planned[] = [];
+    let measured = new Float64Array(0);
+    let isBrief = true;
+    return (arrays) => {
+      if (isBrief) parcel.pack(arrays);
+      isBrief &&= this.#addon.runParcel(this.#client, this.#program, parcel.bytes, this.#measures);
+      if (!isBrief) return undefined;
+      if (this.#measures.some((number, at) => number !== measured[at])) {
+        measured = this.#measures.slice();
+        planned = this.#plannedOutputs();
+        for (const { shape } of planned) Object.freeze(shape);
+      }
+      return planned.map(({ dtype, shape }, at) => ({
+        dtype,
+        shape,
+        allocation: parcel.output(at),
+      }));
+    };
   }
 
   async serialize(): Promise<Uint8Array> {

@@ -126,11 +126,13 @@ export class Session implements InferenceSessionHandler {
     const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
     const donate = given instanceof KeptFeeds ? given.natives : undefined;
     using outputs = await this.#model.run(Object.fromEntries(feeds), { outputs: names, donate });
-    const tensors = names.map(async (name) => {
-      const output = outputs[name] as ModelValue;
-      return [name, await this.#outputs.tensorFor(name, output, fetches[name])] as const;
-    });
-    return Object.fromEntries(await Promise.all(tensors));
+    const tensors = names.map((name) =>
+      this.#outputs.tensorFor(name, outputs[name] as ModelValue, fetches[name]),
+    );
+    // Waiting for one alone takes a brief run far less time.
+    const all =
+      tensors.length === 1 ? [await (tensors[0] as Promise<Tensor>)] : await Promise.all(tensors);
+    return Object.fromEntries(names.map((name, at) => [name, all[at] as Tensor]));
   }
 
   /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */

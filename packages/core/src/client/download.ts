@@ -32,6 +32,24 @@ interface Selection {
 /** Copies stored bytes from `byteOffset` on until `target` is full. */
 type Fetch = (byteOffset: number, target: Uint8Array) => void;
 
+/** V8 keeps a tiny array on its heap, and moving it off for a driver to fill takes longer than a second copy. */
+const relay = new ArrayBuffer(256);
+
+/** Whether `downloadTiny` can read all of the view. */
+export function isTiny({ storage, shape }: View): boolean {
+  const { bits } = DTYPES[storage.dtype];
+  const byteLength = (elementCount(shape) * bits) / 8;
+  const isWhole = shape === storage.shape && bits >= 8 && storage.place.description.hasHostMemory;
+  return isWhole && byteLength > 0 && byteLength <= relay.byteLength;
+}
+
+export function downloadTiny(view: View): ArrayOf<DType> {
+  const { array, bits } = DTYPES[view.storage.dtype];
+  const byteLength = (elementCount(view.shape) * bits) / 8;
+  fetchFromDevice(view)(0, new Uint8Array(relay, 0, byteLength));
+  return new array(relay, 0, byteLength / array.BYTES_PER_ELEMENT).slice() as ArrayOf<DType>;
+}
+
 export function downloadSync(view: View, options?: ReadOptions<ArrayOf<DType>>): ArrayOf<DType> {
   const selection = select(view, options);
   demandRoom(reading(view, selection));

@@ -26,7 +26,7 @@ export class LoadedProgram extends Shared {
 
   /** Takes over `executable`, and releases it if the constants do not fit it. */
   constructor(
-    home: Place,
+    readonly home: Place,
     readonly executable: DriverExecutable<unknown>,
     readonly constants: readonly Storage[],
     readonly plan: MemoryPlan = { temporaryBytes: 0, aliasedBytes: 0 },

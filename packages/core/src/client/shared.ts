@@ -68,6 +68,11 @@ export class Handle<S extends Shared> implements Resource {
     }
   }
 
+  /** What `handle` holds, unless it is disposed. */
+  static peek<S extends Shared>(handle: Handle<S>): S | undefined {
+    return handle.#shared;
+  }
+
   /** What `handle` holds, or a `DISPOSED` error about `subject`. */
   static open<S extends Shared>(handle: Handle<S>, subject?: string): S {
     const shared = handle.#shared;

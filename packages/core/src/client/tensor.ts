@@ -6,7 +6,7 @@ import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backed } from '../host/backing.js';
 import { checkShape, elementCount, formatShape, formatType, isSize } from '../shape.js';
 import { Place } from './device.js';
-import { download, downloadSync } from './download.js';
+import { download, downloadSync, downloadTiny, isTiny } from './download.js';
 import { Handle, useHandle } from './shared.js';
 import { Storage, type View } from './storage.js';
 import { transfer } from './transfer.js';
@@ -38,6 +38,12 @@ export class DeviceTensor<D extends DType = DType> extends Handle<Storage> imple
   }
 
   read(options?: ReadOptions<ArrayOf<D>>): Promise<ArrayOf<D>> {
+    try {
+      const view = options === undefined && DeviceTensor.view(this, 'the tensor');
+      if (view && isTiny(view)) return Promise.resolve(downloadTiny(view) as ArrayOf<D>);
+    } catch (error) {
+      return Promise.reject(error);
+    }
     return useHandle(this, options, (storage: Storage, signal) =>
       download({ storage, shape: this.#shape }, options, signal),
     ) as Promise<ArrayOf<D>>;

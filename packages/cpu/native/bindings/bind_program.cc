@@ -19,16 +19,23 @@
 namespace tensorport::cpu {
 namespace {
 
+/// Gives the whole numbers of a list one after another.
+struct Numbers {
+  std::span<const double> list;
+  size_t at = 0;
+
+  int64_t operator()() {
+    if (at == list.size()) {
+      throw Error(kInternal, "a list of tensors reached the addon cut short.");
+    }
+    return static_cast<int64_t>(list[at++]);
+  }
+};
+
 /// Reads a `TensorList`.
 Arguments toArguments(Napi::Value value) {
   const auto list = value.As<Napi::Float64Array>();
-  const std::span<const double> numbers(list.Data(), list.ElementLength());
-  auto next = [numbers, at = size_t{0}]() mutable {
-    if (at == numbers.size()) {
-      throw Error(kInternal, "a list of tensors reached the addon cut short.");
-    }
-    return static_cast<int64_t>(numbers[at++]);
-  };
+  Numbers next{{list.Data(), list.ElementLength()}};
   Handles& handles = handlesOf(value.Env());
   Arguments arguments;
   arguments.buffers.resize(static_cast<size_t>(next()));
@@ -87,10 +94,12 @@ class PromisedRun final : public Run {
 
 /// What the three arguments of a `Request` stand for.
 struct Request {
-  explicit Request(const Napi::CallbackInfo& info)
+  explicit Request(const Napi::CallbackInfo& info) : Request(info, toArguments(info[2])) {}
+
+  Request(const Napi::CallbackInfo& info, Arguments given)
       : client(argument<Client>(info, 0)),
         program(argument<Program>(info, 1)),
-        inputs(toArguments(info[2])),
+        inputs(std::move(given)),
         layout(program->layOut(inputs)) {}
 
   std::shared_ptr<Client> client;
@@ -113,10 +122,7 @@ Napi::Value load(const Napi::CallbackInfo& info) {
   return submit(info.Env(), client->loads, std::move(work), share);
 }
 
-Napi::Value measure(const Napi::CallbackInfo& info) {
-  const Request request(info);
-  const Layout& layout = *request.layout;
-  auto answer = info[3].As<Napi::Float64Array>();
+void writeMeasures(const Layout& layout, Napi::Float64Array answer) {
   size_t at = 0;
   const auto write = [&](int64_t number) {
     if (at == answer.ElementLength()) {
@@ -134,14 +140,60 @@ Napi::Value measure(const Napi::CallbackInfo& info) {
       write(size);
     }
   }
+}
+
+Napi::Value measure(const Napi::CallbackInfo& info) {
+  writeMeasures(*Request(info).layout, info[3].As<Napi::Float64Array>());
   return {};
+}
+
+Buffers runHere(Request& request) {
+  Run run(request.program, request.layout, std::move(request.inputs.buffers));
+  request.client->scheduler->runHere(run);
+  return run.takeOutputs();
 }
 
 Napi::Value runSync(const Napi::CallbackInfo& info) {
   Request request(info);
-  Run run(request.program, request.layout, std::move(request.inputs.buffers));
-  request.client->scheduler->runHere(run);
-  return shareOutputs(info.Env(), run.takeOutputs());
+  return shareOutputs(info.Env(), runHere(request));
+}
+
+/// Reads a `Parcel`, and copies its inputs.
+Arguments unpack(std::span<const std::byte> parcel, Numbers& next) {
+  Arguments arguments;
+  for (int64_t count = next(); count > 0; --count) {
+    const auto byteOffset = static_cast<size_t>(next());
+    const auto byteLength = static_cast<size_t>(next());
+    checkRange(byteOffset, byteLength, parcel.size());
+    const auto buffer = std::make_shared<Buffer>(Block::toFill(byteLength));
+    HostMemory::copyBytes(parcel.subspan(byteOffset, byteLength), buffer->bytes());
+    arguments.buffers.push_back(buffer);
+    arguments.origins.push_back(Origin::of(*buffer));
+    for (int64_t axes = next(); axes > 0; --axes) {
+      arguments.shapes.push_back(next());
+    }
+  }
+  return arguments;
+}
+
+Napi::Value runParcel(const Napi::CallbackInfo& info) {
+  const std::span<std::byte> parcel = viewBytes(info[2]);
+  const std::span<double> header(reinterpret_cast<double*>(parcel.data()),
+                                 parcel.size() / sizeof(double));
+  Numbers next{header};
+  const int64_t mostBytes = next();
+  Request request(info, unpack(parcel, next));
+  const Plan& plan = *request.layout->plan;
+  if (plan.work > kMostInlineWork || !plan.growths.empty() ||
+      request.layout->outputBytes > mostBytes - plan.arenaBytes) {
+    return Napi::Boolean::New(info.Env(), false);
+  }
+  writeMeasures(*request.layout, info[3].As<Napi::Float64Array>());
+  checkRange(next.at, plan.outputs.size(), header.size());
+  for (const std::shared_ptr<Buffer>& output : runHere(request)) {
+    header[next.at++] = shareOutput(info.Env(), output).As<Napi::Number>().DoubleValue();
+  }
+  return Napi::Boolean::New(info.Env(), true);
 }
 
 Napi::Value runLater(const Napi::CallbackInfo& info) {
@@ -172,6 +224,7 @@ void bindProgram(Napi::Object exports) {
   Environment::define<load>(exports, "load");
   Environment::define<measure>(exports, "measure");
   Environment::define<runSync>(exports, "runSync");
+  Environment::define<runParcel>(exports, "runParcel");
   Environment::define<runLater>(exports, "run");
   Environment::define<abortRun>(exports, "abort");
 }

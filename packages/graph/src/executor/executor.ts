@@ -23,16 +23,19 @@ export class Executor {
     this.#closing.abort();
   }
 
-  /** Runs `first` and the stages after it, which leaves the outputs in `frame`. */
-  async run(first: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void> {
+  /** Runs `first` and the stages after it, which leaves the outputs in `frame`. Gives the first's match. */
+  async run(first: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<Match> {
+    let opening: Match | undefined;
     for (let stage: Stage | undefined = first; stage; ) {
       const match: Match = await stage.match(frame, signal);
+      opening ??= match;
       const { frameSteps = [], loop, next } = match.plan;
       await compute(match, frame, signal);
       for (const step of frameSteps) await runFrameStep(step, frame, this.client, signal);
       if (loop) await new Loop(loop, this).run(frame, signal);
       stage = next;
     }
+    return opening as Match;
   }
 
   /** Prepares programs for a frame that has shapes alone, up to a loop, a step on the frame or a value. */

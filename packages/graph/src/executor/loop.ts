@@ -16,7 +16,7 @@ interface Owner {
   readonly client: Client;
   /** Aborts when the model's disposal starts. */
   readonly closing: AbortSignal;
-  run(stage: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<void>;
+  run(stage: Stage, frame: Frame, signal: AbortSignal | undefined): Promise<unknown>;
 }
 
 /** Runs a loop's body from JavaScript, where it can be aborted and its values may change shape. */

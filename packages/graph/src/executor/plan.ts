@@ -1,7 +1,7 @@
 // What the executor runs. A traced model, a saved one and one that a client takes whole all come as these.
 
 import type { DType, HostTensor, Tensor } from '@tensorport/core';
-import type { Steps, TensorType } from '@tensorport/core/backend';
+import type { BriefRun, Steps, TensorType } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import type { Value } from '../ir/value.js';
 import type { ValueSpec } from '../values.js';
@@ -51,6 +51,8 @@ export interface Plan {
   readonly frameSteps?: readonly FrameStep[] | undefined;
   /** Runs after those, and before the next stage. */
   readonly loop?: LoopPlan<Stage> | undefined;
+  /** Set if its program is all that it does, and the inputs' shapes alone have chosen it. */
+  readonly isSelfContained?: boolean;
   /** Absent if the results are the outputs. */
   readonly next?: Stage | undefined;
 }
@@ -63,6 +65,8 @@ export interface Program {
   run(inputs: readonly Tensor[], sizes: Sizes, signal: AbortSignal | undefined): Promise<Tensor[]>;
   /** Does all that a first run with these sizes would wait for. */
   prepare(sizes: Sizes, signal: AbortSignal | undefined): Promise<void>;
+  /** For repeats of a finished run, on host arrays of these types. */
+  prepareBrief?(types: readonly TensorType[], sizes: Sizes): BriefRun | undefined;
   /** What `run` would give. A program with no stage after it need not say. */
   outputTypes?(sizes: Sizes): readonly TensorType[];
 }

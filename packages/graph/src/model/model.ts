@@ -5,7 +5,9 @@ import {
   checkShape,
   checkType,
   disposeDonation,
+  giveWay,
   invalidArgument,
+  isTurnOver,
   pathOf,
   Queue,
 } from '@tensorport/core/backend';
@@ -18,6 +20,7 @@ import { Texts } from '../executor/texts.js';
 import type { Feed, ModelValue, ValueSpec } from '../values.js';
 import { Feeds } from './feeds.js';
 import { resultsOf } from './results.js';
+import { type HostCall, hostCallOf, Shortcut } from './shortcut.js';
 import { type Signature, withKeys } from './signature.js';
 import type { Call, ModelSource } from './source.js';
 
@@ -40,6 +43,8 @@ export class LoadedModel implements AnyModel {
   readonly #underWay = new Queue(MOST_UNDER_WAY);
   readonly #queueLimit: number;
   #unfinished = 0;
+  /** From the last call that could have one. */
+  #shortcut: Shortcut | undefined;
 
   /** Takes over `source`, and `file`, which the source has views of. */
   constructor(
@@ -64,6 +69,10 @@ export class LoadedModel implements AnyModel {
     feeds: Readonly<Record<string, Feed>>,
     options?: ModelRunOptions,
   ): Promise<Record<string, ModelValue> & Disposable> {
+    const shortcut = this.#shortcut?.repeats(feeds, options) ? this.#shortcut : undefined;
+    const isIdle = this.#unfinished === 0 && !this.#executor.closing.aborted;
+    const results = isIdle && shortcut?.run(feeds);
+    if (results) return isTurnOver() ? this.#afterPause(results) : Promise.resolve(results);
     const result = this.#activity.perform(options, (signal) => {
       const specs = this.#signature.specsFor(
         feeds,
@@ -74,7 +83,9 @@ export class LoadedModel implements AnyModel {
       const values = specs.map(({ name }) => feeds[name]);
       checkDonation(options, values);
       this.#checkQueue();
-      return this.#runInTurn(new Feeds(this.client, specs, values), outputs, signal);
+      const accepted = new Feeds(this.client, specs, values);
+      const call = shortcut ? undefined : hostCallOf(specs, feeds, options);
+      return this.#runInTurn(accepted, outputs, call, signal);
     });
     disposeDonation(options);
     return result;
@@ -127,6 +138,14 @@ export class LoadedModel implements AnyModel {
     return this.dispose();
   }
 
+  /** Calls that come meanwhile take the usual way, so that a burst of them cannot keep the event loop. */
+  async #afterPause<T>(results: T): Promise<T> {
+    this.#unfinished++;
+    await giveWay();
+    this.#unfinished--;
+    return results;
+  }
+
   #checkQueue(): void {
     if (this.#unfinished < this.#queueLimit) return;
     const detail = `the model has ${this.#unfinished} unfinished runs.`;
@@ -139,6 +158,7 @@ export class LoadedModel implements AnyModel {
   async #runInTurn(
     feeds: Feeds,
     outputs: Call['outputs'],
+    call: HostCall | undefined,
     signal: AbortSignal | undefined,
   ): Promise<Record<string, ModelValue> & Disposable> {
     this.#unfinished++;
@@ -153,7 +173,8 @@ export class LoadedModel implements AnyModel {
           frame,
           signal,
         });
-        await this.#executor.run(stage, frame, signal);
+        const match = await this.#executor.run(stage, frame, signal);
+        if (call) this.#shortcut = Shortcut.of(call, outputs, match, this.#signature.texts);
         return await resultsOf(outputs, frame, signal);
       });
     } finally {

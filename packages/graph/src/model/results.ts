@@ -1,12 +1,12 @@
 // Turns the values that a run leaves in its frame into what the caller gets.
 
 import type { Tensor } from '@tensorport/core';
-import { disposableTogether, inSlices, paced } from '@tensorport/core/backend';
+import { blocking, disposableTogether, inSlices, paced } from '@tensorport/core/backend';
 import { badFile, quote } from '../errors.js';
 import type { Frame } from '../executor/frame.js';
 import { download } from '../executor/host-step.js';
 import type { Port } from '../executor/plan.js';
-import { checkTextCount } from '../executor/texts.js';
+import { checkTextCount, type Texts } from '../executor/texts.js';
 import type { ModelMap, ModelValue, TextTensor } from '../values.js';
 import { keysOf } from './signature.js';
 
@@ -47,6 +47,12 @@ async function copyOf(port: Port, frame: Frame, signal?: AbortSignal): Promise<M
 
 async function textOf(codes: Tensor, { texts }: Frame, signal?: AbortSignal): Promise<TextTensor> {
   return new Strings(codes.shape, await paced(texts.decode(await download(codes, signal)), signal));
+}
+
+/** Like `textOf`, for a few codes on the host. It takes them over. */
+export function textOfSync(codes: Tensor, texts: Texts): TextTensor {
+  using taken = codes;
+  return new Strings(taken.shape, blocking(texts.decode({ data: taken.readSync() })));
 }
 
 /** A sequence of maps has one vector of keys, and a row of values for each map. */

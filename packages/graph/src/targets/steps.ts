@@ -1,5 +1,12 @@
 import type { Client, Executable, HostTensor, Kernels, Tensor } from '@tensorport/core';
-import { paced, Queue, type Steps } from '@tensorport/core/backend';
+import {
+  type BriefRun,
+  paced,
+  prepareBriefRun,
+  Queue,
+  type Steps,
+  type TensorType,
+} from '@tensorport/core/backend';
 import { unsupported } from '../errors.js';
 import { ExecutableCache } from '../executor/executable-cache.js';
 import type { Dim } from '../ir/dim.js';
@@ -35,6 +42,8 @@ export class StepTarget implements Target {
   readonly #weights: DeviceWeights;
   readonly #loading = new Queue(1);
   readonly #programs = new ExecutableCache<Loaded, Lowered>(MAX_PROGRAMS);
+  /** A program that has been dropped stays here, and then has no brief runs. */
+  readonly #latest = new WeakMap<Lowered, Loaded>();
 
   constructor(client: Client, kernels: Kernels) {
     this.#client = client;
@@ -66,6 +75,15 @@ export class StepTarget implements Target {
 
   prepare(program: Lowered, _: Sizes, signal: AbortSignal | undefined): Promise<void> {
     return this.#use(program, signal, async () => {});
+  }
+
+  prepareBrief(program: Lowered, sizes: Sizes, types: readonly TensorType[]): BriefRun | undefined {
+    const loaded = this.#latest.get(program);
+    if (!loaded?.places.every((place, at) => place === at)) return undefined;
+    if (loaded.sizes.length === 0) return prepareBriefRun(loaded.executable, types);
+    const vector = vectorOf(loaded.sizes, sizes);
+    const run = prepareBriefRun(loaded.executable, [vector, ...types]);
+    return run && ((arrays) => run([vector.data, ...arrays]));
   }
 
   async save(request: SaveRequest, { files }: FrontEnd): Promise<void> {
@@ -106,7 +124,9 @@ export class StepTarget implements Target {
         executable.dispose();
         constants.release();
       };
-      return { executable, sizes, places, [Symbol.dispose]: dispose };
+      const loaded = { executable, sizes, places, [Symbol.dispose]: dispose };
+      this.#latest.set(program, loaded);
+      return loaded;
     } catch (error) {
       constants.release();
       throw error;

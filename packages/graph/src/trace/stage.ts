@@ -166,6 +166,8 @@ function* planOf(traced: Trace, around: Surroundings): Steps<TracedPlan> {
     frameSteps,
     loop: loop && body && { ...loop, body, isCounterSize },
     next,
+    isSelfContained:
+      !next && !loop && !frameSteps?.length && parameters.every(({ elements }) => !elements),
     held: [body, next].filter((stage) => stage !== undefined),
   };
 }
@@ -177,6 +179,7 @@ function programOf({ program, computed }: Trace, target: Target): Program {
     outputs: computed,
     run: (inputs, sizes, signal) => target.run(program, sizes, inputs, signal),
     prepare: (sizes, signal) => target.prepare(program, sizes, signal),
+    prepareBrief: (types, sizes) => target.prepareBrief?.(program, sizes, types),
     outputTypes: (sizes) =>
       results.map(({ dtype, shape }) => ({ dtype, shape: shape.map(sizes.of) })),
   };

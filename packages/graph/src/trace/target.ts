@@ -1,5 +1,5 @@
 import type { Tensor } from '@tensorport/core';
-import type { Steps } from '@tensorport/core/backend';
+import type { BriefRun, Steps, TensorType } from '@tensorport/core/backend';
 import type { Sizes } from '../ir/scope.js';
 import type { Value } from '../ir/value.js';
 import type { SaveRequest } from '../model/source.js';
@@ -24,6 +24,7 @@ export interface Target {
     signal: AbortSignal | undefined,
   ): Promise<Tensor[]>;
   prepare(program: Lowered, sizes: Sizes, signal: AbortSignal | undefined): Promise<void>;
+  prepareBrief?(program: Lowered, sizes: Sizes, types: readonly TensorType[]): BriefRun | undefined;
   save(request: SaveRequest, frontEnd: FrontEnd): Promise<void>;
   /** Call it once no other call is under way. */
   dispose(): Promise<void>;

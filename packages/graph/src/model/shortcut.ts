@@ -1,0 +1,131 @@
+import type { HostTensor, Tensor } from '@tensorport/core';
+import { type BriefRun, disposableTogether, type TensorType } from '@tensorport/core/backend';
+import type { ModelRunOptions } from '../api.js';
+import type { Match, Port, Program } from '../executor/plan.js';
+import type { Texts } from '../executor/texts.js';
+import type { ModelValue } from '../values.js';
+import { textOfSync } from './results.js';
+
+/** What a call on host tensors alone gave and asked for. */
+export interface HostCall {
+  readonly inputs: readonly (TensorType & { readonly name: string })[];
+  /** Its option `outputs`. */
+  readonly wanted: readonly string[] | undefined;
+}
+
+type Feeds = Readonly<Record<string, unknown>>;
+
+/** The call, if all its feeds are host tensors. They have been checked. */
+export function hostCallOf(
+  names: readonly { readonly name: string }[],
+  feeds: Feeds,
+  options: ModelRunOptions | undefined,
+): HostCall | undefined {
+  const inputs = [];
+  for (const { name } of names) {
+    const { dtype, shape, data } = (feeds[name] ?? {}) as HostTensor;
+    if (!ArrayBuffer.isView(data)) return undefined;
+    inputs.push({ name, dtype, shape: [...shape] });
+  }
+  return { inputs, wanted: options?.outputs && [...options.outputs] };
+}
+
+/**
+ * Repeats a call that was one brief program, for other arrays of the same shapes. Those shapes have chosen the
+ * plan and passed every check, so nothing is left to do but the run.
+ */
+export class Shortcut {
+  readonly #call: HostCall;
+  readonly #match: Match;
+  readonly #program: Program;
+  readonly #outputs: readonly Port[];
+  readonly #texts: Texts;
+  /** Made at the first repeat. Null if there can be none. */
+  #run: BriefRun | null | undefined;
+
+  /** `match` is that of the call's first stage, and `texts` are the model's own. */
+  static of(
+    call: HostCall,
+    outputs: readonly Port[],
+    match: Match,
+    texts: Texts,
+  ): Shortcut | undefined {
+    const { program, isSelfContained } = match.plan;
+    const isWhole =
+      program?.outputs.length === outputs.length &&
+      outputs.every((port, at) => port.name === program.outputs[at] && isTensor(port)) &&
+      // Nothing checks the array of an input that the program does not take.
+      program.inputs.length === call.inputs.length;
+    return isSelfContained && isWhole ? new Shortcut(call, outputs, match, texts) : undefined;
+  }
+
+  private constructor(call: HostCall, outputs: readonly Port[], match: Match, texts: Texts) {
+    this.#call = call;
+    this.#outputs = outputs;
+    this.#match = match;
+    this.#program = match.plan.program as Program;
+    this.#texts = texts;
+  }
+
+  repeats(feeds: Feeds, options: ModelRunOptions | undefined): boolean {
+    const { inputs, wanted } = this.#call;
+    try {
+      return (
+        Object.getPrototypeOf(feeds) === Object.prototype &&
+        (options === undefined ? wanted === undefined : isPlain(options, wanted)) &&
+        Object.keys(feeds).length === inputs.length &&
+        inputs.every(({ name, dtype, shape }) => {
+          const feed = feeds[name] as HostTensor;
+          return feed.dtype === dtype && feed.data !== undefined && sameItems(feed.shape, shape);
+        })
+      );
+    } catch {
+      // The usual checks say what is wrong with the arguments.
+      return false;
+    }
+  }
+
+  /** For a call that it `repeats`. Without results the call is still to be made, which reports any failure. */
+  run(feeds: Feeds): (Record<string, ModelValue> & Disposable) | undefined {
+    const { inputs } = this.#program;
+    try {
+      if (this.#run === undefined) this.#run = this.#prepare() ?? null;
+      const tensors = this.#run?.(inputs.map((name) => (feeds[name] as HostTensor).data));
+      if (!tensors) return undefined;
+      const results: Record<string, ModelValue> = {};
+      this.#outputs.forEach(({ name, form }, at) => {
+        const tensor = tensors[at] as Tensor;
+        results[name] = form?.isText ? textOfSync(tensor, this.#texts) : tensor;
+      });
+      return disposableTogether(results);
+    } catch {
+      return undefined;
+    }
+  }
+
+  #prepare(): BriefRun | undefined {
+    const program = this.#program;
+    // Assigning to this name would set the prototype of the results.
+    if (program.outputs.includes('__proto__')) return undefined;
+    const given = new Map(this.#call.inputs.map((input) => [input.name, input]));
+    const types = program.inputs.map((name) => given.get(name));
+    if (!types.every((type) => type !== undefined)) return undefined;
+    return program.prepareBrief?.(types, this.#match.sizes);
+  }
+}
+
+function isTensor({ form }: Port): boolean {
+  return !form?.keys && !form?.isSequence && !form?.isOptional;
+}
+
+function isPlain(options: ModelRunOptions, wanted: HostCall['wanted']): boolean {
+  if (typeof options !== 'object') return false;
+  const { signal, donate, outputs } = options;
+  const isAlike = wanted ? sameItems(outputs, wanted) : outputs === undefined;
+  return isAlike && signal === undefined && donate === undefined;
+}
+
+function sameItems(given: unknown, items: readonly unknown[]): boolean {
+  if (!Array.isArray(given) || given.length !== items.length) return false;
+  return items.every((item, at) => item === given[at]);
+}
