@@ -29,8 +29,12 @@ test.skipIf(obstacle || !onCpu)(
         shape,
         data.map((x) => x ?? Number.NaN),
       );
-      const [ours, theirs] = [await runHere(model, { X }), await peer.run({ X })];
-      expect(() => expectClose(ours, theirs, { absolute: 1e-4 }), name).not.toThrow();
+      const expected = await peer.run({ X });
+      // The last takes the way of a repeated call.
+      for (const _ of [1, 2]) {
+        const actual = await runHere(model, { X });
+        expect(() => expectClose(actual, expected, { absolute: 1e-4 }), name).not.toThrow();
+      }
     }
   },
 );

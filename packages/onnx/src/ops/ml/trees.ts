@@ -14,21 +14,23 @@ import {
   scoresOf,
   whereScored,
 } from './forest/ensemble.js';
-import { labelsOf } from './labels.js';
+import { labelsOf, withLabels } from './labels.js';
 import { type Reals, realsOf, table } from './lists.js';
 import { TRANSFORMS, transformed, transformOf } from './scores.js';
 
-export const TreeEnsembleClassifier = onTrees(
-  function* (attributes) {
-    return yield* ensembleOf(yield* listedByIds(attributes, 'class'), 'SUM');
-  },
-  ({ inputs: [x], attributes }, ensemble) =>
-    classify(x, {
-      ensemble,
-      labels: labelsOf(attributes, 'classlabels_int64s'),
-      bases: realsOf(attributes, 'base_values'),
-      transform: transformOf(attributes),
-    }),
+export const TreeEnsembleClassifier = withLabels(
+  onTrees(
+    function* (attributes) {
+      return yield* ensembleOf(yield* listedByIds(attributes, 'class'), 'SUM');
+    },
+    ({ inputs: [x], attributes }, ensemble) =>
+      classify(x, {
+        ensemble,
+        labels: labelsOf(attributes, 'classlabels_int64s'),
+        bases: realsOf(attributes, 'base_values'),
+        transform: transformOf(attributes),
+      }),
+  ),
 );
 
 export const TreeEnsembleRegressor = onTrees(

@@ -18,7 +18,7 @@ import type { Attributes } from '../attributes.js';
 import { squaredDistances } from '../distances.js';
 import { positionOf } from '../extreme.js';
 import { operator } from '../operator.js';
-import { type Labels, labelsOf } from './labels.js';
+import { type Labels, labelsOf, withLabels } from './labels.js';
 import { checkLengths, floatsOf, table } from './lists.js';
 import { coupled, sumsOfPairs, votesOf } from './pairs.js';
 import { productsOf, rowsOf, vectorsFor } from './rows.js';
@@ -37,31 +37,33 @@ export const SVMRegressor = operator(1, ({ inputs: [x], attributes }) => {
   return select(less(0, scores), scalar('float32', 1), -1);
 });
 
-export const SVMClassifier = operator(1, ({ inputs: [x], attributes }) => {
-  const labels = labelsOf(attributes, 'classlabels_ints');
-  const transform = transformOf(attributes);
-  const counts = attributes.ints('vectors_per_class', []);
-  const [slopes, offsets] = [floatsOf(attributes, 'prob_a'), floatsOf(attributes, 'prob_b')];
-  if (counts.every((count) => count === 0)) {
-    attributes.ignore(...KERNEL_ATTRIBUTES);
-    const scores = linearScores(rowsOf(x), attributes, labels.count);
-    const label = linearLabel(scores, attributes, labels, slopes.length > 0);
-    return [label, transformed(scores, transform)];
-  }
-  checkLengths(labels.count, { vectors_per_class: counts });
-  const margins = marginsOf(rowsOf(x), attributes, counts);
-  const label = labels.at(positionOf('maximum', votesOf(margins, labels.count), 1));
-  if (slopes.length > 0) {
-    checkLengths(pairCount(counts), { prob_a: slopes, prob_b: offsets });
-    const odds = elementwise('negate', add(multiply(margins, table(slopes)), table(offsets)));
-    return [label, transformed(coupled(elementwise('logistic', odds), labels.count), transform)];
-  }
-  if (labels.count > 2) return [label, transformed(margins, transform)];
-  return [
-    label,
-    forBothClasses(margins, transform, transform === 'NONE' ? 'margin' : 'probability'),
-  ];
-});
+export const SVMClassifier = withLabels(
+  operator(1, ({ inputs: [x], attributes }) => {
+    const labels = labelsOf(attributes, 'classlabels_ints');
+    const transform = transformOf(attributes);
+    const counts = attributes.ints('vectors_per_class', []);
+    const [slopes, offsets] = [floatsOf(attributes, 'prob_a'), floatsOf(attributes, 'prob_b')];
+    if (counts.every((count) => count === 0)) {
+      attributes.ignore(...KERNEL_ATTRIBUTES);
+      const scores = linearScores(rowsOf(x), attributes, labels.count);
+      const label = linearLabel(scores, attributes, labels, slopes.length > 0);
+      return [label, transformed(scores, transform)];
+    }
+    checkLengths(labels.count, { vectors_per_class: counts });
+    const margins = marginsOf(rowsOf(x), attributes, counts);
+    const label = labels.at(positionOf('maximum', votesOf(margins, labels.count), 1));
+    if (slopes.length > 0) {
+      checkLengths(pairCount(counts), { prob_a: slopes, prob_b: offsets });
+      const odds = elementwise('negate', add(multiply(margins, table(slopes)), table(offsets)));
+      return [label, transformed(coupled(elementwise('logistic', odds), labels.count), transform)];
+    }
+    if (labels.count > 2) return [label, transformed(margins, transform)];
+    return [
+      label,
+      forBothClasses(margins, transform, transform === 'NONE' ? 'margin' : 'probability'),
+    ];
+  }),
+);
 
 function pairCount({ length }: readonly number[]): number {
   return (length * (length - 1)) / 2;
