@@ -36,6 +36,34 @@ function attentionLstm(draw) {
 testRandomNodes({
   'com.microsoft.AttnLSTM': attentionLstm,
 
+  'com.microsoft.BifurcationDetector': (draw) => {
+    const source = tokens(draw, [draw.int(4, 14)]);
+    const start = draw.int(0, source.data.length);
+    // It follows the source for the most part.
+    const guess = [...source.data.slice(start), 1n].map((x) => (draw.int(0, 5) ? x : 2n));
+    const least = draw.int(1, 2);
+    return {
+      inputs: [
+        fed(source),
+        fed(tokens(draw, [draw.int(1, 4)])),
+        fed(hostTensor('int64', draw.pick([[], [1]]), [start])),
+        draw.maybe(fed(hostTensor('int64', [guess.length], guess))),
+      ],
+      attributes: { min_ngram_size: least, max_ngram_size: least + draw.int(0, 3) },
+      outputs: ['int64', 'int64'],
+    };
+  },
+
+  'com.microsoft.DynamicTimeWarping': (draw) => {
+    const shape = [...draw.pick([[], [1]]), draw.int(1, 7), draw.int(1, 9)];
+    // Whole numbers make ties.
+    const costs = draw.pick([
+      draw.tensor(shape),
+      draw.filled(shape, 'float32', () => draw.int(0, 2)),
+    ]);
+    return { inputs: [fed(costs)], outputs: ['int32'] };
+  },
+
   'com.microsoft.NGramRepeatBlock': (draw) => {
     const rows = draw.int(1, 3);
     return {

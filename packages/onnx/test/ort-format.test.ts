@@ -8,7 +8,7 @@ import { bytesOf } from '@tensorport/core/backend';
 import cpu from '@tensorport/cpu';
 import { GraphBuilder, ints } from '@tensorport/onnx-builder';
 import ort from 'onnxruntime-node';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { copyModel, describeModel } from '../src/tools.js';
 import { expectClose, failure, openPeer, random, runHere } from './peer.js';
@@ -88,6 +88,26 @@ test('subgraphs keep their weights and what they capture', async () => {
   await expectSame(path, path, { ...start(3), c: flag(true) });
 });
 
+test('strings, sparse weights, sequences and maps are kept', async () => {
+  const graph = new GraphBuilder();
+  const words = { dtype: 'string', shape: [2], data: ['grüß', ''] };
+  graph.node('Gather', [words, graph.input('at', 'int64', [2])], ['picked']);
+  graph.output('picked', 'string');
+  const values = hostTensor('float32', [1], [5]);
+  const sparse = graph.weight({ shape: [1, 2], values, indices: ints(1) });
+  const sums = graph.apply('Add', [graph.input('x', 'float32', [1, 2]), sparse]);
+  graph.node('ai.onnx.ml.ZipMap', [sums], ['maps'], {
+    classlabels_strings: { strings: ['a', 'b'] },
+  });
+  graph.port('output', 'maps', { sequence: { keys: 'string', values: 'float32' } });
+  const path = await converted(graph, 'rare.ort');
+  const feeds = { at: ints(1, 0), x: hostTensor('float32', [1, 2], [1, 2]) };
+  await using model = await loadModel(path, { client });
+  using outputs = await model.run(feeds);
+  expect(outputs.picked.data).toEqual(['', 'grüß']);
+  expect(outputs.maps.map(Object.fromEntries)).toEqual([{ a: 1, b: 7 }]);
+});
+
 test('a mapped file can be saved, and may vanish once it is loaded', async () => {
   const graph = layers(random([1024, 4200]));
   const path = await converted(graph, 'large.ort');
@@ -96,6 +116,19 @@ test('a mapped file can be saved, and may vanish once it is loaded', async () =>
   await writeFile(path, '');
   await model.save(at('large.tpm'));
   await expectSame(at('large.tpm'), graph.toModel(), feeds);
+});
+
+test('a client that takes ONNX gets the graph, with the file as its external data', async () => {
+  const path = await converted(layers(), 'handed.ort');
+  const compile = vi.fn(async () => ({ [Symbol.dispose]() {} }));
+  await using model = await loadModel(path, { client: { ...client, formats: ['onnx'], compile } });
+  await model.warmUp([{ x: [3, 8] }]);
+  const { source, externalData } = compile.mock.lastCall[0];
+  await writeFile(at('handed.onnx'), source);
+  for (const [location, pieces] of Object.entries(externalData.contents)) {
+    await writeFile(at(location), pieces);
+  }
+  await expectSame(path, at('handed.onnx'), rows);
 });
 
 /** A file of 32-bit words, in which a table's fields each take one. Offsets only lead onward. */
