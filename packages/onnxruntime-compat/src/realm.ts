@@ -10,12 +10,15 @@ type ArrayClass = new (buffer: ArrayBufferLike, offset: number, length: number) 
  */
 export class Realm {
   readonly #TensorClass: typeof Tensor;
+  /** Whether the caller's classes are those here, which spares a brief run the look-ups. */
+  readonly #isOwn: boolean;
 
   constructor(
     readonly globals: typeof globalThis,
     TensorClass: typeof Tensor,
   ) {
     this.#TensorClass = TensorClass;
+    this.#isOwn = globals.Array === Array && globals.Uint8Array === Uint8Array;
   }
 
   /** A Tensor of this type, around its elements. */
@@ -32,7 +35,7 @@ export class Realm {
   }
 
   listOf<T>(items: readonly T[]): T[] {
-    return this.globals.Array.from(items);
+    return this.#isOwn ? [...items] : this.globals.Array.from(items);
   }
 
   /** A deep copy of plain data. */
@@ -42,6 +45,7 @@ export class Realm {
 
   #viewOf(array: ArrayBufferView): Tensor.DataType {
     const view = array as Uint8Array;
+    if (this.#isOwn) return view;
     const Class: ArrayClass = Reflect.get(this.globals, view[Symbol.toStringTag]);
     return view.constructor === Class ? view : new Class(view.buffer, view.byteOffset, view.length);
   }

@@ -122,17 +122,17 @@ export class Session implements InferenceSessionHandler {
     fetches: SessionHandler.FetchesType,
   ): Promise<SessionHandler.ReturnType> {
     const inputs = given instanceof KeptFeeds ? given.take() : given;
-    const feeds = this.inputNames.map((name, at) => [name, inputs[at] as AnyFeed] as const);
+    const feeds = recordOf(this.inputNames, inputs);
     const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
     const donate = given instanceof KeptFeeds ? given.natives : undefined;
-    using outputs = await this.#model.run(Object.fromEntries(feeds), { outputs: names, donate });
+    using outputs = await this.#model.run(feeds, { outputs: names, donate });
     const tensors = names.map((name) =>
       this.#outputs.tensorFor(name, outputs[name] as ModelValue, fetches[name]),
     );
     // Waiting for one alone takes a brief run far less time.
     const all =
       tensors.length === 1 ? [await (tensors[0] as Promise<Tensor>)] : await Promise.all(tensors);
-    return Object.fromEntries(names.map((name, at) => [name, all[at] as Tensor]));
+    return recordOf(names, all);
   }
 
   /** As in onnxruntime-node, a feed that is not among `inputNames` is ignored. */
@@ -152,4 +152,14 @@ export class Session implements InferenceSessionHandler {
     noteFed(tensor);
     return hostTensorOf(tensor, `input ${quote(name)}`);
   }
+}
+
+/** Several times as fast as `Object.fromEntries`, which alone can make a property named `__proto__`. */
+function recordOf<T>(names: readonly string[], values: readonly T[]): Record<string, T> {
+  if (names.includes('__proto__')) {
+    return Object.fromEntries(names.map((name, at) => [name, values[at] as T]));
+  }
+  const record: Record<string, T> = {};
+  for (let at = 0; at < names.length; at++) record[names[at] as string] = values[at] as T;
+  return record;
 }
