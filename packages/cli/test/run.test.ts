@@ -55,3 +55,16 @@ test('writes no file if one output does not fit its format', async () => {
   );
   expect([existsSync(first), readFileSync(old, 'utf8')]).toEqual([false, 'old']);
 });
+
+test.each([
+  ['string', '[["a \\"b\\""]]', '{"dtype":"string","shape":[1,1],"data":[["a \\"b\\""]]}'],
+  [{ sequence: 'int32' }, '[[1, 2]]', '[{"dtype":"int32","shape":[2],"data":[1,2]}]'],
+  [{ keys: 'int64', values: 'float32' }, '{"7": 0.1}', '{"7":0.1}'],
+  [{ optional: 'int32' }, 'null', 'null'],
+])('takes and gives %j as JSON alone', async (type, given, printed) => {
+  const graph = new GraphBuilder();
+  graph.node('Identity', [graph.port('input', 'x', type)], [graph.port('output', 'y', type)]);
+  const call = ['run', file('other.onnx', graph.toModel()), '-i', file('other.json', given)];
+  expect((await reportOf(...call, '--json')).json).toBe(`{"y":${printed}}`);
+  await expect(reportOf(...call, '-o', file('y.npy'))).rejects.toThrow(/only tensors of numbers/);
+});

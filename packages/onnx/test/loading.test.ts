@@ -77,14 +77,14 @@ test('a damaged model opens or gets a coded error', () =>
 
 test('one error lists everything that is not supported', async () => {
   const graph = graphOf((graph, x) => {
-    graph.input('text', 'string', [1]);
+    graph.port('input', 'lists', { sequence: { sequence: 'int32' } });
     const inner = new GraphBuilder('inner');
     inner.apply('Nested', [x]);
     const first = graph.apply('Zeta', [graph.apply('Zeta', [x], { body: inner })]);
     return graph.apply('com.example.Alpha', [graph.apply('Relu', [first])]);
   });
   await expect(load(graph)).rejects.toMatchObject(
-    failure('UNSUPPORTED', 'Nested, Zeta, com.example.Alpha, the string type.'),
+    failure('UNSUPPORTED', 'Nested, Zeta, com.example.Alpha, the sequence type of "lists".'),
   );
   const future = graphOf((graph, x) => graph.apply('Relu', [x]));
   await expect(load(future, 99)).rejects.toMatchObject(failure('UNSUPPORTED', 'operator set 99'));

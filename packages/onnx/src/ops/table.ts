@@ -9,12 +9,9 @@ import { MICROSOFT } from './microsoft/families.js';
 import { LANGUAGE } from './microsoft/language/families.js';
 import { QUANTIZED } from './microsoft/quantized/families.js';
 import { SEARCH } from './microsoft/search/families.js';
-import * as encoders from './ml/encoders.js';
 import { ML } from './ml/families.js';
-import * as maps from './ml/maps.js';
 import type { Family, Operator } from './operator.js';
 import { refusingPacked } from './packed.js';
-import * as tokens from './text/tokens.js';
 
 /** A later operator set may give an operator another meaning. */
 const NEWEST_OPSET = 27;
@@ -26,9 +23,9 @@ const MAX_PORTS = 8192;
 /** docs/operators.md lists these. */
 export const DOMAINS: ReadonlyMap<string, ReadonlyMap<string, Operator>> = new Map([
   ['', tableOf(STANDARD)],
-  ['ai.onnx.ml', tableOf([...ML, encoders, maps])],
+  ['ai.onnx.ml', tableOf(ML)],
   ['ai.onnx.preview', tableOf([flexAttention])],
-  ['com.microsoft', tableOf([...MICROSOFT, ...LANGUAGE, ...QUANTIZED, ...SEARCH, tokens])],
+  ['com.microsoft', tableOf([...MICROSOFT, ...LANGUAGE, ...QUANTIZED, ...SEARCH])],
 ]);
 
 function tableOf(families: readonly Family[]): Map<string, Operator> {

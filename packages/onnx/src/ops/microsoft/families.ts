@@ -1,3 +1,4 @@
+import * as tokens from '../text/tokens.js';
 import * as blocks from './blocks.js';
 import * as distances from './distances.js';
 import * as gelu from './gelu.js';
@@ -10,6 +11,7 @@ import * as words from './words.js';
 
 /** The families of the domain `com.microsoft`. */
 export const MICROSOFT = [
+  tokens,
   blocks,
   distances,
   gelu,
