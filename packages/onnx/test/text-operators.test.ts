@@ -279,3 +279,33 @@ test.each([
 ])('%s does not take strings for integers', async (operator, feeds, outputs, problem) => {
   await expect(run(operator, feeds, outputs)).rejects.toMatchObject(failure('BAD_FILE', problem));
 });
+
+test('Unique sorts more strings than one step takes', () => {
+  const draw = drawsFor('many strings');
+  const x = text(draw.list(5000, () => draw.list(5, () => draw.pick([...'abé😀\uffee'])).join('')));
+  return agree('Unique', [x], ['string', 'int64', 'int64', 'int64']);
+});
+
+test('long strings of one length are equal only if they are the same', () => {
+  const long = (...ends) => text(ends.map((end) => 'a'.repeat(20_000) + end));
+  return agree('Equal', [long('x', 'y', 'z'), long('x', 'z', 'y')], ['bool']);
+});
+
+test.runIf(onCpu)('a batch may have millions of tokens, once its rows are filled up', async () => {
+  const graph = new GraphBuilder();
+  const cut = { separators: strings(' '), mincharnum: 1, mark: 0, pad_value: '#' };
+  const x = graph.input('x', 'string', ['rows']);
+  graph.node('TfIdfVectorizer', [graph.apply('com.microsoft.Tokenizer', [x], cut)], ['y'], {
+    mode: 'TF',
+    min_gram_length: 1,
+    max_gram_length: 1,
+    max_skip_count: 0,
+    ngram_counts: [0],
+    ngram_indexes: [0, 1],
+    pool_strings: strings('a', 'b'),
+  });
+  graph.output('y', 'float32');
+  await using model = await load(graph);
+  const { y } = await runHere(model, { x: text(['a '.repeat(2100), ...Array(2100).fill('b')]) });
+  expect([...y.data]).toEqual([2100, 0, ...Array(2100).fill([0, 1]).flat()]);
+});

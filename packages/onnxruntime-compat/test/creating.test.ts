@@ -96,8 +96,7 @@ test.each([
   expectBothFail((ort) => open(ort, source), code, words),
 );
 
-test('a model that takes strings is refused', async () => {
-});
+test('a model that takes strings is refused', async () => {});
 
 test('a saved model is refused, since it holds machine code', async () => {
   const [saved, disguised] = ['saved.tpm', 'saved.onnx'].map((name) => join(folder, name));

@@ -20,7 +20,7 @@ import {
 import { invalid, quote, within } from '../errors.js';
 import { EMPTY_OPTIONAL, type Frame } from '../executor/frame.js';
 import { checkItemCount, Sequence } from '../executor/sequence.js';
-import { checkTextCount, TEXT_CODE } from '../executor/texts.js';
+import { TEXT_CODE } from '../executor/texts.js';
 import type { HostText } from '../values.js';
 import { type InputSpec, isRecord, keysOf, openLike } from './signature.js';
 
@@ -161,7 +161,6 @@ function copyOfText(spec: TensorSpec, value: unknown): HostText {
 }
 
 function copyOfStrings(data: readonly unknown[], subject: string): string[] {
-  checkTextCount(data.length);
   const copy = data.slice();
   const odd = copy.findIndex((text) => typeof text !== 'string');
   if (odd >= 0) throw invalidArgument(`element ${odd} of ${subject}`, 'a string', copy[odd]);

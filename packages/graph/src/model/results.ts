@@ -71,7 +71,7 @@ async function mapsOf(
   }
   const keys = await read(frame.tensor(keysOf(name)), form.keys === 'string');
   const values = await read(rows, form.isText);
-  checkTextCount(values.length);
+  checkTextCount(values.length, `entries in the maps of ${quote(name)}`);
   const count = form.isSequence ? (rows.shape[0] as number) : 1;
   const maps: ModelMap[] = [];
   const fill = (start: number, end: number): void => {

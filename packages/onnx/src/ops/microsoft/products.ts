@@ -45,7 +45,10 @@ export const FusedMatMul = operator(2, ({ inputs: [a, b], attributes }) => {
   return widened(left, (wide) => multiply(matMul(wide, convert(right, wide.dtype)), alpha));
 });
 
-/** The former name of FusedMatMul. */
+/**
+ * The former name of FusedMatMul.
+ * @alias
+ */
 export const TransposeMatMul = FusedMatMul;
 
 function arranged(x: Value, hasRowsFirst: boolean, isTransposed: boolean): Value {

@@ -29,7 +29,7 @@ export function onlyStrings(gives: readonly boolean[], operator: Operator): Oper
 /** Like `onHost`, with strings in the place of codes. `prepare` is called in each run. */
 export function onStrings(
   operands: readonly Value[],
-  prepare: () => Compute | Promise<Compute>,
+  prepare: (texts: Texts) => Compute | Promise<Compute>,
 ): Outcome {
   function* run(compute: Compute, codes: readonly HostTensor[], texts: Texts): Steps<HostTensor[]> {
     const [inputs, outputs]: [Strings[], HostTensor[]] = [[], []];
@@ -39,7 +39,7 @@ export function onStrings(
     }
     return outputs;
   }
-  return onHost(operands, async (codes, texts) => run(await prepare(), codes, texts));
+  return onHost(operands, async (codes, texts) => run(await prepare(texts), codes, texts));
 }
 
 export function* mapped<T, U>(items: ArrayLike<T>, change: (item: T, at: number) => U): Steps<U[]> {
@@ -50,37 +50,4 @@ export function* mapped<T, U>(items: ArrayLike<T>, change: (item: T, at: number)
     if (isTurnOver()) yield;
   }
   return results;
-}
-
-/** The pieces that `cut` makes of each string. */
-export function* piecesOf(
-  strings: readonly string[],
-  cut: (text: string) => Iterable<string | undefined>,
-): Steps<string[][]> {
-  const rows: string[][] = [];
-  let count = 0;
-  for (const text of strings) {
-    const row: string[] = [];
-    // `cut` gives `undefined` for a piece that it drops, so that it can be paused there too.
-    for (const piece of cut(text)) {
-      if (piece !== undefined) row.push(piece);
-      if (isTurnOver()) yield;
-      checkTextCount(count + row.length);
-    }
-    count += row.length;
-    if (rows.push(row) % 512 === 0) yield;
-  }
-  return rows;
-}
-
-/** The rows on a new last axis, each filled up to the longest. */
-export function* inColumns(
-  shape: readonly number[],
-  rows: readonly (readonly string[])[],
-  fill: string,
-): Steps<Strings> {
-  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
-  const pick = (_: unknown, at: number): string =>
-    rows[Math.floor(at / width)]?.[at % width] ?? fill;
-  return { shape: [...shape, width], data: yield* mapped({ length: rows.length * width }, pick) };
 }

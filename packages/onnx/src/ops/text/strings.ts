@@ -1,11 +1,13 @@
-import { type HostTensor, hostTensor } from '@tensorport/core';
+import { hostTensor } from '@tensorport/core';
 import { checkCharacterCount, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import { broadcast, broadcastShapes, describe, sizeOf } from '@tensorport/graph/ir';
 import type { RE2JS } from 're2js';
 import { operator } from '../operator.js';
+import { casesIn } from './cases.js';
 import { patterns } from './pattern.js';
-import { inColumns, mapped, onlyStrings, onStrings, piecesOf } from './rows.js';
+import { type Cut, inColumns, piecesOf } from './pieces.js';
+import { mapped, onlyStrings, onStrings } from './rows.js';
 
 export const StringConcat = onlyStrings(
   [true],
@@ -32,19 +34,13 @@ export const StringSplit = onlyStrings(
     const delimiter = attributes.string('delimiter', '');
     const given = attributes.int('maxsplit', -1);
     const most = given < 0 ? Infinity : given;
+    const cut: Cut = (text) => (delimiter ? between(text, delimiter, most) : wordsOf(text, most));
     return onStrings(
       [x],
-      () =>
+      (texts) =>
         function* ({ shape, data }) {
-          const rows = yield* piecesOf(data, (text) =>
-            delimiter ? between(text, delimiter, most) : wordsOf(text, most),
-          );
-          const counts: HostTensor = hostTensor(
-            'int64',
-            shape,
-            rows.map(({ length }) => length),
-          );
-          return [yield* inColumns(shape, rows, ''), counts];
+          const pieces = yield* piecesOf(data, cut, texts);
+          return [yield* inColumns(shape, pieces), hostTensor('int64', shape, [...pieces.counts])];
         },
     );
   }),
@@ -113,24 +109,3 @@ export const StringNormalizer = onlyStrings(
     );
   }),
 );
-
-/** C changes the case of one character at a time, into one character, whatever stands around it. */
-function casesIn(locale: string): Record<'NONE' | 'LOWER' | 'UPPER', (text: string) => string> {
-  const isAsciiOnly = locale === 'C' || locale === 'POSIX';
-  const language = /^(tr|az)(?![a-z])/.exec(locale)?.[0] ?? 'en';
-  const each =
-    (change: (text: string) => string) =>
-    (text: string): string => {
-      if (/^[ -~]*$/.test(text)) return change(text);
-      return text.replace(isAsciiOnly ? /[a-z]/gi : /\p{Changes_When_Casemapped}/gu, (letter) => {
-        const changed = change(letter);
-        return changed.length === letter.length ? changed : letter;
-      });
-    };
-  return {
-    NONE: (text) => text,
-    // Alone of all letters, this one has a longer lower case than C gives it.
-    LOWER: each((text) => (text === 'İ' ? 'i' : text.toLocaleLowerCase(language))),
-    UPPER: each((text) => text.toLocaleUpperCase(language)),
-  };
-}

@@ -7,12 +7,10 @@ import type { RE2JS } from 're2js';
 import { onHost } from '../host.js';
 import { type Operator, operator } from '../operator.js';
 import { patterns } from './pattern.js';
-import { inColumns, mapped, onlyStrings, onStrings, piecesOf } from './rows.js';
+import { type Cut, inColumns, piecesOf } from './pieces.js';
+import { mapped, onlyStrings, onStrings } from './rows.js';
 
 const [START, END] = ['\x02', '\x03'];
-
-/** Gives `undefined` for each piece that is too short. */
-type Cut = (text: string) => Iterable<string | undefined>;
 
 export const Tokenizer = onlyStrings(
   [true],
@@ -32,13 +30,13 @@ export const Tokenizer = onlyStrings(
       return (text) =>
         separators ? partsOf(text, compiled, least) : matchesIn(text, compiled[0] as RE2JS, least);
     };
-    return onStrings([x], async () => {
+    return onStrings([x], async (texts) => {
       const cut = await cutter();
       return function* ({ shape, data }) {
-        const rows = yield* piecesOf(data, cut);
-        const isMarked = marks && rows.some((row) => row.length > 0);
-        const marked = isMarked ? yield* mapped(rows, (row) => [START, ...row, END]) : rows;
-        return [yield* inColumns(shape, marked, fill)];
+        const pieces = yield* piecesOf(data, cut, texts);
+        const isMarked = marks && pieces.codes.length > 0;
+        const ends = isMarked ? { before: [texts.codeOf(START)], after: [texts.codeOf(END)] } : {};
+        return [yield* inColumns(shape, pieces, { ...ends, fill: texts.codeOf(fill) })];
       };
     });
   }),
