@@ -4,6 +4,8 @@ export interface Settings {
   readonly rounds: number;
   /** Where models run. Default: on the client that `loadModel` starts by itself. */
   readonly backend?: string;
+  /** Which of the zoo's models to measure. Default: all. */
+  readonly only?: RegExp;
 }
 
 /** The most that a measurement may be: our figure over the peer's, or our figure itself. */

@@ -15,16 +15,19 @@ interface Options extends Settings {
   readonly unit?: 'ms' | 'µs';
   /** For sides that round differently by design. It takes the place of the usual tolerance. */
   readonly leastCosine?: number;
+  /** Takes the place of both. It gives the outputs' difference, or throws. */
+  readonly check?: (ours: Outputs, peer: Outputs) => number;
 }
 
 /** Times the same work on both sides once it is warm, and checks its outputs before and after. */
 export async function compareTimes(
   name: string,
   calls: Calls,
-  { rounds, unit = 'ms', leastCosine }: Options,
+  { rounds, unit = 'ms', leastCosine, check: ownCheck }: Options,
 ): Promise<Measurement> {
   const check = async (): Promise<number> => {
     const [ours, peer] = [await calls.ours(), await calls.peer()];
+    if (ownCheck) return ownCheck(ours, peer);
     if (leastCosine === undefined) return checkAgreement(name, ours, peer);
     return checkCosine(name, ours, peer, leastCosine);
   };

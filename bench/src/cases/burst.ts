@@ -27,6 +27,6 @@ export const burst: Case = {
     };
     const calls = { ours: () => serve(ours), peer: () => serve(peer) };
     const times = await compareTimes(`MiniLM, ${REQUESTS} requests at once`, calls, settings);
-    yield { ...times, goal: { of: 'ratio', atMost: 0.45 } };
+    yield { ...times, goal: { of: 'ratio', atMost: 0.4 } };
   },
 };

@@ -37,7 +37,7 @@ async function* compareStarts(
     unit: 'ms',
     summary: 'median',
     ...figuresOf(starts, 'elapsedMs'),
-    goal: { of: 'ratio', atMost: 1 },
+    goal: { of: 'ratio', atMost: 0.8 },
     difference: checkRounds(name, starts),
   };
   yield {

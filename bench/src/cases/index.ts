@@ -25,9 +25,12 @@ import { transformer } from './transformer.js';
 import { compatTrees, trees } from './trees.js';
 import { trivial } from './trivial.js';
 import { whisper } from './whisper.js';
+import { zoo, zooStart } from './zoo.js';
 
 /** Every case, in the order of the table. */
 export const cases: readonly Case[] = [
+  zoo,
+  zooStart,
   miniLm,
   bfloat16,
   burst,

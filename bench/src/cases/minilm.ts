@@ -6,9 +6,9 @@ import { openOurs } from '../sides/ours.js';
 import { openPeer } from '../sides/peer.js';
 
 const SHAPES = [
-  { batch: 1, length: 16, atMost: 0.9 },
-  { batch: 1, length: 128, atMost: 0.85 },
-  { batch: 8, length: 128, atMost: 0.85 },
+  { batch: 1, length: 16, atMost: 0.7 },
+  { batch: 1, length: 128, atMost: 0.75 },
+  { batch: 8, length: 128, atMost: 0.8 },
 ] as const;
 
 /** The time of a warm run. */

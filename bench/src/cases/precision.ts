@@ -5,8 +5,6 @@ import { fetchMiniLm, miniLmFeeds } from '../models/minilm.js';
 import { openOurs } from '../sides/ours.js';
 import { openPeer } from '../sides/peer.js';
 
-const feeds = miniLmFeeds(8, 128);
-
 /** Our bfloat16 against the peer's float32. */
 export const bfloat16: Case = {
   name: 'bfloat16',
@@ -15,11 +13,12 @@ export const bfloat16: Case = {
     const model = await fetchMiniLm();
     await using ours = await openOurs(model, { ...settings, precision: 'bfloat16' });
     await using peer = await openPeer(model);
+    const feeds = miniLmFeeds(8, 128);
     const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
     const options = { ...settings, leastCosine: 0.999 };
     const times = await compareTimes('MiniLM in bfloat16, 8 × 128', calls, options);
     yield (await cpuFeatures()).includes('avx512_bf16')
-      ? { ...times, goal: { of: 'ratio', atMost: 0.6 } }
+      ? { ...times, goal: { of: 'ratio', atMost: 0.5 } }
       : { ...times, note: 'this CPU lacks the bfloat16 instruction of AVX-512, so it has no goal' };
   },
 };
@@ -32,11 +31,14 @@ export const quantized: Case = {
     const model = await fetchMiniLm('model_quantized');
     await using ours = await openOurs(model, settings);
     await using peer = await openPeer(model);
-    const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
     // A last bit can move a value to the next of 256 steps, and each layer spreads that further.
     // On either side, the worst token has a cosine of under 0.9 to the float32 model.
     const options = { ...settings, leastCosine: 0.9 };
-    const times = await compareTimes('Quantized MiniLM, 8 × 128', calls, options);
-    yield { ...times, goal: { of: 'ratio', atMost: 1.1 } };
+    for (const [batch, length] of [[1, 16], [8, 128]] as const) {
+      const feeds = miniLmFeeds(batch, length);
+      const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
+      const times = await compareTimes(`Quantized MiniLM, ${batch} × ${length}`, calls, options);
+      yield { ...times, goal: { of: 'ratio', atMost: 0.85 } };
+    }
   },
 };

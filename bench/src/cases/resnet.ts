@@ -21,7 +21,7 @@ export const resNet: Case = {
     const feeds = { pixels: stripes() };
     const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
     const times = await compareTimes(`ResNet-18, 1 × ${SIDE} × ${SIDE}`, calls, settings);
-    yield { ...times, operations: OPERATIONS, goal: { of: 'ratio', atMost: 1.1 } };
+    yield { ...times, operations: OPERATIONS, goal: { of: 'ratio', atMost: 0.85 } };
   },
 };
 

@@ -24,16 +24,19 @@ export function lintPython(root: string): Promise<void> {
   return ruff(root, ['check'], 'ruff found problems in the Python.');
 }
 
-/** Checks the types of the Python outside `test` folders, against every environment's packages. */
+/** Checks the types of the Python outside `test` folders, against the environments' packages. */
 export async function typeCheckPython(root: string): Promise<void> {
   const isTest = (file: string): boolean => relative(root, file).split(sep).includes('test');
   const files = (await listFiles(root, PYTHON_FILES)).filter((file) => !isTest(file));
   if (files.length === 0) {
     return;
   }
-  const { file, args, env } = await preparePython(environments);
+  // PyTorch's is a download of gigabytes, so its packages count as untyped.
+  const { exporters: _, ...typed } = environments;
+  const { file, args, env } = await preparePython(typed);
   // Some of the pinned packages have stubs without annotations.
   const options = ['--strict', '--allow-untyped-calls', `--cache-dir=${devNull}`];
+  options.push('--ignore-missing-imports');
   await runTool(
     [file, ...args, '-m', 'mypy', ...options, ...files],
     'mypy found problems in the Python.',
