@@ -43,7 +43,7 @@ export const traffic: Case = {
 
     const common = { unit: 'ms', summary: 'median', difference } as const;
     yield { name: `${name}, warm`, ...common, ...warm, goal: { of: 'ratio', atMost: 0.9 } };
-    yield { name: `${name}, from cold`, ...common, ...cold, goal: { of: 'ratio', atMost: 0.9 } };
+    yield { name: `${name}, from cold`, ...common, ...cold, goal: { of: 'ratio', atMost: 0.8 } };
   },
 };
 
