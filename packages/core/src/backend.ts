@@ -100,6 +100,7 @@ export type {
   StepFunction,
   StepProgram,
   StepSize,
+  StepTime,
   StepType,
 } from './step-program.js';
 export { checkDescriptors, fileError, isShortage, throwIfShortage } from './system-errors.js';

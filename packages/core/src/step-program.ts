@@ -81,7 +81,7 @@ export type Step = {
 }[keyof StepAttributes] & {
   readonly operands: readonly number[];
   readonly results: readonly StepType[];
-  /** The model's node that made it, for errors. */
+  /** The model's node that made it, for errors and profiles. */
   readonly label?: string;
 };
 
@@ -102,4 +102,29 @@ export interface StepFunction {
  */
 export interface StepProgram extends StepFunction {
   readonly sizeCount: number;
+}
+
+/**
+ * One step of a run, as the channel `tensorport:steps` lists it.
+ * @public
+ */
+export interface StepTime {
+  /** The step's kind or its kernel's target. A `copy` puts an operand or an output in order. */
+  readonly kind: string;
+  /** The model's node that made it, or empty. */
+  readonly label: string;
+  /** Its position in its program. */
+  readonly step: number;
+  /** On the system's monotonic clock. */
+  readonly startMs: number;
+  readonly ms: number;
+  /** The part of `ms` that was divided into tasks. */
+  readonly dividedMs: number;
+  /** The multiplications and additions of its matrix products and convolutions. */
+  readonly operations: number;
+  readonly tasks: number;
+  /** How many of the tasks its busiest thread gets, if all threads are as fast. */
+  readonly waves: number;
+  /** The thread that led it, by a number from 1. */
+  readonly thread: number;
 }

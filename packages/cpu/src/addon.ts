@@ -1,5 +1,5 @@
 import type { DenseKernel } from '@tensorport/core';
-import { loadAddon, type MemoryAddon } from '@tensorport/core/backend';
+import { loadAddon, type MemoryAddon, type StepTime } from '@tensorport/core/backend';
 import type { CpuStatistics, InstructionSet } from './api.js';
 
 type Handle<Kind extends string> = number & { readonly kind: Kind };
@@ -66,6 +66,11 @@ export interface Addon extends MemoryAddon<BufferHandle> {
   ): boolean;
   /** Has the run with this `id` reject as soon as its threads have left it. */
   abort(client: ClientHandle, id: number): void;
+
+  /** Starts or stops noting the time of each step of a program. */
+  timeSteps(program: ProgramHandle, isOn: boolean): void;
+  /** Gives, and forgets, what has been noted. */
+  takeStepTimes(program: ProgramHandle): StepTime[];
 }
 
 let addon: Addon | undefined;

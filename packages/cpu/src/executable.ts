@@ -13,6 +13,7 @@ import type { Addon, BufferHandle, ClientHandle, Output, ProgramHandle, Request 
 import { Parcel } from './parcel.js';
 import { writePayload } from './payload.js';
 import type { Signature } from './program/signature.js';
+import { StepTimer } from './step-timer.js';
 import { listTensors } from './tensor-list.js';
 
 type Tensor = DriverOutput<BufferHandle>;
@@ -38,6 +39,7 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
   readonly #client: ClientHandle;
   readonly #program: ProgramHandle;
   readonly #source: string;
+  readonly #timer: StepTimer;
   /** Of the request that was measured last. */
   readonly #measures: Float64Array;
 
@@ -46,6 +48,7 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     this.#client = client;
     this.#program = program;
     this.#source = given.source;
+    this.#timer = new StepTimer(addon, program);
     this.parameters = given.parameters;
     this.outputs = given.outputs;
     this.features = given.features;
@@ -64,9 +67,11 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
   async run(request: RunRequest<BufferHandle>): Promise<Tensor[]> {
     const native = this.#measure(request);
     const planned = this.#plannedOutputs();
+    this.#timer.beforeRun();
     const buffers = this.#measures[AT.isBrief]
       ? this.#addon.runSync(...native)
       : await this.#runOnPool(native, request.signal);
+    this.#timer.afterRun();
     // Neither a loop of brief runs nor the callers of a whole batch may keep the event loop.
     await giveWay();
     return describe(buffers, planned);
@@ -74,7 +79,10 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
 
   runSync(request: RunRequest<BufferHandle>): Tensor[] {
     const native = this.#measure(request);
-    return describe(this.#addon.runSync(...native), this.#plannedOutputs());
+    this.#timer.beforeRun();
+    const outputs = describe(this.#addon.runSync(...native), this.#plannedOutputs());
+    this.#timer.afterRun();
+    return outputs;
   }
 
   prepareBrief(types: readonly TensorType[], mostBytes: number): DriverBriefRun<BufferHandle> {
@@ -84,8 +92,10 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     let isBrief = true;
     return (arrays) => {
       if (isBrief) parcel.pack(arrays);
+      this.#timer.beforeRun();
       isBrief &&= this.#addon.runParcel(this.#client, this.#program, parcel.bytes, this.#measures);
       if (!isBrief) return undefined;
+      this.#timer.afterRun();
       if (this.#measures.some((number, at) => number !== measured[at])) {
         measured = this.#measures.slice();
         planned = this.#plannedOutputs();

@@ -12,6 +12,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   tensorport::cpu::bindClient(exports);
   tensorport::cpu::bindMemory(exports);
   tensorport::cpu::bindProgram(exports);
+  tensorport::cpu::bindTimeline(exports);
   return exports;
 }
 

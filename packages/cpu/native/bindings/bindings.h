@@ -9,5 +9,6 @@ namespace tensorport::cpu {
 void bindClient(Napi::Object exports);
 void bindMemory(Napi::Object exports);
 void bindProgram(Napi::Object exports);
+void bindTimeline(Napi::Object exports);
 
 }  // namespace tensorport::cpu

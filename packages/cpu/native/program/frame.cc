@@ -24,7 +24,7 @@ void Frame::advance(size_t begin, size_t end, Crew& crew) {
     crew.pause();
     if (!plan_.actions[step].isSkipped) {
       try {
-        run(step, crew);
+        plan_.function->timeline.time({.step = step, .multiplications = plan_.actions[step].multiplications}, crew, [&](Crew& own) { run(step, own); });
       } catch (const Error&) {
         plan_.function->nodes[step].blame();
       }
@@ -117,7 +117,8 @@ void Frame::copyFor(size_t step, Crew& crew) {
     endStep();
     fill(from, plan_.copies[index].from);
     fill(to, plan_.copies[index].to);
-    copyStrided(crew, from, to.data, to.strides);
+    plan_.function->timeline.time({.step = step, .isCopy = true}, crew,
+ [&](Crew& own) { copyStrided(own, from, to.data, to.strides); });
   }
 }
 

@@ -7,12 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "schedule/timeline.h"
 #include "steps/step.h"
 #include "tensorport/error.h"
 
 namespace tensorport::cpu {
 
-/// A `StepFunction` whose steps are made. It never changes, so any threads may share it.
+/// A `StepFunction` whose steps are made. Only its timeline changes, so any threads may share it.
 class Function {
  public:
   /// A `StepType`.
@@ -52,6 +53,7 @@ class Function {
   std::vector<size_t> outputs;
   /// The steps that gain from taking several runs at once.
   std::vector<size_t> joiningSteps;
+  mutable Timeline timeline;
 
  private:
   void addValue(const Attribute& type);

@@ -53,6 +53,7 @@ struct Plan {
     bool isSkipped = false;
     /// The work of the steps so far, this one included.
     double workSoFar = 0;
+    double multiplications = 0;
     std::unique_ptr<const Plan> body;
     /// The region that is the body's arena.
     size_t bodyArena = kNone;

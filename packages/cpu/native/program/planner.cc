@@ -292,6 +292,8 @@ void Planner::reserveScratch(int64_t byteLength) {
 
 void Planner::stateWork(double multiplications) { statedWork_ = multiplications; }
 
+void Planner::stateMultiplications(double count) { plan_.actions[step_].multiplications = count; }
+
 std::span<const View> Planner::planBody(const Function& body, std::span<const View> parameters) {
   Plan::Action& action = plan_.actions[step_];
   action.body =

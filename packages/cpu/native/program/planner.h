@@ -25,6 +25,7 @@ class Planner final : public Planning {
   void mayExtend(size_t axis) override;
   void reserveScratch(int64_t byteLength) override;
   void stateWork(double multiplications) override;
+  void stateMultiplications(double count) override;
   std::span<const View> planBody(const Function& body, std::span<const View> parameters) override;
   [[nodiscard]] int64_t threadCount() const override { return request_.threadCount; }
 

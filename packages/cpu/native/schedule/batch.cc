@@ -106,17 +106,27 @@ void Batch::advanceEach(size_t begin, size_t end, Crew& crew) {
 
 void Batch::join(size_t step, Crew& crew) {
   crew.pause();
-  calls_.clear();
-  for (Run* run : runs_) {
-    if (isLive(*run) && !run->plan().actions[step].isSkipped) {
-      calls_.push_back(run->frame().callOf(step, crew));
-    }
+  const auto joins = [step](const Run* run) {
+    return isLive(*run) && !run->plan().actions[step].isSkipped;
+  };
+  Timeline::Entry entry{.step = step};
+  for (const Run* run : runs_) {
+    entry.multiplications += joins(run) ? run->plan().actions[step].multiplications : 0;
   }
-  const Function::Node& node = runs_.front()->program().function().nodes[step];
+  const Function& function = runs_.front()->program().function();
+  const Function::Node& node = function.nodes[step];
   try {
-    if (!calls_.empty()) {
-      node.step->runTogether(calls_);
-    }
+    function.timeline.time(entry, crew, [&](Crew& own) {
+      calls_.clear();
+      for (Run* run : runs_) {
+        if (joins(run)) {
+          calls_.push_back(run->frame().callOf(step, own));
+        }
+      }
+      if (!calls_.empty()) {
+        node.step->runTogether(calls_);
+      }
+    });
   } catch (const Error&) {
     node.blame();
   }

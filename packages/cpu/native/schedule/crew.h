@@ -28,6 +28,8 @@ class Crew : public kernels::Threads {
   /// From now on, this says when the work stops.
   void watch(const std::atomic<bool>& isAborted) { isAborted_ = &isAborted; }
 
+  [[nodiscard]] const std::atomic<bool>& isAborted() const { return *isAborted_; }
+
  protected:
   void run(int64_t /*threadCount*/, int64_t taskCount, Body body) override {
     for (int64_t task = 0; task < taskCount; ++task) {
@@ -37,8 +39,6 @@ class Crew : public kernels::Threads {
   }
 
   [[nodiscard]] double leastWorkPerThread() const override { return 1 << 16; }
-
-  [[nodiscard]] const std::atomic<bool>& isAborted() const { return *isAborted_; }
 
  private:
   const std::atomic<bool>* isAborted_;

@@ -133,6 +133,9 @@ class Planning : public Values {
   /// row of its first operand.
   virtual void stateWork(double multiplications) = 0;
 
+  /// Tells a profile how many multiplications the step's products are, as the model writes them.
+  virtual void stateMultiplications(double count) = 0;
+
   /// Plans a function for `Call::runBody`, with the shapes and strides of `parameters`. Returns its
   /// outputs' types, which are dense. A step has one body at most.
   virtual std::span<const View> planBody(const Function& body,

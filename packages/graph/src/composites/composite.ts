@@ -1,6 +1,6 @@
 import type { Kernels } from '@tensorport/core';
 import { resultsOf } from '../ir/several.js';
-import { is, make, type Origin, type Type, type Value } from '../ir/value.js';
+import { is, make, type Type, type Value } from '../ir/value.js';
 
 /** What a client takes. */
 export interface Support {
@@ -22,19 +22,6 @@ export interface Definition<A, R = Value> {
   untransposed?(attributes: A, permutation: readonly number[]): A | undefined;
 }
 
-let origin: Origin | undefined;
-
-/** Runs `build`, whose composites then carry the label of `node` into the errors of their steps. */
-export function madeBy<T>(node: Origin, build: () => T): T {
-  const outer = origin;
-  origin = node;
-  try {
-    return build();
-  } finally {
-    origin = outer;
-  }
-}
-
 /** A kind of node with a meaning, which a client may take whole. */
 export class Composite<A extends object, R extends Value | readonly Value[] = Value> {
   constructor(readonly definition: Definition<A, R>) {}
@@ -42,14 +29,14 @@ export class Composite<A extends object, R extends Value | readonly Value[] = Va
   /** A node with one result. */
   make(attributes: A, operands: readonly Value[], { dtype, shape }: Type): Value {
     const { definition } = this;
-    return make({ kind: 'composite', definition, attributes, origin }, operands, dtype, shape);
+    return make({ kind: 'composite', definition, attributes }, operands, dtype, shape);
   }
 
   /** The results of a node that has several. */
   makeSeveral(attributes: A, operands: readonly Value[], results: readonly Type[]): R {
     const { definition } = this;
     return resultsOf(
-      { kind: 'composite', definition, attributes, origin, results },
+      { kind: 'composite', definition, attributes, results },
       operands,
     ) as object as R;
   }

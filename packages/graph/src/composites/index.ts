@@ -1,6 +1,5 @@
 export { type AttentionInputs, attention } from './attention.js';
 export { cacheUpdate } from './cache-update.js';
-export { madeBy } from './composite.js';
 export { foldableAffine, integerDense } from './dense.js';
 export { type Experts, expertProduct } from './expert-product.js';
 export { fitted, fourier, isOwnMirror } from './fourier.js';

@@ -34,7 +34,7 @@ export function callStep(
   node: Value,
   products = 0,
 ): Value {
-  return make({ ...stepFor(kernel, attributes, node), products }, operands, node.dtype, node.shape);
+  return make({ ...stepFor(kernel, attributes), products }, operands, node.dtype, node.shape);
 }
 
 /** Like `callStep`, on the operands of a node with several results. */
@@ -44,16 +44,14 @@ export function callStepForSeveral(
   node: Value,
 ): Value[] {
   const { results = [] } = (node as Value<'composite'>).operation;
-  return resultsOf({ ...stepFor(kernel, attributes, node), results }, node.operands);
+  return resultsOf({ ...stepFor(kernel, attributes), results }, node.operands);
 }
 
 function stepFor(
   { target }: Kernel,
   attributes: KernelCall['attributes'],
-  node: Value,
 ): Operation<'kernel'> {
-  const { origin } = (node as Value<'composite'>).operation;
-  return { kind: 'kernel', target, attributes, roles: [], products: 0, origin };
+  return { kind: 'kernel', target, attributes, roles: [], products: 0 };
 }
 
 /** True at each position. It is never spelled out as a literal. */

@@ -103,7 +103,6 @@ export interface KernelCall {
   readonly roles: readonly ('batched' | 'valid' | 'shared')[];
   /** How many of the model's products it does. */
   readonly products: number;
-  readonly origin?: Origin | undefined;
   /** Present if it has several. */
   readonly results?: readonly Type[];
 }
@@ -141,7 +140,6 @@ export interface Primitives {
   composite: {
     readonly definition: object;
     readonly attributes: object;
-    readonly origin: Origin | undefined;
     readonly results?: readonly Type[];
   };
   /** One result of a node that has several. */
@@ -162,6 +160,20 @@ export interface Value<K extends Kind = Kind> {
   readonly shape: readonly Dim[];
   /** True if it is the same in every call. */
   readonly isFixed: boolean;
+  readonly origin: Origin | undefined;
+}
+
+let origin: Origin | undefined;
+
+/** Runs `build`, whose values then carry the label of `node` into their steps' errors and times. */
+export function madeBy<T>(node: Origin | undefined, build: () => T): T {
+  const outer = origin;
+  origin = node;
+  try {
+    return build();
+  } finally {
+    origin = outer;
+  }
 }
 
 export function checkAxisCount(rank: number): void {
@@ -193,7 +205,7 @@ export function make(
     !Object.values('attributes' in operation ? operation.attributes : operation).some(
       hasExpression,
     );
-  return { operation, operands, dtype, shape, isFixed };
+  return { operation, operands, dtype, shape, isFixed, origin };
 }
 
 function hasExpression(field: unknown): boolean {

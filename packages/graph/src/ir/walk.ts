@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isTurnOver, type Steps } from '@tensorport/core/backend';
-import { make, type Value } from './value.js';
+import { madeBy, make, type Value } from './value.js';
 
 const VISITS_PER_STEP = 256;
 const RULES_PER_STEP = 8;
@@ -86,10 +86,12 @@ export function* rewrite(roots: readonly Value[], rule: Rule): Steps<Value[]> {
   const isSoleUse = (operand: Value): boolean => uses.get(operand) === 1;
   for (let at = 0; at < values.length; at++) {
     const value = values[at] as Value;
-    const current = value.operands.some(isReplaced)
-      ? make(value.operation, value.operands.map(replaced), value.dtype, value.shape)
-      : value;
-    const result = rule(current, isSoleUse) ?? current;
+    const result = madeBy(value.origin, () => {
+      const current = value.operands.some(isReplaced)
+        ? make(value.operation, value.operands.map(replaced), value.dtype, value.shape)
+        : value;
+      return rule(current, isSoleUse) ?? current;
+    });
     if (result !== value) {
       replacements.set(value, result);
       uses.set(result, (uses.get(result) ?? 0) + (uses.get(value) as number));

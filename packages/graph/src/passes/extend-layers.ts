@@ -10,7 +10,7 @@ import { asRow, compact, eitherWay, operandsOf } from '../composites/patterns.js
 import { add, multiply } from '../ir/elementwise.js';
 import { broadcast } from '../ir/layout.js';
 import { scalar, splatOf } from '../ir/literal.js';
-import { is, make, operand, sizeOf, type Value } from '../ir/value.js';
+import { is, madeBy, make, operand, sizeOf, type Value } from '../ir/value.js';
 import type { Rule } from '../ir/walk.js';
 
 /** Where a layer has the operand that a scale folds into. Its bias comes next, and last. */
@@ -31,7 +31,7 @@ export function extendLayers(kernels: Kernels): Rule {
     const [a, b] = value.operands;
     const draw = (layer: Value | undefined, other: Value | undefined): Value | undefined => {
       if (!layer || !isLayer(layer)) return undefined;
-      return activated(layer, value, other, kernels) ?? extended(layer, value, other, kernels);
+      return madeBy(layer.origin, () => activated(layer, value, other, kernels) ?? extended(layer, value, other, kernels));
     };
     return draw(a, b) ?? draw(b, a);
   };

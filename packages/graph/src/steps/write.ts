@@ -65,7 +65,7 @@ class StepWriter {
       );
       numbers.set(value, count);
       count += results.length;
-      steps.push({ ...attributes, operands, results } as object as Step);
+      steps.push({ ...attributes, operands, results, label: value.origin?.label } as object as Step);
       if (isTurnOver()) yield;
     }
     return { parameters: inputs.map(this.#typeOf), steps, outputs: outputs.map(numberOf) };
@@ -82,7 +82,6 @@ class StepWriter {
         kind: 'kernel',
         target: operation.target,
         attributes,
-        label: operation.origin?.label,
       };
     }
     const write = (field: unknown): unknown => (isExpression(field) ? this.#size(field) : field);

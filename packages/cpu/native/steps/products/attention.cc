@@ -29,6 +29,7 @@ class Attention final : public Step {
     const auto features = static_cast<double>(call.queries.count() + call.result.count());
     const auto keyCount = static_cast<double>(call.keys.shape[keyAxes_[2]]);
     const auto read = static_cast<double>(call.keys.count() + call.values.count());
+    planning.stateMultiplications(features * keyCount);
     planning.stateWork((features * keyCount) + ((features + read) * kWorkPerElement));
   }
 
