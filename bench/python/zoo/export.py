@@ -26,7 +26,9 @@ def main(folder: Path, files: dict[str, Path]) -> None:
     folder.mkdir()
     for name in ZOO:
         export(name, folder, files)
-    listed = [{"name": name, "quantizer": x.quantizer, "speaks": x.speaks} for name, x in ZOO.items()]
+    listed = [
+        {"name": name, "quantizer": x.quantizer, "speaks": x.speaks} for name, x in ZOO.items()
+    ]
     (folder / "zoo.json").write_text(json.dumps(listed))
 
 

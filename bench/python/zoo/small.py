@@ -8,7 +8,9 @@ from torch import nn
 
 
 def perceptron(*widths: int) -> Any:
-    layers = [x for pair in zip(widths, widths[1:], strict=False) for x in (nn.Linear(*pair), nn.ReLU())]
+    layers = [
+        x for pair in zip(widths, widths[1:], strict=False) for x in (nn.Linear(*pair), nn.ReLU())
+    ]
     return nn.Sequential(*layers[:-1])
 
 
@@ -55,7 +57,13 @@ def series() -> dict[str, Any]:
 
 SMALL = {
     "mlp": Entry(exported("dynamo", lambda: perceptron(64, 256, 128, 10), row), "dynamic"),
-    "lstm": Entry(exported("torchscript", lambda: Tagger(nn.LSTM, 128, True), series, open_axes=(0, 1)), "dynamic"),
-    "gru": Entry(exported("torchscript", lambda: Tagger(nn.GRU, 96, False), series, open_axes=(0, 1)), "dynamic"),
+    "lstm": Entry(
+        exported("torchscript", lambda: Tagger(nn.LSTM, 128, True), series, open_axes=(0, 1)),
+        "dynamic",
+    ),
+    "gru": Entry(
+        exported("torchscript", lambda: Tagger(nn.GRU, 96, False), series, open_axes=(0, 1)),
+        "dynamic",
+    ),
     "recommender": Entry(exported("dynamo", Recommender, candidates), "dynamic"),
 }

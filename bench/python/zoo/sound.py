@@ -45,7 +45,11 @@ def for_piper() -> dict[str, Any]:
     ids = [1, 0, *(x for phoneme in phonemes for x in (phoneme, 0)), 2]
     # The first and the last scale are the amounts of noise.
     scales = torch.tensor([0.0, 1.0, 0.0])
-    return {"input": torch.tensor([ids]), "input_lengths": torch.tensor([len(ids)]), "scales": scales}
+    return {
+        "input": torch.tensor([ids]),
+        "input_lengths": torch.tensor([len(ids)]),
+        "scales": scales,
+    }
 
 
 def for_kokoro() -> dict[str, Any]:

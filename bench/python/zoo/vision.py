@@ -96,7 +96,10 @@ class Detector(nn.Module):  # type: ignore[misc]
         for merge, finer in zip(self.merges, scales[2:0:-1], strict=True):
             larger = nn.functional.interpolate(maps[-1], scale_factor=2.0)
             maps.append(merge(torch.cat([larger, finer], 1)))
-        found = [self.decode(head(x), 32 >> at) for at, (head, x) in enumerate(zip(self.heads, maps, strict=True))]
+        found = [
+            self.decode(head(x), 32 >> at)
+            for at, (head, x) in enumerate(zip(self.heads, maps, strict=True))
+        ]
         boxes, scores = (torch.cat(parts) for parts in zip(*found, strict=True))
         best, candidates = scores.amax(1).topk(300)
         kept = torchvision.ops.nms(boxes[candidates], best, 0.5)[: self.KEPT]
@@ -138,7 +141,9 @@ VISION = {
     "efficientnet": classifier("efficientnet_b0", "torchscript", "dynamic"),
     "convnext": classifier("convnext_atto", "dynamo", "dynamic"),
     "vit": classifier("vit_tiny_patch16_224", "dynamo", "qdq", depth=6),
-    "swin": classifier("swin_tiny_patch4_window7_224", "torchscript", "dynamic", depths=(2, 2, 2, 2)),
+    "swin": classifier(
+        "swin_tiny_patch4_window7_224", "torchscript", "dynamic", depths=(2, 2, 2, 2)
+    ),
     "unet": Entry(exported("dynamo", UNet, image(160, 192), open_axes=(0, 2, 3)), "qdq"),
     "yolo": Entry(exported("torchscript", Detector, image(320, 320), open_axes=()), "qdq"),
     "detr": Entry(exported("torchscript", detr, image(320, 384), detected), "dynamic"),

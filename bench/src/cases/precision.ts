@@ -34,7 +34,10 @@ export const quantized: Case = {
     // A last bit can move a value to the next of 256 steps, and each layer spreads that further.
     // On either side, the worst token has a cosine of under 0.9 to the float32 model.
     const options = { ...settings, leastCosine: 0.9 };
-    for (const [batch, length] of [[1, 16], [8, 128]] as const) {
+    for (const [batch, length] of [
+      [1, 16],
+      [8, 128],
+    ] as const) {
       const feeds = miniLmFeeds(batch, length);
       const calls = { ours: () => ours.run(feeds), peer: () => peer.run(feeds) };
       const times = await compareTimes(`Quantized MiniLM, ${batch} × ${length}`, calls, options);

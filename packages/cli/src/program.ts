@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import {
   allowSavedOption,
   backendOption,
@@ -97,6 +97,12 @@ function addBench(program: Command, perform: Perform): void {
     .option('--time <seconds>', 'how long to measure each backend', seconds, 3)
     .option('--warmup <seconds>', 'how long to run before measuring', seconds, 2)
     .option('--concurrency <count>', 'runs in flight at once', integerUpTo(1024), 1)
+    .option('--profile', 'show the time of each kind of step, and write a trace for Perfetto')
+    .addOption(
+      new Option('--trace <file>', 'where --profile writes its trace')
+        .default('trace.json')
+        .implies({ profile: true }),
+    )
     .addOption(threadsOption())
     .addOption(precisionOption())
     .action((path: string, options: BenchOptions) =>

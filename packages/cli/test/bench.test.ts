@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { hostTensor } from '@tensorport/core';
+import { GraphBuilder } from '@tensorport/onnx-builder';
 import { expect, test } from 'vitest';
 import type { Measurement } from '../src/measure.js';
 import { echoModel, reportOf, sampleModel, scratch } from './command-line.js';
@@ -54,4 +57,35 @@ test.each([
   [['-s', 'x=1,2'], /must look like/],
 ])('refuses the shapes %j', async (args, message) => {
   await expect(reportOf('bench', model, '-b', 'pjrt', ...args)).rejects.toThrow(message);
+});
+
+test('--profile counts the operations of each named node, and writes them as a trace', async () => {
+  const graph = new GraphBuilder();
+  const weights = hostTensor('float32', [24, 40], new Float32Array(24 * 40).fill(0.5));
+  graph.node('MatMul', [graph.input('x', 'float32', [3, 24]), weights], ['hidden']);
+  graph.node('Softmax', ['hidden'], ['y']);
+  graph.output('y', 'float32', [3, 40]);
+  const [path, trace] = [file('layer.onnx', graph.toModel()), file('layer.json')];
+  const { json, lines } = await reportOf('bench', path, '--trace', trace, ...BRIEFLY);
+
+  const { kinds } = json.backends[0].result.profile;
+  expect(kinds.reduce((sum, { share }) => sum + share, 0)).toBeCloseTo(1);
+  const dense = kinds.find(({ kind }) => kind === 'dense');
+  expect(dense).toMatchObject({ steps: 1, node: 'node "hidden_node" (MatMul)' });
+  expect(dense.gigaflops * dense.ms * 1e6).toBeCloseTo(2 * 3 * 24 * 40);
+  expect(lines).toContainEqual(expect.stringMatching(/^ {2}softmax +1 .*%.*"y_node" \(Softmax\)$/));
+
+  const events = JSON.parse(readFileSync(trace, 'utf8'));
+  const run = events.find(({ name }) => name === 'model_run');
+  const step = events.find(({ name }) => name === dense.node);
+  expect(step).toMatchObject({ ph: 'X', args: { op_name: 'dense', operations: 2 * 3 * 24 * 40 } });
+  expect(step.ts).toBeGreaterThanOrEqual(run.ts);
+  expect(step.ts + step.dur).toBeLessThanOrEqual(run.ts + run.dur);
+});
+
+test('--profile says so where a backend has no steps, or the trace cannot be written', async () => {
+  const profile = ['bench', model, '-s', 'batch=2', '--trace', file('no/trace.json'), ...BRIEFLY];
+  const { lines } = await reportOf(...profile, '-b', 'pjrt');
+  expect(lines).toContain('pjrt has no steps to profile.');
+  await expect(reportOf(...profile)).rejects.toMatchObject({ code: 'NOT_FOUND' });
 });

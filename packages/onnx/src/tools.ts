@@ -9,3 +9,4 @@ export { type HostValue, readValue } from './host-value.js';
 export { inferOutputsSync } from './inferred-outputs.js';
 export { type CopyModelOptions, copyModel } from './ort/one-file.js';
 export { isOrtModel } from './ort/open.js';
+export { Profile, type StepTotal } from './profile.js';

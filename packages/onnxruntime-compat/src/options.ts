@@ -37,6 +37,7 @@ const RUN_RULES: Rules<InferenceSession.RunOptions> = { logSeverityLevel: SEVERI
 
 export function checkSessionOptions(options: SessionOptions): void {
   check(options, SESSION_RULES);
+  if (options.enableProfiling) check(options, { profileFilePrefix: STRING });
 }
 
 export function checkRunOptions(options: InferenceSession.RunOptions): void {

@@ -20,6 +20,7 @@ import { writeOptimized } from './optimized-file.js';
 import { checkRunOptions, checkSessionOptions, threadsOf } from './options.js';
 import { feedFor } from './other-values.js';
 import { noteFed, Outputs } from './outputs.js';
+import { ProfileFile } from './profile-file.js';
 import { connectFirst } from './providers.js';
 import type { Realm } from './realm.js';
 import { nativeOf } from './resident.js';
@@ -43,6 +44,7 @@ export class Session implements InferenceSessionHandler {
   readonly #outputs: Outputs;
   readonly #activity = new Activity('session');
   readonly #inModel = new Queue(MOST_IN_MODEL);
+  #profiling: ProfileFile | undefined;
 
   static async open(
     realm: Realm,
@@ -64,7 +66,10 @@ export class Session implements InferenceSessionHandler {
         looseScalars: true,
       });
       await writeOptimized(source, options, externalData);
-      return new Session(realm, model, share);
+      const session = new Session(realm, model, share);
+      const { enableProfiling, profileFilePrefix = 'onnxruntime_profile' } = options;
+      if (enableProfiling) session.#profiling = new ProfileFile(profileFilePrefix);
+      return session;
     } catch (error) {
       await model?.dispose();
       await share.release();
@@ -106,6 +111,7 @@ export class Session implements InferenceSessionHandler {
 
   endProfiling(): void {
     this.#activity.check();
+    this.#writeProfile();
   }
 
   async dispose(): Promise<void> {
@@ -114,7 +120,14 @@ export class Session implements InferenceSessionHandler {
     await this.#activity.close(async () => {
       await this.#model.dispose();
       await this.#outputs.close();
+      this.#writeProfile();
     });
+  }
+
+  #writeProfile(): void {
+    const profiling = this.#profiling;
+    this.#profiling = undefined;
+    profiling?.end();
   }
 
   async #runNow(
@@ -125,7 +138,9 @@ export class Session implements InferenceSessionHandler {
     const feeds = recordOf(this.inputNames, inputs);
     const names = this.outputNames.filter((name) => Object.hasOwn(fetches, name));
     const donate = given instanceof KeptFeeds ? given.natives : undefined;
-    using outputs = await this.#model.run(feeds, { outputs: names, donate });
+    const run = (): ReturnType<AnyModel['run']> =>
+      this.#model.run(feeds, { outputs: names, donate });
+    using outputs = await (this.#profiling?.profile.record(run) ?? run());
     const tensors = names.map((name) =>
       this.#outputs.tensorFor(name, outputs[name] as ModelValue, fetches[name]),
     );

@@ -14,6 +14,7 @@ import { type ModelOptions, type Outcome, onEachBackend, withModel } from '../ba
 import type { Context, Report } from '../command.js';
 import { formatFailure, isAboutBackend, misuse, NO_MODEL_BACKEND } from '../failure.js';
 import { type Measurement, measure } from '../measure.js';
+import { describeProfile, type Profiled, profileRuns } from '../profile.js';
 import { section } from '../terminal/text.js';
 import { runToHost } from './run.js';
 
@@ -24,11 +25,14 @@ export interface BenchOptions extends Omit<ModelOptions, 'backend'> {
   readonly time: number;
   readonly warmup: number;
   readonly concurrency: number;
+  readonly profile?: boolean;
+  readonly trace: string;
 }
 
 interface Result extends Measurement {
   /** With its trace, and any compile. */
   readonly firstRunMs: number;
+  readonly profile?: Profiled | undefined;
 }
 
 /** Fails if a backend that was asked for fails, or if none could be measured. */
@@ -39,7 +43,8 @@ export async function bench(
 ): Promise<Report> {
   // Standard input can be read only once.
   let feeds: Promise<Feeds> | undefined;
-  const outcomes = await onEachBackend(options.backend, context, (backend) =>
+  const chosen = options.backend ?? (options.profile ? ['cpu'] : undefined);
+  const outcomes = await onEachBackend(chosen, context, (backend) =>
     withModel(path, { ...options, backend }, context, async (model) => {
       feeds ??= feedsFor(model.inputs, options);
       return timeModel(model, await feeds, options, context);
@@ -63,6 +68,9 @@ export async function bench(
     lines: [
       `${path} with ${formatShapes(shapes) || 'no inputs'}, ${concurrency} at a time`,
       ...describe(outcomes),
+      ...(options.profile ? outcomes : []).flatMap((outcome) =>
+        'result' in outcome ? describeProfile(outcome.backend, outcome.result.profile) : [],
+      ),
     ],
     failure: options.backend && failures[0],
   };
@@ -97,7 +105,7 @@ function sample({ name, dtype, keys, isSequence }: ValueSpec, sizes: unknown): F
 async function timeModel(
   model: AnyModel,
   feeds: Feeds,
-  { time, warmup, concurrency }: BenchOptions,
+  { time, warmup, concurrency, profile, trace }: BenchOptions,
   { signal, progress }: Context,
 ): Promise<Result> {
   const { backend } = model.client;
@@ -109,7 +117,8 @@ async function timeModel(
   progress.show(`Warming up on ${backend}`);
   await measure(once, warmup, concurrency);
   progress.show(`Measuring on ${backend}`);
-  return { firstRunMs, ...(await measure(once, time, concurrency)) };
+  const result = { firstRunMs, ...(await measure(once, time, concurrency)) };
+  return profile ? { ...result, profile: await profileRuns(once, time, trace, signal) } : result;
 }
 
 function describe(outcomes: readonly Outcome<Result>[]): string[] {

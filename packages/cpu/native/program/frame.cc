@@ -24,7 +24,9 @@ void Frame::advance(size_t begin, size_t end, Crew& crew) {
     crew.pause();
     if (!plan_.actions[step].isSkipped) {
       try {
-        plan_.function->timeline.time({.step = step, .multiplications = plan_.actions[step].multiplications}, crew, [&](Crew& own) { run(step, own); });
+        plan_.function->timeline.time(
+            {.step = step, .multiplications = plan_.actions[step].multiplications}, crew,
+            [&](Crew& own) { run(step, own); });
       } catch (const Error&) {
         plan_.function->nodes[step].blame();
       }
@@ -118,7 +120,7 @@ void Frame::copyFor(size_t step, Crew& crew) {
     fill(from, plan_.copies[index].from);
     fill(to, plan_.copies[index].to);
     plan_.function->timeline.time({.step = step, .isCopy = true}, crew,
- [&](Crew& own) { copyStrided(own, from, to.data, to.strides); });
+                                  [&](Crew& own) { copyStrided(own, from, to.data, to.strides); });
   }
 }
 

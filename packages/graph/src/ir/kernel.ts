@@ -47,10 +47,7 @@ export function callStepForSeveral(
   return resultsOf({ ...stepFor(kernel, attributes), results }, node.operands);
 }
 
-function stepFor(
-  { target }: Kernel,
-  attributes: KernelCall['attributes'],
-): Operation<'kernel'> {
+function stepFor({ target }: Kernel, attributes: KernelCall['attributes']): Operation<'kernel'> {
   return { kind: 'kernel', target, attributes, roles: [], products: 0 };
 }
 

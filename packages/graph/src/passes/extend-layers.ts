@@ -31,7 +31,10 @@ export function extendLayers(kernels: Kernels): Rule {
     const [a, b] = value.operands;
     const draw = (layer: Value | undefined, other: Value | undefined): Value | undefined => {
       if (!layer || !isLayer(layer)) return undefined;
-      return madeBy(layer.origin, () => activated(layer, value, other, kernels) ?? extended(layer, value, other, kernels));
+      return madeBy(
+        layer.origin,
+        () => activated(layer, value, other, kernels) ?? extended(layer, value, other, kernels),
+      );
     };
     return draw(a, b) ?? draw(b, a);
   };

@@ -65,7 +65,12 @@ class StepWriter {
       );
       numbers.set(value, count);
       count += results.length;
-      steps.push({ ...attributes, operands, results, label: value.origin?.label } as object as Step);
+      steps.push({
+        ...attributes,
+        operands,
+        results,
+        label: value.origin?.label,
+      } as object as Step);
       if (isTurnOver()) yield;
     }
     return { parameters: inputs.map(this.#typeOf), steps, outputs: outputs.map(numberOf) };

@@ -41,7 +41,8 @@ class Recurrence final : public Step {
     checkKernel(routine_, product.callOf(planning, nullptr, nullptr));
     planning.reserveScratch(rows.shape[0] > 0 ? rows.shape[1] * rows.shape[2] * widthOf(rows.dtype)
                                               : 0);
-    planning.stateMultiplications(static_cast<double>(rows.count()) * static_cast<double>(product.outputShape[1]));
+    planning.stateMultiplications(static_cast<double>(rows.count()) *
+                                  static_cast<double>(product.outputShape[1]));
     planning.stateWork(workOf(rows.count(), product.outputShape[1] + kUnitCost));
   }
 

@@ -46,7 +46,8 @@ class Convolution {
     planning.makeDense(1);
     const int64_t depth = depthOf(weights);
     const kernels::Routine& routine = productRoutineOf(set_, wide, {kMaxElements, depth, 0});
-    planning.stateMultiplications(static_cast<double>(productOf(shape)) * static_cast<double>(depth));
+    planning.stateMultiplications(static_cast<double>(productOf(shape)) *
+                                  static_cast<double>(depth));
     planning.stateWork(static_cast<double>(productOf(shape)) *
                        ((static_cast<double>(depth) * routine.cost) + kWorkPerElement));
     return isDepthwise(wide, weights, groups)

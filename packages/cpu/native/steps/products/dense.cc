@@ -41,8 +41,9 @@ class Dense final : public Step {
     }
     const View& weights = planning.operand(1);
     const auto steps = static_cast<double>(weights.shape[1] + 1);
-    planning.stateMultiplications(static_cast<double>(planning.result().count()) *
- static_cast<double>(weights.shape[1] * (weights.rank() > 3 ? weights.shape[3] : 1)));
+    planning.stateMultiplications(
+        static_cast<double>(planning.result().count()) *
+        static_cast<double>(weights.shape[1] * (weights.rank() > 3 ? weights.shape[3] : 1)));
     planning.stateWork((static_cast<double>(planning.result().count()) * steps * routine_.cost) +
                        static_cast<double>(weights.byteLength()));
   }

@@ -37,7 +37,8 @@ class Dot final : public WideningStep {
     const kernels::Routine& routine = productRoutineOf(set_, wideDType(), {kMaxElements, depth, 0});
     planScratch(planning, kernels::scratchBytesFor(routine, depth, planning.threadCount()));
     const auto elements = static_cast<double>(a.count() + b.count() + productOf(shape));
-    planning.stateMultiplications(static_cast<double>(productOf(shape)) * static_cast<double>(depth));
+    planning.stateMultiplications(static_cast<double>(productOf(shape)) *
+                                  static_cast<double>(depth));
     planning.stateWork(
         (static_cast<double>(productOf(shape)) * static_cast<double>(depth) * routine.cost) +
         (elements * kWorkPerElement));
