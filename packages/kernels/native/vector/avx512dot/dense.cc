@@ -3,6 +3,8 @@
 
 #include "../dense_slice.h"
 #include "../formats.h"
+#include "../row_panels.h"
+#include "../row_routines.h"
 #include "../slices.h"
 #include "tensorport/kernels/simd.h"
 
@@ -51,6 +53,8 @@ struct Int8Quads : FourBytes {
 
 constinit const DenseRoutine kDenseBfloat16 = denseRoutineFor<Bfloat16Pairs>("bf16");
 constinit const DenseRoutine kDenseInt8 = denseRoutineFor<Int8Quads>("vnni");
+
+void multiplyIntegerRow(const RowProduct& product) { multiplyRowPanels<Int8Quads>(product); }
 
 }  // namespace tensorport::kernels::TENSORPORT_SET
 HWY_AFTER_NAMESPACE();
