@@ -246,6 +246,10 @@ export interface Kernels {
   readonly depthwise?: Kernel & Pick<DenseKernel, 'activations' | 'mostPaddedTaps'>;
   /** Group or instance normalization, with the channels on any axis. */
   readonly groupNormalization?: Kernel;
+  /** Float32 as uint8 codes, with the scale and the zero point that cover it. */
+  readonly dynamicQuantization?: Kernel;
+  /** The sum of each row of uint8 codes, less their zero point. */
+  readonly codeTotals?: Kernel;
   /** Nearest, linear or cubic, along one axis. */
   readonly resize?: Kernel;
   readonly topK?: Kernel;

@@ -14,6 +14,8 @@ const PLAIN_TARGETS = [
   'normalization',
   'softmax',
   'groupNormalization',
+  'dynamicQuantization',
+  'codeTotals',
   'resize',
   'topK',
   'nonZero',

@@ -55,6 +55,28 @@ export const COMPOSITES = {
     return { outputs: [ir.groupNormalization(x, affine, groupSize, 1e-3)], absolute: 2e-5 };
   },
 
+  dynamicQuantization({ draw, feed, isLarge }) {
+    const shape = isLarge ? [3, 211, 301] : sizes(draw, draw.int(0, 3));
+    const tensor = spiced(draw, shape, [...ODD, 3e38, -3e38]);
+    const change = draw.pick([(x) => x, Math.abs, (x) => -Math.abs(x), (x) => x * 1e-39, () => 0]);
+    tensor.data.set(tensor.data.map(change));
+    const outputs = ir.dynamicQuantization(perhapsTransposed(draw, feed, tensor));
+    return { outputs, absolute: 0, relative: 0 };
+  },
+
+  codeTotals({ draw, feed, isLarge }) {
+    const shape = isLarge
+      ? draw.pick([
+          [2, 2 ** 20 + 9],
+          [5000, 91],
+        ])
+      : [...sizes(draw, draw.int(0, 2)), draw.pick([2, 3, 7, 8, 27, 64, 219])];
+    const codes = ir.convert(feed(draw.filled(shape, 'uint8', () => draw.int(0, 255))), 'int32');
+    const zero = feed(hostTensor('int32', [], [draw.int(0, 255)]));
+    const totals = ir.reduce(ir.subtract(codes, zero), 'add', [shape.length - 1]);
+    return { outputs: [totals], absolute: 0, relative: 0 };
+  },
+
   resize({ draw, feed, isLarge }) {
     const shape = isLarge ? draw.shuffle([3, 40, 900]) : sizes(draw, draw.int(1, 4));
     const axis = draw.int(0, shape.length - 1);

@@ -1,6 +1,7 @@
 export { type AttentionInputs, attention } from './attention.js';
 export { cacheUpdate } from './cache-update.js';
 export { foldableAffine, integerDense } from './dense.js';
+export { dynamicQuantization } from './dynamic-quantization.js';
 export { type Experts, expertProduct } from './expert-product.js';
 export { fitted, fourier, isOwnMirror } from './fourier.js';
 export { gelu } from './gelu.js';

@@ -2,6 +2,7 @@ import { blocking, type Steps } from '@tensorport/core/backend';
 import { matchAttention } from '../composites/attention.js';
 import type { Support } from '../composites/composite.js';
 import { matchDense } from '../composites/dense.js';
+import { matchCodes, quantizeFirst } from '../composites/dynamic-quantization.js';
 import { matchGelu } from '../composites/gelu.js';
 import { matchGroupNormalization } from '../composites/group-normalization.js';
 import { matchNormalization } from '../composites/normalization.js';
@@ -40,6 +41,7 @@ export function* lower(traced: readonly Value[], support: Support): Steps<Lowere
 function rulesFor(support: Support): Rule[] {
   const settle = settleComposites(support);
   const extend = extendLayers(support.kernels);
+  const quantize = quantizeFirst();
   // An attention merges its scales, so one that no kernel would take is computed as it is written.
   const attention = support.kernels.attention ? matchAttention : () => undefined;
   return [
@@ -50,10 +52,11 @@ function rulesFor(support: Support): Rule[] {
       attention(value, isSoleUse) ??
       matchNormalization(value) ??
       (support.kernels.groupNormalization && matchGroupNormalization(value)),
-    sinkTransposes,
+    (value, isSoleUse) => quantize(value, isSoleUse) ?? sinkTransposes(value),
     (value, isSoleUse) =>
       matchDense(value, support.kernels) ??
       (support.kernels.paddedConcat && matchPadding(value, isSoleUse)) ??
+      matchCodes(value, support.kernels) ??
       extend(value, isSoleUse),
     (value, isSoleUse) => {
       const settled = settle(value, isSoleUse) ?? value;

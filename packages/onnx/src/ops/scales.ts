@@ -6,22 +6,19 @@ import { badFile, invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   add,
-  axesFrom,
   broadcast,
   convert,
   describe,
   divide,
+  dynamicQuantization,
   elementwise,
   equal,
   gather,
   iota,
   isFloat,
   isInteger,
-  maximum,
-  minimum,
   multiply,
   rangeOf,
-  reduce,
   reshape,
   select,
   sizeOf,
@@ -79,12 +76,7 @@ export function fromCodes(codes: Value, scale: Value, zero?: Value): Value {
 /** Codes in uint8, with the scale and the zero point that just cover `x` and 0. */
 export function quantizeDynamically(x: Value): [codes: Value, scale: Value, zero: Value] {
   if (x.dtype !== 'float32') throw badFile(`it cannot take ${x.dtype}`);
-  const axes = axesFrom(0, x.shape.length);
-  const least = minimum(reduce(x, 'minimum', axes), 0);
-  const range = subtract(maximum(reduce(x, 'maximum', axes), 0), least);
-  const scale = select(equal(range, 0), 1, divide(range, 255));
-  const zero = toCodes(divide(elementwise('negate', least), scale), 'uint8');
-  return [toCodes(divide(x, scale), 'uint8', zero), scale, zero];
+  return dynamicQuantization(x);
 }
 
 /** The codes of integer sums, whose own scale is the product of `left` and `right`. `place` fits that to the sums. */
