@@ -1,5 +1,6 @@
 """Models whose runs are so brief that a call's own cost shows."""
 
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -8,9 +9,7 @@ from torch import nn
 
 
 def perceptron(*widths: int) -> Any:
-    layers = [
-        x for pair in zip(widths, widths[1:], strict=False) for x in (nn.Linear(*pair), nn.ReLU())
-    ]
+    layers = [x for pair in pairwise(widths) for x in (nn.Linear(*pair), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
 

@@ -28,7 +28,11 @@ def network(kind: str, head: str = "Model", **sizes: Any) -> Callable[[], Any]:
 def encoder(
     kind: str, exporter: Exporter, width: int, shape: tuple[int, int], **more: Any
 ) -> Entry:
-    sizes = {"hidden_size": width, "intermediate_size": 4 * width, "num_hidden_layers": 4}
+    sizes: dict[str, Any] = {
+        "hidden_size": width,
+        "intermediate_size": 4 * width,
+        "num_hidden_layers": 4,
+    }
     build = network(kind, vocab_size=WORDS, num_attention_heads=width // 64, **sizes, **more)
     return Entry(exported(exporter, build, tokens(*shape), hidden_states, (0, 1)), "dynamic")
 

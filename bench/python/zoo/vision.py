@@ -12,8 +12,22 @@ from text import network
 from torch import nn
 
 
-def image(height: int, width: int, name: str = "pixel_values") -> Callable[[], dict[str, Any]]:
-    return lambda: {name: torch.randn(1, 3, height, width)}
+def image(height: int, width: int) -> Callable[[], dict[str, Any]]:
+    return lambda: {"pixel_values": torch.randn(1, 3, height, width)}
+
+
+def page(height: int, width: int) -> Callable[[], dict[str, Any]]:
+    """Lines of dark marks on white. A trained reader finds nothing in noise."""
+
+    def draw() -> dict[str, Any]:
+        marks = (torch.rand(1, 1, height // 3, width // 3) < 0.4).float()
+        marks[..., torch.arange(height // 3) % 16 < 5, :] = 0
+        marks[..., torch.arange(height // 3) % 16 > 10, :] = 0
+        marks[..., ::5] = 0
+        ink = nn.functional.interpolate(marks, (height, width), mode="bilinear")
+        return {"x": (1 - 2 * ink).repeat(1, 3, 1, 1)}
+
+    return draw
 
 
 def classifier(name: str, exporter: Exporter, quantizer: Quantizer, **options: Any) -> Entry:
@@ -148,6 +162,6 @@ VISION = {
     "yolo": Entry(exported("torchscript", Detector, image(320, 320), open_axes=()), "qdq"),
     "detr": Entry(exported("torchscript", detr, image(320, 384), detected), "dynamic"),
     "segformer": Entry(exported("dynamo", SEGFORMER, image(256, 256), logits), "dynamic"),
-    "ocr-detector": Entry(published("ocr-detector", image(384, 512, "x")), "qdq"),
-    "ocr-recognizer": Entry(published("ocr-recognizer", image(48, 320, "x")), "dynamic"),
+    "ocr-detector": Entry(published("ocr-detector", page(384, 512)), "qdq"),
+    "ocr-recognizer": Entry(published("ocr-recognizer", page(48, 320)), "dynamic"),
 }

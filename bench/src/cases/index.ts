@@ -1,5 +1,6 @@
 import type { Case } from '../case.js';
 import { burst } from './burst.js';
+import { cores } from './cores.js';
 import { onCuda } from './cuda.js';
 import { compatDecoder, decoder } from './decoder.js';
 import { firstResult } from './first-result.js';
@@ -40,6 +41,7 @@ export const cases: readonly Case[] = [
   transformer,
   resNet,
   whisper,
+  cores,
   decoder,
   compatDecoder,
   trees,

@@ -6,6 +6,8 @@ import { splitState } from './state.js';
 interface Options extends Pick<LoadModelOptions, 'precision'> {
   /** Default: that of the client which `loadModel` starts by itself. */
   readonly backend?: string;
+  /** Only with a `backend`. */
+  readonly threads?: number;
 }
 
 type Tensors = Readonly<Record<string, Tensor>>;
@@ -13,9 +15,9 @@ type Tensors = Readonly<Record<string, Tensor>>;
 /** Loads an ONNX model on tensorport, with default options but for these. */
 export async function openOurs(
   source: string | Uint8Array,
-  { backend, precision }: Options = {},
+  { backend, threads, precision }: Options = {},
 ): Promise<Session> {
-  const client = backend === undefined ? undefined : await createClient(backend);
+  const client = backend === undefined ? undefined : await createClient(backend, { threads });
   const model = await loadModel(source, { client, precision });
   return {
     async run(feeds, names) {

@@ -69,6 +69,13 @@ describe.for([1, 2, 5])('on %i threads', (threads) => {
   });
 });
 
+test('on many threads, long runs of one size go on side by side, and a short one passes them', async () => {
+  const client = await connect({ threads: 12 });
+  for (let count = 0; count < 3; count++) await occupy(client);
+  await (await slowRuns(client))(SHORT);
+  expect(statisticsOf(client)).toMatchObject({ runs: 4, batches: 4 });
+});
+
 test('runs of one size keep their order, and one that is aborted meanwhile never starts', async () => {
   const client = await connect({ threads: 1 });
   const run = await slowRuns(client);
@@ -194,7 +201,7 @@ describe('waiting runs of one program', () => {
   });
 });
 
-test.for([2, 5])('many callers get their own results on %i threads', async (threads) => {
+test.for([2, 5, 12])('many callers get their own results on %i threads', async (threads) => {
   const client = await connect({ threads });
   const run = await productRuns(client);
   const call = async (caller: number): Promise<void> => {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "schedule/overtaking.h"
 #include "tensorport/kernels/threads.h"
 
 namespace tensorport::cpu {
@@ -54,8 +55,8 @@ class Job {
     state_.fetch_and(~kRoomMask, std::memory_order_relaxed);
   }
 
-  /// The work of the leader's batch. A thread that can choose helps the shortest.
-  std::atomic<double> batchWork = 0;
+  /// The work of the leader's batch, which is endless while it has no leader.
+  std::atomic<double> batchWork = kEndlessWork;
 
  private:
   // `state_` holds how many have joined, how many may, whether the leader sleeps, and a count of

@@ -17,11 +17,12 @@ class Scheduler::Leader final : public Crew {
  public:
   /// `depth` counts the batches that this thread leads, this one included.
   Leader(Scheduler& scheduler, const Batch& batch, int depth)
-      : Crew(batch.isAborted()), scheduler_(scheduler), job_(scheduler.borrowJob()), depth_(depth) {
-    job_.batchWork.store(batch.work(), std::memory_order_relaxed);
-  }
+      : Crew(batch.isAborted()),
+        scheduler_(scheduler),
+        job_(scheduler.jobs_.borrow(batch.work())),
+        depth_(depth) {}
 
-  ~Leader() override { scheduler_.returnJob(job_); }
+  ~Leader() override { scheduler_.jobs_.giveBack(job_); }
 
   [[nodiscard]] int64_t count() const override { return scheduler_.threadCount_; }
 

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -37,10 +36,12 @@ class IeeeArithmetic {
 Scheduler::Scheduler(int64_t threadCount)
     : threadCount_(threadCount),
       workers_(threadCount,
-               [this] { std::thread([self = shared_from_this()] { self->serve(); }).detach(); }),
-      jobs_(static_cast<size_t>(threadCount * kMostDepth) + 1) {
-  freeJobs_.reserve(jobs_.size());
-}
+               [this] {
+                 std::thread([self = shared_from_this()] {
+                   self->serve(self->helpersNumbered_++);
+                 }).detach();
+               }),
+      jobs_(threadCount, static_cast<size_t>(threadCount * kMostDepth) + 1) {}
 
 void Scheduler::submit(std::unique_ptr<Run> run) {
   if (workers_.started() == 0) {
@@ -82,29 +83,38 @@ Scheduler::Statistics Scheduler::statistics() const {
       .counts = line_.counts(), .threads = workers_.started(), .keptBytes = arenas_.keptBytes()};
 }
 
-void Scheduler::serve() noexcept {
+void Scheduler::serve(int64_t helper) noexcept {
+  // Longer than a leader takes from one step's tasks to the next's.
+  constexpr std::chrono::microseconds kPatience{10};
   const IeeeArithmetic arithmetic;
   bool takesAny = false;
-  auto deadline = SpinClock::now() + kSpinTime;
+  auto idleSince = SpinClock::now();
   while (!workers_.isClosed()) {
     const uint64_t news = workers_.news();
+    takesAny = takesAny || hasCoresToSpare();
     const bool isWanted = takesAny ? line_.hasWaiting() : line_.hasUrgent();
     takesAny = isWanted && leadNext(takesAny ? std::nullopt : std::optional(kEndlessWork), 1);
-    if (takesAny || help(news)) {
-      deadline = SpinClock::now() + kSpinTime;
+    const SpinClock::duration idle = SpinClock::now() - idleSince;
+    if (takesAny || help(helper, idle < kPatience, news)) {
+      idleSince = SpinClock::now();
       continue;
     }
-    if (SpinClock::now() < deadline) {
-      spinUntil(deadline, [&] { return workers_.news() != news; });
+    if (idle < kSpinTime) {
+      spinUntil(idleSince + (idle < kPatience ? kPatience : kSpinTime),
+                [&] { return workers_.news() != news; });
       continue;
     }
     takesAny = line_.hasWaiting();
     if (!takesAny) {
       arenas_.trim(Arenas::kKeptFor);
       workers_.sleep(news, arenas_.keptBytes() > 0, Arenas::kKeptFor);
-      deadline = SpinClock::now() + kSpinTime;
+      idleSince = SpinClock::now();
     }
   }
+}
+
+bool Scheduler::hasCoresToSpare() const {
+  return (leaders_.load() + 1) * kThreadsPerBatch <= threadCount_;
 }
 
 std::optional<double> Scheduler::leadNext(std::optional<double> aheadOf, int depth) noexcept {
@@ -147,25 +157,23 @@ void Scheduler::lead(Batch& batch, int depth) noexcept {
   line_.end(batch);
 }
 
-bool Scheduler::help(uint64_t news) noexcept {
-  Job* best = nullptr;
-  const size_t count = jobCount_.load(std::memory_order_acquire);
-  for (size_t index = 0; index < count; ++index) {
-    Job& job = *jobs_[index];
-    if (job.hasRoom() && (best == nullptr || job.batchWork < best->batchWork)) {
-      best = &job;
-    }
-  }
-  const int64_t seat = best == nullptr ? -1 : best->join();
+bool Scheduler::help(int64_t helper, bool isPatient, uint64_t news) noexcept {
+  Job* job = jobs_.choose(helper, isPatient);
+  const int64_t seat = job == nullptr ? -1 : job->join();
   if (seat >= 0) {
-    recruit(best->seats() - 1);
-    best->work(seat, [&] {
+    recruit(job->seats() - 1);
+    job->work(seat, [&] {
       offerCore();
-      return workers_.news() == news;
+      if (workers_.news() == news) {
+        return true;
+      }
+      news = workers_.news();
+      const bool isWanted = hasCoresToSpare() ? line_.hasWaiting() : line_.hasUrgent();
+      return !isWanted && jobs_.choose(helper, /*isPatient=*/false, job) == job;
     });
-    best->leave();
+    job->leave();
   }
-  return best != nullptr;
+  return job != nullptr;
 }
 
 void Scheduler::offerCore() const noexcept {
@@ -184,24 +192,6 @@ void Scheduler::recruit(int64_t helpers) noexcept {
     workers_.wake(std::min(helpers - (workers_.awake() - leaders_.load()), kMostAtOnce));
   } catch (...) {  // NOLINT(bugprone-empty-catch): a leader can do all tasks itself.
   }
-}
-
-Job& Scheduler::borrowJob() {
-  const std::lock_guard lock(jobsMutex_);
-  if (freeJobs_.empty()) {
-    std::unique_ptr<Job>& job = jobs_[jobCount_];
-    job = std::make_unique<Job>(threadCount_);
-    ++jobCount_;
-    return *job;
-  }
-  Job* job = freeJobs_.back();
-  freeJobs_.pop_back();
-  return *job;
-}
-
-void Scheduler::returnJob(Job& job) noexcept {
-  const std::lock_guard lock(jobsMutex_);
-  freeJobs_.push_back(&job);
 }
 
 }  // namespace tensorport::cpu

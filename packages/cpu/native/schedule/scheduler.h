@@ -4,12 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <vector>
 
 #include "memory/arenas.h"
-#include "schedule/job.h"
+#include "schedule/jobs.h"
 #include "schedule/line.h"
 #include "schedule/run.h"
 #include "schedule/workers.h"
@@ -20,9 +18,10 @@ namespace tensorport::cpu {
 /// call any method.
 ///
 /// A thread either leads a batch through its steps, or helps with the tasks that a leader offers.
-/// Batches start in their order of arrival, whenever one ends or a thread has nothing to help with.
-/// A run that is much shorter than all that have started goes ahead at the next end of a task: on a
-/// helper if there is one, and otherwise on a leader, whose own batch then waits.
+/// Batches start in their order of arrival, whenever one ends, a thread has nothing to help with,
+/// or there are enough threads for each to have `kThreadsPerBatch` of its own. A run that is much
+/// shorter than all that have started goes ahead at the next end of a task: on a helper if there is
+/// one, and otherwise on a leader, whose own batch then waits.
 class Scheduler : public std::enable_shared_from_this<Scheduler> {
  public:
   struct Statistics {
@@ -56,20 +55,23 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   /// How many batches one thread's stack holds at most.
   static constexpr int kMostDepth = 4;
 
-  void serve() noexcept;
+  /// A step spreads over this many threads with little loss, and over more with a growing one.
+  static constexpr int64_t kThreadsPerBatch = 4;
+
+  /// `helper` numbers the thread.
+  void serve(int64_t helper) noexcept;
+  /// Whether another batch can start with cores of its own.
+  [[nodiscard]] bool hasCoresToSpare() const;
   /// Leads the batch that `Line::take` gives. Returns its work, or nothing if there is none.
   std::optional<double> leadNext(std::optional<double> aheadOf, int depth) noexcept;
   void lead(Batch& batch, int depth) noexcept;
-  /// Does tasks of the shortest batch that offers any. Returns whether one did.
-  bool help(uint64_t news) noexcept;
+  /// Does tasks of the job that `Jobs::choose` gives. Returns whether there was one.
+  bool help(int64_t helper, bool isPatient, uint64_t news) noexcept;
   /// Called between tasks. While runs wait the pool never rests, and the event loop and the
   /// collector would each wait whole time slices for a core.
   void offerCore() const noexcept;
   /// Wakes some of the helpers that are missing for a job. Each of them wakes more.
   void recruit(int64_t helpers) noexcept;
-
-  Job& borrowJob();
-  void returnJob(Job& job) noexcept;
 
   const int64_t threadCount_;
   Workers workers_;
@@ -77,12 +79,8 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   Arenas arenas_;
   /// The pool's threads that lead a batch.
   std::atomic<int64_t> leaders_ = 0;
-
-  /// One for each batch that there can be at once. The first `jobCount_` exist and never change.
-  std::vector<std::unique_ptr<Job>> jobs_;
-  std::atomic<size_t> jobCount_ = 0;
-  std::mutex jobsMutex_;
-  std::vector<Job*> freeJobs_;
+  std::atomic<int64_t> helpersNumbered_ = 0;
+  Jobs jobs_;
 };
 
 }  // namespace tensorport::cpu
