@@ -53,12 +53,17 @@ std::array<uint32_t, 4> extendedFeatures(int part) {
 /// Highway tells of these only among other features, which Cascade Lake and Cooper Lake lack.
 DotProducts detectDotProducts() {
 #ifdef TENSORPORT_X86
-  if (supportedInstructionSets().front() == InstructionSet::kAvx512) {
+  const InstructionSet best = supportedInstructionSets().front();
+  if (best >= InstructionSet::kAvx2) {
     constexpr uint32_t kVnni = 1U << 11U;
     constexpr uint32_t kBf16 = 1U << 5U;
+    constexpr uint32_t kAvxVnni = 1U << 4U;
+    const bool isWide = best == InstructionSet::kAvx512;
     const auto first = extendedFeatures(0);
-    return {.vnni = (first[2] & kVnni) != 0,
-            .bf16 = first[0] >= 1 && (extendedFeatures(1)[0] & kBf16) != 0};
+    const uint32_t second = first[0] >= 1 ? extendedFeatures(1)[0] : 0;
+    return {.vnni = isWide && (first[2] & kVnni) != 0,
+            .bf16 = isWide && (second & kBf16) != 0,
+            .avxVnni = (second & kAvxVnni) != 0};
   }
 #endif
   return {};

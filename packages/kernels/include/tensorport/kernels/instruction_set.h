@@ -20,10 +20,11 @@ const std::vector<InstructionSet>& supportedInstructionSets();
 /// "baseline", "sse4", "avx2" or "avx512".
 const char* nameOf(InstructionSet set);
 
-/// The dot products that a CPU with AVX-512 may or may not have.
+/// The dot products that a CPU may or may not have: two with AVX-512, and one with AVX2.
 struct DotProducts {
   bool vnni;
   bool bf16;
+  bool avxVnni;
 };
 
 DotProducts supportedDotProducts();
