@@ -1,7 +1,7 @@
 // Each of cpu's composites against its expansion into primitives.
 
 import { createClient, hostTensor } from '@tensorport/core';
-import { blocking } from '@tensorport/core/backend';
+import { arrayOver, blocking } from '@tensorport/core/backend';
 import cpuBackend from '@tensorport/cpu';
 import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { expectClose } from '@tensorport/test-kit/tensors';
@@ -42,7 +42,7 @@ function programOf({ feeds, outputs }, kernels) {
   const tensors = weights.map(({ dtype, shape, operation }) => ({
     dtype,
     shape,
-    data: new Float32Array(operation.weight.bytes.buffer),
+    data: arrayOver(dtype, operation.weight.bytes),
   }));
   return { ...JSON.parse(source), weights: tensors };
 }

@@ -216,23 +216,42 @@ export const COMPOSITES = {
   },
 
   recurrence({ draw, feed, isLarge }) {
-    const [cell, gates, parts] = draw.pick([
-      ['lstm', 4, 2],
-      ['gru', 3, 1],
+    const [cell, gates, parts, isQuantized] = draw.pick([
+      ['lstm', 4, 2, false],
+      ['lstm', 4, 2, true],
+      ['gru', 3, 1, false],
     ]);
     const [steps, batch, hidden] = isLarge
-      ? [4, 70, 90]
-      : [...draw.shape(2), draw.pick([1, 5, 16, 35])];
-    const weight = (...shape) => {
-      const { data } = draw.filled(shape, 'float32', () => draw.float(-1, 1) / Math.sqrt(hidden));
-      return ir.constant({ dtype: 'float32', shape, bytes: new Uint8Array(data.buffer) });
+      ? draw.pick([
+          [4, 70, 90],
+          [3, 1, 771],
+          [900, 1, 130],
+        ])
+      : [draw.int(1, 4), draw.pick([1, 1, 2, 7]), draw.pick([1, 5, 16, 35])];
+    const weight = (shape, dtype, make) => {
+      const { data } = draw.filled(shape, dtype, make);
+      return ir.constant({ dtype, shape, bytes: new Uint8Array(data.buffer) });
     };
-    const given = feed(spiced(draw, [steps, batch, gates * hidden]));
-    const rows = draw.flag() ? given : ir.slice(given, [steps - 1, 0, 0], given.shape, [-1, 1, 1]);
-    const others = [weight(hidden, gates * hidden), weight(hidden)].slice(0, 3 - parts);
-    return {
-      outputs: [ir.recurrence(cell, rows, feed(draw.tensor([batch, parts * hidden])), others)],
+    const floats = (...shape) =>
+      weight(shape, 'float32', () => draw.float(-1, 1) / Math.sqrt(hidden));
+    const codes = (shape, dtype) => weight(shape, dtype, () => draw.int(-128, 127));
+    const hasZeros = draw.flag();
+    const layer = () => {
+      if (!isQuantized) return [floats(hidden, gates * hidden), floats(hidden)].slice(0, 3 - parts);
+      const scales = weight([4 * hidden], 'float32', () => draw.float(0.001, 0.004) / hidden);
+      const zeros = hasZeros ? [codes([4 * hidden], 'int32')] : [];
+      return [codes([hidden, 4 * hidden], 'int8'), scales, ...zeros];
     };
+    // A last bit of a state can change its code, so only a first step compares closely.
+    const length = isQuantized && !isLarge && draw.flag() ? 1 : steps;
+    const sweeps = draw.list(draw.int(1, 2), () => {
+      const shape = [length, batch, gates * hidden];
+      const given = feed(isLarge && batch === 1 ? draw.tensor(shape) : spiced(draw, shape));
+      const rows = draw.flag() ? given : ir.slice(given, [length - 1, 0, 0], shape, [-1, 1, 1]);
+      return [rows, feed(draw.tensor([batch, parts * hidden])), ...layer()];
+    });
+    const tolerance = isQuantized && length > 1 ? { absolute: 1e-3 } : {};
+    return { outputs: ir.recurrence(cell, sweeps), ...tolerance };
   },
 
   treeEnsemble({ draw, feed, isLarge }) {

@@ -116,7 +116,7 @@ test.for([
     ),
   );
   const steps = await stepsOf(graph, [{ x: random([4, 2, 3]) }, { x: random([1, 1, 3]) }]);
-  expect(steps.filter((step) => step === loop)).toHaveLength(2);
+  expect(steps.filter((step) => step === loop)).toHaveLength(loop === 'scan' ? 2 : 1);
 });
 
 test('a transform serves every length', async () => {

@@ -11,10 +11,14 @@ import { expectNodes, fed, runNodes } from './single-node.js';
 
 const scales = (draw, shape) => draw.filled(shape, 'float32', () => draw.float(0.002, 0.01));
 
-function lstm(draw, batch) {
+function lstm(draw, batch, isUsual = false) {
   const direction = draw.pick(['forward', 'reverse', 'bidirectional']);
   const [ways, steps] = [direction === 'bidirectional' ? 2 : 1, draw.int(2, 4)];
-  const [size, hidden, dtype] = [draw.int(2, 9), draw.int(2, 5), draw.pick(['int8', 'uint8'])];
+  const [size, hidden, dtype] = [
+    draw.int(2, 9),
+    draw.int(2, isUsual ? 21 : 5),
+    draw.pick(['int8', 'uint8']),
+  ];
   const each = draw.pick([[ways], [ways, 4 * hidden]]);
   const zero = dtype === 'int8' ? 0 : draw.pick([128, 120]);
   const parameters = () => [scales(draw, each), draw.filled(each, dtype, () => zero)];
@@ -22,19 +26,22 @@ function lstm(draw, batch) {
     fed(draw.tensor([steps, batch, size])),
     ...[size, hidden].map((depth) => weightCodes(draw, [ways, depth, 4 * hidden], dtype)),
     draw.maybe(draw.tensor([ways, 8 * hidden])),
-    batch === 1 ? draw.maybe(fed(hostTensor('int32', [1], [draw.int(1, steps)]))) : undefined,
+    batch === 1 && !isUsual
+      ? draw.maybe(fed(hostTensor('int32', [1], [draw.int(1, steps)])))
+      : undefined,
     ...draw.list(2, () => draw.maybe(fed(draw.tensor([ways, batch, hidden])))),
-    draw.maybe(draw.tensor([ways, 3 * hidden])),
+    isUsual ? undefined : draw.maybe(draw.tensor([ways, 3 * hidden])),
     ...parameters(),
     ...parameters(),
   ];
-  const attributes = { direction, hidden_size: hidden, input_forget: draw.flag() };
+  const attributes = { direction, hidden_size: hidden, input_forget: isUsual ? 0 : draw.flag() };
   return { inputs, attributes, outputs: Array(3).fill('float32') };
 }
 
 testRandomNodes({
   'com.microsoft.DynamicQuantizeLSTM': (draw) => lstm(draw, 1),
   'com.microsoft.DynamicQuantizeLSTM of a batch': (draw) => lstm(draw, 3),
+  'com.microsoft.DynamicQuantizeLSTM of the usual cell': (draw) => lstm(draw, draw.int(1, 3), true),
 
   'com.microsoft.QAttention': (draw) => {
     const [batch, length, heads, size] = draw.shape(4, 2, 4);

@@ -1,15 +1,16 @@
 // One step of each recurrent cell, for `scan`, and the usual two cells as one node over all steps.
 
 import { exact } from '../ir/dim.js';
-import { add, elementwise, multiply, subtract } from '../ir/elementwise.js';
-import { callStep } from '../ir/kernel.js';
-import { concat, narrow, withZeros } from '../ir/layout.js';
+import { add, convert, elementwise, multiply, subtract } from '../ir/elementwise.js';
+import { callStepForSeveral } from '../ir/kernel.js';
+import { broadcast, concat, narrow, withZeros } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
-import { dot } from '../ir/reduce.js';
+import { dot, reduce, reduceInPlace } from '../ir/reduce.js';
 import { type Step, scan } from '../ir/sequential.js';
-import { sizeOf, type Value } from '../ir/value.js';
+import { make, sizeOf, type Value } from '../ir/value.js';
 import { Composite } from './composite.js';
-import { packed, perColumn } from './dense.js';
+import { integerDense, packed, perColumn } from './dense.js';
+import { dynamicQuantization } from './dynamic-quantization.js';
 
 /** A function of each element. */
 export type Curve = (x: Value) => Value;
@@ -25,38 +26,92 @@ type Cell = 'lstm' | 'gru';
 const tanh: Curve = (x) => elementwise('tanh', x);
 const USUAL: Gating = { curves: [(x) => elementwise('logistic', x), tanh, tanh], clip: (x) => x };
 
-const RECURRENCE = new Composite<{ readonly cell: Cell }>({
-  expand({ operands }, { cell }) {
-    const [rows, initial, weights, bias] = operands as [Value, Value, Value, Value];
-    if (cell === 'lstm') return scan(rows, initial, [weights], lstmStep(USUAL, false));
-    return scan(rows, initial, [...gruWeights(weights), bias], gruStep(USUAL, true));
-  },
+interface Recurrence {
+  readonly cell: Cell;
+  /** Set for an LSTM whose weights are codes. */
+  readonly quantized?: true;
+}
 
-  call(node, { cell }, { kernels: { recurrence: kernel, dense } }) {
-    const [rows, initial, weights, last] = node.operands as [Value, Value, Value, Value?];
-    const isTaken = kernel && node.dtype === 'float32' && dense?.weightDType === 'float32';
-    if (!isTaken || !weights.isFixed || weights.shape.includes(0)) return undefined;
-    const width = exact(sizeOf(weights, 1));
-    const bias = last
-      ? withZeros(last, 0, width - exact(sizeOf(last, 0)), 0)
-      : scalar('float32', 0);
-    const operands = [rows, initial, packed(weights, dense), perColumn(bias, width, dense)];
-    return callStep(kernel, operands, { cell }, node);
+/**
+ * Rows, a first state and the weights of all gates, `[hidden, gates × hidden]`. A GRU goes on with the
+ * candidate's bias. Int8 weights go on with each column's scale, and perhaps its int32 zero point.
+ */
+type Sweep = readonly [rows: Value, initial: Value, weights: Value, ...rest: Value[]];
+
+/** Its operands are a `Sweep` for each of its results. */
+const RECURRENCE = new Composite<Recurrence, Value[]>({
+  expand: (node, { cell, quantized }) =>
+    sweepsOf(node).map(([rows, initial, ...others]) => {
+      if (cell === 'gru') {
+        const [weights, ...bias] = others;
+        return scan(rows, initial, [...gruWeights(weights), ...bias], gruStep(USUAL, true));
+      }
+      const recall = quantized ? { count: others.length, multiply: byCodes } : BY_MATRIX;
+      return scan(rows, initial, others, lstmStep(USUAL, false, recall));
+    }),
+
+  call(node, attributes, { kernels: { recurrence: kernel, dense, denseInt8 } }) {
+    const layout = attributes.quantized ? denseInt8 : dense;
+    const sweeps = sweepsOf(node);
+    const isTaken = kernel && node.dtype === 'float32' && layout?.weightDType !== 'bfloat16';
+    const isLayer = ([, , weights]: Sweep): boolean =>
+      weights.isFixed && !weights.shape.includes(0);
+    if (!isTaken || !layout || !sweeps.every(isLayer)) return undefined;
+    const operands = sweeps.flatMap(([rows, initial, weights, ...rest]) => {
+      const width = exact(sizeOf(weights, 1));
+      const vectors = attributes.quantized ? columnsOfCodes(weights, rest) : [biasOf(width, rest)];
+      const padded = vectors.map((vector) => perColumn(vector, width, layout));
+      return [rows, initial, packed(weights, layout), ...padded];
+    });
+    const onPacked = make(node.operation, operands, node.dtype, node.shape);
+    return callStepForSeveral(kernel, { ...attributes }, onPacked);
   },
 });
 
 /**
- * The `scan` of `lstmStep`, or of `gruStep` that resets last, with the usual activations. `others` are the
- * weights of all gates, `[hidden, gates × hidden]`, and for a GRU the candidate's bias.
+ * For each of one or two directions, which have the same shapes, the `scan` of `lstmStep`, or of `gruStep` that
+ * resets last, with the usual activations. With int8 weights, each step quantizes the last outputs together.
  */
-export function recurrence(
-  cell: Cell,
-  rows: Value,
-  initial: Value,
-  others: readonly Value[],
-): Value {
-  const shape = [sizeOf(rows, 0), ...initial.shape];
-  return RECURRENCE.make({ cell }, [rows, initial, ...others], { dtype: initial.dtype, shape });
+export function recurrence(cell: Cell, sweeps: readonly Sweep[]): Value[] {
+  const isQuantized = sweeps.some(([, , weights]) => weights.dtype === 'int8');
+  const types = sweeps.map(([rows, { dtype, shape }]) => ({
+    dtype,
+    shape: [sizeOf(rows, 0), ...shape],
+  }));
+  return RECURRENCE.makeSeveral(
+    { cell, ...(isQuantized && { quantized: true }) },
+    sweeps.flat(),
+    types,
+  );
+}
+
+function sweepsOf(node: Value): Sweep[] {
+  const { results = [] } = (node as Value<'composite'>).operation;
+  const count = node.operands.length / results.length;
+  return results.map(
+    (_, at) => node.operands.slice(at * count, (at + 1) * count) as object as Sweep,
+  );
+}
+
+function biasOf(width: number, [ofCandidate]: readonly Value[]): Value {
+  if (!ofCandidate) return scalar('float32', 0);
+  return withZeros(ofCandidate, 0, width - exact(sizeOf(ofCandidate, 0)), 0);
+}
+
+/** A bias, and each column's sum, scale and zero point. */
+function columnsOfCodes(codes: Value, [scales, zeros]: readonly Value[]): Value[] {
+  const sums = reduce(convert(codes, 'int32'), 'add', [0]);
+  return [scalar('float32', 0), sums, scales as Value, zeros ?? scalar('int32', 0)];
+}
+
+function byCodes(hidden: Value, weights: readonly Value[]): Value {
+  const [codes, scales, zeros] = weights as [Value, Value, Value?];
+  const [rows, scale, zeroCode] = dynamicQuantization(hidden);
+  const zero = convert(zeroCode, 'int32');
+  const sums = integerDense(rows, zero, codes);
+  const totals = reduceInPlace(subtract(convert(rows, 'int32'), zero), 'add', [1]);
+  const centered = zeros ? subtract(sums, multiply(totals, broadcast(zeros, sums.shape))) : sums;
+  return multiply(convert(centered, 'float32'), broadcast(multiply(scale, scales), sums.shape));
 }
 
 /** A GRU's weights as those of its two gates, and those of its candidate. */

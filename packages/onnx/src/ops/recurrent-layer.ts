@@ -24,6 +24,7 @@ import {
   sizeOf,
   slice,
   transpose,
+  recurrence as usualCells,
   type Value,
 } from '@tensorport/graph/ir';
 import { gatingsOf } from './cells.js';
@@ -61,8 +62,10 @@ interface Prepared {
   readonly others: readonly Value[];
   /** The product of all inputs with `[size, gates × hidden]`, if that is no `dot`. */
   readonly project?: (x: Value, weights: Value) => Value;
-  /** The same loop as one node, if there is one for it. */
-  readonly whole?: ((rows: Value, initial: Value) => Value) | false;
+  /** The same loop as graph's `recurrence` takes it, if it does. */
+  readonly whole?:
+    | { readonly cell: 'lstm' | 'gru'; readonly others: readonly [Value, ...Value[]] }
+    | false;
 }
 
 /** The make-up of an LSTM's cell. */
@@ -93,9 +96,10 @@ export function recur(call: Call<3>, cell: Cell): Value[] {
   const backward = way === 'bidirectional' ? [false, true] : [way === 'reverse'];
   const isBatchFirst = attributes.flag('layout');
   const layer = layerOf(call, cell, backward.length, isBatchFirst);
-  const runs = gatingsOf(attributes, cell.activations, backward.length).map((gating, at) =>
-    runDirection(layer, cell, gating, at, backward[at] as boolean),
+  const loops = gatingsOf(attributes, cell.activations, backward.length).map((gating, at) =>
+    cell.prepare(directionOf(layer, gating, at)),
   );
+  const runs = runDirections(layer, loops, backward);
 
   const hidden = sizeOf(layer.recurrence, 2);
   const y = stack(
@@ -160,41 +164,53 @@ function activeSteps(lengths: Value, x: Value, label: string): Value {
   return less(iota(lengths.dtype, shape, 0), broadcast(checked, shape, [1]));
 }
 
-/** The state at each time, which is 0 past a sequence's end, and the last state. */
-function runDirection(
+/** For each direction the state at each time, which is 0 past a sequence's end, and the last state. */
+function runDirections(
   layer: Layer,
-  cell: Cell,
-  gating: Direction['gating'],
-  at: number,
-  isBackward: boolean,
-): [states: Value, last: Value] {
+  loops: readonly Prepared[],
+  backward: readonly boolean[],
+): [states: Value, last: Value][] {
   const { x, isActive } = layer;
-  const [biases, initial] = [rowOf(layer.biases, at), rowOf(layer.initial, at)];
+  if (dims.equal(sizeOf(x, 0), 0)) {
+    const initials = loops.map((_, at) => rowOf(layer.initial, at));
+    return initials.map((initial) => [broadcast(initial, [0, ...initial.shape]), initial]);
+  }
+  const inOrder = (steps: Value, at: number): Value => (backward[at] ? reversed(steps) : steps);
+  const sweeps = loops.map(({ project = dot, bias, ...loop }, at) => {
+    const sums = add(project(x, transpose(rowOf(layer.weights, at), [1, 0])), bias);
+    const rows = isActive ? concat([sums, convert(isActive, x.dtype)], 2) : sums;
+    return { ...loop, rows: inOrder(rows, at), initial: rowOf(layer.initial, at) };
+  });
+  const usual = sweeps.flatMap(({ rows, initial, whole }) =>
+    whole && !isActive
+      ? { cell: whole.cell, sweep: [rows, initial, ...whole.others] as const }
+      : [],
+  );
+  const all =
+    usual[0] && usual.length === sweeps.length
+      ? usualCells(
+          usual[0].cell,
+          usual.map(({ sweep }) => sweep),
+        )
+      : sweeps.map(({ rows, initial, others, step }) =>
+          scan(rows, initial, others, isActive ? whileActive(step) : step),
+        );
+  return all.map((states, at) => [
+    isActive ? select(isActive, inOrder(states, at), 0) : inOrder(states, at),
+    rowOf(states, dims.subtract(sizeOf(x, 0), 1)),
+  ]);
+}
+
+function directionOf(layer: Layer, gating: Direction['gating'], at: number): Direction {
+  const biases = rowOf(layer.biases, at);
   const width = sizeOf(layer.weights, 1);
-  const {
-    bias,
-    step,
-    others,
-    whole,
-    project = dot,
-  } = cell.prepare({
+  return {
     at,
     gating,
     recurrence: transpose(rowOf(layer.recurrence, at), [1, 0]),
     biases: [narrow(biases, 0, 0, width), narrow(biases, 0, width, width)],
     peepholes: layer.peepholes && rowOf(layer.peepholes, at),
-  });
-  if (dims.equal(sizeOf(x, 0), 0)) return [broadcast(initial, [0, ...initial.shape]), initial];
-
-  const sums = add(project(x, transpose(rowOf(layer.weights, at), [1, 0])), bias);
-  const rows = isActive ? concat([sums, convert(isActive, x.dtype)], 2) : sums;
-  const inOrder = (steps: Value): Value => (isBackward ? reversed(steps) : steps);
-  const states =
-    whole && !isActive
-      ? whole(inOrder(rows), initial)
-      : scan(inOrder(rows), initial, others, isActive ? whileActive(step) : step);
-  const last = rowOf(states, dims.subtract(sizeOf(x, 0), 1));
-  return [isActive ? select(isActive, inOrder(states), 0) : inOrder(states), last];
+  };
 }
 
 /** Keeps the state as it is where a row ends in 0. Going backward, those steps come first. */

@@ -7,7 +7,6 @@ import {
   narrow,
   plainStep,
   sizeOf,
-  recurrence as usualCell,
   withZeros,
 } from '@tensorport/graph/ir';
 import { operator } from './operator.js';
@@ -40,10 +39,7 @@ export const GRU = operator([3, 6], (call) =>
         bias: add(input, withZeros(ofGates, 0, 0, hidden)),
         step: gruStep(gating, resetsLast),
         others: [...gruWeights(recurrence), ofCandidate],
-        whole:
-          gating.isUsual &&
-          resetsLast &&
-          ((rows, initial) => usualCell('gru', rows, initial, [recurrence, ofCandidate])),
+        whole: gating.isUsual && resetsLast && { cell: 'gru', others: [recurrence, ofCandidate] },
       };
     },
   }),
@@ -59,7 +55,7 @@ export const LSTM = operator([3, 8], (call) =>
         bias: add(...biases),
         step: lstmStep(gating, isCoupled),
         others: peepholes ? [recurrence, peepholes] : [recurrence],
-        whole: isUsual && ((rows, initial) => usualCell('lstm', rows, initial, [recurrence])),
+        whole: isUsual && { cell: 'lstm', others: [recurrence] },
       };
     },
   }),

@@ -7,6 +7,7 @@ import {
   multiply,
   scalar,
   sizeOf,
+  subtract,
   transpose,
   type Value,
 } from '@tensorport/graph/ir';
@@ -47,10 +48,13 @@ export const DynamicQuantizeLSTM = operator([3, 12], (call) => {
         const { length: count } = own;
         const recall = (hidden: Value, given: readonly Value[]): Value =>
           product(hidden, given.slice(0, count) as unknown as Weights, r.isFixed);
+        const isCoupled = call.attributes.flag('input_forget');
+        const isUsual = gating.isUsual && !isCoupled && !direction.peepholes && r.isFixed;
         return {
+          whole: isUsual && { cell: 'lstm', others: signed(own) },
           bias: add(...direction.biases),
           project: (rows, codes) => product(rows, [codes, ...ofInputs(at)], w.isFixed),
-          step: lstmStep(gating, call.attributes.flag('input_forget'), { count, multiply: recall }),
+          step: lstmStep(gating, isCoupled, { count, multiply: recall }),
           others: [...own, direction.peepholes].filter((value) => value !== undefined),
         };
       },
@@ -71,6 +75,12 @@ function mappings(
   checkShape(`${name}_scale`, scale, scale.shape.length < 2 ? each.slice(0, 1) : each);
   checkShape(`${name}_zero_point`, zero, zero.shape.length < 2 ? each.slice(0, 1) : each);
   return (at) => (isMiddle(zero) ? [rowOf(scale, at)] : [rowOf(scale, at), rowOf(zero, at)]);
+}
+
+/** The same weights as int8, with a zero point in int32. */
+function signed([codes, scale, zero]: Weights): [Value, ...Value[]] {
+  const moved = (x: Value): Value => subtract(convert(x, 'int32'), middleCode(codes));
+  return [convert(moved(codes), 'int8'), scale, ...(zero ? [moved(zero)] : [])];
 }
 
 /** In the body of a `scan` no value counts as fixed, so the caller says whether the weights are. */
