@@ -225,6 +225,8 @@ export interface DenseKernel extends Kernel {
   readonly adds?: boolean;
   /** The most taps of a window for which it takes `before`, in place of an `x` padded with zeros. */
   readonly mostPaddedTaps?: number;
+  /** The most stages of its attribute `tail`: elementwise steps that follow the activation. */
+  readonly mostStages?: number;
 }
 
 /**
@@ -243,7 +245,11 @@ export interface Kernels {
   /** This and those after it are for programs of steps. The manual of `@tensorport/cpu` has them. */
   readonly softmax?: Kernel;
   /** A convolution with a group for each channel, with its bias and its activation. */
-  readonly depthwise?: Kernel & Pick<DenseKernel, 'activations' | 'mostPaddedTaps'>;
+  readonly depthwise?: Kernel & Pick<DenseKernel, 'activations' | 'mostPaddedTaps' | 'mostStages'>;
+  /** The same with any number of groups. */
+  readonly grouped?: Kernel & Pick<DenseKernel, 'activations' | 'mostPaddedTaps' | 'mostStages'>;
+  /** The greatest or the sum of each window of an image, with no padded copy. */
+  readonly pooling?: Kernel;
   /** Group or instance normalization, with the channels on any axis. */
   readonly groupNormalization?: Kernel;
   /** Float32 as uint8 codes, with the scale and the zero point that cover it. */

@@ -8,6 +8,9 @@ const ACTIVATIONS = Object.freeze({ ...CLAMPS, gelu: 2 });
 /** `Sliding::kMostPaddedTaps` there. */
 const mostPaddedTaps = 64;
 
+/** `Tail::kMostStages` there. */
+const mostStages = 12;
+
 /** Those that have no layout to describe. */
 const PLAIN_TARGETS = [
   'attention',
@@ -34,11 +37,23 @@ const PLAIN_TARGETS = [
 export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
   const dense = Object.entries(addon.denseLayouts(client)).map(([target, layout]) => [
     target,
-    Object.freeze({ target, ...layout, activations: ACTIVATIONS, adds: true, mostPaddedTaps }),
+    Object.freeze({
+      target,
+      ...layout,
+      activations: ACTIVATIONS,
+      adds: true,
+      mostPaddedTaps,
+      mostStages,
+    }),
   ]);
   return Object.freeze({
     ...Object.fromEntries(dense),
-    depthwise: Object.freeze({ target: 'depthwise', activations: CLAMPS, mostPaddedTaps }),
+    depthwise: Object.freeze({
+      target: 'depthwise',
+      activations: CLAMPS,
+      mostPaddedTaps,
+      mostStages,
+    }),
     ...Object.fromEntries(PLAIN_TARGETS.map((target) => [target, Object.freeze({ target })])),
   });
 }

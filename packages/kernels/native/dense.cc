@@ -11,6 +11,7 @@
 #include "tensorport/kernels/grid.h"
 #include "tensorport/kernels/product.h"
 #include "tensorport/kernels/sliding.h"
+#include "tensorport/kernels/winograd.h"
 
 namespace tensorport::kernels {
 namespace {
@@ -90,6 +91,24 @@ Finish finishOf(const DenseCall& call) {
           .activation = call.activation};
 }
 
+Filtering filteringOf(const DenseRoutine& routine, const DenseCall& call) {
+  return {.sliding = slidingOf(call),
+          .groupCount = 1,
+          .columnCount = call.result.shape.back(),
+          .weights = call.weights.as<float>(),
+          .stepStride = routine.panelWidth,
+          .panelStride = call.weights.shape[1] * routine.panelWidth,
+          .finish = finishOf(call),
+          .residual = call.residual ? call.residual->as<float>() : nullptr,
+          .result = call.result.as<float>(),
+          .tail = call.tail};
+}
+
+const WinogradScheme* schemeOf(const DenseRoutine& routine, const DenseCall& call) {
+  const bool slides = call.schemes && call.sizes.back() > 1;
+  return slides ? chooseScheme(*call.schemes, filteringOf(routine, call)) : nullptr;
+}
+
 /// Fills all but where the rows lie.
 void describeRows(const DenseCall& call, Rows& rows) {
   rows.x = call.x.as<std::byte>();
@@ -97,6 +116,7 @@ void describeRows(const DenseCall& call, Rows& rows) {
   rows.residual = call.residual ? call.residual->as<std::byte>() : nullptr;
   rows.zeros = call.rowZeros.as<int32_t>();
   rows.scales = call.rowScales.as<float>();
+  rows.tail = call.tail;
 }
 
 void describeAllRows(const DenseCall& call, Rows& rows) {
@@ -157,6 +177,10 @@ void multiplyAs(const DenseRoutine& routine, const DenseCall& call, std::span<co
 }
 
 void multiplyAlone(const DenseRoutine& routine, const DenseCall& call, Threads& threads) {
+  const WinogradScheme* scheme = schemeOf(routine, call);
+  if (scheme != nullptr && filter(*scheme, filteringOf(routine, call), threads, call.scratch)) {
+    return;
+  }
   Rows rows;
   std::vector<Rows::Choice> choices;
   if (call.valid) {
@@ -172,8 +196,9 @@ void multiplyAlone(const DenseRoutine& routine, const DenseCall& call, Threads& 
 }
 
 bool canJoin(const DenseRoutine& routine, const DenseCall& a, const DenseCall& b) {
-  const auto isWhole = [](const DenseCall& call) {
-    return !call.valid && call.before.empty() && call.result.count() > 0;
+  const auto isWhole = [&](const DenseCall& call) {
+    return !call.valid && call.before.empty() && call.result.count() > 0 &&
+           schemeOf(routine, call) == nullptr;
   };
   return isWhole(a) && isWhole(b) && a.weights.data == b.weights.data &&
          a.result.shape.back() == b.result.shape.back() && finishOf(a) == finishOf(b) &&
@@ -203,7 +228,10 @@ void check(const DenseRoutine& routine, const DenseCall& call) {
 }
 
 int64_t scratchBytesFor(const DenseRoutine& routine, const DenseCall& call, int64_t threadCount) {
-  return scratchBytesFor(routine, call.weights.shape[1], threadCount, !call.before.empty());
+  const WinogradScheme* scheme = schemeOf(routine, call);
+  return std::max(
+      scratchBytesFor(routine, call.weights.shape[1], threadCount, !call.before.empty()),
+      scheme != nullptr ? scratchBytesFor(*scheme, filteringOf(routine, call), threadCount) : 0);
 }
 
 void dense(const DenseRoutine& routine, std::span<const DenseCall> calls, Threads& threads) {

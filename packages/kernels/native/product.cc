@@ -135,6 +135,9 @@ class ProductPlan {
         computeBorder(slice, border, depth_.firstStepOf(depth), block.panels, after);
       }
     }
+    if (parts.end == depth_.count()) {
+      applyTails(block);
+    }
   }
 
  private:
@@ -210,6 +213,17 @@ class ProductPlan {
       routine_.computeSlice(slice);
       slice.weights = slice.nextWeights;
     }
+  }
+
+  void applyTails(const Block& block) const {
+    const int64_t first = block.panels.begin * routine_.panelWidth;
+    const int64_t end = std::min(block.panels.end * routine_.panelWidth, product_.columnCount);
+    forEachShare(product_, block.rows, [&](const Rows& rows, Range own) {
+      if (rows.tail != nullptr) {
+        rows.tail->apply(
+            {own.begin, own.size(), (block.entry * product_.columnCount) + first, end - first});
+      }
+    });
   }
 
   void listTaps(const DepthCut::Part& depth, int64_t* taps) const {

@@ -34,18 +34,26 @@ inline void listSome(const Product& product, const Rows& rows, int64_t entry, Ra
   }
 }
 
-/// Describes a range of the rows of one entry of the batch.
-inline void listRows(const Product& product, int64_t entry, Range range, Row* list) {
+/// Calls `visit(rows, own)` with the share that each `Rows` has in a range of all the rows.
+template <typename Visit>
+void forEachShare(const Product& product, Range range, const Visit& visit) {
   int64_t first = 0;
   for (const Rows& rows : product.rows) {
     const Range own = {std::max<int64_t>(range.begin - first, 0),
                        std::min(range.end - first, rows.count())};
     if (own.size() > 0) {
-      listSome(product, rows, entry, own, list);
-      list += own.size();
+      visit(rows, own);
     }
     first += rows.count();
   }
+}
+
+/// Describes a range of the rows of one entry of the batch.
+inline void listRows(const Product& product, int64_t entry, Range range, Row* list) {
+  forEachShare(product, range, [&](const Rows& rows, Range own) {
+    listSome(product, rows, entry, own, list);
+    list += own.size();
+  });
 }
 
 }  // namespace tensorport::kernels

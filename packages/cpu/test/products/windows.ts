@@ -76,3 +76,23 @@ export const CLAMPS = {
   relu: (x: number) => Math.max(x, 0),
   relu6: (x: number) => Math.min(Math.max(x, 0), 6),
 };
+
+const flatten = (shape: Shape, index: Shape) =>
+  shape.reduce((flat, size, axis) => flat * size + index[axis], 0);
+
+/** The same operand, with each element worked out once. */
+export function tabulated(x: Operand): Operand {
+  const elements = tabulate(x.shape, x.at);
+  return { ...x, at: (index) => elements[flatten(x.shape, index)] };
+}
+
+const results = new Map<string, number>();
+
+/** Keeps the values of the case with this name, for the other instruction sets. */
+export function remembered(name: string, at: (index: Shape) => number) {
+  return (index: Shape) => {
+    const key = `${name} ${index}`;
+    if (!results.has(key)) results.set(key, at(index));
+    return results.get(key) as number;
+  };
+}

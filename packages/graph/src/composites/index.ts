@@ -1,5 +1,6 @@
 export { type AttentionInputs, attention } from './attention.js';
 export { cacheUpdate } from './cache-update.js';
+export { tanhGelu } from './curves.js';
 export { foldableAffine, integerDense } from './dense.js';
 export { dynamicQuantization } from './dynamic-quantization.js';
 export { type Experts, expertProduct } from './expert-product.js';

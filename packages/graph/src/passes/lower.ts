@@ -1,6 +1,7 @@
 import { blocking, type Steps } from '@tensorport/core/backend';
 import { matchAttention } from '../composites/attention.js';
 import type { Support } from '../composites/composite.js';
+import { matchCurve } from '../composites/curves.js';
 import { matchDense } from '../composites/dense.js';
 import { matchCodes, quantizeFirst } from '../composites/dynamic-quantization.js';
 import { matchGelu } from '../composites/gelu.js';
@@ -11,6 +12,7 @@ import { matchSoftmax } from '../composites/softmax.js';
 import { type Check, is, make, type Value } from '../ir/value.js';
 import { ancestry, type Rule, rewrite } from '../ir/walk.js';
 import { extendLayers } from './extend-layers.js';
+import { extendTails } from './extend-tails.js';
 import { hoistWeights } from './hoist-weights.js';
 import { mergeLayouts } from './merge-layouts.js';
 import { settleComposites } from './settle-composites.js';
@@ -41,6 +43,8 @@ export function* lower(traced: readonly Value[], support: Support): Steps<Lowere
 function rulesFor(support: Support): Rule[] {
   const settle = settleComposites(support);
   const extend = extendLayers(support.kernels);
+  const extendTail = extendTails(support.kernels);
+  const curve = support.kernels.dense?.mostStages ? matchCurve : () => undefined;
   const quantize = quantizeFirst();
   // An attention merges its scales, so one that no kernel would take is computed as it is written.
   const attention = support.kernels.attention ? matchAttention : () => undefined;
@@ -57,9 +61,10 @@ function rulesFor(support: Support): Rule[] {
       matchDense(value, support.kernels) ??
       (support.kernels.paddedConcat && matchPadding(value, isSoleUse)) ??
       matchCodes(value, support.kernels) ??
+      curve(value) ??
       extend(value, isSoleUse),
     (value, isSoleUse) => {
-      const settled = settle(value, isSoleUse) ?? value;
+      const settled = extendTail(value, isSoleUse) ?? settle(value, isSoleUse) ?? value;
       return is(settled, 'scan') ? blocking(lowerScan(settled, support)) : settled;
     },
   ];

@@ -19,10 +19,7 @@ class Activator {
 
   [[nodiscard]] HWY_INLINE bool onlyClamps() const { return !isGelu_; }
 
-  /// NaN fails both comparisons, and so passes through.
-  [[nodiscard]] HWY_INLINE Floats clamp(Floats x) const {
-    return hn::IfThenElse(x < low_, low_, hn::IfThenElse(x > high_, high_, x));
-  }
+  [[nodiscard]] HWY_INLINE Floats clamp(Floats x) const { return clamped(x, low_, high_); }
 
   HWY_INLINE Floats operator()(Floats x) const { return isGelu_ ? gelu(x) : clamp(x); }
 

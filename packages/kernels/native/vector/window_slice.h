@@ -39,10 +39,7 @@ struct RunningProduct : Sum {
 struct Least : Sum {
   static constexpr float kStart = std::numeric_limits<float>::infinity();
 
-  /// Where neither is less, it has the bits of both, and so is NaN or -0 if either is.
-  static HWY_INLINE Floats combine(Floats a, Floats b, Floats /*weights*/) {
-    return hn::Or(hn::IfThenElse(a < b, a, b), hn::IfThenElse(b < a, b, a));
-  }
+  static HWY_INLINE Floats combine(Floats a, Floats b, Floats /*weights*/) { return least(a, b); }
 };
 
 /// Its state is the least of the negated elements.

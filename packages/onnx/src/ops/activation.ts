@@ -20,6 +20,7 @@ import {
   sizeOf,
   softmax,
   subtract,
+  tanhGelu,
   type Value,
   widened,
 } from '@tensorport/graph/ir';
@@ -28,7 +29,6 @@ import type { Attributes } from './attributes.js';
 import { positionOf } from './extreme.js';
 import { type Operator, operator } from './operator.js';
 import { softplus } from './softplus.js';
-import { tanhGelu } from './tanh-gelu.js';
 
 export const Relu = operator(1, ({ inputs: [x] }) => maximum(x, 0));
 export const Sigmoid = curve((x) => elementwise('logistic', x));

@@ -9,6 +9,7 @@
 #include "steps/products/movement.h"
 #include "steps/products/operands.h"
 #include "steps/products/product_routine.h"
+#include "steps/products/tail.h"
 #include "steps/products/widening.h"
 #include "steps/step.h"
 #include "tensorport/kernels/product.h"
@@ -56,7 +57,8 @@ class Convolution {
   }
 
   /// Only a depthwise convolution of float32 takes a finish.
-  void run(const Call& call, int64_t groups, const kernels::Finish* finish = nullptr) const {
+  void run(const Call& call, int64_t groups, const kernels::Finish* finish = nullptr,
+           const kernels::Tail* tail = nullptr) const {
     const View& x = call.operand(0);
     const View& weights = call.operand(1);
     const int64_t width = widthOf(x.dtype);
@@ -65,8 +67,10 @@ class Convolution {
     const Dims sizes = sizesOf(weights);
     const Dims before = beforeIn(call);
     const kernels::Sliding sliding = movement_.over(x, sizes, call.result(), before);
-    kernels::Rows rows = {
-        .x = x.data + sliding.origin(), .result = call.result().data, .places = sliding.windows()};
+    kernels::Rows rows = {.x = x.data + sliding.origin(),
+                          .result = call.result().data,
+                          .places = sliding.windows(),
+                          .tail = tail};
     kernels::Product product = {
         .rows = {&rows, 1},
         .window = {.taps = sliding.taps(), .runLength = channels, .stepBytes = width},
@@ -147,8 +151,9 @@ class Depthwise final : public Step {
  public:
   explicit Depthwise(const Definition& definition)
       : convolution_(definition, paddingOf(definition.attributes)),
-        activation_(activationOf(definition.attributes["activation"])) {
-    definition.requireCounts(3, 1);
+        activation_(activationOf(definition.attributes["activation"])),
+        tail_(definition) {
+    definition.requireCounts(3 + tail_.operandCount(), 1);
     require(activation_ != kernels::Activation::kGelu, "its activation cannot be 2 (gelu)");
     for (const DType dtype : definition.operands) {
       require(dtype == DType::kFloat32, "its operands must be float32");
@@ -162,17 +167,20 @@ class Depthwise final : public Step {
     require(Convolution::isDepthwise(DType::kFloat32, planning.operand(1), bias.count()),
             "it must have a filter and a bias for each channel");
     planning.makeDense(2);
+    tail_.plan(planning);
   }
 
   void run(const Call& call) const override {
     const View& bias = call.operand(2);
     const kernels::Finish finish = {.bias = bias.as<float>(), .activation = activation_};
-    convolution_.run(call, bias.count(), &finish);
+    kernels::Tail tail;
+    convolution_.run(call, bias.count(), &finish, tail_.describe(call, tail));
   }
 
  private:
   Convolution convolution_;
   kernels::Activation activation_;
+  LayerTail tail_;
 };
 
 const Registration kConv("conv", makeStep<Conv>);

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "steps/products/movement.h"
 #include "steps/products/operands.h"
+#include "steps/products/tail.h"
 #include "steps/step.h"
 #include "tensorport/kernels/routines.h"
 
@@ -20,14 +22,17 @@ class Dense final : public Step {
  public:
   Dense(const Definition& definition, DenseFormat format)
       : routine_(kernels::denseRoutineOf(definition.instructionSet, format)),
+        schemes_(format == DenseFormat::kFloat32 ? std::optional(definition.instructionSet)
+                                                 : std::nullopt),
         isInteger_(format == DenseFormat::kInt8),
         adds_(definition.attributes.has("residual") && definition.attributes["residual"].boolean()),
         activation_(activationOf(definition.attributes["activation"])),
         sizes_(positivesOf(definition.attributes["sizes"])),
         strides_(positivesOf(definition.attributes["strides"])),
         dilations_(positivesOf(definition.attributes["dilations"])),
-        before_(paddingOf(definition.attributes)) {
-    definition.requireCounts((isInteger_ ? 7 : 3) + (adds_ ? 1 : 0), 1);
+        before_(paddingOf(definition.attributes)),
+        tail_(definition) {
+    definition.requireCounts(placeOfResidual() + (adds_ ? 1 : 0) + tail_.operandCount(), 1);
   }
 
   void plan(Planning& planning) const override {
@@ -45,13 +50,15 @@ class Dense final : public Step {
         static_cast<double>(planning.result().count()) *
         static_cast<double>(weights.shape[1] * (weights.rank() > 3 ? weights.shape[3] : 1)));
     planning.stateWork((static_cast<double>(planning.result().count()) * steps * routine_.cost) +
-                       static_cast<double>(weights.byteLength()));
+                       static_cast<double>(weights.byteLength()) + tail_.plan(planning));
   }
 
   void run(const Call& call) const override {
     const Dims before = call.sizes[before_];
     kernels::DenseCall one = callOf(call, before);
+    kernels::Tail tail;
     one.scratch = call.scratch;
+    one.tail = tail_.describe(call, tail);
     kernels::dense(routine_, {&one, 1}, call.threads);
   }
 
@@ -64,8 +71,11 @@ class Dense final : public Step {
     }
     std::vector<kernels::DenseCall> all;
     all.reserve(calls.size());
-    for (const Call& call : calls) {
-      all.push_back(callOf(call, {}));
+    std::vector<kernels::Tail> tails(calls.size());
+    for (size_t at = 0; at < calls.size(); ++at) {
+      all.push_back(callOf(calls[at], {}));
+      all.back().scratch = calls[at].scratch;
+      all.back().tail = tail_.describe(calls[at], tails[at]);
     }
     if (!calls.empty()) {
       kernels::dense(routine_, all, calls.front().threads);
@@ -73,6 +83,8 @@ class Dense final : public Step {
   }
 
  private:
+  [[nodiscard]] size_t placeOfResidual() const { return isInteger_ ? 7 : 3; }
+
   [[nodiscard]] kernels::DenseCall callOf(const Values& values, kernels::Integers before) const {
     kernels::DenseCall call = {.x = arrayOf(values.operand(0)),
                                .weights = arrayOf(values.operand(1)),
@@ -82,7 +94,8 @@ class Dense final : public Step {
                                .sizes = sizes_,
                                .strides = strides_,
                                .dilations = dilations_,
-                               .before = before};
+                               .before = before,
+                               .schemes = schemes_};
     if (isInteger_) {
       call.columnSums = arrayOf(values.operand(3));
       call.columnScales = arrayOf(values.operand(4));
@@ -90,12 +103,13 @@ class Dense final : public Step {
       call.rowScales = arrayOf(values.operand(6));
     }
     if (adds_) {
-      call.residual = arrayOf(values.operands.back());
+      call.residual = arrayOf(values.operand(placeOfResidual()));
     }
     return call;
   }
 
   const kernels::DenseRoutine& routine_;
+  std::optional<kernels::InstructionSet> schemes_;
   bool isInteger_;
   bool adds_;
   kernels::Activation activation_;
@@ -103,6 +117,7 @@ class Dense final : public Step {
   Dims strides_;
   Dims dilations_;
   std::vector<Size> before_;
+  LayerTail tail_;
 };
 
 template <DenseFormat kFormat>

@@ -27,6 +27,41 @@ HWY_INLINE Floats decay(Floats x) {
                         hn::IfThenZeroElse(exponent < zeros(), x));
 }
 
+/// `a < b ? a : b`, which is one instruction on x86.
+HWY_INLINE Floats lesserOr(Floats a, Floats b) {
+  return HWY_ARCH_X86 ? hn::Min(a, b) : hn::IfThenElse(a < b, a, b);
+}
+
+/// `a > b ? a : b`.
+HWY_INLINE Floats greaterOr(Floats a, Floats b) {
+  return HWY_ARCH_X86 ? hn::Max(a, b) : hn::IfThenElse(a > b, a, b);
+}
+
+/// NaN fails both comparisons, and so passes through.
+HWY_INLINE Floats clamped(Floats x, Floats low, Floats high) {
+  return greaterOr(low, lesserOr(high, x));
+}
+
+/// Where neither is less, it has the bits of both, and so is NaN or -0 if either is.
+HWY_INLINE Floats least(Floats a, Floats b) { return hn::Or(lesserOr(a, b), lesserOr(b, a)); }
+
+HWY_INLINE Floats greatest(Floats a, Floats b) { return hn::Neg(least(hn::Neg(a), hn::Neg(b))); }
+
+/// `x * logistic(gate * slope)`, whose second factor is 0 where it would be subnormal. It is any
+/// number for a gate that is NaN, unless x is NaN too.
+HWY_INLINE Floats gated(Floats x, Floats gate, float slope = 1) {
+  constexpr float kLog2E = 1.44269504F;
+  // 2^128 comes out as infinity.
+  const Floats exponent = clamped(gate * splat(-kLog2E * slope), splat(-125.0F), splat(128.0F));
+  return x / (splat(1.0F) + powerOfTwo(exponent));
+}
+
+/// x (1 + tanh(√(2/π) (x + 0.044715 x³))) / 2
+HWY_INLINE Floats tanhGelu(Floats x) {
+  constexpr float kRootOfEightOverPi = 1.59576912F;
+  return gated(x, x * polynomial(x * x, 1.0F, 0.044715F), kRootOfEightOverPi);
+}
+
 /// max(x, 0). NaN fails the comparison, and so passes through.
 HWY_INLINE Floats relu(Floats x) { return hn::IfThenZeroElse(x < zeros(), x); }
 

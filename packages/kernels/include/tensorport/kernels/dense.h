@@ -6,7 +6,9 @@
 #include <span>
 
 #include "tensorport/kernels/array.h"
+#include "tensorport/kernels/instruction_set.h"
 #include "tensorport/kernels/slice.h"
+#include "tensorport/kernels/tail.h"
 #include "tensorport/kernels/threads.h"
 
 namespace tensorport::kernels {
@@ -30,6 +32,9 @@ struct DenseCall {
   Integers dilations;
   Integers before;               ///< As in `Sliding`. It must be empty if there is `valid`.
   std::span<std::byte> scratch;  ///< Aligned to 64 bytes. No check reads it.
+  const Tail* tail = nullptr;  ///< It follows the activation. It must be null if there is `valid`.
+  /// For float32 weights and no `valid`: lets a convolution take this set's Winograd schemes.
+  std::optional<InstructionSet> schemes;
 };
 
 /// Throws `std::invalid_argument` for operands that do not fit.

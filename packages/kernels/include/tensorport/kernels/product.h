@@ -7,6 +7,7 @@
 #include "tensorport/kernels/grid.h"
 #include "tensorport/kernels/slice.h"
 #include "tensorport/kernels/sliding.h"
+#include "tensorport/kernels/tail.h"
 #include "tensorport/kernels/threads.h"
 
 // Dense layers, matrix products, convolutions and pooling are all cut into tasks here. Offsets and
@@ -32,6 +33,8 @@ struct Rows {
   /// One for each row of an integer product, and otherwise null.
   const int32_t* zeros = nullptr;
   const float* scales = nullptr;
+  /// Null if there are `choices`. The entries of a batch then lie side by side in each row.
+  const Tail* tail = nullptr;
 
   [[nodiscard]] int64_t count() const {
     return choices.empty() ? places.count() : std::ssize(choices);

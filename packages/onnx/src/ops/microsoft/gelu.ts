@@ -1,8 +1,15 @@
 import { invalid } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
-import { elementwise, gelu, multiply, narrow, sizeOf, widened } from '@tensorport/graph/ir';
+import {
+  elementwise,
+  gelu,
+  multiply,
+  narrow,
+  sizeOf,
+  tanhGelu,
+  widened,
+} from '@tensorport/graph/ir';
 import { operator } from '../operator.js';
-import { tanhGelu } from '../tanh-gelu.js';
 import { withBias } from './features.js';
 
 export const Gelu = operator(1, ({ inputs: [x] }) => widened(x, gelu));

@@ -17,6 +17,7 @@ import {
   reshape,
   sizeOf,
   slice,
+  tanhGelu,
   unpack,
   type Value,
 } from '@tensorport/graph/ir';
@@ -25,7 +26,6 @@ import { checkFloats, checkRank, checkShape, requiredIn } from '../../expectatio
 import { operator } from '../../operator.js';
 import { clamp } from '../../rounding.js';
 import { silu } from '../../silu.js';
-import { tanhGelu } from '../../tanh-gelu.js';
 import { blockSizeIn } from '../bit-fields.js';
 import { type Routes, routesBySoftmax, routesByWeights } from './routing.js';
 
