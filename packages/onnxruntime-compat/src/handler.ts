@@ -14,7 +14,12 @@ export interface SessionRequest {
   readonly options: InferenceSession.SessionOptions;
 }
 
-export async function openHandler(request: SessionRequest): Promise<InferenceSessionHandler> {
+export interface Handler extends InferenceSessionHandler {
+  /** Whether an output is a sequence, a map or an optional. */
+  readonly givesOtherValues: boolean;
+}
+
+export async function openHandler(request: SessionRequest): Promise<Handler> {
   const { globals, TensorClass, source, providers, options } = request;
   const realm = new Realm(globals, TensorClass);
   try {
@@ -24,7 +29,7 @@ export async function openHandler(request: SessionRequest): Promise<InferenceSes
   }
 }
 
-function handlerOf(session: Session, realm: Realm): InferenceSessionHandler {
+function handlerOf(session: Session, realm: Realm): Handler {
   const fail = (cause: unknown): never => {
     throw errorIn(realm, cause);
   };
@@ -32,6 +37,7 @@ function handlerOf(session: Session, realm: Realm): InferenceSessionHandler {
   let outputMetadata: InferenceSessionHandler['outputMetadata'] | undefined;
   return {
     ...realm.copyOf({ inputNames, outputNames, inputMetadata }),
+    givesOtherValues: session.outputMetadata.some(({ isTensor }) => !isTensor),
     // Few programs ask, so no other pays for the inference.
     get outputMetadata() {
       outputMetadata ??= realm.copyOf(session.inferOutputMetadata());

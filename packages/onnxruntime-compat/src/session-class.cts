@@ -7,6 +7,7 @@ import {
   type Tensor as CommonTensor,
   registerBackend,
 } from 'onnxruntime-common';
+import { carryOtherValues } from './carried-values.cjs';
 import { listSupportedBackends } from './provider-names.cjs';
 import { loadRuntime } from './runtime.cjs';
 import { Tensor } from './tensor-class.cjs';
@@ -37,7 +38,8 @@ const backend: Backend = {
 };
 for (const name of NAMES) registerBackend(PREFIX + name, backend, UNLISTED);
 
-const createCommon: Create = Reflect.get(CommonSession.create, ORIGINAL) ?? CommonSession.create;
+const original: Create = Reflect.get(CommonSession.create, ORIGINAL) ?? CommonSession.create;
+const createCommon: Create = (...args) => original(...args).then(carryOtherValues);
 
 /**
  * A program may also take the class from onnxruntime-common. Only its `create` claims the plain names, and
@@ -47,7 +49,7 @@ function claimAndCreate(...args: unknown[]): Promise<CommonSession> {
   for (const name of NAMES) registerBackend(name, backend, SECOND);
   return createCommon(...args);
 }
-CommonSession.create = Object.assign(claimAndCreate, { [ORIGINAL]: createCommon });
+CommonSession.create = Object.assign(claimAndCreate, { [ORIGINAL]: original });
 
 /** onnxruntime-common's class, with a `create` that always leads to tensorport. */
 export function InferenceSession(): void {}
