@@ -77,14 +77,12 @@ describe('with many entries', () => {
     await store(cache, 1, 100);
     const script = `
       import fs from 'node:fs/promises';
-      import { syncBuiltinESMExports } from 'node:module';
-      import { cachedBytes } from '@tensorport/core/backend';
       const calls = { stat: 0, readdir: 0 };
       for (const name in calls) {
         const real = fs[name];
         fs[name] = (...args) => (calls[name]++, real(...args));
       }
-      syncBuiltinESMExports();
+      const { cachedBytes } = await import('@tensorport/core/backend');
       await (await cachedBytes('tool', 'source', {})).write(Uint8Array.of(1));
       process.on('exit', () => console.log(JSON.stringify(calls)));`;
     const env = { TENSORPORT_COMPILE_CACHE: cache.folder };

@@ -8,7 +8,7 @@ import { inferences } from './inferred-outputs.js';
 import { withTruePhases } from './ops/phase.js';
 import { withOutputTypes } from './ops/result-types.js';
 import { withStreams } from './ops/streams.js';
-import { checkNode, missingOperators, splitNodes } from './ops/table.js';
+import { allOperators, checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { withForms } from './ops/text/forms.js';
 import { withLastConstants } from './read/constants.js';
 import { inlineFunctions } from './read/functions.js';
@@ -31,7 +31,7 @@ export async function openGraph(
 ): Promise<AnyModel> {
   const isHandedOver = client.formats.includes('onnx');
   const declared = options?.looseScalars ? withLooseScalars(contents) : contents;
-  const { graph, signature } = await paced(prepare(declared, isHandedOver), options?.signal).catch(
+  const { graph, signature } = await prepare(declared, isHandedOver, options?.signal).catch(
     (error: unknown) => {
       options?.signal?.throwIfAborted();
       throw within(file.name, error);
@@ -57,18 +57,31 @@ interface ReadModel {
   readonly files: SourceFiles | undefined;
 }
 
-function* prepare(
+async function prepare(
   file: ModelFile,
   isHandedOver: boolean,
-): Steps<{ graph: Graph; signature: Signature }> {
-  const graph = isHandedOver ? withoutOverrides(file.graph) : yield* arrange(file);
+  signal: AbortSignal | undefined,
+): Promise<{ graph: Graph; signature: Signature }> {
+  const graph = isHandedOver
+    ? withoutOverrides(file.graph)
+    : await paced(arrange(await supportedGraph(file, signal), file), signal);
   return { graph, signature: new Signature(graph, file.texts) };
 }
 
-/** The graph as the tracer takes it: checked, in order, in one scope, and with no functions. */
-function* arrange(file: ModelFile): Steps<Graph> {
-  const whole = yield* inlineFunctions(file.graph, file.functions);
-  checkSupported([...[...(yield* missingOperators(whole))].sort(), ...file.unsupported]);
+/** The graph with no functions, once all of its operators are loaded. */
+async function supportedGraph(file: ModelFile, signal: AbortSignal | undefined): Promise<Graph> {
+  const whole = await paced(inlineFunctions(file.graph, file.functions), signal);
+  let missing = await paced(missingOperators(whole), signal);
+  if (missing.size > 0) {
+    await allOperators();
+    missing = await paced(missingOperators(whole), signal);
+  }
+  checkSupported([...[...missing].sort(), ...file.unsupported]);
+  return whole;
+}
+
+/** The graph as the tracer takes it: checked, in order, and in one scope. */
+function* arrange(whole: Graph, file: ModelFile): Steps<Graph> {
   yield* checkNodes(whole);
   const graph = yield* inOrder(yield* withLastConstants(whole));
   const names = yield* Names.of(graph);

@@ -2,8 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { runPython, whyPythonCannotRun } from '@tensorport/tooling';
 import { expect, test } from 'vitest';
-import { DOMAINS } from '../src/ops/table.js';
+import { allOperators } from '../src/ops/table.js';
 
+const DOMAINS = new Map([...(await allOperators())].sort(([a], [b]) => a.localeCompare(b)));
 const PAGE = fileURLToPath(new URL('../../../docs/operators.md', import.meta.url));
 const MARKER = '<!-- `pnpm operators` writes the rest from the operator table. -->\n';
 

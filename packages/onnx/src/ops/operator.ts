@@ -140,3 +140,6 @@ export function partOf(
 export function allOf(inputs: readonly (Value | undefined)[]): Value[] {
   return inputs.filter((input) => input !== undefined);
 }
+
+/** Some families of each domain. */
+export type Families = Readonly<Record<string, readonly Family[]>>;

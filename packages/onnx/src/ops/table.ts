@@ -1,16 +1,10 @@
-import { isTurnOver, type Steps } from '@tensorport/core/backend';
+import { importModule, isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote, tooMuch, within } from '@tensorport/graph';
 import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import { shareCounts } from './counts.js';
-import { STANDARD } from './families.js';
-import * as flexAttention from './flex-attention.js';
-import { MICROSOFT } from './microsoft/families.js';
-import { LANGUAGE } from './microsoft/language/families.js';
-import { QUANTIZED } from './microsoft/quantized/families.js';
-import { SEARCH } from './microsoft/search/families.js';
-import { ML } from './ml/families.js';
-import type { Family, Operator } from './operator.js';
+import { COMMON } from './families.js';
+import type { Families, Operator } from './operator.js';
 import { refusingPacked } from './packed.js';
 
 /** A later operator set may give an operator another meaning. */
@@ -20,21 +14,32 @@ const NEWEST_ML_OPSET = 5;
 /** No stage ends inside a node, and a compiler's time grows faster than its program. */
 const MAX_PORTS = 8192;
 
-/** docs/operators.md lists these. */
-export const DOMAINS: ReadonlyMap<string, ReadonlyMap<string, Operator>> = new Map([
-  ['', tableOf(STANDARD)],
-  ['ai.onnx.ml', tableOf(ML)],
-  ['ai.onnx.preview', tableOf([flexAttention])],
-  ['com.microsoft', tableOf([...MICROSOFT, ...LANGUAGE, ...QUANTIZED, ...SEARCH])],
-]);
+/** The operators that have been loaded, by domain and name. */
+const domains = new Map<string, Map<string, Operator>>();
+let isWhole = false;
 
-function tableOf(families: readonly Family[]): Map<string, Operator> {
-  const entries = families.flatMap((family) => Object.entries(family));
-  return new Map(entries.map(([name, operator]) => [name, refusingPacked(name, operator)]));
+function enter(families: Families): void {
+  for (const [domain, members] of Object.entries(families)) {
+    const table = domains.get(domain) ?? new Map();
+    domains.set(domain, table);
+    for (const [name, operator] of members.flatMap((family) => Object.entries(family))) {
+      table.set(name, refusingPacked(name, operator));
+    }
+  }
+}
+
+enter(COMMON);
+
+/** Loads every operator. docs/operators.md lists them. */
+export async function allOperators(): Promise<ReadonlyMap<string, ReadonlyMap<string, Operator>>> {
+  const { RARE } = await importModule('the rare operators', () => import('./rare-families.js'));
+  if (!isWhole) enter(RARE);
+  isWhole = true;
+  return domains;
 }
 
 export function operatorOf({ domain, operator, part }: Node): Operator | undefined {
-  const whole = DOMAINS.get(domain)?.get(operator);
+  const whole = domains.get(domain)?.get(operator);
   return part ? whole?.parts?.[part] : whole;
 }
 

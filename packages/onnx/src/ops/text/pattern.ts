@@ -18,7 +18,7 @@ export function patterns(
   }
   let compiled: RE2JS[] | undefined;
   return async () => {
-    const { RE2JS } = await importModule('re2js', () => import('re2js'));
+    const { RE2JS } = await importModule('re2js', () => import('./re2.js'));
     compiled ??= sources.map((source) => {
       try {
         return RE2JS.compile(source, longest ? RE2JS.LONGEST_MATCH : 0);

@@ -85,7 +85,7 @@ export const MurmurHash3: Operator = {
     if (DTYPES[x.dtype].bits < 32) throw badFile(`it cannot take ${x.dtype}`);
     return onHost([x], async ([given], texts) => {
       const keys = given as HostTensor;
-      const { default: murmur } = await importModule('murmurhash', () => import('murmurhash'));
+      const { murmur } = await importModule('murmurhash', () => import('./murmur.js'));
       const bytesAt = keyReader(keys, isText ? texts : undefined);
       return (function* (): Steps<HostTensor[]> {
         const { shape } = keys;

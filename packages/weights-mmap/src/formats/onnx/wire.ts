@@ -1,12 +1,14 @@
-// Protobuf's wire format. pbf decodes numbers and checks nothing, so this checks every length first.
+// Protobuf's wire format, with every length checked.
 
 import { TensorportError } from '@tensorport/core';
-import { PbfReader } from 'pbf';
 
 export const WIRE = { varint: 0, fixed64: 1, delimited: 2, fixed32: 5 } as const;
 
 /** How many fields or numbers are read between two pauses. */
 export const FIELDS_PER_STEP = 4096;
+
+/** A double holds every number of so many groups of seven bits. */
+const MOST_EXACT_BYTES = 7;
 
 /**
  * An integer, which is a bigint only where a number would round it.
@@ -15,27 +17,31 @@ export const FIELDS_PER_STEP = 4096;
 export type Integer = number | bigint;
 
 /** Steps through a file's fields, and makes no object for any. */
-export class Cursor extends PbfReader {
+export class Cursor {
+  pos = 0;
   /** Of the field that was passed last. Its value lies from `start` to `pos`. */
   field = 0;
   wire = 0;
   start = 0;
 
+  constructor(readonly buf: Uint8Array) {}
+
   /** Passes the field at `pos`, which must end by `limit`. */
   pass(limit: number): void {
-    const tag = Number(this.varint(limit));
-    this.field = Math.floor(tag / 8);
-    this.wire = tag % 8;
+    const tag = this.#size(limit);
+    const wire = tag % 8;
+    this.field = (tag - wire) / 8;
+    this.wire = wire;
     this.start = this.pos;
     if (this.field <= 0) throw noField(this.pos - 1);
-    if (this.wire === WIRE.varint) this.#passVarint(limit);
-    else if (this.wire === WIRE.fixed32) this.pos += 4;
-    else if (this.wire === WIRE.fixed64) this.pos += 8;
-    else if (this.wire === WIRE.delimited) {
-      const length = Number(this.varint(limit));
+    if (wire === WIRE.delimited) {
+      const length = this.#size(limit);
       this.start = this.pos;
       this.pos += length < 0 ? Number.POSITIVE_INFINITY : length;
-    } else throw noField(this.pos - 1);
+    } else if (wire === WIRE.varint) this.#passVarint(limit);
+    else if (wire === WIRE.fixed32) this.pos += 4;
+    else if (wire === WIRE.fixed64) this.pos += 8;
+    else throw noField(this.pos - 1);
     if (this.pos <= limit) return;
     throw malformed(
       `the field at byte ${this.start} needs ${this.pos - limit} more bytes than it has`,
@@ -44,12 +50,21 @@ export class Cursor extends PbfReader {
 
   /** Reads the number at `pos`, which must end by `limit`. */
   varint(limit: number): Integer {
-    const start = this.pos;
+    const { buf, pos: start } = this;
     this.#passVarint(limit);
-    if (this.pos === start + 1) return this.buf[start] as number;
-    this.pos = start;
-    const value = this.readVarint(true);
-    return Number.isSafeInteger(value) ? value : exactly(this.buf.subarray(start, this.pos));
+    if (this.pos - start > MOST_EXACT_BYTES) return exactly(buf.subarray(start, this.pos));
+    let value = 0;
+    for (let at = this.pos - 1; at >= start; at--)
+      value = value * 0x80 + ((buf[at] as number) & 0x7f);
+    return value;
+  }
+
+  /** A tag or a length, most of which take one byte. */
+  #size(limit: number): number {
+    const first = this.pos < limit ? (this.buf[this.pos] as number) : 0x80;
+    if (first >= 0x80) return Number(this.varint(limit));
+    this.pos++;
+    return first;
   }
 
   #passVarint(limit: number): void {
@@ -60,9 +75,16 @@ export class Cursor extends PbfReader {
   }
 }
 
-function exactly(varint: Uint8Array): bigint {
-  const bits = varint.reduceRight((value, byte) => (value << 7n) | BigInt(byte & 0x7f), 0n);
-  return BigInt.asIntN(64, bits);
+/** A number of up to 64 bits, in two's complement. */
+function exactly(varint: Uint8Array): Integer {
+  let low = 0;
+  let high = 0;
+  for (let at = varint.length - 1; at >= 0; at--) {
+    high = (high << 7) | (low >>> 25);
+    low = (low << 7) | ((varint[at] as number) & 0x7f);
+  }
+  const value = high * 2 ** 32 + (low >>> 0);
+  return Number.isSafeInteger(value) ? value : (BigInt(high) << 32n) + BigInt(low >>> 0);
 }
 
 function noField(position: number): TensorportError {

@@ -1,0 +1,80 @@
+/**
+ * Loads the scripts that the build makes of tensorport's own modules. Applications need none of it.
+ * @packageDocumentation
+ */
+
+import { codeIn, type Linker, type ModuleBody, pathsOf, wrap } from './script.js';
+
+// An `import` of one of Node's modules would also load all that it only offers on demand.
+const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
+const { createRequire } = process.getBuiltinModule('node:module');
+const { dirname, join } = process.getBuiltinModule('node:path');
+const { fileURLToPath, pathToFileURL } = process.getBuiltinModule('node:url');
+const { Script } = process.getBuiltinModule('node:vm');
+
+/** The exports of each module that has been loaded, by its path. */
+const loaded = new Map<string, object>();
+/** The path of the module that a specifier names from a folder. */
+const resolved = new Map<string, string>();
+
+/**
+ * The exports of the built module at `url`. Its script runs once, whoever asks for it.
+ * @public
+ */
+export function load(url: string): object {
+  return exportsOf(fileURLToPath(url));
+}
+
+function exportsOf(path: string): object {
+  const exports = loaded.get(path) ?? evaluate(path);
+  loaded.set(path, exports);
+  return exports;
+}
+
+function evaluate(path: string): object {
+  const { script, code } = pathsOf(path);
+  // A quick build makes no scripts.
+  if (!existsSync(script)) return createRequire(path)(path);
+  const body: ModuleBody = compiled(script, code) ?? createRequire(script)(script);
+  return body(linkerFor(path));
+}
+
+/** The script with the code that V8 made of it, if that is for this Node and this very text. */
+function compiled(script: string, code: string): ModuleBody | undefined {
+  // Node's own loader is the only one that applies source maps.
+  if (process.sourceMapsEnabled || !existsSync(code)) return undefined;
+  const source = readFileSync(script);
+  const cachedData = codeIn(readFileSync(code), source);
+  if (!cachedData) return undefined;
+  return new Script(wrap(source), { filename: script, cachedData }).runInThisContext()({});
+}
+
+function linkerFor(path: string): Linker {
+  const folder = dirname(path);
+  return {
+    get url() {
+      return pathToFileURL(path).href;
+    },
+    require: (specifier) =>
+      specifier.startsWith('node:')
+        ? (process.getBuiltinModule(specifier) as object)
+        : exportsOf(resolve(specifier, folder)),
+    async import(specifier) {
+      if (!specifier.startsWith('.')) return import(specifier);
+      const target = resolve(specifier, folder);
+      const isScript = existsSync(pathsOf(target).script);
+      return isScript ? exportsOf(target) : import(pathToFileURL(target).href);
+    },
+  };
+}
+
+function resolve(specifier: string, folder: string): string {
+  const key = `${specifier} ${folder}`;
+  const path =
+    resolved.get(key) ??
+    (specifier.startsWith('.')
+      ? join(folder, specifier)
+      : createRequire(join(folder, '/')).resolve(specifier));
+  resolved.set(key, path);
+  return path;
+}
