@@ -50,20 +50,23 @@ export interface Addon extends MemoryAddon<BufferHandle> {
     constants: TensorList,
   ): Promise<ProgramHandle>;
   /**
-   * Checks and plans a run. It writes the bytes of the new outputs, the bytes of the temporaries, 1
-   * if the run is too brief for a thread, and then for each output the input that it overwrites, or -1,
+   * Checks and plans a run. It writes the bytes of the new outputs, the bytes of the temporaries, 2
+   * if the run is too brief for a thread, 1 if it is likely to be, or else 0, and then for each output the input that it overwrites, or -1,
    * and its sizes.
    */
   measure(...request: [...Request, answer: Float64Array]): void;
   run(...request: [...Request, id: number]): Promise<Output[]>;
   runSync(...request: Request): Output[];
-  /** Does a run from a `Parcel`'s bytes, and writes its measures. False, with nothing done, unless it is brief. */
+  /**
+   * Does a run from a `Parcel`'s bytes, and writes its measures. With nothing done it gives false if the
+   * run is not brief now, and undefined if it never is.
+   */
   runParcel(
     client: ClientHandle,
     program: ProgramHandle,
     parcel: Uint8Array,
     answer: Float64Array,
-  ): boolean;
+  ): boolean | undefined;
   /** Has the run with this `id` reject as soon as its threads have left it. */
   abort(client: ClientHandle, id: number): void;
 

@@ -20,7 +20,8 @@ type Tensor = DriverOutput<BufferHandle>;
 type Planned = Omit<Tensor, 'allocation'>;
 
 /** Where each part of the addon's `measure` lies. */
-const AT = { outputBytes: 0, temporaryBytes: 1, isBrief: 2, outputs: 3 } as const;
+const AT = { outputBytes: 0, temporaryBytes: 1, brevity: 2, outputs: 3 } as const;
+const BREVITY = { none: 0, likely: 1, certain: 2 } as const;
 
 let lastRunId = 0;
 
@@ -42,6 +43,8 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
   readonly #timer: StepTimer;
   /** Of the request that was measured last. */
   readonly #measures: Float64Array;
+  /** The calls of `run` that have no outputs yet. */
+  #unfinished = 0;
 
   constructor(addon: Addon, client: ClientHandle, program: ProgramHandle, given: Description) {
     this.#addon = addon;
@@ -65,12 +68,27 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
   }
 
   async run(request: RunRequest<BufferHandle>): Promise<Tensor[]> {
-    const native = this.#measure(request);
+    let native = this.#measure(request);
     const planned = this.#plannedOutputs();
-    this.#timer.beforeRun();
-    const buffers = this.#measures[AT.isBrief]
-      ? this.#addon.runSync(...native)
-      : await this.#runOnPool(native, request.signal);
+    const brevity = this.#measures[AT.brevity];
+    let buffers: Output[];
+    this.#unfinished++;
+    try {
+      if (brevity === BREVITY.likely) {
+        // Runs that come together gain from the pool, and by then each of them has been counted.
+        await undefined;
+        request.signal?.throwIfAborted();
+        native = this.#requestFor(request);
+      }
+      const isAlone = this.#unfinished === 1;
+      this.#timer.beforeRun();
+      buffers =
+        brevity === BREVITY.certain || (brevity === BREVITY.likely && isAlone)
+          ? this.#addon.runSync(...native)
+          : await this.#runOnPool(native, request.signal);
+    } finally {
+      this.#unfinished--;
+    }
     this.#timer.afterRun();
     // Neither a loop of brief runs nor the callers of a whole batch may keep the event loop.
     await giveWay();
@@ -89,12 +107,13 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     const parcel = new Parcel(types, this.outputs.length, mostBytes);
     let planned: readonly Planned[] = [];
     let measured = new Float64Array(0);
-    let isBrief = true;
+    let isDone: boolean | undefined = false;
     return (arrays) => {
-      if (isBrief) parcel.pack(arrays);
+      if (isDone === undefined) return undefined;
+      parcel.pack(arrays);
       this.#timer.beforeRun();
-      isBrief &&= this.#addon.runParcel(this.#client, this.#program, parcel.bytes, this.#measures);
-      if (!isBrief) return undefined;
+      isDone = this.#addon.runParcel(this.#client, this.#program, parcel.bytes, this.#measures);
+      if (!isDone) return undefined;
       this.#timer.afterRun();
       if (this.#measures.some((number, at) => number !== measured[at])) {
         measured = this.#measures.slice();
@@ -117,8 +136,13 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     this.#addon.release(this.#program);
   }
 
-  #measure({ inputs, reusable }: RunRequest<BufferHandle>): Request {
-    const native: Request = [this.#client, this.#program, listTensors(inputs, reusable)];
+  /** It lasts until the next. */
+  #requestFor({ inputs, reusable }: RunRequest<BufferHandle>): Request {
+    return [this.#client, this.#program, listTensors(inputs, reusable)];
+  }
+
+  #measure(request: RunRequest<BufferHandle>): Request {
+    const native = this.#requestFor(request);
     this.#addon.measure(...native, this.#measures);
     return native;
   }

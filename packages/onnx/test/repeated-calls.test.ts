@@ -1,4 +1,4 @@
-// On cpu, a brief call that repeats the shapes of the last one takes a shorter way. Nothing may show it.
+// On cpu, a brief call that repeats the shapes of a recent one takes a shorter way. Nothing may show it.
 
 import { setImmediate } from 'node:timers/promises';
 import { createClient, hostTensor } from '@tensorport/core';
@@ -50,6 +50,29 @@ test('values that decide a shape are heeded', async () => {
   const x = floats(1, 2, 3, 4);
   await using model = await warm('Reshape', { x, at: integers(1, 4) });
   expect((await runHere(model, { x, at: integers(2, 2) })).y.shape).toEqual([2, 2]);
+});
+
+test('an input that steers is heeded as calls take turns, and is checked', async () => {
+  const x = floats(1, 2, 3, 4);
+  const at = integers(1, 4);
+  await using model = await warm('Reshape', { x, at });
+  for (const rows of [1n, 2n, 1n, 2n, 2n, 4n, 1n]) {
+    at.data.set([rows, 4n / rows]);
+    expect((await runHere(model, { x, at })).y.shape).toEqual([...at.data].map(Number));
+  }
+  const unsigned = { ...at, data: new BigUint64Array(at.data.buffer) };
+  await expect(model.run({ x, at: unsigned })).rejects.toMatchObject(
+    failure('INVALID_ARGUMENT', 'a BigInt64Array'),
+  );
+});
+
+test('shapes that take turns each get their own results', async () => {
+  await using model = await warm();
+  for (let call = 0; call < 30; call++) {
+    const numbers = Array.from({ length: 3 + ((call * call) % 11) }, (_, at) => call + at + 1);
+    const { y, z } = await runHere(model, { ...FEEDS, x: floats(...numbers) });
+    expect([y, z]).toEqual([floats(call + 3, call + 1), floats(...numbers.map((x) => -x))]);
+  }
 });
 
 test.each([

@@ -9,7 +9,7 @@ import type { ClientShare } from './shared-clients.js';
 import { fill } from './tensors.js';
 
 /** Keeping less on the device takes more time and memory than a copy does. */
-const LEAST_RESIDENT_BYTES = 1024;
+const LEAST_RESIDENT_BYTES = 4096;
 
 /** Reading this much holds the event loop for a millisecond or two. */
 const QUICK_READ_BYTES = 4 * 2 ** 20;

@@ -22,9 +22,9 @@ import { DeviceTensor } from './tensor.js';
  */
 export type BriefRun = (arrays: readonly unknown[]) => Tensor[] | undefined;
 
-const MOST_INPUT_BYTES = 1 << 16;
+const MOST_INPUT_BYTES = 1 << 18;
 /** For outputs and temporaries. */
-const MOST_BYTES = 1 << 20;
+const MOST_BYTES = 1 << 23;
 
 /**
  * Prepares runs on inputs of these types, unless the client has no such runs or the inputs are large.

@@ -132,7 +132,8 @@ void writeMeasures(const Layout& layout, Napi::Float64Array answer) {
   };
   write(layout.outputBytes);
   write(layout.plan->arenaBytes);
-  write(layout.plan->work <= kMostInlineWork ? 1 : 0);
+  const double work = layout.plan->work;
+  write(layout.plan->function->pace.isBrief(work) ? (Pace::isInDoubt(work) ? 1 : 2) : 0);
   for (const size_t value : layout.plan->outputs) {
     const Plan::Region& region = layout.plan->regionOf(value);
     write(region.home == Plan::Region::Home::kParameter ? region.position : -1);
@@ -186,6 +187,9 @@ Napi::Value runParcel(const Napi::CallbackInfo& info) {
   const Plan& plan = *request.layout->plan;
   if (plan.work > kMostInlineWork || !plan.growths.empty() ||
       request.layout->outputBytes > mostBytes - plan.arenaBytes) {
+    return info.Env().Undefined();
+  }
+  if (!plan.function->pace.isBrief(plan.work)) {
     return Napi::Boolean::New(info.Env(), false);
   }
   writeMeasures(*request.layout, info[3].As<Napi::Float64Array>());

@@ -19,6 +19,9 @@ void Frame::bind(std::span<std::byte* const> parameters, std::span<std::byte* co
 }
 
 void Frame::advance(size_t begin, size_t end, Crew& crew) {
+  const bool isPaced = begin == 0 && end == plan_.actions.size() && growing_ != nullptr &&
+                       Pace::isInDoubt(plan_.work);
+  const Pace::Clock::time_point start = isPaced ? Pace::Clock::now() : Pace::Clock::time_point();
   copyFor(begin, crew);
   for (size_t step = begin; step < end; ++step) {
     crew.pause();
@@ -32,6 +35,9 @@ void Frame::advance(size_t begin, size_t end, Crew& crew) {
       }
     }
     copyFor(step + 1, crew);
+  }
+  if (isPaced) {
+    plan_.function->pace.note(plan_.work, Pace::Clock::now() - start);
   }
 }
 

@@ -7,13 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "program/pace.h"
 #include "schedule/timeline.h"
 #include "steps/step.h"
 #include "tensorport/error.h"
 
 namespace tensorport::cpu {
 
-/// A `StepFunction` whose steps are made. Only its timeline changes, so any threads may share it.
+/// A `StepFunction` whose steps are made. Only its timeline and its pace change, so any threads
+/// may share it.
 class Function {
  public:
   /// A `StepType`.
@@ -54,6 +56,7 @@ class Function {
   /// The steps that gain from taking several runs at once.
   std::vector<size_t> joiningSteps;
   mutable Timeline timeline;
+  mutable Pace pace;
 
  private:
   void addValue(const Attribute& type);

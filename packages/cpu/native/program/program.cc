@@ -10,6 +10,8 @@
 namespace tensorport::cpu {
 namespace {
 
+constexpr size_t kMostLayouts = 4;
+
 [[noreturn]] void refuseArguments() {
   throw Error(kInvalidArgument, "the tensors do not fit the program's parameters.");
 }
@@ -51,12 +53,19 @@ std::shared_ptr<const Layout> Program::layOut(const Arguments& inputs) {
   }
   describeParameters(0, inputs);
   const std::span<const int64_t> sizes = sizesIn(inputs);
-  if (latest_ && latest_->shapes == inputs.shapes && latest_->reusable == inputs.reusable &&
-      latest_->origins == inputs.origins &&
-      std::equal(sizes.begin(), sizes.end(), latest_->sizes.begin())) {
-    return latest_;
+  const auto known = std::ranges::find_if(layouts_, [&](const auto& layout) {
+    return layout->shapes == inputs.shapes && layout->reusable == inputs.reusable &&
+           layout->origins == inputs.origins && std::ranges::equal(sizes, layout->sizes);
+  });
+  if (known != layouts_.end()) {
+    std::rotate(layouts_.begin(), known, known + 1);
+    return layouts_.front();
   }
-  latest_.reset();
+  // The shapes of a growing cache do not come again.
+  std::erase_if(layouts_, [](const auto& layout) {
+    return layout->plan->work > kMostInlineWork || !layout->plan->growths.empty();
+  });
+  layouts_.resize(std::min(layouts_.size(), kMostLayouts - 1));
   auto layout = std::make_shared<Layout>();
   layout->sizes.assign(sizes.begin(), sizes.end());
   layout->shapes = inputs.shapes;
@@ -77,7 +86,7 @@ std::shared_ptr<const Layout> Program::layOut(const Arguments& inputs) {
     const int64_t byteLength = layout->plan->regionOf(growth.value).byteLength;
     layout->outputBytes = checkedAdd(layout->outputBytes, growth.isInPlace ? 0 : byteLength);
   }
-  latest_ = layout;
+  layouts_.insert(layouts_.begin(), layout);
   return layout;
 }
 

@@ -58,8 +58,9 @@ class Program {
   size_t sizeCount_;
   int64_t threadCount_;
   std::vector<View> parameters_;
-  /// Core asks what a run takes before it starts that run, and both need its plan.
-  std::shared_ptr<const Layout> latest_;
+  /// The latest first. Core asks what a run takes before it starts that run, and both need its
+  /// plan. Older ones stay if planning is much of their runs' time.
+  std::vector<std::shared_ptr<const Layout>> layouts_;
 };
 
 }  // namespace tensorport::cpu

@@ -95,10 +95,9 @@ struct Values {
 /// As many multiplications of a dense product as take the time of one plain step on one element.
 inline constexpr double kWorkPerElement = 16;
 
-/// A run of no more is over in some tens of microseconds, before another thread would have
-/// reported. It runs on the event loop, where nothing can abort it, so a step whose time depends on
-/// its operands' elements states more.
-inline constexpr double kMostInlineWork = 1 << 19;
+/// A run of no more may run on the event loop, if its like has been brief. Nothing can abort it
+/// there, so a step whose time depends on its operands' elements states more.
+inline constexpr double kMostInlineWork = 1 << 27;
 
 /// What a step can ask of the planner, during its `plan`. References to its views stay valid, and
 /// show each change.

@@ -20,13 +20,15 @@ import { Texts } from '../executor/texts.js';
 import type { Feed, ModelValue, ValueSpec } from '../values.js';
 import { Feeds } from './feeds.js';
 import { resultsOf } from './results.js';
-import { type HostCall, hostCallOf, Shortcut } from './shortcut.js';
+import { type HostCall, hostCallOf, Shortcut, Shortcuts } from './shortcut.js';
 import { type Signature, withKeys } from './signature.js';
 import type { Call, ModelSource } from './source.js';
 
 const DEFAULT_QUEUE_LIMIT = 10_000;
 /** A run under way holds some 10 KB of heap. The others wait with nothing but their inputs. */
 const MOST_UNDER_WAY = 1024;
+/** A burst of calls that each take longer is quicker on the client's threads. */
+const MOST_UNSHARED_MS = 0.05;
 
 /** The checks and the lifetime that every model has, however it runs. */
 export class LoadedModel implements AnyModel {
@@ -43,8 +45,7 @@ export class LoadedModel implements AnyModel {
   readonly #underWay = new Queue(MOST_UNDER_WAY);
   readonly #queueLimit: number;
   #unfinished = 0;
-  /** From the last call that could have one. */
-  #shortcut: Shortcut | undefined;
+  readonly #shortcuts = new Shortcuts();
 
   /** Takes over `source`, and `file`, which the source has views of. */
   constructor(
@@ -69,10 +70,14 @@ export class LoadedModel implements AnyModel {
     feeds: Readonly<Record<string, Feed>>,
     options?: ModelRunOptions,
   ): Promise<Record<string, ModelValue> & Disposable> {
-    const shortcut = this.#shortcut?.repeats(feeds, options) ? this.#shortcut : undefined;
+    const shortcut = this.#shortcuts.find(feeds, options);
     const isIdle = this.#unfinished === 0 && !this.#executor.closing.aborted;
+    const start = performance.now();
     const results = isIdle && shortcut?.run(feeds);
-    if (results) return isTurnOver() ? this.#afterPause(results) : Promise.resolve(results);
+    if (results) {
+      const pauses = performance.now() - start > MOST_UNSHARED_MS || isTurnOver();
+      return pauses ? this.#afterPause(results) : Promise.resolve(results);
+    }
     const result = this.#activity.perform(options, (signal) => {
       const specs = this.#signature.specsFor(
         feeds,
@@ -173,8 +178,12 @@ export class LoadedModel implements AnyModel {
           frame,
           signal,
         });
+        const slots = call?.inputs.map(({ name }) => [name, frame.get(name)] as const) ?? [];
         const match = await this.#executor.run(stage, frame, signal);
-        if (call) this.#shortcut = Shortcut.of(call, outputs, match, this.#signature.texts);
+        if (call) {
+          const read = slots.flatMap(([name, slot]) => (slot?.elements ? name : []));
+          this.#shortcuts.add(Shortcut.of(call, outputs, match, read, this.#signature.texts));
+        }
         return await resultsOf(outputs, frame, signal);
       });
     } finally {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { HostTensor, Tensor } from '@tensorport/core';
 import { type BriefRun, disposableTogether, type TensorType } from '@tensorport/core/backend';
 import type { ModelRunOptions } from '../api.js';
@@ -6,9 +7,19 @@ import type { Texts } from '../executor/texts.js';
 import type { ModelValue } from '../values.js';
 import { textOfSync } from './results.js';
 
+/** An input that is no larger may decide a shape or a branch, and still be heeded. */
+const MOST_STEERING_BYTES = 64;
+const MOST_SHORTCUTS = 4;
+
+interface HostInput extends TensorType {
+  readonly name: string;
+  /** A copy of its array, if that is short. */
+  readonly data: HostTensor['data'] | undefined;
+}
+
 /** What a call on host tensors alone gave and asked for. */
 export interface HostCall {
-  readonly inputs: readonly (TensorType & { readonly name: string })[];
+  readonly inputs: readonly HostInput[];
   /** Its option `outputs`. */
   readonly wanted: readonly string[] | undefined;
 }
@@ -25,17 +36,36 @@ export function hostCallOf(
   for (const { name } of names) {
     const { dtype, shape, data } = (feeds[name] ?? {}) as HostTensor;
     if (!ArrayBuffer.isView(data)) return undefined;
-    inputs.push({ name, dtype, shape: [...shape] });
+    // A Buffer's `slice` is no copy.
+    const copy =
+      data.byteLength <= MOST_STEERING_BYTES ? Uint8Array.prototype.slice.call(data) : undefined;
+    inputs.push({ name, dtype, shape: [...shape], data: copy });
   }
   return { inputs, wanted: options?.outputs && [...options.outputs] };
 }
 
+/** The shortcuts of a model's latest kinds of call. */
+export class Shortcuts {
+  readonly #all: Shortcut[] = [];
+
+  find(feeds: Feeds, options: ModelRunOptions | undefined): Shortcut | undefined {
+    for (const shortcut of this.#all) if (shortcut.repeats(feeds, options)) return shortcut;
+    return undefined;
+  }
+
+  add(shortcut: Shortcut | undefined): void {
+    if (shortcut && this.#all.unshift(shortcut) > MOST_SHORTCUTS) this.#all.pop();
+  }
+}
+
 /**
- * Repeats a call that was one brief program, for other arrays of the same shapes. Those shapes have chosen the
- * plan and passed every check, so nothing is left to do but the run.
+ * Repeats a call that was one brief program, for other arrays of the same shapes. Those shapes, and the inputs
+ * that steer, have chosen the plan and passed every check, so nothing is left to do but the run.
  */
 export class Shortcut {
   readonly #call: HostCall;
+  /** The inputs that must have the same elements again. */
+  readonly #steering: readonly HostInput[];
   readonly #match: Match;
   readonly #program: Program;
   readonly #outputs: readonly Port[];
@@ -43,24 +73,37 @@ export class Shortcut {
   /** Made at the first repeat. Null if there can be none. */
   #run: BriefRun | null | undefined;
 
-  /** `match` is that of the call's first stage, and `texts` are the model's own. */
+  /** `match` is that of the call's first stage, which has `read` some inputs. `texts` are the model's own. */
   static of(
     call: HostCall,
     outputs: readonly Port[],
     match: Match,
+    read: readonly string[],
     texts: Texts,
   ): Shortcut | undefined {
-    const { program, isSelfContained } = match.plan;
+    const { program, next, loop, frameSteps } = match.plan;
+    if (next || loop || frameSteps?.length) return undefined;
     const isWhole =
       program?.outputs.length === outputs.length &&
-      outputs.every((port, at) => port.name === program.outputs[at] && isTensor(port)) &&
-      // Nothing checks the array of an input that the program does not take.
-      program.inputs.length === call.inputs.length;
-    return isSelfContained && isWhole ? new Shortcut(call, outputs, match, texts) : undefined;
+      outputs.every((port, at) => port.name === program.outputs[at] && isTensor(port));
+    if (!isWhole) return undefined;
+    // Nothing else checks the array of an input that the program does not take.
+    const steering = call.inputs.filter(
+      ({ name }) => read.includes(name) || !program.inputs.includes(name),
+    );
+    if (!steering.every(({ data }) => data)) return undefined;
+    return new Shortcut(call, steering, outputs, match, texts);
   }
 
-  private constructor(call: HostCall, outputs: readonly Port[], match: Match, texts: Texts) {
+  private constructor(
+    call: HostCall,
+    steering: readonly HostInput[],
+    outputs: readonly Port[],
+    match: Match,
+    texts: Texts,
+  ) {
     this.#call = call;
+    this.#steering = steering;
     this.#outputs = outputs;
     this.#match = match;
     this.#program = match.plan.program as Program;
@@ -77,7 +120,10 @@ export class Shortcut {
         inputs.every(({ name, dtype, shape }) => {
           const feed = feeds[name] as HostTensor;
           return feed.dtype === dtype && feed.data !== undefined && sameItems(feed.shape, shape);
-        })
+        }) &&
+        this.#steering.every(({ name, data }) =>
+          isDeepStrictEqual((feeds[name] as HostTensor).data, data),
+        )
       );
     } catch {
       // The usual checks say what is wrong with the arguments.

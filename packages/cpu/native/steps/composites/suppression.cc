@@ -184,7 +184,10 @@ class NonMaxSuppression final : public Step {
     Carver carver;
     const Suppression layout(planning, carver);
     planning.reserveScratch(carver.byteLength());
-    planning.stateWork(workOf(productOf(shape), 16 * kScalarCost));
+    // At worst each box meets every other, and only what may hold the event loop must allow for
+    // that.
+    const double worst = std::min(workOf(productOf(shape), shape[2]), kMostInlineWork);
+    planning.stateWork(workOf(productOf(shape), 16 * kScalarCost) + worst);
   }
 
   void run(const Call& call) const override {

@@ -17,7 +17,8 @@ struct RowProduct {
   std::byte* sums;
   int64_t stepCount;
   int64_t panelCount;
-  /// Starts with the last panel. Going each way in turn finds the latest weights still in the cache.
+  /// Starts with the last panel. Going each way in turn finds the latest weights still in the
+  /// cache.
   bool isBackward;
 };
 
