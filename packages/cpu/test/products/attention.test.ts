@@ -72,12 +72,14 @@ describeBuilds((build) => {
     { queries: 2, keys: 1, depth: 1, valueDepth: 1 },
     { queries: 7, keys: 101, depth: 8, valueDepth: 7 },
     { queries: 65, keys: 9, depth: 17, valueDepth: 18 },
+    { queries: 33, keys: 97, depth: 1, valueDepth: 2 },
     { queries: 5, keys: 0, depth: 4, valueDepth: 3 },
+    { queries: 9, keys: 0, depth: 4, valueDepth: 3 },
   ])('$queries queries and $keys keys agree in each layout', async (sizes) => {
     for (const layout of LAYOUTS) await build.expect(...attention(operandsOf(sizes, layout)), 1e-5);
   });
 
-  test.each([1, 19])('%i queries each have their own bias and mask', async (queries) => {
+  test.each([1, 19, 51])('%i queries each have their own bias and mask', async (queries) => {
     const shape = [2, 4, queries, 115];
     const isCausal = ([, , query, key]: Shape) => Number(key <= 5 * query + 20);
     for (const layout of ['dense', 'transposed'] as const) {
@@ -86,6 +88,15 @@ describeBuilds((build) => {
         .with(4, { shape, at: isCausal, dtype: 'bool', layout });
       await build.expect(...attention(operands), 1e-5);
     }
+  });
+
+  test('a bias that is mostly the same has each of its exceptions', async () => {
+    const at = ([, head, query, key]: Shape) => {
+      if (key === (query * 7 + head) % 45 && query % 11 === head) return 3;
+      return key < 32 ? 0 : -2;
+    };
+    const operands = operandsOf({ queries: 35, keys: 45, depth: 2, valueDepth: 2 });
+    await build.expect(...attention(operands.with(3, { shape: [2, 4, 35, 45], at })), 1e-5);
   });
 
   test.each([0, 1, 2])(

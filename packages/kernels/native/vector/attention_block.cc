@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <limits>
 
+#include "attention_lanes.h"
+#include "attention_weight.h"
 #include "formats.h"
 #include "matrix.h"
-#include "tensorport/kernels/activations.h"
 #include "tensorport/kernels/simd.h"
 #include "tile.h"
 
@@ -18,8 +19,10 @@ HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
 namespace {
 
-constexpr int64_t kChunkKeys = 96;
-constexpr int64_t kMaxVectors = 2;
+constexpr int64_t kChunkKeys = 64;
+/// A last chunk takes this many more, which are not worth a chunk of their own.
+constexpr int64_t kMostChunkKeys = kChunkKeys + 32;
+constexpr int64_t kMaxVectors = kLaneCount == 16 ? 4 : 2;
 constexpr int64_t kPanelQueries = kMaxVectors * kLaneCount;
 constexpr float kLowest = -std::numeric_limits<float>::infinity();
 
@@ -36,18 +39,30 @@ HWY_NOINLINE void prefetchRows(const Matrix<float>& matrix, int64_t rowCount, in
   }
 }
 
-/// Where there are fewer than `kRows`, the first repeats.
+/// `[rowCount, depth]` numbers times `[depth, vectors]` vectors, for a depth of 1 or more.
+struct LaneProduct {
+  Matrix<float> left;
+  int64_t rowCount;
+  int64_t depth;
+  const Floats* right;
+  Floats* result;  ///< It has `kSpareRows` more rows.
+  /// For each vector, how much of the result stays, to be added to. Null for none.
+  const Floats* fadings = nullptr;
+};
+
+/// The rows from `first` on. Where there are fewer than `kRows`, the first repeats.
 template <int64_t kRows, int64_t kVectors>
-HWY_NOINLINE void multiplyTile(const Matrix<float>& left, int64_t rowCount, int64_t depth,
-                               const Floats* right, Floats* result, bool adds) {
+HWY_NOINLINE void multiplyTile(const LaneProduct& product, int64_t first) {
   Tile<Float32, kRows, kVectors> tile;
   const std::byte* rows[kRows];
   TENSORPORT_UNROLL(8)
   for (int64_t row = 0; row < kRows; ++row) {
-    rows[row] = reinterpret_cast<const std::byte*>(left.from(row < rowCount ? row : 0).data);
+    const int64_t own = first + row < product.rowCount ? first + row : first;
+    rows[row] = reinterpret_cast<const std::byte*>(product.left.from(own).data);
   }
-  const int64_t stepBytes = left.columnStride * int64_t{sizeof(float)};
-  const Floats* end = right + (depth * kVectors);
+  const int64_t stepBytes = product.left.columnStride * int64_t{sizeof(float)};
+  const Floats* right = product.right;
+  const Floats* end = right + (product.depth * kVectors);
   int64_t offset = 0;
   TENSORPORT_UNROLL(2)
   do {
@@ -55,30 +70,47 @@ HWY_NOINLINE void multiplyTile(const Matrix<float>& left, int64_t rowCount, int6
     offset += stepBytes;
     right += kVectors;
   } while (right != end);
-  if (adds) {
-    tile.addTo(result);
-  } else {
+  Floats* result = product.result + (first * kVectors);
+  const Floats* fadings = product.fadings;
+  if (fadings == nullptr) {
     tile.storeTo(result);
+    return;
+  }
+  Floats sums[kRows * kVectors];
+  tile.storeTo(&sums[0]);
+  TENSORPORT_UNROLL(4)
+  for (int64_t vector = 0; vector < kVectors; ++vector) {
+    const Floats fading = fadings[vector];
+    TENSORPORT_UNROLL(8)
+    for (int64_t at = vector; at < kRows * kVectors; at += kVectors) {
+      result[at] = hn::MulAdd(result[at], fading, sums[at]);
+    }
   }
 }
 
-/// `[rowCount, depth]` times `[depth, kVectors]` vectors, for a depth of 1 or more. The result has
-/// `kSpareRows` more rows.
-template <int64_t kVectors>
-void multiplyByLanes(const Matrix<float>& left, int64_t rowCount, int64_t depth,
-                     const Floats* right, Floats* result, bool adds) {
-  constexpr int64_t kMany = kVectors == 1 || kLaneCount == 16 ? 8 : 6;
+template <int64_t kVectors = kMaxVectors>
+void multiplyByLanes(const LaneProduct& product, int64_t vectorCount) {
+  if constexpr (kVectors > 1) {
+    if (vectorCount < kVectors) {
+      multiplyByLanes<kVectors - 1>(product, vectorCount);
+      return;
+    }
+  }
+  constexpr int64_t kMany = kVectors < kMaxVectors ? 8 : 6;
   constexpr int64_t kFew = 4;
-  for (int64_t row = 0; row < rowCount;) {
-    const int64_t rest = rowCount - row;
-    const bool takesFew = rest <= kFew || (rest > kMany && rest <= 2 * kFew);
-    const auto multiply = takesFew ? multiplyTile<kFew, kVectors> : multiplyTile<kMany, kVectors>;
-    multiply(left.from(row), rest, depth, right, result + (row * kVectors), adds);
-    row += takesFew ? kFew : kMany;
+  for (int64_t row = 0; row < product.rowCount;) {
+    const int64_t rest = product.rowCount - row;
+    if (rest <= kFew || (rest > kMany && rest <= 2 * kFew)) {
+      multiplyTile<kFew, kVectors>(product, row);
+      row += kFew;
+    } else {
+      multiplyTile<kMany, kVectors>(product, row);
+      row += kMany;
+    }
   }
 }
 
-/// The queries that fill one or two vectors, and what they have gathered so far.
+/// The queries that fill a few vectors, and what they have gathered so far.
 class Panel {
  public:
   void begin(const AttentionBlock& block, int64_t first) {
@@ -89,15 +121,13 @@ class Panel {
     const int64_t rowCount = block.depth + block.valueDepth + AttentionBlock::kSpareRows;
     queries_ = reinterpret_cast<Floats*>(block.scratch + (first * rowCount));
     sums_ = queries_ + (block.depth * vectors_);
-    for (int64_t at = 0; at < rowCount * vectors_; ++at) {
-      queries_[at] = zeros();
-    }
-    spread(block.queries.from(first), block.depth, queries_);
-    for (int64_t at = 0; at < block.depth * vectors_; ++at) {
-      queries_[at] *= splat(block.scale);
+    hasSums_ = !block.isFirst || block.keyCount == 0;
+    spread(block.queries, block.depth, queries_, block.scale);
+    if (hasSums_) {
+      std::fill_n(sums_, (rowCount - block.depth) * vectors_, zeros());
     }
     if (!block.isFirst) {
-      spread({result(), block.resultStride, 1}, block.valueDepth, sums_);
+      spread({block.result, block.resultStride, 1}, block.valueDepth, sums_, 1);
     }
     for (int64_t vector = 0, at = first; vector < vectors_; ++vector, at += kLaneCount) {
       greatest_[vector] = block.isFirst ? splat(kLowest) : load(block.greatest + at);
@@ -107,16 +137,19 @@ class Panel {
 
   void absorb(int64_t firstKey, int64_t keyCount) {
     const AttentionBlock& block = *block_;
-    const auto multiply = vectors_ == 1 ? multiplyByLanes<1> : multiplyByLanes<kMaxVectors>;
-    Floats scores[(kChunkKeys + AttentionBlock::kSpareRows) * kMaxVectors];
-    multiply(block.keys.from(firstKey), keyCount, block.depth, queries_, &scores[0], false);
-    addBias(block.bias.from(first_, firstKey), keyCount, &scores[0]);
-    hide(block.visible.from(first_, firstKey), keyCount, &scores[0]);
+    Floats scores[(kMostChunkKeys + AttentionBlock::kSpareRows) * kMaxVectors];
+    multiplyByLanes({block.keys.from(firstKey), keyCount, block.depth, queries_, &scores[0]},
+                    vectors_);
+    addBias(block.bias.from(0, firstKey), keyCount, &scores[0]);
+    hide(block.visible.from(0, firstKey), keyCount, &scores[0]);
+    Floats fadings[kMaxVectors];
     for (int64_t vector = 0; vector < vectors_; ++vector) {
-      weigh(&scores[vector], keyCount, vector);
+      fadings[vector] = weigh(&scores[vector], keyCount, vector);
     }
-    multiply(block.values.from(firstKey).transposed(), block.valueDepth, keyCount, &scores[0],
-             sums_, true);
+    multiplyByLanes({block.values.from(firstKey).transposed(), block.valueDepth, keyCount,
+                     &scores[0], sums_, hasSums_ ? &fadings[0] : nullptr},
+                    vectors_);
+    hasSums_ = true;
   }
 
   void end() {
@@ -125,42 +158,39 @@ class Panel {
       const Floats total = totals_[vector];
       store(block.greatest + at, greatest_[vector]);
       store(block.totals + at, total);
-      if (block.isLast) {
-        const Floats factor = splat(1) / total;
-        rescale(vector, block.keepsEmpty ? hn::IfThenZeroElse(total == zeros(), factor) : factor);
-      }
+      const Floats share = splat(1) / total;
+      const Floats factor = block.keepsEmpty ? hn::IfThenZeroElse(total == zeros(), share) : share;
+      writeLanes(columnOf(sums_, block.valueDepth, vector), block.isLast ? factor : splat(1),
+                 block.result + (at * block.resultStride), block.resultStride);
     }
-    copyMatrix({reinterpret_cast<float*>(sums_), 1, vectors_ * kLaneCount}, count_,
-               block.valueDepth, result(), block.resultStride);
   }
 
  private:
-  [[nodiscard]] float* result() const { return block_->result + (first_ * block_->resultStride); }
-
-  /// Puts each query's row in that query's lane of `[length, vectors_]`.
-  void spread(const Matrix<float>& rows, int64_t length, Floats* lanes) const {
-    copyMatrix(rows.transposed(), length, count_, reinterpret_cast<float*>(lanes),
-               vectors_ * kLaneCount);
+  [[nodiscard]] LaneColumn columnOf(Floats* lanes, int64_t length, int64_t vector) const {
+    return {lanes + vector, vectors_, length, std::min(kLaneCount, count_ - (vector * kLaneCount))};
   }
 
-  /// Calls `change(score, lanes)` with each query's own element of `[count_, keyCount]`.
-  template <typename Change>
-  HWY_INLINE void adjust(const Matrix<float>& rows, int64_t keyCount, Floats* scores,
+  /// Changes `[length, vectors_]` by each query's own row, where `rows` has all of the block's.
+  template <typename T, typename Change>
+  HWY_INLINE void adjust(const Matrix<T>& rows, int64_t length, Floats* lanes,
                          const Change& change) const {
-    Floats lanes[kChunkKeys * kMaxVectors];
-    const int64_t vectorCount = keyCount * vectors_;
-    for (int64_t at = vectors_ - 1; at < vectorCount; at += vectors_) {
-      lanes[at] = zeros();
+    for (int64_t vector = 0; vector < vectors_; ++vector) {
+      changeLanes(rows.from(first_ + (vector * kLaneCount)), columnOf(lanes, length, vector),
+                  change);
     }
-    spread(rows, keyCount, &lanes[0]);
-    for (int64_t at = 0; at < vectorCount; ++at) {
-      scores[at] = change(scores[at], lanes[at]);
-    }
+  }
+
+  void spread(const Matrix<float>& rows, int64_t length, Floats* lanes, float factor) const {
+    adjust(rows, length, lanes,
+           [factor](const Floats& /*old*/, Floats own) { return own * splat(factor); });
   }
 
   void addBias(const Matrix<float> bias, int64_t keyCount, Floats* scores) const {
     if (bias.rowStride != 0) {
       adjust(bias, keyCount, scores, [](Floats score, Floats own) { return score + own; });
+      return;
+    }
+    if (bias.columnStride == 0 && bias.at(0, 0) == 0) {
       return;
     }
     const int64_t vectorCount = vectors_;
@@ -173,64 +203,53 @@ class Panel {
   }
 
   void hide(const Matrix<bool> visible, int64_t keyCount, Floats* scores) const {
-    const Floats hidden = splat(block_->hiddenScore);
-    if (visible.rowStride == 0) {
-      for (int64_t key = 0; key < keyCount; ++key) {
-        for (int64_t vector = 0; !visible.at(0, key) && vector < vectors_; ++vector) {
-          scores[(key * vectors_) + vector] = hidden;
-        }
-      }
+    const float hidden = block_->hiddenScore;
+    if (visible.rowStride != 0) {
+      const Matrix<uint8_t> marks = {reinterpret_cast<const uint8_t*>(visible.data),
+                                     visible.rowStride, visible.columnStride};
+      adjust(marks, keyCount, scores, [hidden](Floats score, Floats own) {
+        return hn::IfThenElse(own == zeros(), splat(hidden), score);
+      });
       return;
     }
-    float marks[kPanelQueries * kChunkKeys];
-    for (int64_t query = 0; query < count_; ++query) {
-      widen(visible.from(query), keyCount, &marks[query * kChunkKeys]);
+    if (visible.columnStride == 0 && visible.at(0, 0)) {
+      return;
     }
-    adjust({&marks[0], kChunkKeys, 1}, keyCount, scores,
-           [&](Floats score, Floats own) { return hn::IfThenElse(own == zeros(), hidden, score); });
-  }
-
-  static void widen(const Matrix<bool>& row, int64_t count, float* marks) {
-    const hn::Rebind<uint8_t, hn::DFromV<Ints>> bytes;
-    int64_t at = 0;
-    for (; row.columnStride == 1 && at + kLaneCount <= count; at += kLaneCount) {
-      const auto narrow = hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(row.data + at));
-      store(marks + at, hn::ConvertTo(kFloats, hn::PromoteTo(kInts, narrow)));
-    }
-    for (; at < count; ++at) {
-      marks[at] = row.at(0, at) ? 1 : 0;
+    for (int64_t key = 0; key < keyCount; ++key) {
+      for (int64_t vector = 0; !visible.at(0, key) && vector < vectors_; ++vector) {
+        scores[(key * vectors_) + vector] = splat(hidden);
+      }
     }
   }
 
-  /// Turns the scores of one vector of queries into weights.
-  void weigh(Floats* scores, int64_t keyCount, int64_t vector) {
+  /// Turns the scores of one vector of queries into weights, and gives how much of the earlier
+  /// weights stays.
+  Floats weigh(Floats* scores, int64_t keyCount, int64_t vector) {
     const int64_t stride = vectors_;
-    Floats greatest = greatest_[vector];
-    Floats other = scores[(keyCount - 1) * stride];
-    for (int64_t key = 0; key + 1 < keyCount; key += 2) {
-      greatest = hn::Max(scores[key * stride], greatest);
-      other = hn::Max(scores[(key + 1) * stride], other);
+    Floats* const end = scores + (keyCount * stride);
+    Floats peaks[] = {greatest_[vector], scores[0], scores[0], scores[0]};
+    const Floats* score = scores;
+    for (; end - score >= 4 * stride; score += 4 * stride) {
+      TENSORPORT_UNROLL(4)
+      for (int64_t at = 0; at < 4; ++at) {
+        peaks[at] = hn::Max(score[at * stride], peaks[at]);
+      }
     }
-    greatest = hn::Max(other, greatest);
+    for (; score != end; score += stride) {
+      peaks[0] = hn::Max(*score, peaks[0]);
+    }
+    const Floats greatest = hn::Max(hn::Max(peaks[1], peaks[0]), hn::Max(peaks[2], peaks[3]));
     const Floats shift = hn::IfThenZeroElse(greatest == splat(kLowest), greatest);
     Floats total = zeros();
-    for (int64_t key = 0; key < keyCount; ++key) {
-      const Floats weight = decay(scores[key * stride] - shift);
-      scores[key * stride] = weight;
-      total += weight;
+    TENSORPORT_UNROLL(4)
+    for (Floats* weight = scores; weight != end; weight += stride) {
+      *weight = weightOfScore(*weight - shift);
+      total += *weight;
     }
-    const Floats fading = decay(greatest_[vector] - shift);
-    rescale(vector, fading);
+    const Floats fading = weightOfScore(greatest_[vector] - shift);
     greatest_[vector] = greatest;
     totals_[vector] = hn::MulAdd(totals_[vector], fading, total);
-  }
-
-  HWY_INLINE void rescale(int64_t vector, Floats factor) {
-    const int64_t stride = vectors_;
-    Floats* end = sums_ + vector + (block_->valueDepth * stride);
-    for (Floats* sum = sums_ + vector; sum != end; sum += stride) {
-      *sum *= factor;
-    }
+    return fading;
   }
 
   Floats greatest_[kMaxVectors];
@@ -241,6 +260,7 @@ class Panel {
   int64_t first_;
   int64_t count_;
   int64_t vectors_;
+  bool hasSums_;
 };
 
 }  // namespace
@@ -254,8 +274,8 @@ void attendTogether(const AttentionBlock& block) {
   for (int64_t panel = 0; panel < panelCount; ++panel) {
     panels[panel].begin(block, panel * kPanelQueries);
   }
-  for (int64_t key = 0; key < block.keyCount; key += kChunkKeys) {
-    const int64_t count = std::min(kChunkKeys, block.keyCount - key);
+  for (int64_t key = 0, count = 0; key < block.keyCount; key += count) {
+    count = block.keyCount - key > kMostChunkKeys ? kChunkKeys : block.keyCount - key;
     prefetchRows(block.keys.from(key), count, block.depth);
     prefetchRows(block.values.from(key), count, block.valueDepth);
     for (int64_t panel = 0; panel < panelCount; ++panel) {

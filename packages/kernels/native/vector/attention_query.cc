@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "attention_block.h"
+#include "attention_weight.h"
 #include "matrix.h"
-#include "tensorport/kernels/activations.h"
 #include "tensorport/kernels/simd.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -77,11 +77,11 @@ class Query {
     const Floats shift = splat(greatest == kLeast ? 0 : greatest);
     Floats totals = zeros();
     for (int64_t at = 0; at < keyCount; at += kLaneCount) {
-      const Floats weights = decay(load(scores + at) - shift);
+      const Floats weights = weightOfScore(load(scores + at) - shift);
       store(scores + at, weights);
       totals += weights;
     }
-    const float fading = hn::GetLane(decay(splat(greatest_) - shift));
+    const float fading = hn::GetLane(weightOfScore(splat(greatest_) - shift));
     rescale(sums_, block_.valueDepth, fading);
     greatest_ = greatest;
     total_ = (total_ * fading) + sumOfLanes(totals);
