@@ -256,6 +256,10 @@ export interface Kernels {
   readonly dynamicQuantization?: Kernel;
   /** The sum of each row of uint8 codes, less their zero point. */
   readonly codeTotals?: Kernel;
+  /** A rotary embedding of the two halves of each row. */
+  readonly rotation?: Kernel;
+  /** A product of which each row keeps the columns that it names. */
+  readonly gatheredDot?: Kernel;
   /** Nearest, linear or cubic, along one axis. */
   readonly resize?: Kernel;
   readonly topK?: Kernel;

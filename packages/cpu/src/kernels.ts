@@ -19,6 +19,8 @@ const PLAIN_TARGETS = [
   'groupNormalization',
   'dynamicQuantization',
   'codeTotals',
+  'rotation',
+  'gatheredDot',
   'resize',
   'topK',
   'nonZero',

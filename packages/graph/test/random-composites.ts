@@ -77,6 +77,39 @@ export const COMPOSITES = {
     return { outputs: [totals], absolute: 0, relative: 0 };
   },
 
+  rotation({ draw, feed, isLarge }) {
+    const half = draw.pick([1, 8, 19, 32]);
+    const shape = isLarge
+      ? draw.pick([
+          [1, 2 ** 19 + 6],
+          [3, 5, 301, 2 * half],
+        ])
+      : [...draw.shape(draw.int(0, 3), 1, 4), 2 * half];
+    const [axis, length] = [shape.length - 1, shape.at(-1) / 2];
+    const x = perhapsTransposed(draw, feed, spiced(draw, shape));
+    const table = () => feed(draw.tensor(shape.map((size) => draw.pick([1, size, size]))));
+    const [first, second] = ir.partsAlong(x, axis, [length, length]);
+    const turned = ir.concat([ir.elementwise('negate', second), first], axis);
+    const y = ir.add(ir.multiply(x, table()), ir.multiply(table(), turned));
+    return { outputs: [y], absolute: 0, relative: 0 };
+  },
+
+  gatheredDot({ draw, feed, isLarge }) {
+    const [repeats, heads] = draw.shape(2, 1, 3);
+    const [rows, depth, width] = isLarge ? [170, 9, 171] : sizes(draw, 3);
+    const columns = draw.pick([1, 7, 90]);
+    const least = draw.int(0, columns - 1);
+    const greatest = draw.pick([least, draw.int(least, columns - 1)]);
+    const positions = draw.filled([rows, width], 'int64', () => draw.int(least, greatest));
+    const isSwapped = draw.flag();
+    const matrix = isSwapped ? [columns, depth] : [depth, columns];
+    const tiles = ir.broadcast(feed(spiced(draw, [heads, ...matrix])), [repeats, heads, ...matrix]);
+    const list = ir.reshape(tiles, [repeats * heads, ...matrix]);
+    const a = feed(spiced(draw, [repeats * heads, rows, depth]));
+    const b = isSwapped ? ir.transpose(list, [0, 2, 1]) : list;
+    return { outputs: [ir.gatheredDot(a, b, feed(positions))] };
+  },
+
   resize({ draw, feed, isLarge }) {
     const shape = isLarge ? draw.shuffle([3, 40, 900]) : sizes(draw, draw.int(1, 4));
     const axis = draw.int(0, shape.length - 1);
@@ -312,6 +345,7 @@ export const COMPOSITES = {
     const scores = [batch, 1, queries, keys];
     const inputs = [heads(groups * share, queries), heads(groups, keys), heads(groups, keys)];
     const masks = [feed(draw.tensor(scores)), feed(draw.tensor(scores, 'bool'))];
+    if (draw.flag()) masks.push(feed(draw.tensor([batch, groups * share, 1, keys])));
     const weighing = {
       scale: 0.5,
       hiddenScore: draw.pick([-Infinity, -9]),

@@ -33,6 +33,12 @@ Four sizesOf(const char* name, const Array& array, Element element, Integers axe
   return {array.shape[axes[0]], array.shape[axes[1]], array.shape[axes[2]], array.shape[axes[3]]};
 }
 
+/// One that is absent is a zero that repeats.
+Heads<float> laterBiasOf(const AttentionCall& call) {
+  static constexpr float kZero = 0;
+  return call.laterBias ? Heads<float>(*call.laterBias, kInOrder) : Heads<float>(&kZero);
+}
+
 /// The valid positions of one entry of the batch, which come first.
 int64_t countValid(const std::optional<Array>& valid, int64_t batch, int64_t length) {
   if (!valid) {
@@ -59,6 +65,7 @@ class AttentionPlan {
         values_(call.values, call.valueAxes),
         bias_(call.bias, kInOrder),
         visible_(call.visible, kInOrder),
+        laterBias_(laterBiasOf(call)),
         blocksPerHead_(divideRoundingUp(queries_.sizes[2], kBlockQueries)) {
     // Much of the time goes to the softmax, and narrower vectors take longer.
     constexpr double kSlowness = 2;
@@ -78,7 +85,8 @@ class AttentionPlan {
     const int64_t leastBlocks = threadCount > 1 ? 2 * threadCount : 1;
     int64_t count = queries_.sizes[2] == 1 ? std::min(kMostHeads, blockCount() / leastBlocks) : 1;
     while (count > 1 && !(keys_.shares(count, heads) && values_.shares(count, heads) &&
-                          bias_.spans(count, heads) && visible_.spans(count, heads))) {
+                          bias_.spans(count, heads) && visible_.spans(count, heads) &&
+                          laterBias_.spans(count, heads))) {
       --count;
     }
     headsPerBlock_ = std::max<int64_t>(count, 1);
@@ -131,6 +139,7 @@ class AttentionPlan {
         .values = values.from(key),
         .bias = rowsOf(bias_).from(first, key),
         .visible = rowsOf(visible_).from(first, key),
+        .laterBias = rowsOf(laterBias_).from(first, key),
         .result = call_.result.as<float>() + (row * valueDepth),
         .resultStride = (isJoined ? 1 : headCount) * valueDepth,
         .greatest = softmaxes.greatest.data(),
@@ -199,6 +208,7 @@ class AttentionPlan {
   Heads<float> values_;
   Heads<float> bias_;
   Heads<bool> visible_;
+  Heads<float> laterBias_;
   int64_t blocksPerHead_;
   int64_t headsPerBlock_ = 1;
   int64_t keysPerRound_;
@@ -213,16 +223,18 @@ void check(const AttentionCall& call) {
   const Four values = sizesOf("values", call.values, Element::kFloat32, call.valueAxes);
   const Four bias = sizesOf("bias", call.bias, Element::kFloat32, kInOrder);
   const Four visible = sizesOf("visible", call.visible, Element::kBool, kInOrder);
+  const Four later =
+      call.laterBias ? sizesOf("laterBias", *call.laterBias, Element::kFloat32, kInOrder) : bias;
   const int64_t keyCount = keys[2];
   require(depth > 0 && keys[3] == depth, "the queries and the keys must have one depth, above 0");
   require(values[2] == keyCount, "there must be a value for each key");
   require(call.zeroes >= kZeroesNone && call.zeroes <= kZeroesAll, "zeroes must be 0, 1 or 2");
-  for (const Four& sizes : {keys, values, bias, visible}) {
+  for (const Four& sizes : {keys, values, bias, visible, later}) {
     require(sizes[0] == batchCount, "the operands must have one batch size");
     require(sizes[1] > 0 && headCount % sizes[1] == 0,
             "an operand's heads must divide those of the queries");
   }
-  for (const Four& sizes : {bias, visible}) {
+  for (const Four& sizes : {bias, visible, later}) {
     require((sizes[2] == 1 || sizes[2] == queryCount) && (sizes[3] == 1 || sizes[3] == keyCount),
             "bias and visible must broadcast to the scores");
   }

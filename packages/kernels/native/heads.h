@@ -26,6 +26,9 @@ struct Heads {
     }
   }
 
+  /// One element, which repeats along every axis.
+  explicit Heads(const T* element) : data(element), sizes{1, 1, 1, 1} {}
+
   /// With fewer heads than the queries have, each serves a group of them.
   [[nodiscard]] Matrix<T> at(int64_t batch, int64_t head, int64_t headCount) const {
     const int64_t own = sizes[1] == headCount ? head : head / (headCount / sizes[1]);

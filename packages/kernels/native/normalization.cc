@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -93,6 +94,24 @@ void forEachRow(const NormalizationCall& call, Range rows, const Work& work) {
   }
 }
 
+/// Takes as many rows together as stay in the first cache.
+void normalizeShortRows(InstructionSet set, const NormalizationCall& call, Range rows) {
+  constexpr int64_t kCachedElements = 2048;
+  const int64_t length = call.x.shape.back();
+  const int64_t most = std::clamp<int64_t>(kCachedElements / length, 1, kMostRowsTogether);
+  std::array<NormalizationRow, kMostRowsTogether> group;
+  for (int64_t first = rows.begin; first < rows.end; first += most) {
+    int64_t count = 0;
+    forEachRow(call, {first, std::min(first + most, rows.end)},
+               [&](const NormalizationRow& row) { group[count++] = row; });
+    uint32_t unsuited = TENSORPORT_FOR_SET(set, normalizeRows)(group.data(), count);
+    for (; unsuited != 0; unsuited &= unsuited - 1) {
+      normalizeInDouble(group[std::countr_zero(unsuited)],
+                        [&](const auto& part) { return part(Range{0, length}); });
+    }
+  }
+}
+
 }  // namespace
 
 void check(const NormalizationCall& call) {
@@ -123,13 +142,8 @@ void normalization(InstructionSet set, const NormalizationCall& call, Threads& t
   const int64_t validCount =
       valid != nullptr ? std::count(valid, valid + rowCount, true) : rowCount;
   const double rowWork = static_cast<double>(length) * kWorkPerElement;
-  const auto normalize = [&](const NormalizationRow& row) {
-    if (!TENSORPORT_FOR_SET(set, normalizeRow)(row)) {
-      normalizeInDouble(row, [&](const auto& part) { return part(Range{0, length}); });
-    }
-  };
   forEachRange(threads, threads.countFor(static_cast<double>(validCount) * rowWork), rowCount,
-               rowWork, [&](Range rows, int64_t /*next*/) { forEachRow(call, rows, normalize); });
+               rowWork, [&](Range rows, int64_t /*next*/) { normalizeShortRows(set, call, rows); });
 }
 
 }  // namespace tensorport::kernels

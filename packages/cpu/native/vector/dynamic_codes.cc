@@ -10,10 +10,10 @@ namespace tensorport::cpu::TENSORPORT_SET {
 
 using namespace kernels::TENSORPORT_SET;
 
-Extremes findExtremes(const float* x, int64_t count) {
+CodeRange findExtremes(const float* x, int64_t count) {
   constexpr hn::ScalableTag<uint32_t> kBits;
   constexpr int64_t kWays = 4;
-  const Extremes none;
+  const CodeRange none;
   Ints greatest[kWays];
   hn::Vec<hn::ScalableTag<uint32_t>> least[kWays];
   TENSORPORT_UNROLL(4)

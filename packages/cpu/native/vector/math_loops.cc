@@ -48,8 +48,19 @@ HWY_INLINE Floats scaledTail(Floats d) {
 HWY_INLINE Floats timesBell(Floats factor, Floats d, float scale) {
   const Floats high = hn::And(d, hn::BitCast(kFloats, hn::Set(kInts, -0x1000)));
   const Floats rest = (d - high) * (d + high) * splat(-scale);
-  const Floats change = rest * polynomial(rest, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24);
-  return hn::MulAdd(factor, change, factor) * hn::Exp(kFloats, high * high * splat(-scale));
+  const Floats most = high * high * splat(-scale);
+  // Adding this rounds to an integer, and leaves in the lowest bits the exponent of a float that is
+  // 2^64 times too large, and so never subnormal.
+  const Floats rounder = splat(0x1.8p23F + 127 + 64);
+  const Floats rounded = hn::MulAdd(most + rest, splat(std::numbers::log2e_v<float>), rounder);
+  const Floats halvings = rounder - rounded;
+  // The first part of ln 2 has 15 bits, so its product is exact.
+  const Floats r = hn::MulAdd(halvings, splat(0x1.62e4p-1F), most) +
+                   hn::MulAdd(halvings, splat(0x1.7f7d1cp-20F), rest);
+  const Floats slope =
+      polynomial(r, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+  const Floats power = hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(kInts, rounded)));
+  return hn::MulAdd(factor * r, slope, factor) * power * splat(0x1p-64F);
 }
 
 /// d Φ(-d)

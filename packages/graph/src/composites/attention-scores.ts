@@ -1,6 +1,6 @@
 // Finds `softmax(scale · queries · keys + bias) · values` by its structure, however it was spelled.
 
-import { equal } from '../ir/elementwise.js';
+import { equal, multiply } from '../ir/elementwise.js';
 import { broadcast } from '../ir/layout.js';
 import { splatOf } from '../ir/literal.js';
 import { is, operand, type Value } from '../ir/value.js';
@@ -29,6 +29,8 @@ export interface Scores {
   /** Where any is false, the score is `hiddenScore`, whatever the product and the bias. */
   readonly masks: readonly Value[];
   readonly hiddenScore: number;
+  /** Added after that. */
+  readonly laterBias?: Value;
   readonly zeroes: number;
 }
 
@@ -37,14 +39,38 @@ export function findScores(weights: Value): Scores | undefined {
   const guarded = withoutNaNGuard(unfolded(weights));
   const softmax = findSoftmax(unfolded(guarded ?? weights));
   if (!softmax) return undefined;
-  const { scores, ...hiding } = withoutMasks(unfolded(softmax.scores));
   const zeroes = guarded ? ZEROES.all : softmax.zeroes;
-  const scaledProducts = (value: Value, bias?: Value): Scores | undefined => {
-    const { scale, factors } = asProduct(unfolded(value));
-    const products = factors.length === 1 ? unfolded(factors[0] as Value) : undefined;
-    return is(products, 'dot') ? { products, scale, bias, zeroes, ...hiding } : undefined;
-  };
-  return scaledProducts(scores) ?? eitherWay(operandsOf(scores, 'add'), scaledProducts);
+  const found =
+    maskedScores(softmax.scores) ??
+    eitherWay(operandsOf(unfolded(softmax.scores), 'add'), (earlier, laterBias) => {
+      const rest = maskedScores(earlier);
+      return rest && { ...rest, laterBias };
+    });
+  return found && { ...found, zeroes };
+}
+
+function maskedScores(value: Value): Omit<Scores, 'zeroes'> | undefined {
+  const { scores, ...hiding } = withoutMasks(unfolded(value));
+  const found = scaledProducts(scores) ?? biasedProducts(scores);
+  return found && { ...found, ...hiding };
+}
+
+type Terms = Pick<Scores, 'products' | 'scale' | 'bias'>;
+
+function scaledProducts(value: Value, bias?: Value): Terms | undefined {
+  const { scale, factors } = asProduct(unfolded(value));
+  const products = factors.length === 1 ? unfolded(factors[0] as Value) : undefined;
+  return is(products, 'dot') ? { products, scale, bias } : undefined;
+}
+
+/** A scale of the whole sum goes to each of its terms, unless one could then overflow. */
+function biasedProducts(value: Value): Terms | undefined {
+  const { scale, factors } = asProduct(value);
+  if (factors.length !== 1 || !(Math.abs(scale) <= 1)) return undefined;
+  const terms = eitherWay(operandsOf(unfolded(factors[0] as Value), 'add'), scaledProducts);
+  if (!terms?.bias || scale === 1) return terms;
+  const bias = broadcast(multiply(compact(terms.bias), scale), terms.bias.shape);
+  return { ...terms, scale: terms.scale * scale, bias };
 }
 
 /** Looks beneath a reshape of the leading axes. */

@@ -15,9 +15,8 @@ import { broadcast, reshape, transpose } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
 import { dot, reduceInPlace } from '../ir/reduce.js';
 import { axesFrom, is, operand, sizeOf, type Value } from '../ir/value.js';
-import type { Rule } from '../ir/walk.js';
 import { findScores, LOWEST, type Scores, unfolded, ZEROES } from './attention-scores.js';
-import { Composite } from './composite.js';
+import { Composite, type Support } from './composite.js';
 import { asProduct, compact } from './patterns.js';
 import { plainSoftmax } from './softmax.js';
 
@@ -38,26 +37,30 @@ export type AttentionInputs = readonly [
   values: Value,
   bias: Value,
   visible: Value,
+  laterBias?: Value,
 ];
 
 const ATTENTION = new Composite<Weighing>({
   expand(node, { scale, hiddenScore, zeroes }) {
-    const [queries, keys, values, bias, visible] = node.operands as AttentionInputs;
+    const [queries, keys, values, bias, visible, laterBias] = node.operands as AttentionInputs;
     const heads = sizeOf(queries, 1);
     const products = dot(queries, transpose(forEachHead(keys, heads), SWAPPED));
-    const scores = select(visible, add(multiply(products, scale), bias), hiddenScore);
+    const masked = select(visible, add(multiply(products, scale), bias), hiddenScore);
+    const scores = laterBias ? add(masked, laterBias) : masked;
     return transpose(dot(weightsOf(scores, zeroes), forEachHead(values, heads)), BY_QUERY);
   },
 
   /** The kernel reads its operands in the layouts that they have. */
-  call(node, { scale, hiddenScore, zeroes }, { kernels: { attention: kernel } }) {
-    if (!kernel) return undefined;
-    const [queries, keys, values, bias, visible] = node.operands as AttentionInputs;
+  call(node, { scale, hiddenScore, zeroes }, { kernels: { attention: kernel }, takesSteps }) {
+    const [queries, keys, values, , , laterBias] = node.operands as AttentionInputs;
+    if (!kernel || (laterBias && !takesSteps)) return undefined;
     const stored = [asStored(queries), asStored(keys), asStored(values)] as const;
     const [{ axes: queryAxes }, { axes: keyAxes }, { axes: valueAxes }] = stored;
     return callKernel(kernel, {
       operands: [
-        ...[...stored.map(({ source }) => source), bias, visible].map((batched) => ({ batched })),
+        ...[...stored.map(({ source }) => source), ...node.operands.slice(3)].map((batched) => ({
+          batched,
+        })),
         ...[queries, keys].map((x) => ({ valid: [sizeOf(node, 0), sizeOf(x, 2)] })),
       ],
       attributes: { scale, hiddenScore, zeroes: { int32: zeroes }, queryAxes, keyAxes, valueAxes },
@@ -69,12 +72,12 @@ const ATTENTION = new Composite<Weighing>({
 
 /**
  * `softmax(scale × queries · keys + bias) · values` as `[batch, Q, heads, depth]`. Where `visible` is false,
- * the score is `hiddenScore`.
+ * the score is `hiddenScore`. Then `laterBias` is added to each score.
  */
 export function attention(inputs: AttentionInputs, weighing: Weighing): Value {
   const [queries, , values] = inputs;
   const shape = [...[0, 2, 1].map((axis) => sizeOf(queries, axis)), sizeOf(values, 3)];
-  return ATTENTION.make(weighing, inputs, { dtype: 'float32', shape });
+  return ATTENTION.make(weighing, inputs as readonly Value[], { dtype: 'float32', shape });
 }
 
 function weightsOf(scores: Value, zeroes: number): Value {
@@ -92,29 +95,36 @@ function forEachHead(x: Value, heads: dims.Dim): Value {
 }
 
 /** Finds the `dot` of an attention's weights with its values. */
-export const matchAttention: Rule = (value, isSoleUse) => {
+export function matchAttention(
+  value: Value,
+  isSoleUse: (x: Value) => boolean,
+  { kernels, takesSteps }: Support,
+): Value | undefined {
+  // An attention merges its scales, so one that no kernel would take is computed as it is written.
+  if (!kernels.attention) return undefined;
   if (!is(value, 'dot') || value.dtype !== 'float32' || value.isFixed) return undefined;
   // Weights that are also read elsewhere would be computed twice.
   if (![operand(value), unfolded(operand(value))].every(isSoleUse)) return undefined;
   const found = findScores(operand(value));
-  const sizes = found && sizesOfScores(found);
+  if (!found || (found.laterBias && !takesSteps)) return undefined;
+  const sizes = sizesOfScores(found);
   const heads = sizes && attentionOf(found, sizes, value);
   return heads && reshape(transpose(heads, BY_QUERY), value.shape);
-};
+}
 
 /** Exporters fold the batch and the heads into one axis, so it looks for where they are apart. */
-function sizesOfScores({ products, bias, masks }: Scores): Sizes | undefined {
+function sizesOfScores({ products, bias, masks, laterBias }: Scores): Sizes | undefined {
   if (products.shape.length < 2) return undefined;
   const matrix = products.shape.slice(-2) as [dims.Dim, dims.Dim];
   const isApart = (x: Value | undefined): boolean =>
     x?.shape.length === 4 && dims.isNumber(sizeOf(x, 1));
-  const apart = [bias, ...masks, products, unfolded(operand(products))].find(isApart);
+  const apart = [bias, ...masks, laterBias, products, unfolded(operand(products))].find(isApart);
   if (apart) return [sizeOf(apart, 0), sizeOf(apart, 1) as number, ...matrix];
   return [dims.product(products.shape.slice(0, -2)), 1, ...matrix];
 }
 
 function attentionOf(found: Scores, sizes: Sizes, weighing: Value): Value | undefined {
-  const { products, bias, masks, hiddenScore, zeroes } = found;
+  const { products, bias, masks, hiddenScore, laterBias, zeroes } = found;
   const [batch, heads, queryCount, keyCount] = sizes;
   const [keyHeads, valueHeads] = [products, weighing].map((product) =>
     headsOfRight(product, heads),
@@ -139,7 +149,8 @@ function attentionOf(found: Scores, sizes: Sizes, weighing: Value): Value | unde
   const added = bias ? overScores(bias, sizes) : broadcast(scalar('float32', 0), [batch, 1, 1, 1]);
   const scale = found.scale * queries.scale * keys.scale;
   const inputs = [queries.value, transpose(keys.value, SWAPPED), values, added, visible] as const;
-  return attention(inputs, { scale, hiddenScore, zeroes });
+  const later = laterBias ? ([overScores(laterBias, sizes)] as const) : ([] as const);
+  return attention([...inputs, ...later], { scale, hiddenScore, zeroes });
 }
 
 /** The kernel merges the scales and applies them at once, which is safe only for those near 1. */
@@ -201,5 +212,7 @@ function overScores(x: Value, [batch, heads, ...matrix]: Sizes): Value {
     const own = isApart ? [sizeOf(small, 0), oneOr(heads, 1), ...kept] : [1, 1, ...kept];
     return broadcast(reshape(small, own), own.with(0, batch));
   }
-  return reshape(broadcast(small, [...x.shape.slice(0, -2), ...kept]), [batch, heads, ...kept]);
+  const isShared = sizeOf(x, -3) === heads && sizeOf(small, -3) === 1;
+  const leading = isShared ? [...x.shape.slice(0, -3), 1] : x.shape.slice(0, -2);
+  return reshape(broadcast(small, [...leading, ...kept]), [batch, isShared ? 1 : heads, ...kept]);
 }

@@ -5,6 +5,7 @@ export { foldableAffine, integerDense } from './dense.js';
 export { dynamicQuantization } from './dynamic-quantization.js';
 export { type Experts, expertProduct } from './expert-product.js';
 export { fitted, fourier, isOwnMirror } from './fourier.js';
+export { gatheredDot } from './gathered-dot.js';
 export { gelu } from './gelu.js';
 export { groupNormalization } from './group-normalization.js';
 export { clampTo, cubic, type Interpolation, interpolate, LINEAR, ramp } from './interpolate.js';

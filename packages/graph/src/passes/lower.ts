@@ -8,6 +8,7 @@ import { matchGelu } from '../composites/gelu.js';
 import { matchGroupNormalization } from '../composites/group-normalization.js';
 import { matchNormalization } from '../composites/normalization.js';
 import { matchPadding } from '../composites/padded-concat.js';
+import { matchRotation } from '../composites/rotation.js';
 import { matchSoftmax } from '../composites/softmax.js';
 import { type Check, is, make, type Value } from '../ir/value.js';
 import { ancestry, type Rule, rewrite } from '../ir/walk.js';
@@ -46,14 +47,13 @@ function rulesFor(support: Support): Rule[] {
   const extendTail = extendTails(support.kernels);
   const curve = support.kernels.dense?.mostStages ? matchCurve : () => undefined;
   const quantize = quantizeFirst();
-  // An attention merges its scales, so one that no kernel would take is computed as it is written.
-  const attention = support.kernels.attention ? matchAttention : () => undefined;
   return [
     (value, isSoleUse) =>
       mergeLayouts(value) ??
       matchGelu(value) ??
       matchSoftmax(value) ??
-      attention(value, isSoleUse) ??
+      matchAttention(value, isSoleUse, support) ??
+      matchRotation(value, support.kernels) ??
       matchNormalization(value) ??
       (support.kernels.groupNormalization && matchGroupNormalization(value)),
     (value, isSoleUse) => quantize(value, isSoleUse) ?? sinkTransposes(value),

@@ -142,6 +142,7 @@ class Panel {
                     vectors_);
     addBias(block.bias.from(0, firstKey), keyCount, &scores[0]);
     hide(block.visible.from(0, firstKey), keyCount, &scores[0]);
+    addBias(block.laterBias.from(0, firstKey), keyCount, &scores[0]);
     Floats fadings[kMaxVectors];
     for (int64_t vector = 0; vector < vectors_; ++vector) {
       fadings[vector] = weigh(&scores[vector], keyCount, vector);

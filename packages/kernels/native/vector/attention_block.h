@@ -20,8 +20,9 @@ struct AttentionBlock {
   Matrix<float> queries;
   Matrix<float> keys;
   Matrix<float> values;
-  Matrix<float> bias;    ///< [queryCount, keyCount].
-  Matrix<bool> visible;  ///< The same. Where it is false, the score is `hiddenScore`.
+  Matrix<float> bias;       ///< [queryCount, keyCount].
+  Matrix<bool> visible;     ///< The same. Where it is false, the score is `hiddenScore`.
+  Matrix<float> laterBias;  ///< The same, and added after that.
   float* result;
   int64_t resultStride;
   /// For each of `kMaxQueries`, its greatest score and the sum of its weights. They are written,

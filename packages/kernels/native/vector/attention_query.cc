@@ -45,6 +45,12 @@ class Query {
         scores[key] = visible.at(0, key) ? scores[key] : block_.hiddenScore;
       }
     }
+    const Matrix<float> later = block_.laterBias.from(index_, firstKey);
+    if (later.columnStride != 0 || later.at(0, 0) != 0) {
+      for (int64_t key = 0; key < keyCount; ++key) {
+        scores[key] += later.at(0, key);
+      }
+    }
     for (int64_t spare = keyCount; spare % kLaneCount != 0; ++spare) {
       scores[spare] = kLeast;
     }

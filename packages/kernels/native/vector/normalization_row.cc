@@ -37,11 +37,9 @@ bool suitsFloat(float center, float spread) {
          leastDeviation * leastDeviation < spread;
 }
 
-}  // namespace
+// Each pass takes a copy of its row, which no store to the result could change.
 
-bool normalizeRow(const NormalizationRow& given) {
-  // A copy, which no store to the result could change.
-  const NormalizationRow row = given;
+HWY_INLINE float addAndCenter(const NormalizationRow row) {
   const float mean = meanOf(row.length, [&](int64_t at, int64_t count) {
     Floats x = loadSome(row.x + at, count);
     if (row.residual != nullptr) {
@@ -50,23 +48,51 @@ bool normalizeRow(const NormalizationRow& given) {
     storeSome(row.result + at, x, count);
     return x;
   });
-  const float center = row.centers ? mean : 0;
-  const float variance = meanOf(row.length, [&](int64_t at, int64_t count) {
-    const Floats distance = loadSome(row.result + at, count) - splat(center);
-    return distance * distance;
-  });
-  const float spread = variance + row.epsilon;
-  if (!suitsFloat(center, spread)) {
-    return false;
-  }
-  const Floats factor = splat(1 / std::sqrt(spread));
-  for (int64_t at = 0; at < row.length; at += kLaneCount) {
-    const int64_t count = row.length - at;
-    const Floats standard = (loadSome(row.result + at, count) - splat(center)) * factor;
+  return row.centers ? mean : 0;
+}
+
+HWY_INLINE float spreadOf(const NormalizationRow row, float center) {
+  return row.epsilon + meanOf(row.length, [&](int64_t at, int64_t count) {
+           const Floats distance = loadSome(row.result + at, count) - splat(center);
+           return distance * distance;
+         });
+}
+
+HWY_INLINE void rescaleRow(const NormalizationRow row, float center, float factor) {
+  const auto rescale = [&](int64_t at, int64_t count) {
+    const Floats standard = (loadSome(row.result + at, count) - splat(center)) * splat(factor);
     const Floats scale = loadSome(row.scale + at, count);
     storeSome(row.result + at, hn::MulAdd(standard, scale, loadSome(row.bias + at, count)), count);
+  };
+  int64_t at = 0;
+  for (; at + kLaneCount <= row.length; at += kLaneCount) {
+    rescale(at, kLaneCount);
   }
-  return true;
+  if (at < row.length) {
+    rescale(at, row.length - at);
+  }
+}
+
+}  // namespace
+
+HWY_FLATTEN uint32_t normalizeRows(const NormalizationRow* rows, int64_t count) {
+  float centers[kMostRowsTogether];
+  float factors[kMostRowsTogether];
+  for (int64_t at = 0; at < count; ++at) {
+    centers[at] = addAndCenter(rows[at]);
+  }
+  uint32_t unsuited = 0;
+  for (int64_t at = 0; at < count; ++at) {
+    const float spread = spreadOf(rows[at], centers[at]);
+    unsuited |= (suitsFloat(centers[at], spread) ? 0U : 1U) << at;
+    factors[at] = 1 / std::sqrt(spread);
+  }
+  for (int64_t at = 0; at < count; ++at) {
+    if (((unsuited >> at) & 1U) == 0) {
+      rescaleRow(rows[at], centers[at], factors[at]);
+    }
+  }
+  return unsuited;
 }
 
 }  // namespace tensorport::kernels::TENSORPORT_SET

@@ -18,8 +18,13 @@ struct NormalizationRow {
   bool centers;
 };
 
-/// Gives false for a row that needs more than float's range or digits. The result then holds its
-/// sum with the residual.
-TENSORPORT_DECLARE_FOR_EACH_SET(bool normalizeRow(const NormalizationRow& row);)
+/// The most rows that `normalizeRows` takes.
+inline constexpr int64_t kMostRowsTogether = 8;
+
+/// Takes each pass over all the rows in turn, since a short row alone spends its time waiting for
+/// its sums. Gives a bit for each row that needs more than float's range or digits. Its result then
+/// holds its sum with the residual.
+TENSORPORT_DECLARE_FOR_EACH_SET(uint32_t normalizeRows(const NormalizationRow* rows,
+                                                       int64_t count);)
 
 }  // namespace tensorport::kernels

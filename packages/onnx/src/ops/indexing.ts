@@ -18,6 +18,7 @@ import {
 } from '@tensorport/graph/ir';
 import { axesIn, axisIn, intsFrom, intsIn, sizesIn } from './arguments.js';
 import { saturate } from './attributes.js';
+import { fromProduct } from './gathered-product.js';
 import { operator } from './operator.js';
 import { elementsAt, pointsAt, positions } from './positions.js';
 
@@ -26,9 +27,13 @@ export const Gather = operator(2, ({ inputs: [data, indices], attributes, label 
   return gather(data, positions(indices, sizeOf(data, axis), label), axis);
 });
 
-export const GatherElements = operator(2, ({ inputs: [data, indices], attributes, label }) =>
-  gatherPoints(data, elementsAt(data, indices, attributes.int('axis', 0), label)),
-);
+export const GatherElements = operator(2, ({ inputs: [data, indices], attributes, label }) => {
+  const axis = attributes.int('axis', 0);
+  return (
+    fromProduct(data, indices, axis, label) ??
+    gatherPoints(data, elementsAt(data, indices, axis, label))
+  );
+});
 
 export const GatherND = operator(2, ({ inputs: [data, indices], attributes, label }) =>
   gatherPoints(data, pointsAt(data, indices, attributes.int('batch_dims', 0), label)),

@@ -1,7 +1,6 @@
 // Codes whose scale is found in each run, and the sums of their rows.
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -27,14 +26,14 @@ class DynamicQuantization final : public Step {
     planning.requireResult(0, DType::kUint8, x.shape);
     planning.requireResult(1, DType::kFloat32, {});
     planning.requireResult(2, DType::kInt32, {});
-    planning.reserveScratch(divideRoundingUp(x.count(), kPiece) * int64_t{sizeof(Extremes)});
+    planning.reserveScratch(divideRoundingUp(x.count(), kPiece) * int64_t{sizeof(CodeRange)});
     planning.stateWork(workOf(x.count(), kCost));
   }
 
   void run(const Call& call) const override {
     const float* x = call.operand(0).as<float>();
     const int64_t count = call.operand(0).count();
-    const std::span pieces(reinterpret_cast<Extremes*>(call.scratch.data()),
+    const std::span pieces(reinterpret_cast<CodeRange*>(call.scratch.data()),
                            divideRoundingUp(count, kPiece));
     // Both passes share the pieces out alike, so that a thread finds its own in its cache.
     const auto forEachPiece = [&](const auto& body) {
@@ -44,21 +43,16 @@ class DynamicQuantization final : public Step {
                                  body(pieces[piece], first, std::min(kPiece, count - first));
                                });
     };
-    forEachPiece([&](Extremes& own, int64_t first, int64_t length) {
+    forEachPiece([&](CodeRange& own, int64_t first, int64_t length) {
       own = findExtremes_(x + first, length);
     });
-    Extremes all;
-    for (const Extremes& own : pieces) {
-      all = {std::max(all.greatest, own.greatest), std::max(all.least, own.least)};
-    }
-    const float depth = -std::bit_cast<float>(all.least);
-    const float range = std::bit_cast<float>(all.greatest) + depth;
-    const float scale = range == 0 ? 1 : range / kGreatestCode;
-    uint8_t zero = 0;
-    writeCodes_(&depth, 1, scale, 0, &zero);
+    CodeRange all;
+    for (const CodeRange& own : pieces) all.include(own);
+    const float scale = all.scale();
+    const uint8_t zero = all.zero();
     *call.result(1).as<float>() = scale;
     *call.result(2).as<int32_t>() = zero;
-    forEachPiece([&](Extremes& /*own*/, int64_t first, int64_t length) {
+    forEachPiece([&](CodeRange& /*own*/, int64_t first, int64_t length) {
       writeCodes_(x + first, length, scale, zero, call.result().as<uint8_t>() + first);
     });
   }

@@ -1,6 +1,7 @@
 #include "tensorport/kernels/attention.h"
 
 #include <cstdint>
+#include <optional>
 
 #include "steps/products/operands.h"
 #include "steps/step.h"
@@ -19,7 +20,7 @@ class Attention final : public Step {
         queryAxes_(definition.attributes["queryAxes"].integers()),
         keyAxes_(definition.attributes["keyAxes"].integers()),
         valueAxes_(definition.attributes["valueAxes"].integers()) {
-    definition.requireCounts(5, 1);
+    definition.requireCounts(definition.operands.size() == 6 ? 6 : 5, 1);
   }
 
   void plan(Planning& planning) const override {
@@ -44,6 +45,8 @@ class Attention final : public Step {
             .values = arrayOf(values.operand(2)),
             .bias = arrayOf(values.operand(3)),
             .visible = arrayOf(values.operand(4)),
+            .laterBias = values.operands.size() == 6 ? std::optional(arrayOf(values.operand(5)))
+                                                     : std::nullopt,
             .result = arrayOf(values.result()),
             .scale = scale_,
             .hiddenScore = hiddenScore_,

@@ -12,13 +12,14 @@
 namespace tensorport::kernels {
 
 /// The operands, result and attributes of `attention`, which pjrt's docs/kernels.md describes. The
-/// first five may have any strides. The others are dense.
+/// first six may have any strides. The others are dense.
 struct AttentionCall {
   Array queries;
   Array keys;
   Array values;
   Array bias;
   Array visible;
+  std::optional<Array> laterBias;     ///< Like `bias`, but also added to the hidden scores.
   std::optional<Array> validQueries;  ///< Without it, every query is.
   std::optional<Array> validKeys;
   Array result;
