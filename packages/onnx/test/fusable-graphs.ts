@@ -47,6 +47,7 @@ export const ATTENTIONS = {
     const inner = g.op('Where', g.input(maskShape(g), 'bool'), x, number(-Infinity));
     return g.op('Where', g.input(maskShape(g), 'bool'), number(-Infinity), inner);
   }),
+  scaledSum: scored((g, x) => g.op('Div', g.op('Add', x, g.input(maskShape(g))), number(2.5))),
   // Its size is a product of quotients that comes to 1, and so it repeats.
   slicedBias: scored(({ op, input, pick }, x) => {
     const corner = op(
@@ -113,6 +114,39 @@ export const ATTENTIONS = {
     const { q, k, v, groups, depth } = operandsOf(g, { share: 2, keys: 'Q' });
     const past = [0, 1].map(() => headsInput(g, 'P', groups, depth));
     return g.op('Attention', q, k, v, undefined, ...past, { is_causal: 1 });
+  },
+};
+
+/** Each has two products, which only steps fuse. */
+export const ON_STEPS = {
+  twoBiases: scored((g, x, heads) =>
+    g.op('Add', g.op('Add', x, g.input([1, heads, 'Q', 'K'])), g.input(maskShape(g))),
+  ),
+  biasAfterMask: scored((g, x) => {
+    const masked = g.op('Where', g.input(maskShape(g), 'bool'), x, number(-2));
+    return g.op('Add', g.input(maskShape(g)), masked);
+  }),
+
+  // Swin's entries are windows, each with its own mask.
+  windows({ op, input }) {
+    const [q, k, v] = [0, 1, 2].map(() => op('Reshape', input(['B', 168]), ints(-1, 2, 7, 4)));
+    const biased = op('Add', productsOf({ op }, q, k), input([1, 2, 7, 7]));
+    const masked = op('Add', op('Reshape', biased, ints(-1, 3, 2, 7, 7)), input([1, 3, 1, 7, 7]));
+    return weigh({ op }, op('Reshape', masked, ints(-1, 2, 7, 7)), v);
+  },
+
+  // DeBERTa's products with relative positions. The negative indices count from the end.
+  relative({ op, input }) {
+    const indices = hostTensor('int64', [1, 2, 3], [4, 5, -3, 3, 4, 5]);
+    const x = input(['B', 2, 6]);
+    const spread = op(
+      'Expand',
+      indices,
+      op('Concat', op('Shape', x, { end: 1 }), ints(1, 1), { axis: 0 }),
+    );
+    const picked = () =>
+      op('GatherElements', op('MatMul', x, input(['B', 6, 9])), spread, { axis: -1 });
+    return op('Add', picked(), picked());
   },
 };
 

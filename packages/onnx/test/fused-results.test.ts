@@ -5,7 +5,7 @@ import { GraphBuilder } from '@tensorport/onnx-builder';
 import { drawsFor, seedsUpTo } from '@tensorport/test-kit/draws';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { loadModel } from '../src/index.js';
-import { ATTENTIONS, LAYERS, NEAR_MISSES, NORMALIZATIONS } from './fusable-graphs.js';
+import { ATTENTIONS, LAYERS, NEAR_MISSES, NORMALIZATIONS, ON_STEPS } from './fusable-graphs.js';
 import { backend, client, expectClose, listen, runHere, usePadding } from './peer.js';
 
 const plain = await createClient(backend, { kernels: 'none' });
@@ -70,11 +70,12 @@ const everyProduct = (all) => ({ all, onKernels: all, normalizations: 0 });
 
 describe.for([
   ['attention', ATTENTIONS, everyProduct(2 * count(ATTENTIONS))],
+  ...(client.kernels.gatheredDot ? [['steps', ON_STEPS, everyProduct(2 * count(ON_STEPS))]] : []),
   ['normalization', NORMALIZATIONS, { ...everyProduct(0), normalizations: count(NORMALIZATIONS) }],
   ['layers', LAYERS, everyProduct(count(LAYERS))],
   ['near misses', NEAR_MISSES, { all: 10, onKernels: 0, normalizations: 0 }],
 ])('%s', ([name, parts, fused]) => {
-  test.for(seedsUpTo(parts === ATTENTIONS ? 2 : 1))(
+  test.for(seedsUpTo(parts === ATTENTIONS || parts === ON_STEPS ? 2 : 1))(
     'fusing changes no result of graph %i',
     async (seed) => {
       const draws = drawsFor(`${name} ${seed}`);
