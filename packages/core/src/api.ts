@@ -280,6 +280,17 @@ export interface Kernels {
   readonly paddedConcat?: Kernel;
   /** The leaves at which rows end in decision trees, combined. */
   readonly treeEnsemble?: Kernel;
+  /** A convolution or a product from 8-bit codes to codes. It and the five after it come together. */
+  readonly quantizedConv?: Kernel & {
+    /** Whether it is faster when told that no weight is beyond ±64. */
+    readonly gainsFromNarrowWeights: boolean;
+  };
+  readonly quantizedDepthwise?: Kernel;
+  readonly quantizedMaxPool?: Kernel;
+  /** To codes, from codes, and arithmetic on two tensors of them. */
+  readonly quantizedElements?: Kernel;
+  readonly quantizedLookUp?: Kernel;
+  readonly quantizedSum?: Kernel;
 }
 
 /**

@@ -33,11 +33,17 @@ const PLAIN_TARGETS = [
   'recurrence',
   'paddedConcat',
   'treeEnsemble',
+  'quantizedDepthwise',
+  'quantizedMaxPool',
+  'quantizedElements',
+  'quantizedLookUp',
+  'quantizedSum',
 ] as const satisfies readonly (keyof Kernels)[];
 
 /** The composites that a client takes. */
 export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
-  const dense = Object.entries(addon.denseLayouts(client)).map(([target, layout]) => [
+  const layouts = addon.denseLayouts(client);
+  const dense = Object.entries(layouts).map(([target, layout]) => [
     target,
     Object.freeze({
       target,
@@ -55,6 +61,11 @@ export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
       activations: CLAMPS,
       mostPaddedTaps,
       mostStages,
+    }),
+    quantizedConv: Object.freeze({
+      target: 'quantizedConv',
+      // With AVX-512 VNNI, which is what takes bytes as they are, all weights are as fast.
+      gainsFromNarrowWeights: layouts.denseInt8?.dtype !== 'uint8',
     }),
     ...Object.fromEntries(PLAIN_TARGETS.map((target) => [target, Object.freeze({ target })])),
   });

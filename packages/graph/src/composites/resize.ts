@@ -33,6 +33,11 @@ export function resizeAxis(x: Value, length: dims.Dim, how: Resize): Value {
   return RESIZE.make(how, [x], { dtype: x.dtype, shape: x.shape.with(how.axis, length) });
 }
 
+/** Whether `value` is a resize that blends nothing. */
+export function picksElements(value: Value): boolean {
+  return RESIZE.attributesOf(value)?.mode === 'nearest';
+}
+
 function placesOn([slope, offset, unit]: Line, count: dims.Dim): Places {
   const size = (dim: dims.Dim): Value => fromSize('int64', dim);
   // One more makes the division round down.

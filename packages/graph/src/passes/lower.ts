@@ -16,6 +16,7 @@ import { extendLayers } from './extend-layers.js';
 import { extendTails } from './extend-tails.js';
 import { hoistWeights } from './hoist-weights.js';
 import { mergeLayouts } from './merge-layouts.js';
+import { CodePasses, sinkPastPairs } from './quantized/passes.js';
 import { settleComposites } from './settle-composites.js';
 import { sinkTransposes } from './sink-transposes.js';
 
@@ -41,33 +42,36 @@ export function* lower(traced: readonly Value[], support: Support): Steps<Lowere
   return { parameters, constants, outputs, checks: [], products: countProducts(values) };
 }
 
-function rulesFor(support: Support): Rule[] {
+/** Each is asked for once the pass before it is over. */
+function* rulesFor(support: Support): Generator<Rule> {
   const settle = settleComposites(support);
   const extend = extendLayers(support.kernels);
   const extendTail = extendTails(support.kernels);
   const curve = support.kernels.dense?.mostStages ? matchCurve : () => undefined;
   const quantize = quantizeFirst();
-  return [
-    (value, isSoleUse) =>
-      mergeLayouts(value) ??
-      matchGelu(value) ??
-      matchSoftmax(value) ??
-      matchAttention(value, isSoleUse, support) ??
-      matchRotation(value, support.kernels) ??
-      matchNormalization(value) ??
-      (support.kernels.groupNormalization && matchGroupNormalization(value)),
-    (value, isSoleUse) => quantize(value, isSoleUse) ?? sinkTransposes(value),
-    (value, isSoleUse) =>
-      matchDense(value, support.kernels) ??
-      (support.kernels.paddedConcat && matchPadding(value, isSoleUse)) ??
-      matchCodes(value, support.kernels) ??
-      curve(value) ??
-      extend(value, isSoleUse),
-    (value, isSoleUse) => {
-      const settled = extendTail(value, isSoleUse) ?? settle(value, isSoleUse) ?? value;
-      return is(settled, 'scan') ? blocking(lowerScan(settled, support)) : settled;
-    },
-  ];
+  const codes = new CodePasses(support.kernels);
+  yield (value, isSoleUse) =>
+    mergeLayouts(value) ??
+    codes.cancel(value) ??
+    matchGelu(value) ??
+    matchSoftmax(value) ??
+    matchAttention(value, isSoleUse, support) ??
+    matchRotation(value, support.kernels) ??
+    matchNormalization(value) ??
+    (support.kernels.groupNormalization && matchGroupNormalization(value));
+  yield (value, isSoleUse) =>
+    quantize(value, isSoleUse) ?? sinkPastPairs(value) ?? sinkTransposes(value);
+  yield* codes.rules();
+  yield (value, isSoleUse) =>
+    matchDense(value, support.kernels) ??
+    (support.kernels.paddedConcat && matchPadding(value, isSoleUse)) ??
+    matchCodes(value, support.kernels) ??
+    curve(value) ??
+    extend(value, isSoleUse);
+  yield (value, isSoleUse) => {
+    const settled = extendTail(value, isSoleUse) ?? settle(value, isSoleUse) ?? value;
+    return is(settled, 'scan') ? blocking(lowerScan(settled, support)) : settled;
+  };
 }
 
 /**

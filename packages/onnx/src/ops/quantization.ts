@@ -1,8 +1,10 @@
 import { badFile } from '@tensorport/graph';
 import { add, convert, divide, isFloat, type Value } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
+import { codeConv, codeProduct } from './code-layers.js';
 import { integerConv } from './integer-convolution.js';
 import { integerMatMul, perColumn, perRow } from './integer-product.js';
+import { dequantizeKnown, quantizeKnown } from './known-mapping.js';
 import { operator } from './operator.js';
 import {
   fromCodes,
@@ -15,6 +17,7 @@ import {
 
 function spreading(x: Value, attributes: Attributes): (parameter: Value) => Value {
   const [axis, blockSize] = [attributes.int('axis', 1), attributes.int('block_size', 0)];
+  if (blockSize < 0) throw badFile(`the size of a block must be positive, but is ${blockSize}`);
   return (parameter) => spread(parameter, x, axis, blockSize);
 }
 
@@ -24,8 +27,10 @@ export const QuantizeLinear = operator([2, 3], ({ inputs: [x, scale, zero], attr
   if (zero && zero.dtype !== dtype) throw badFile(`it mixes ${dtype} and ${zero.dtype}`);
   const precision = dtypeIn(attributes, 'precision') ?? realOf(scale);
   if (!isFloat(precision)) throw badFile(`it cannot divide in ${precision}`);
-  const steps = divide(convert(x, precision), convert(each(scale), precision));
   const saturates = attributes.flag('saturate', true);
+  const known = precision === 'float32' && quantizeKnown(x, dtype, scale, zero);
+  if (known) return known;
+  const steps = divide(convert(x, precision), convert(each(scale), precision));
   return toCodes(convert(steps, 'float32'), dtype, zero && each(zero), saturates);
 });
 
@@ -33,7 +38,8 @@ export const DequantizeLinear = operator([2, 3], ({ inputs: [x, scale, zero], at
   if (zero && zero.dtype !== x.dtype) throw badFile(`it mixes ${x.dtype} and ${zero.dtype}`);
   const each = spreading(x, attributes);
   const dtype = dtypeIn(attributes, 'output_dtype') ?? realOf(scale);
-  return convert(fromCodes(x, each(scale), zero && each(zero)), dtype);
+  const real = dequantizeKnown(x, scale, zero) ?? fromCodes(x, each(scale), zero && each(zero));
+  return convert(real, dtype);
 });
 
 /** Here 0 says that the node names no dtype. */
@@ -58,13 +64,17 @@ export const ConvInteger = operator(
     integerConv(x, xZero, weights, zero, attributes, kernels),
 );
 
-export const QLinearMatMul = operator(8, ({ inputs }) => {
+export const QLinearMatMul = operator(8, ({ inputs, kernels }) => {
+  const whole = codeProduct(inputs, kernels);
+  if (whole) return whole;
   const [a, aScale, aZero, b, bScale, bZero, scale, zero] = inputs;
   const sums = integerMatMul(a, aZero, b, bZero);
   return requantize(sums, perRow(aScale, a), perColumn(bScale, b), scale, zero);
 });
 
 export const QLinearConv = operator([8, 9], ({ inputs, attributes, kernels }) => {
+  const whole = codeConv(inputs, attributes, kernels);
+  if (whole) return whole;
   const [x, xScale, xZero, weights, weightScale, weightZero, scale, zero, bias] = inputs;
   const products = integerConv(x, xZero, weights, weightZero, attributes, kernels);
   const sums = bias ? add(products, spread(bias, products, 1)) : products;

@@ -3,6 +3,7 @@
 import { badFile } from '@tensorport/graph';
 import { add, convert, divide, scalar, splatOf, type Value } from '@tensorport/graph/ir';
 import { checkCodes } from '../../integer-product.js';
+import { dequantizeKnown, quantizeKnown } from '../../known-mapping.js';
 import { fromCodes, perTensor, toCodes } from '../../scales.js';
 
 /** What codes stand for: `real = (code - zero) * scale`. Both are scalars. */
@@ -23,12 +24,14 @@ export function mappingOf(like: Value, scale: Value | undefined, zero: Value | u
 /** The real numbers, in float32. */
 export function realOf(codes: Value, { scale, zero }: Mapping): Value {
   checkCodes(zero, codes);
-  return fromCodes(codes, scale, zero);
+  return dequantizeKnown(codes, scale, zero) ?? fromCodes(codes, scale, zero);
 }
 
 /** The nearest codes, as QuantizeLinear gives them. */
 export function quantized(real: Value, { scale, zero }: Mapping): Value {
-  return toCodes(divide(real, scale), zero.dtype, zero);
+  return (
+    quantizeKnown(real, zero.dtype, scale, zero) ?? toCodes(divide(real, scale), zero.dtype, zero)
+  );
 }
 
 /** Adds the zero point before it rounds, so that a tie goes to the even code and not the even step. */

@@ -2,18 +2,24 @@
 
 import { badFile } from '@tensorport/graph';
 import {
-  add,
-  bitcast,
+  ALL_CODES,
+  type CodeFormula,
+  type CodeMapping,
+  combineCodes,
   convert,
   divide,
   elementwise,
+  fromBytes,
+  fusedProduct,
   multiply,
   select,
   subtract,
+  toBytes,
   type Value,
 } from '@tensorport/graph/ir';
 import { LeakyRelu, Sigmoid, Softmax } from '../../activation.js';
 import { centered, checkCodes } from '../../integer-product.js';
+import { mappingIn } from '../../known-mapping.js';
 import { lowerAs, type Operator, operator } from '../../operator.js';
 import { toCodes } from '../../scales.js';
 import { Concat } from '../../shape.js';
@@ -21,43 +27,72 @@ import { type Mapping, mappingOf, quantized, realOf, remapped, roundedLast } fro
 
 const real = (codes: Value): Value => convert(codes, 'float32');
 
-type Mappings = Readonly<Record<'left' | 'right' | 'result', Mapping>>;
+const { fround } = Math;
 
-function binary(compute: (a: Value, b: Value, mappings: Mappings) => Value): Operator {
-  return operator([2, 8], ({ inputs: [a, aScale, aZero, b, bScale, bZero, scale, zero] }) => {
+type Mappings<Each = Mapping> = Readonly<Record<'left' | 'right' | 'result', Each>>;
+
+/** `formula` has what `compute` does, for the kernel that takes known mappings. */
+function binary(
+  compute: (a: Value, b: Value, mappings: Mappings) => Value,
+  formula: (mappings: Mappings<CodeMapping>, lift: number) => Omit<CodeFormula, 'range'>,
+): Operator {
+  return operator([2, 8], ({ inputs: [a, aScale, aZero, b, bScale, bZero, ...rest], kernels }) => {
     if (!b) throw badFile('it lacks input 3');
     checkCodes(b, a);
-    const [left, right] = [mappingOf(a, aScale, aZero), mappingOf(b, bScale, bZero)];
-    return compute(a, b, { left, right, result: mappingOf(a, scale, zero) });
+    const mappings = {
+      left: mappingOf(a, aScale, aZero),
+      right: mappingOf(b, bScale, bZero),
+      result: mappingOf(a, rest[0], rest[1]),
+    };
+    const [left, right, result] = Object.values(mappings).map(({ scale, zero }) =>
+      mappingIn(a.dtype, scale, zero),
+    );
+    if (!kernels.quantizedElements || !left || !right || !result) return compute(a, b, mappings);
+    // How far the kernel's codes are above the model's.
+    const lift = a.dtype === 'int8' ? 128 : 0;
+    const whole = {
+      ...formula({ left, right, result }, lift),
+      range: { zero: lift, ...ALL_CODES },
+    };
+    return toBytes(combineCodes(fromBytes(a), fromBytes(b), whole), a.dtype);
   });
 }
 
-export const QLinearAdd = binary((a, b, { left, right, result }) => {
-  const [aRatio, bRatio] = [divide(left.scale, result.scale), divide(right.scale, result.scale)];
-  const zeros = multiplyAdd(left.zero, aRatio, multiply(real(right.zero), bRatio));
-  const offset = subtract(real(result.zero), zeros);
-  return toCodes(multiplyAdd(a, aRatio, multiplyAdd(b, bRatio, offset)), a.dtype);
-});
+// onnxruntime fuses each product into its sum on x86-64. A second rounding would move one code in some
+// 100,000, and each layer after it spreads the difference.
+export const QLinearAdd = binary(
+  (a, b, { left, right, result }) => {
+    const [aRatio, bRatio] = [divide(left.scale, result.scale), divide(right.scale, result.scale)];
+    const zeros = fusedProduct(left.zero, aRatio, multiply(real(right.zero), bRatio));
+    const offset = subtract(real(result.zero), zeros);
+    return toCodes(fusedProduct(a, aRatio, fusedProduct(b, bRatio, offset)), a.dtype);
+  },
+  ({ left, right, result }, lift) => {
+    const [aRatio, bRatio] = [
+      fround(left.scale / result.scale),
+      fround(right.scale / result.scale),
+    ];
+    const zeros = fround((left.zero - lift) * aRatio + fround((right.zero - lift) * bRatio));
+    return {
+      name: 'fusedAdd',
+      left: { scale: aRatio, zero: lift },
+      right: { scale: bRatio, zero: lift },
+      shift: fround(result.zero - lift - zeros),
+    };
+  },
+);
 
-/**
- * `codes * factor + term` with one rounding, as onnxruntime has it on x86-64. A second rounding would move
- * one code in some 100,000, and each layer after it spreads the difference.
- */
-function multiplyAdd(codes: Value, factor: Value, term: Value): Value {
-  // Either part of the factor leaves room for the 8 bits of a code, so both products are exact.
-  const high = bitcast(elementwise('and', bitcast(factor, 'int32'), -256), 'float32');
-  const [most, rest] = [multiply(real(codes), high), multiply(real(codes), subtract(factor, high))];
-  const sum = add(most, term);
-  const taken = subtract(sum, most);
-  const lost = add(subtract(most, subtract(sum, taken)), subtract(term, taken));
-  return add(sum, add(lost, rest));
-}
-
-export const QLinearMul = binary((a, b, { left, right, result }) => {
-  const product = multiply(centered(a, left.zero), centered(b, right.zero));
-  const ratio = divide(multiply(left.scale, right.scale), result.scale);
-  return roundedLast(multiply(product, ratio), result);
-});
+export const QLinearMul = binary(
+  (a, b, { left, right, result }) => {
+    const product = multiply(centered(a, left.zero), centered(b, right.zero));
+    const ratio = divide(multiply(left.scale, right.scale), result.scale);
+    return roundedLast(multiply(product, ratio), result);
+  },
+  ({ left, right, result }, lift) => {
+    const scale = fround(fround(left.scale * right.scale) / result.scale);
+    return { name: 'scaledProduct', left, right, scale, shift: result.zero - lift };
+  },
+);
 
 function onCodes(activation: Operator): Operator {
   return operator([2, 5], (call) => {

@@ -3,16 +3,18 @@
 import { elementCount } from '@tensorport/core/backend';
 import * as dims from '@tensorport/graph/dims';
 import {
-  axesFrom,
   convert,
   divide,
+  fromBytes,
   fromSize,
   multiply,
-  reduceInPlace,
+  reshape,
+  subtract,
+  sumCodes,
   type Value,
 } from '@tensorport/graph/ir';
 import type { Attributes } from '../../attributes.js';
-import { centered } from '../../integer-product.js';
+import { checkCodes } from '../../integer-product.js';
 import { lowerAs, operator } from '../../operator.js';
 import { combine, type Pool, poolOf } from '../../pool-windows.js';
 import { AveragePool, MaxPool } from '../../pooling.js';
@@ -67,11 +69,13 @@ function isOneWindow(space: readonly dims.Dim[], pool: Pool): boolean {
 
 function globalAverage(x: Value, from: Mapping, to: Mapping): Value {
   const space = spaceOf(x);
-  const sums = reduceInPlace(
-    convert(centered(x, from.zero), 'int32'),
-    'add',
-    axesFrom(2, space.length),
+  checkCodes(from.zero, x);
+  const totals = sumCodes(fromBytes(toChannelsLast(x)), 1, space.length);
+  const zeros = multiply(
+    convert(fromBytes(from.zero), 'int32'),
+    fromSize('int32', dims.product(space)),
   );
+  const sums = reshape(subtract(totals, zeros), [...totals.shape, ...space.map(() => 1)]);
   const ratio = divide(from.scale, multiply(to.scale, fromSize('float32', dims.product(space))));
   return toCodes(multiply(convert(sums, 'float32'), ratio), x.dtype, to.zero);
 }

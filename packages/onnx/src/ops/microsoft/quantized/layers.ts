@@ -11,21 +11,27 @@ import {
   scalar,
   type Value,
 } from '@tensorport/graph/ir';
+import { codeProduct } from '../../code-layers.js';
 import { integerMatMul, integerProduct, perColumn } from '../../integer-product.js';
 import { operator } from '../../operator.js';
 import { matMul, matrix } from '../../products.js';
 import { perTensor, requantize } from '../../scales.js';
 import { mappingOf } from './codes.js';
 
-export const QGemm = operator([6, 9], ({ inputs, attributes }) => {
+export const QGemm = operator([6, 9], ({ inputs, attributes, kernels }) => {
   const [a, aScale, aZero, b, bScale, bZero, bias, scale, zero] = inputs;
   const [left, right] = [
     matrix(a, attributes.flag('transA')),
     matrix(b, attributes.flag('transB')),
   ];
+  const rows = multiply(mappingOf(a, aScale, aZero).scale, attributes.float('alpha', 1));
+  const whole =
+    scale &&
+    zero &&
+    codeProduct([left, rows, aZero, right, bScale, bZero, scale, zero, bias], kernels);
+  if (whole) return whole;
   const product = integerMatMul(left, perTensor(aZero), right, bZero);
   const sums = bias ? add(product, broadcast(bias, product.shape)) : product;
-  const rows = multiply(mappingOf(a, aScale, aZero).scale, attributes.float('alpha', 1));
   const columns = perColumn(bScale, right);
   if (scale && zero) return requantize(sums, rows, columns, scale, zero);
   if (scale || zero) throw badFile('it has only one of y_scale and y_zero_point');
