@@ -14,6 +14,7 @@ import { miniLm } from './minilm.js';
 import { newShapes } from './new-shapes.js';
 import { openingWeights } from './open-weights.js';
 import { overtaking } from './overtaking.js';
+import { pipelines } from './pipelines.js';
 import { bfloat16, quantized } from './precision.js';
 import { resNet } from './resnet.js';
 import { runStall } from './run-stall.js';
@@ -41,6 +42,7 @@ export const cases: readonly Case[] = [
   transformer,
   resNet,
   whisper,
+  pipelines,
   cores,
   decoder,
   compatDecoder,
