@@ -57,10 +57,10 @@ HWY_INLINE void storeLowBytes(uint8_t* target, Ints lanes, int64_t count) {
   storeBytes(kFewBytes, target, hn::TruncateTo(kFewBytes, bits), count);
 }
 
-/// A `CodeRange` in vectors.
+/// A `CodeLimits` in vectors.
 class Rounder {
  public:
-  HWY_INLINE explicit Rounder(const CodeRange& range)
+  HWY_INLINE explicit Rounder(const CodeLimits& range)
       : low_(splat(static_cast<float>(range.low - range.zero))),
         high_(splat(static_cast<float>(range.high - range.zero))),
         zero_(hn::Set(kInts, range.zero - kWholeBits)) {}

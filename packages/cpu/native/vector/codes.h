@@ -15,7 +15,7 @@ inline constexpr int64_t kCodeCount = 256;
 
 /// A number is rounded to the nearest whole one, ties to even. It then gains `zero`, and stops at
 /// `low` and `high`. NaN gives `low`.
-struct CodeRange {
+struct CodeLimits {
   int32_t zero = 0;
   int32_t low = 0;
   int32_t high = kCodeCount - 1;
@@ -55,7 +55,7 @@ struct CodeFormula {
   /// What the real result is divided by, unless the operation says otherwise.
   float scale = 1;
   float shift = 0;
-  CodeRange range;
+  CodeLimits range;
 };
 
 /// Windows over `[batch, height, width, channels]`. Pairs are for the height and then the width.
@@ -86,7 +86,7 @@ struct CodeTail {
   const float* scales;
   const float* shifts;
   bool givesCodes;
-  CodeRange range;
+  CodeLimits range;
 };
 
 /// How four bytes are multiplied by four weights and summed. Each way is exact.

@@ -21,7 +21,7 @@ inline uint8_t codeIn(const Attribute& attribute) {
   return static_cast<uint8_t>(code);
 }
 
-inline CodeRange codeRangeIn(const Attribute& attributes) {
+inline CodeLimits codeLimitsIn(const Attribute& attributes) {
   return {codeIn(attributes["zero"]), codeIn(attributes["low"]), codeIn(attributes["high"])};
 }
 

@@ -100,7 +100,7 @@ CodeFormula formulaIn(const Attribute& attributes) {
           .right = {number("rightScale"), number("rightZero")},
           .scale = number("scale"),
           .shift = number("shift"),
-          .range = operation == CodeOperation::kDequantize ? CodeRange() : codeRangeIn(attributes)};
+          .range = operation == CodeOperation::kDequantize ? CodeLimits() : codeLimitsIn(attributes)};
 }
 
 class QuantizedElements final : public Step {

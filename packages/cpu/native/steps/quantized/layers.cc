@@ -30,7 +30,7 @@ class CodeLayer : public Step {
         set_(definition.instructionSet),
         takesDots_(takesDots(definition)),
         givesCodes_(definition.results[0] == DType::kUint8),
-        range_(givesCodes_ ? codeRangeIn(definition.attributes) : CodeRange()) {}
+        range_(givesCodes_ ? codeLimitsIn(definition.attributes) : CodeLimits()) {}
 
   void planTail(Planning& planning, const Dims& shape) const {
     takeDense(planning, 2, DType::kInt32, shape);
@@ -52,7 +52,7 @@ class CodeLayer : public Step {
   kernels::InstructionSet set_;
   bool takesDots_;
   bool givesCodes_;
-  CodeRange range_;
+  CodeLimits range_;
 };
 
 /// Whether the windows are the pixels themselves, evenly spaced. If so, it sets that spacing.
