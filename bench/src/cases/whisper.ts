@@ -1,32 +1,18 @@
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { createClient } from '@tensorport/core';
-import {
-  decode,
-  fetchWhisper,
-  logMel,
-  type Network,
-  readAudio,
-} from '@tensorport/example-transcription';
+import { decode, fetchWhisper, logMel, type Network } from '@tensorport/example-transcription';
 import { loadModel } from '@tensorport/onnx';
 import type { Case } from '../case.js';
 import { compareTimes } from '../compare.js';
-import { emptyFolder } from '../scratch.js';
+import { speech } from '../models/speech.js';
 import { openPeer } from '../sides/peer.js';
 import type { Feeds, Outputs, Session } from '../sides/session.js';
-
-const SPEECH =
-  'We are going to the market. It is very nice today, and we have a lot of time. ' +
-  'After that, we will go home and listen to music. ' +
-  'Thank you very much for your help, and see you next week.';
 
 /** The time of a warm transcription: the encoder once, then the decoder for each token. */
 export const whisper: Case = {
   name: 'whisper',
   description: 'a warm transcription with Whisper, from features to tokens',
   async *measure(settings) {
-    const samples = await speak(SPEECH);
+    const samples = await speech();
     if (!samples) return console.error('Skipped: espeak-ng, which makes the speech, is missing.');
     const features = logMel(samples);
     const files = await fetchWhisper();
@@ -48,19 +34,6 @@ export const whisper: Case = {
     yield { ...times, goal: { of: 'ratio', atMost: 1 } };
   },
 };
-
-/** The sound of the text, or nothing where espeak-ng is not installed. */
-async function speak(text: string): Promise<Float32Array | undefined> {
-  await using folder = await emptyFolder();
-  try {
-    const path = join(folder.path, 'speech.wav');
-    await promisify(execFile)('espeak-ng', ['-v', 'en-us', '-s', '150', '-w', path, text]);
-    return await readAudio(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
-}
 
 /** Each output is also a host tensor, so the peer too takes its cache back with no copy. */
 function asNetwork(session: Session): Network {
