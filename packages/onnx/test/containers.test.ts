@@ -107,7 +107,7 @@ test.each([
     'a tensor of integers',
     (op, x) => op('SequenceAt', [op('SplitToSequence', [x]), hostTensor('float32', [], [0.5])]),
   ],
-  ['UNSUPPORTED', 'as the output', (op, x) => op('SequenceConstruct', [x])],
+  ['BAD_FILE', 'cannot be a sequence', (op, x) => op('SequenceConstruct', [x])],
 ])('%s: %s', async (code, text, build) => {
   const run = async () => {
     await using model = await load(graphOf(build));
