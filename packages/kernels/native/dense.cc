@@ -68,8 +68,13 @@ void checkFinish(const DenseRoutine& routine, const DenseCall& call, int64_t pad
   if (takesIntegers(routine)) {
     requireArray("columnSums", call.columnSums, Element::kInt32, {}, {paddedColumns});
     requireArray("columnScales", call.columnScales, Element::kFloat32, {}, {paddedColumns});
-    requireArray("rowZeros", call.rowZeros, Element::kInt32, rowShapeOf(call));
-    requireArray("rowScales", call.rowScales, Element::kFloat32, rowShapeOf(call));
+    const auto shapeOf = [&](const Array& x) { return x.rank() > 0 ? rowShapeOf(call) : x.shape; };
+    requireArray("rowZeros", call.rowZeros, Element::kInt32, shapeOf(call.rowZeros));
+    requireArray("rowScales", call.rowScales, Element::kFloat32, shapeOf(call.rowScales));
+  }
+  if (call.rowTotals) {
+    requireArray("rowTotals", *call.rowTotals, Element::kInt32, rowShapeOf(call));
+    requireArray("columnZeros", call.columnZeros, Element::kInt32, {}, {paddedColumns});
   }
 }
 
@@ -86,6 +91,7 @@ Finish finishOf(const DenseCall& call) {
   return {.bias = call.bias.as<float>(),
           .columnSums = call.columnSums.as<int32_t>(),
           .columnScales = call.columnScales.as<float>(),
+          .columnZeros = call.columnZeros.as<int32_t>(),
           .givesIntegers = call.result.element == Element::kInt32,
           .adds = call.residual.has_value(),
           .activation = call.activation};
@@ -116,6 +122,9 @@ void describeRows(const DenseCall& call, Rows& rows) {
   rows.residual = call.residual ? call.residual->as<std::byte>() : nullptr;
   rows.zeros = call.rowZeros.as<int32_t>();
   rows.scales = call.rowScales.as<float>();
+  rows.totals = call.rowTotals ? call.rowTotals->as<int32_t>() : nullptr;
+  rows.zeroStride = call.rowZeros.rank() > 0 ? 1 : 0;
+  rows.scaleStride = call.rowScales.rank() > 0 ? 1 : 0;
   rows.tail = call.tail;
 }
 

@@ -20,8 +20,9 @@ inline void listSome(const Product& product, const Rows& rows, int64_t entry, Ra
       list->residual = reinterpret_cast<const float*>(rows.residual + (list->result - rows.result));
     }
     if (rows.zeros != nullptr) {
-      list->zero = rows.zeros[index];
-      list->scale = rows.scales[index];
+      list->zero = rows.zeros[index * rows.zeroStride];
+      list->scale = rows.scales[index * rows.scaleStride];
+      list->total = rows.totals != nullptr ? rows.totals[index] : 0;
     }
     ++list;
   };

@@ -83,6 +83,44 @@ describeBuilds((build) => {
     await build.expect({ ...given, operands }, scaled, 1e-6);
   });
 
+  test.each([19, 96])('denseInt8 takes off the zero points of %i columns', async (width) => {
+    const x = noise([7, 24], 1, (x) => Math.floor(128 * x) + 128);
+    const weights = noise([24, width], 2, (x) => Math.floor(128 * x));
+    const { given, bias } = dense(build.kernels.denseInt8, { x, weights });
+    const zeros = noise(bias.shape, 4, (x) => Math.floor(128 * x));
+    const scales = noise(bias.shape, 5);
+    const operands: Operand[] = [
+      ...given.operands,
+      { shape: bias.shape, dtype: 'int32', at: ([at]) => sum(24, (k) => weights.at([k, at])) },
+      scales,
+      { shape: [], dtype: 'int32', at: () => 77 },
+      { shape: [], at: () => 2 ** -16 },
+      { shape: [7], dtype: 'int32', at: ([row]) => sum(24, (k) => x.at([row, k]) - 77) },
+      { ...zeros, dtype: 'int32' },
+    ];
+    const exact = ([row, at]: Shape) =>
+      sum(24, (k) => (x.at([row, k]) - 77) * (weights.at([k, at]) - zeros.at([at])));
+    const real = (index: Shape) =>
+      exact(index) * 2 ** -16 * scales.at(index.slice(1)) + bias.at(index.slice(1));
+    const { attributes } = given.step as { attributes: object };
+    const caseOf = (activation: number) => ({
+      ...given,
+      operands,
+      step: kernel('denseInt8', { ...attributes, shifted: true, activation }),
+    });
+    await build.expect({ ...caseOf(0), dtype: 'int32' }, exact);
+    await build.expect(caseOf(0), real, 1e-6);
+    await build.expect(caseOf(1), (index) => Math.max(real(index), 0), 1e-6);
+    for (const [at, name] of [
+      [5, 'rowZeros'],
+      [7, 'rowTotals'],
+      [8, 'columnZeros'],
+    ] as const) {
+      const wrong = operands.with(at, { shape: [3], dtype: 'int32', at: () => 0 });
+      await build.expectRefusal({ ...caseOf(0), operands: wrong }, `${name} must be`);
+    }
+  });
+
   test('runs that step together get the bits that each gets alone', async () => {
     const [client] = build.clients;
     const own = client.kernels.dense as DenseKernel;

@@ -2,7 +2,7 @@
 
 import type { DenseKernel, Kernels } from '@tensorport/core';
 import { type Dim, exact, same } from '../ir/dim.js';
-import { add, convert, maximum, minimum, multiply } from '../ir/elementwise.js';
+import { add, convert, maximum, minimum, multiply, subtract } from '../ir/elementwise.js';
 import { plainGelu } from '../ir/error-function.js';
 import { integerConvolution, integerDot } from '../ir/integer-dot.js';
 import { callKernel, callStep, type KernelOperand } from '../ir/kernel.js';
@@ -76,25 +76,46 @@ export const DENSE = new Composite<Dense>({
   },
 });
 
-type IntegerOperands = [Value, Value, Value, Value?, Value?, Value?];
+interface IntegerDense extends Omit<Dense, 'isDepthwise'> {
+  /** Set if the weights have zero points. Only steps take such a layer. */
+  readonly isShifted?: true;
+}
+
+/** The operands of an integer layer by name. The last axis of `totals` and `rows` has a size of 1. */
+interface IntegerOperands
+  extends Record<'x' | 'zero' | 'weights', Value>,
+    Record<'totals' | 'zeros' | 'rows' | 'columns' | 'bias', Value | undefined> {}
+
+function integerOperands({ operands }: Value, { isShifted }: IntegerDense): IntegerOperands {
+  const [x, zero, weights, ...rest] = operands as [Value, Value, Value, ...Value[]];
+  const [totals, zeros] = rest.splice(0, isShifted ? 2 : 0);
+  const [rows, columns, bias] = rest;
+  return { x, zero, weights, totals, zeros, rows, columns, bias };
+}
 
 /**
- * The node of `integerDense`. Once it is float32 it is `activation(product * scales + bias)`, and its
- * operands go on with a scale that broadcasts to the rows, a vector of scales and perhaps one of biases.
+ * The node of `integerDense`. If it `isShifted`, its operands go on with a total for each row and a vector
+ * of zero points, whose product it takes off. Once it is float32 it is `activation(product * scales + bias)`,
+ * and they go on with a scale that broadcasts to the rows, a vector of scales and perhaps one of biases.
  */
-export const INTEGER_DENSE = new Composite<Omit<Dense, 'isDepthwise'>>({
-  expand(node, { activation, sliding }) {
-    const [x, zero, weights, rows, columns, bias] = node.operands as IntegerOperands;
-    const sums = sliding
+export const INTEGER_DENSE = new Composite<IntegerDense>({
+  expand(node, attributes) {
+    const { activation, sliding } = attributes;
+    const { x, zero, weights, totals, zeros, rows, columns, bias } = integerOperands(
+      node,
+      attributes,
+    );
+    const product = sliding
       ? integerConvolution(x, zero, weights, sliding)
       : integerDot(x, zero, weights);
+    const sums = totals && zeros ? subtract(product, multiply(totals, zeros)) : product;
     if (!rows || !columns) return sums;
     return finish(multiply(convert(sums, 'float32'), multiply(rows, columns)), [bias], activation);
   },
 
-  call: (node, attributes, { kernels: { denseInt8: kernel } }) =>
+  call: (node, attributes, { kernels: { denseInt8: kernel }, takesSteps }) =>
     kernel && !operand(node, 2).shape.includes(0)
-      ? callIntegerDense(node, kernel, attributes)
+      ? callIntegerDense(node, kernel, attributes, takesSteps)
       : undefined,
 });
 
@@ -166,6 +187,7 @@ interface Layer {
   readonly residual?: Value | undefined;
   readonly activation: Activation;
   readonly sliding?: Sliding | undefined;
+  readonly isShifted?: true;
   /** The operands after the bias, for rows of this shape. */
   readonly extras?: (rows: readonly Dim[]) => KernelOperand[];
 }
@@ -192,6 +214,7 @@ function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): 
       sizes: perAxis(weights.shape.slice(0, -2)),
       strides: perAxis(sliding?.strides),
       dilations: perAxis(sliding?.dilations),
+      ...(layer.isShifted && { shifted: true }),
       ...(residual && { residual: true }),
       ...(before && { before: [0, ...before] }),
     },
@@ -201,10 +224,14 @@ function callDense({ dtype, shape }: Value, kernel: DenseKernel, layer: Layer): 
   return reshape(result, shape);
 }
 
-function callIntegerDense(value: Value, kernel: DenseKernel, attributes: Dense): Value {
+function callIntegerDense(
+  value: Value,
+  kernel: DenseKernel,
+  attributes: IntegerDense,
+  takesSteps: boolean,
+): Value {
   const one = scalar('float32', 1);
-  const [x, zero, weights, rowScales = one, columnScales = one, bias] =
-    value.operands as IntegerOperands;
+  const { x, zero, weights, bias, totals, zeros, ...scales } = integerOperands(value, attributes);
   const columns = sizeOf(weights, -1) as number;
   const columnSums = reduce(
     convert(weights, 'int32'),
@@ -213,8 +240,14 @@ function callIntegerDense(value: Value, kernel: DenseKernel, attributes: Dense):
   );
   const extras = (rows: readonly Dim[]): KernelOperand[] => [
     { shared: perColumn(columnSums, columns, kernel) },
-    { shared: perColumn(columnScales, columns, kernel) },
-    ...[zero, rowScales].map((column) => ({ batched: perRow(column, rows) })),
+    { shared: perColumn(scales.columns ?? one, columns, kernel) },
+    ...[zero, scales.rows ?? one].map((column) => {
+      const isScalar = takesSteps && column.shape.every((size) => size === 1);
+      return { batched: isScalar ? reshape(column, []) : perRow(column, rows) };
+    }),
+    ...(totals && zeros
+      ? [{ batched: perRow(totals, rows) }, { shared: perColumn(zeros, columns, kernel) }]
+      : []),
   ];
   return callDense(value, kernel, { x, weights, bias, extras, ...attributes });
 }

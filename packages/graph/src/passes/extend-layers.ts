@@ -15,8 +15,13 @@ import type { Rule } from '../ir/walk.js';
 
 /** Where a layer has the operand that a scale folds into. Its bias comes next, and last. */
 function placeOfScale(layer: Value): number | undefined {
-  if (INTEGER_DENSE.attributesOf(layer)) return 4;
+  const integer = INTEGER_DENSE.attributesOf(layer);
+  if (integer) return integer.isShifted ? 6 : 4;
   return DENSE.attributesOf(layer) || NORMALIZATION.attributesOf(layer) ? 1 : undefined;
+}
+
+function placeOfRowScale(integerLayer: Value): number {
+  return (placeOfScale(integerLayer) as number) - 1;
 }
 
 function activationOf(layer: Value): Activation | undefined {
@@ -25,6 +30,7 @@ function activationOf(layer: Value): Activation | undefined {
 
 export function extendLayers(kernels: Kernels): Rule {
   return (value, isSoleUse) => {
+    if (value.dtype === 'int32' && kernels.codeTotals) return withZeroPoints(value, isSoleUse);
     if (value.dtype !== 'float32') return undefined;
     // A layer whose result is also read elsewhere would be computed twice.
     const isLayer = (x: Value): boolean => placeOfScale(x) !== undefined && isSoleUse(x);
@@ -94,7 +100,9 @@ function lacksBias(layer: Value): boolean {
 
 /** A dense layer has no scale but its weights. */
 function lacksScale(layer: Value): boolean {
-  const scales = layer.operands.slice(INTEGER_DENSE.attributesOf(layer) ? 3 : 1);
+  const scales = layer.operands.slice(
+    INTEGER_DENSE.attributesOf(layer) ? placeOfRowScale(layer) : 1,
+  );
   return !DENSE.attributesOf(layer) && lacksBias(layer) && scales.every((x) => splatOf(x) === 1);
 }
 
@@ -116,6 +124,22 @@ function scaled(layer: Value, row: Value): Value {
   );
 }
 
+/** An integer layer less each row's total times the zero point of each column's weights. */
+function withZeroPoints(value: Value, isSoleUse: (x: Value) => boolean): Value | undefined {
+  const [layer, excess] = operandsOf(value, 'subtract') ?? [];
+  const attributes = INTEGER_DENSE.attributesOf(layer);
+  if (!layer || !excess || !attributes || attributes.isShifted || !isSoleUse(layer))
+    return undefined;
+  return eitherWay(operandsOf(excess, 'multiply'), (column, row) => {
+    const [totals, zeros] = [compact(column), asRow(row)];
+    if (!zeros || sizeOf(totals, -1) !== 1) return undefined;
+    const operands = [...layer.operands, totals, zeros];
+    return madeBy(layer.origin, () =>
+      INTEGER_DENSE.make({ ...attributes, isShifted: true }, operands, layer),
+    );
+  });
+}
+
 function inFloats(layer: Value): Value | undefined {
   if (!INTEGER_DENSE.attributesOf(layer) || layer.dtype !== 'int32') return undefined;
   const one = scalar('float32', 1);
@@ -131,13 +155,12 @@ function scaledByRow(layer: Value, factor: Value): Value | undefined {
   const byRow = (target: Value, part: Value): Value | undefined => {
     const column = compact(whole(part));
     if (sizeOf(column, -1) !== 1) return undefined;
-    return withOperands(target, target.operands.with(3, multiply(operand(target, 3), column)));
+    return withOperands(target, target.operands.with(placeOfRowScale(target), column));
   };
   return (
-    byRow(layer, source) ??
     eitherWay(operandsOf(source, 'multiply'), (part, other) => {
       const row = asRow(whole(other));
       return row && byRow(scaled(layer, row), part);
-    })
+    }) ?? byRow(layer, source)
   );
 }

@@ -25,6 +25,8 @@ class Dense final : public Step {
         schemes_(format == DenseFormat::kFloat32 ? std::optional(definition.instructionSet)
                                                  : std::nullopt),
         isInteger_(format == DenseFormat::kInt8),
+        isShifted_(isInteger_ && definition.attributes.has("shifted") &&
+                   definition.attributes["shifted"].boolean()),
         adds_(definition.attributes.has("residual") && definition.attributes["residual"].boolean()),
         activation_(activationOf(definition.attributes["activation"])),
         sizes_(positivesOf(definition.attributes["sizes"])),
@@ -83,7 +85,9 @@ class Dense final : public Step {
   }
 
  private:
-  [[nodiscard]] size_t placeOfResidual() const { return isInteger_ ? 7 : 3; }
+  [[nodiscard]] size_t placeOfResidual() const {
+    return (isInteger_ ? 7 : 3) + (isShifted_ ? 2 : 0);
+  }
 
   [[nodiscard]] kernels::DenseCall callOf(const Values& values, kernels::Integers before) const {
     kernels::DenseCall call = {.x = arrayOf(values.operand(0)),
@@ -102,6 +106,10 @@ class Dense final : public Step {
       call.rowZeros = arrayOf(values.operand(5));
       call.rowScales = arrayOf(values.operand(6));
     }
+    if (isShifted_) {
+      call.rowTotals = arrayOf(values.operand(7));
+      call.columnZeros = arrayOf(values.operand(8));
+    }
     if (adds_) {
       call.residual = arrayOf(values.operand(placeOfResidual()));
     }
@@ -111,6 +119,7 @@ class Dense final : public Step {
   const kernels::DenseRoutine& routine_;
   std::optional<kernels::InstructionSet> schemes_;
   bool isInteger_;
+  bool isShifted_;
   bool adds_;
   kernels::Activation activation_;
   Dims sizes_;

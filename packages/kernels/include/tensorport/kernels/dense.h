@@ -22,8 +22,11 @@ struct DenseCall {
   Array bias;
   Array columnSums;  ///< This and the three below it are for integer products.
   Array columnScales;
-  Array rowZeros;
+  Array rowZeros;  ///< This and `rowScales` may each be a scalar.
   Array rowScales;
+  /// For weights with zero points, whose sums lose `rowTotals × columnZeros`.
+  std::optional<Array> rowTotals;
+  Array columnZeros;
   std::optional<Array> residual;  ///< Added to a float32 result before the activation.
   Array result;
   Activation activation = Activation::kNone;

@@ -33,6 +33,10 @@ struct Rows {
   /// One for each row of an integer product, and otherwise null.
   const int32_t* zeros = nullptr;
   const float* scales = nullptr;
+  const int32_t* totals = nullptr;  ///< Null unless the weights have zero points.
+  /// 0 where all the rows share one zero point, or one scale.
+  int64_t zeroStride = 1;
+  int64_t scaleStride = 1;
   /// Null if there are `choices`. The entries of a batch then lie side by side in each row.
   const Tail* tail = nullptr;
 

@@ -20,6 +20,7 @@ struct Row {
   const float* residual;  ///< Its first column, if `Finish::adds`.
   int32_t zero;           ///< This and `scale` are for integer products.
   float scale;
+  int32_t total;     ///< The sum of its codes less their zero point, if there are `columnZeros`.
   uint64_t outside;  ///< A bit for each tap that is padding, if `Slice::isBorder`.
 
   [[nodiscard]] bool isOutside(int64_t tap) const { return ((outside >> tap) & 1U) != 0; }
@@ -28,8 +29,9 @@ struct Row {
 /// What turns a product's sums into its result. For packed weights, its arrays fill whole panels.
 struct Finish {
   const float* bias;
-  const int32_t* columnSums;  ///< This and the two below it are for integer products.
+  const int32_t* columnSums;  ///< This and the three below it are for integer products.
   const float* columnScales;
+  const int32_t* columnZeros = nullptr;  ///< The weights' zero points, if they have any.
   bool givesIntegers;
   bool adds;  ///< Whether a residual joins the bias.
   Activation activation;
