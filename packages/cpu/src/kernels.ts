@@ -32,6 +32,7 @@ const PLAIN_TARGETS = [
   'linearAttention',
   'recurrence',
   'paddedConcat',
+  'pooling',
   'treeEnsemble',
   'quantizedDepthwise',
   'quantizedMaxPool',
@@ -67,6 +68,7 @@ export function kernelsOf(addon: Addon, client: ClientHandle): Kernels {
       // With AVX-512 VNNI, which is what takes bytes as they are, all weights are as fast.
       gainsFromNarrowWeights: layouts.denseInt8?.dtype !== 'uint8',
     }),
+    grouped: Object.freeze({ target: 'grouped', activations: CLAMPS, mostPaddedTaps, mostStages }),
     ...Object.fromEntries(PLAIN_TARGETS.map((target) => [target, Object.freeze({ target })])),
   });
 }

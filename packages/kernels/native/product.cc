@@ -8,6 +8,7 @@
 #include <span>
 
 #include "border.h"
+#include "cache_size.h"
 #include "depth_cut.h"
 #include "row_list.h"
 #include "tasks.h"
@@ -16,9 +17,8 @@
 namespace tensorport::kernels {
 namespace {
 
-/// A block's share of x (432 KB at most), a slice of weights and the slice that is being
-/// prefetched (192 KB each at most) fit together in 1 MB of L2 cache. Its rows fill tiles of 6 and
-/// of 8.
+/// A block's rows fill tiles of 6 and of 8.
+constexpr int64_t kBlockRowUnit = 24;
 constexpr int64_t kMaxBlockRows = 144;
 constexpr int64_t kMaxBlockColumns = 256;
 
@@ -45,6 +45,15 @@ int64_t slotBytesFor(const Routine& routine, int64_t stepCount, bool isPadded) {
   const int64_t lineCount =
       (routine.packs ? routine.panelWidth : 0) + (isPadded && !routine.masks ? kMaxBlockRows : 0);
   return lineCount * std::clamp<int64_t>(stepCount, 1, Slice::kMaxDepth) * kStepBytes;
+}
+
+/// A block's share of x, a slice of weights and the slice that is being prefetched fit together in
+/// the L2 cache, with a fifth to spare. With 1 MB, the most rows always do.
+int64_t blockRowsFor(const Routine& routine, int64_t sliceDepth) {
+  const int64_t lineCount =
+      cacheBytesPerCore() / 5 * 4 / (std::max<int64_t>(sliceDepth, 1) * kStepBytes);
+  const int64_t rowCount = lineCount - (routine.masks ? 0 : 2 * routine.panelWidth);
+  return std::clamp(rowCount / kBlockRowUnit * kBlockRowUnit, kMinBlockRows, kMaxBlockRows);
 }
 
 bool isPadded(const Product& product) {
@@ -80,7 +89,7 @@ class ProductPlan {
         panelCount_(divideRoundingUp(product.columnCount, routine.panelWidth)),
         panelStride_(product.panelStride != 0 ? product.panelStride
                                               : routine.panelWidth * product.strides.weightColumn),
-        rowParts_(divideRoundingUp(rowCount, kMaxBlockRows)) {
+        rowParts_(divideRoundingUp(rowCount, blockRowsFor(routine, sliceDepth()))) {
     if (isPadded(product)) {
       border_.emplace(*product.sliding);
     }

@@ -14,6 +14,7 @@ constexpr int64_t kLeastChannels = 8;
 
 /// These keep a task short, and all offsets within int64.
 constexpr int64_t kMostDepth = 4096;
+constexpr int64_t kMostTileStride = 1 << 14;
 constexpr int64_t kMostSpread = 256;
 
 /// The time of a point of one vector, where a vector's multiplication takes 1.
@@ -51,7 +52,7 @@ bool fits(const WinogradScheme& scheme, const Filtering& filtering) {
   const bool mayBeCut = scheme.down.taps == 1 && scheme.across.stride == 1;
   return moves(across, scheme.across) && moves(across - 1, scheme.down) &&
          sliding.sizes[across - 1] == scheme.down.taps &&
-         (sliding.sizes[across] == scheme.across.taps || (mayBeCut && filtering.groupCount == 1));
+         (sliding.sizes[across] == scheme.across.taps || mayBeCut);
 }
 
 TiledAxis tiledAxisOf(const Sliding& sliding, size_t axis, const AxisScheme& scheme) {
@@ -95,9 +96,9 @@ Tiling tilingOf(const WinogradScheme& scheme, const Filtering& filtering) {
   const Sliding& sliding = filtering.sliding;
   const int64_t pieceCount = divideRoundingUp(sliding.sizes.back(), scheme.across.taps);
   const int64_t channelCount = sliding.x.shape.back();
-  const int64_t written = ((pieceCount - 1) * channelCount) +
-                          (divideRoundingUp(channelCount, kLineFloats) * kLineFloats);
-  const int64_t lineCount = divideRoundingUp(written, kLineFloats);
+  // The last piece's last vector may reach past it.
+  const int64_t lineCount =
+      divideRoundingUp(pieceCount * channelCount, kLineFloats) + (pieceCount > 1 ? 1 : 0);
   return {.filtering = &filtering,
           .down = sliding.rank() == 3 ? tiledAxisOf(sliding, 1, scheme.down) : kOneLine,
           .across = tiledAxisOf(sliding, sliding.rank() - 1, scheme.across),
@@ -119,7 +120,8 @@ const WinogradScheme* chooseScheme(InstructionSet set, const Filtering& filterin
       continue;
     }
     const Tiling tiling = tilingOf(scheme, filtering);
-    const double share = tiling.tileStride <= kMostDepth ? shareOf(scheme, tiling) : 1;
+    const bool isBounded = tiling.depth() <= kMostDepth && tiling.tileStride <= kMostTileStride;
+    const double share = isBounded ? shareOf(scheme, tiling) : 1;
     if (share < leastShare) {
       best = &scheme;
       leastShare = share;

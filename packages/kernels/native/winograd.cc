@@ -1,6 +1,7 @@
 #include "tensorport/kernels/winograd.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -80,6 +81,8 @@ class WinogradPlan {
   }
 
  private:
+  using Addresses = std::array<uintptr_t, WinogradScheme::kMostPoints>;
+
   struct Crew {
     Threads& threads;
     int64_t count;
@@ -162,8 +165,13 @@ class WinogradPlan {
       scheme_.transformInputs(tiling_, tiles, inputs);
       for (int64_t index = 0; index < panelCount_; ++index) {
         const Columns panel = panelAt(index);
+        Addresses upcoming;
+        for (int64_t point = 0; point < points_; ++point) {
+          upcoming[point] = reinterpret_cast<uintptr_t>(weightsOf(index)[point + 1]);
+        }
         scheme_.multiply({inputs.from(0, panel.firstDepth), weightsOf(index), sums, points_,
-                          tiles.size(), tiling_.tileStride, tiling_.depth(), panel.width, true});
+                          tiles.size(), tiling_.tileStride, tiling_.depth(), panel.width, true,
+                          upcoming.data(), weightStride() * kFloatBytes});
         finish(panel, tiles, sums);
       }
       applyTail(tiles);
@@ -222,13 +230,37 @@ class WinogradPlan {
     const Points weights = {slot, strideOf(kChunkWeights)};
     for (int64_t chunk = 0; chunk < chunkCount; ++chunk) {
       const Range depth = evenPart(tiling_.depth(), chunkCount, chunk);
+      Addresses upcoming;
+      const int64_t upcomingBytes = listUpcoming(panel, depth, lines.size() * across, upcoming);
       for (int64_t line = lines.begin; line < lines.end; ++line) {
         scheme_.transformWeights(tiling_, panel, line, depth, weights);
         scheme_.multiply({inputs.from(line * across, depth.begin), weights,
                           sums.from(line * across, 0), across, tileCount, tiling_.tileStride,
-                          depth.size(), panel.width, chunk == 0});
+                          depth.size(), panel.width, chunk == 0,
+                          &upcoming[(line - lines.begin) * across], upcomingBytes});
       }
     }
+  }
+
+  /// Cuts the packed weights that follow a chunk into `count` runs, and gives the bytes of each.
+  int64_t listUpcoming(const Columns& panel, Range depth, int64_t count, Addresses& runs) const {
+    const int64_t channelCount = tiling_.channelCount;
+    const int64_t stepBytes = filtering_.stepStride * kFloatBytes;
+    const int64_t first = depth.end < tiling_.depth()
+                              ? ((depth.end / channelCount * scheme_.across.taps * channelCount) +
+                                 (depth.end % channelCount)) *
+                                    stepBytes
+                              : filtering_.panelStride * kFloatBytes;
+    const int64_t runsPerTap =
+        std::max<int64_t>(count / (scheme_.down.taps * scheme_.across.taps), 1);
+    const int64_t bytes = divideRoundingUp(depth.size() * stepBytes, runsPerTap);
+    uintptr_t tap = reinterpret_cast<uintptr_t>(panel.weights) + first;
+    for (int64_t at = 0; at < count; tap += channelCount * stepBytes) {
+      for (int64_t run = 0; run < runsPerTap && at < count; ++run) {
+        runs[at++] = tap + (run * bytes);
+      }
+    }
+    return filtering_.panelStride != 0 ? bytes : 0;
   }
 
   void finish(const Columns& panel, Range tiles, Points sums) {

@@ -36,8 +36,8 @@ const ACTIVATIONS: Readonly<Record<Activation, (x: Value) => Value>> = {
 interface Dense {
   readonly activation: Activation;
   readonly sliding?: Sliding;
-  /** Set for a convolution with a group for each channel. */
-  readonly isDepthwise?: boolean;
+  /** Set for a convolution with several. */
+  readonly groups?: number;
 }
 
 type DenseOperands = [x: Value, weights: Value, bias?: Value, residual?: Value];
@@ -47,36 +47,38 @@ type DenseOperands = [x: Value, weights: Value, bias?: Value, residual?: Value];
  * a vector of biases and then a residual once it has drawn them in.
  */
 export const DENSE = new Composite<Dense>({
-  expand(node, { activation, sliding, isDepthwise }) {
+  expand(node, { activation, sliding, groups = 1 }) {
     const [x, weights, bias, residual] = node.operands as DenseOperands;
-    const groups = isDepthwise ? exact(sizeOf(weights, -1)) : 1;
     const product = sliding ? conv(x, weights, groups, sliding) : dot(x, weights);
     return finish(product, [bias, residual], activation);
   },
 
-  call(node, attributes, { kernels: { dense: kernel, depthwise } }) {
+  call(node, attributes, { kernels }) {
     const [, weights, bias, residual] = node.operands as DenseOperands;
     if (node.dtype !== 'float32' || weights.shape.includes(0)) return undefined;
-    if (!attributes.isDepthwise) {
+    const { groups, sliding } = attributes;
+    if (!groups) {
+      const kernel = kernels.dense;
       if (!kernel) return undefined;
       const layer = { ...unpadded(node, kernel), weights, bias, residual, ...attributes };
       return callDense(node, kernel, layer);
     }
-    if (!depthwise) return undefined;
-    const { x, before } = unpadded(node, depthwise);
+    const kernel = groupedKernelOf(weights, groups, kernels);
+    if (!kernel) return undefined;
+    const { x, before } = unpadded(node, kernel);
     const biases = broadcast(bias ?? scalar('float32', 0), [sizeOf(weights, -1)]);
-    const activation = depthwise.activations[attributes.activation] as number;
+    const activation = kernel.activations[attributes.activation] as number;
     return callStep(
-      depthwise,
+      kernel,
       [x, weights, biases],
-      { ...attributes.sliding, activation, ...(before && { before }) },
+      { ...sliding, groups, activation, ...(before && { before }) },
       node,
       1,
     );
   },
 });
 
-interface IntegerDense extends Omit<Dense, 'isDepthwise'> {
+interface IntegerDense extends Omit<Dense, 'groups'> {
   /** Set if the weights have zero points. Only steps take such a layer. */
   readonly isShifted?: true;
 }
@@ -128,11 +130,14 @@ export function matchDense(value: Value, kernels: Kernels): Value | undefined {
   }
   if (!is(value, 'conv')) return undefined;
   const { groups, strides, dilations } = value.operation;
-  const isDepthwise = groups > 1;
+  if (groups > 1 && !groupedKernelOf(weights, groups, kernels)) return undefined;
+  const attributes = { sliding: { strides, dilations }, ...(groups > 1 && { groups }) };
+  return DENSE.make({ activation: 'none', ...attributes }, value.operands, value);
+}
+
+function groupedKernelOf(weights: Value, groups: number, kernels: Kernels): Kernels['grouped'] {
   const isOneEach = same(sizeOf(weights, -2), 1) && same(sizeOf(weights, -1), groups);
-  if (isDepthwise && !(kernels.depthwise && isOneEach)) return undefined;
-  const attributes = { activation: 'none', sliding: { strides, dilations }, isDepthwise } as const;
-  return DENSE.make(attributes, value.operands, value);
+  return isOneEach ? kernels.depthwise : kernels.grouped;
 }
 
 /** What the kernel that would take a layer can draw into it. With none, the layer expands. */
@@ -143,7 +148,8 @@ export function tailOf(
   if (INTEGER_DENSE.attributesOf(layer))
     return kernels.denseInt8 && { ...kernels.denseInt8, adds: false };
   const attributes = DENSE.attributesOf(layer);
-  return attributes && (attributes.isDepthwise ? kernels.depthwise : kernels.dense);
+  if (!attributes?.groups) return attributes && kernels.dense;
+  return groupedKernelOf(operand(layer, 1), attributes.groups, kernels);
 }
 
 /** `integerDot` with a matrix, or with `sliding` an `integerConvolution`. */

@@ -8,6 +8,7 @@ import { matchGelu } from '../composites/gelu.js';
 import { matchGroupNormalization } from '../composites/group-normalization.js';
 import { matchNormalization } from '../composites/normalization.js';
 import { matchPadding } from '../composites/padded-concat.js';
+import { callPooling } from '../composites/pooling.js';
 import { matchRotation } from '../composites/rotation.js';
 import { matchSoftmax } from '../composites/softmax.js';
 import { type Check, is, make, type Value } from '../ir/value.js';
@@ -69,7 +70,11 @@ function* rulesFor(support: Support): Generator<Rule> {
     curve(value) ??
     extend(value, isSoleUse);
   yield (value, isSoleUse) => {
-    const settled = extendTail(value, isSoleUse) ?? settle(value, isSoleUse) ?? value;
+    const settled =
+      extendTail(value, isSoleUse) ??
+      callPooling(value, support) ??
+      settle(value, isSoleUse) ??
+      value;
     return is(settled, 'scan') ? blocking(lowerScan(settled, support)) : settled;
   };
 }

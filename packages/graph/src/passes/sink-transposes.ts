@@ -1,10 +1,11 @@
 import { definitionOf } from '../composites/composite.js';
 import { MEAN, scaledMean } from '../composites/mean.js';
-import type { Dim } from '../ir/dim.js';
-import { broadcast, transpose } from '../ir/layout.js';
+import { type Dim, same } from '../ir/dim.js';
+import { broadcast, reshape, transpose } from '../ir/layout.js';
 import { reduce } from '../ir/reduce.js';
 import {
   ascending,
+  axesFrom,
   is,
   make,
   type Operation,
@@ -25,6 +26,7 @@ export function sinkTransposes(value: Value): Value | undefined {
   if (!is(source, 'transpose')) return undefined;
   const { permutation } = source.operation;
   if (is(value, 'transpose')) return transpose(source, value.operation.permutation);
+  if (is(value, 'reshape')) return reshapeFirst(source, value.shape);
   const reduction = is(value, 'reduce') ? value.operation : MEAN.attributesOf(value);
   if (reduction) return reduceFirst(operand(source), reduction, permutation);
   if (is(value, 'composite'))
@@ -86,6 +88,28 @@ function compositeFirst(node: Value<'composite'>, permutation: Permutation): Val
   return transpose(
     make({ ...node.operation, attributes }, operands, node.dtype, shape),
     permutation,
+  );
+}
+
+/** A reshape of one run of axes that are in order beneath the transpose, such as an image's pixels. */
+function reshapeFirst(source: Value<'transpose'>, shape: readonly Dim[]): Value | undefined {
+  const most = Math.min(source.shape.length, shape.length) - 1;
+  const agrees = (axis: number): boolean =>
+    same(source.shape.at(axis) as Dim, shape.at(axis) as Dim);
+  let [leading, trailing] = [0, 0];
+  while (leading < most && agrees(leading)) leading++;
+  while (leading + trailing < most && agrees(-1 - trailing)) trailing++;
+  const { permutation } = source.operation;
+  const run = permutation.slice(leading, permutation.length - trailing);
+  const [first] = run;
+  if (first === undefined || most < 0 || run.some((axis, at) => axis !== first + at))
+    return undefined;
+  const sizes = shape.slice(leading, shape.length - trailing);
+  const moved = permutation.map((axis) => (axis > first ? axis + sizes.length - run.length : axis));
+  const x = operand(source);
+  return transpose(
+    reshape(x, x.shape.toSpliced(first, run.length, ...sizes)),
+    moved.toSpliced(leading, run.length, ...axesFrom(first, sizes.length)),
   );
 }
 

@@ -46,14 +46,12 @@ struct Upcoming {
   int64_t bytesPerStep;
 };
 
-/// The inner loop. It is never inlined, so that it has all the registers to itself. Where there are
-/// fewer than `kRows`, the first repeats.
+/// The inner loop. Where there are fewer than `kRows`, the first repeats.
 template <typename Format, int64_t kRows, int64_t kVectors>
-HWY_NOINLINE void multiplyRows(const Slice& slice, const Row* rows, int64_t rowCount,
-                               Upcoming upcoming, typename Format::Sums* sums) {
+HWY_INLINE void addSlice(const Slice& slice, const Row* rows, int64_t rowCount, Upcoming& upcoming,
+                         Tile<Format, kRows, kVectors>& tile) {
   constexpr int64_t kStepBytes = kPanelWidth * Format::kWeightBytes;
   const int64_t runBytes = slice.runLength * kInputStepBytes;
-  Tile<Format, kRows, kVectors> tile;
   const std::byte* starts[kRows];
   TENSORPORT_UNROLL(8)
   for (int64_t row = 0; row < kRows; ++row) {
@@ -78,7 +76,93 @@ HWY_NOINLINE void multiplyRows(const Slice& slice, const Row* rows, int64_t rowC
       offset += kInputStepBytes;
     } while (offset != end);
   } while (++tap != tapsEnd);
+}
+
+/// It is never inlined, so that it has all the registers to itself.
+template <typename Format, int64_t kRows, int64_t kVectors>
+HWY_NOINLINE void multiplyRows(const Slice& slice, const Row* rows, int64_t rowCount,
+                               Upcoming upcoming, typename Format::Sums* sums) {
+  Tile<Format, kRows, kVectors> tile;
+  addSlice(slice, rows, rowCount, upcoming, tile);
   tile.storeTo(sums);
+}
+
+/// Computes the first tiles of a slice of float32 that at most clamps, and writes them from the
+/// registers. It gives the bits that `writeTile` gives, and a shallow product spends less time on
+/// it. Only the last vector may lack columns, and only if `kIsRagged`.
+template <int64_t kRows, int64_t kVectors, bool kIsRagged>
+HWY_NOINLINE HWY_FLATTEN void computeWholeTiles(const Slice& slice, int64_t tileCount,
+                                                Upcoming upcoming) {
+  const Finish* finish = slice.finish;
+  const int64_t column = slice.column;
+  const int64_t lastCount = slice.columnCount - ((kVectors - 1) * kLaneCount);
+  const auto isPart = [](int64_t vector) { return kIsRagged && vector == kVectors - 1; };
+  const auto read = [&](const float* source, int64_t vector) {
+    source += column + (vector * kLaneCount);
+    return isPart(vector) ? loadPart(source, lastCount) : load(source);
+  };
+  for (const Row *rows = slice.rows, *end = rows + (tileCount * kRows); rows != end;
+       rows += kRows) {
+    TENSORPORT_UNROLL(8)
+    for (int64_t row = 0; row < kRows; ++row) {
+      prefetch<Cache::kL1, kVectors * sizeof(Floats)>(
+          reinterpret_cast<uintptr_t>(resultOf(rows[row], column)));
+    }
+    if (finish != nullptr && finish->adds) {
+      for (int64_t row = 0; row < kRows; ++row) {
+        prefetch<Cache::kL1, kVectors * sizeof(Floats)>(
+            reinterpret_cast<uintptr_t>(rows[row].residual + column));
+      }
+    }
+    Tile<Float32, kRows, kVectors> tile;
+    addSlice(slice, rows, kRows, upcoming, tile);
+    if (!slice.isFirst) {
+      tile.update([&](int64_t row, int64_t vector, Floats sums) {
+        return sums + read(resultOf(rows[row], 0), vector);
+      });
+    }
+    if (finish != nullptr) {
+      tile.update([&](int64_t /*row*/, int64_t vector, Floats sums) {
+        return sums + load(finish->bias + column + (vector * kLaneCount));
+      });
+      if (finish->adds) {
+        tile.update([&](int64_t row, int64_t vector, Floats sums) {
+          return sums + read(rows[row].residual, vector);
+        });
+      }
+      if (finish->activation != Activation::kNone) {
+        const Activator activate(finish->activation);
+        tile.update([&](int64_t, int64_t, Floats sums) { return activate.clamp(sums); });
+      }
+    }
+    float* target = nullptr;
+    tile.update([&](int64_t row, int64_t vector, Floats sums) {
+      target = vector == 0 ? resultOf(rows[row], column) : target + kLaneCount;
+      storeSome(target, sums, isPart(vector) ? std::min(lastCount, kLaneCount - 1) : kLaneCount);
+      return sums;
+    });
+  }
+}
+
+/// Gives how many of `tileCount` tiles it has computed: all, or none.
+template <int64_t kVectors = kTileVectors>
+HWY_INLINE int64_t tryWholeTiles(const Slice& slice, int64_t vectorCount, int64_t tileCount,
+                                 Upcoming upcoming) {
+  if constexpr (kVectors > 1) {
+    if (vectorCount < kVectors) {
+      constexpr int64_t kFewer = std::min(kVectors - 1, kMostNarrowVectors);
+      return tryWholeTiles<kFewer>(slice, vectorCount, tileCount, upcoming);
+    }
+  }
+  constexpr int64_t kRows = kVectors == kTileVectors ? kTileRows : kNarrowRows;
+  if (tileCount == 0 || slice.runLength == 0 || slice.columnCount <= (kVectors - 1) * kLaneCount ||
+      (slice.finish != nullptr && slice.finish->activation == Activation::kGelu)) {
+    return 0;
+  }
+  (slice.columnCount == kVectors * kLaneCount
+       ? computeWholeTiles<kRows, kVectors, false>
+       : computeWholeTiles<kRows, kVectors, true>)(slice, tileCount, upcoming);
+  return tileCount;
 }
 
 template <typename Format>
@@ -127,7 +211,8 @@ HWY_INLINE void computeTile(const Slice& slice, Multiply<Format> multiply, const
 template <typename Format>
 void computeNarrowSlice(const Slice& slice, int64_t vectorCount) {
   const Multiply<Format> multiply = multiplyOfVectors<Format>(vectorCount);
-  for (int64_t row = 0; row < slice.rowCount; row += kNarrowRows) {
+  const int64_t done = tryWholeTiles(slice, vectorCount, slice.rowCount / kNarrowRows, {});
+  for (int64_t row = done * kNarrowRows; row < slice.rowCount; row += kNarrowRows) {
     computeTile<Format, 1>(slice, multiply, slice.rows + row,
                            std::min(kNarrowRows, slice.rowCount - row), vectorCount, {});
   }
@@ -149,8 +234,15 @@ HWY_NOINLINE void computeSlice(const Slice& slice) {
   const int64_t largerCount = slice.rowCount % tileCount;
   const int64_t share = ((kPanelWidth * Format::kWeightBytes) + tileCount - 1) / tileCount;
   Upcoming upcoming = {reinterpret_cast<uintptr_t>(slice.nextWeights), share};
-  const Row* rows = slice.rows;
-  for (int64_t tile = 0; tile < tileCount; ++tile) {
+  int64_t done = 0;
+  if constexpr (std::is_same_v<Format, Float32>) {
+    const int64_t wholeCount =
+        size == kTileRows ? tileCount : largerCount * (size + 1 == kTileRows ? 1 : 0);
+    done = tryWholeTiles(slice, kTileVectors, wholeCount, upcoming);
+    upcoming.address += done * share * slice.tapCount * slice.runLength;
+  }
+  const Row* rows = slice.rows + (done * kTileRows);
+  for (int64_t tile = done; tile < tileCount; ++tile) {
     const int64_t count = size + (tile < largerCount ? 1 : 0);
     computeTile<Format, kPanelWidth * sizeof(float)>(slice, multiplyOfRows<Format>(count), rows,
                                                      count, kTileVectors, upcoming);

@@ -59,8 +59,9 @@ void multiplyVectors(const Slice& slice) {
   }
 }
 
-void convolveDepthwise(const Slice& slice) {
-  (slice.isBorder ? computeWindows<WeightedSum, true> : computeWindows<WeightedSum>)(slice);
+template <typename Operation>
+void computeAnyWindows(const Slice& slice) {
+  (slice.isBorder ? computeWindows<Operation, true> : computeWindows<Operation>)(slice);
 }
 
 /// Each multiplication of these reads an element of its own.
@@ -69,9 +70,10 @@ constexpr double kReadingCost = 4 * kMultiplyCost;
 constexpr int64_t kWindowPanelWidth = 256;
 
 template <typename Operation>
-constexpr Routine kWindows = {.computeSlice = computeWindows<Operation>,
+constexpr Routine kWindows = {.computeSlice = computeAnyWindows<Operation>,
                               .panelWidth = kWindowPanelWidth,
-                              .cost = kReadingCost};
+                              .cost = kReadingCost,
+                              .masks = true};
 
 }  // namespace
 
@@ -92,10 +94,7 @@ constinit const FloatRoutines kFloatRoutines = {
     .vectors = {.computeSlice = multiplyVectors,
                 .panelWidth = kVectorPanelWidth,
                 .cost = kReadingCost},
-    .depthwise = {.computeSlice = convolveDepthwise,
-                  .panelWidth = kWindowPanelWidth,
-                  .cost = kReadingCost,
-                  .masks = true},
+    .depthwise = kWindows<WeightedSum>,
     .add = kWindows<Sum>,
     .multiply = kWindows<RunningProduct>,
     .maximum = kWindows<Greatest>,

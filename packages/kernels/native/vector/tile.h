@@ -83,6 +83,15 @@ class Tile {
     }
   }
 
+  /// Replaces the sums of each row and vector by `change(row, vector, sums)`.
+  template <typename Change>
+  HWY_INLINE void update(const Change& change) {
+    TENSORPORT_UNROLL(32)
+    for (int64_t at = 0; at < kRows * kVectors; ++at) {
+      sums_[at].set(change(at / kVectors, at % kVectors, sums_[at].get()));
+    }
+  }
+
  private:
   Register<Sums> sums_[kRows * kVectors];
 };

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "activator.h"
 #include "tensorport/kernels/simd.h"
@@ -68,7 +70,13 @@ HWY_NOINLINE inline Floats loadSpaced(const float* source, int64_t strideBytes, 
 
 inline constexpr int64_t kWindowRows = 4;
 
-HWY_ALIGN inline constexpr float kPadding[kLaneCount] = {};
+/// What an operation reads outside x, which leaves its state as it is.
+template <typename Operation>
+inline constexpr auto kPadding = [] {
+  std::array<float, kLaneCount> lanes = {};
+  lanes.fill(std::is_same_v<Operation, Greatest> ? -Operation::kStart : Operation::kStart);
+  return lanes;
+}();
 
 /// Computes one vector of columns, `at` columns into the slice, for `kWindowRows` rows that need
 /// not differ. `kIsWhole` says that the vector is full, and side by side in x.
@@ -98,7 +106,7 @@ HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWin
     for (int64_t row = 0; row < kWindowRows; ++row) {
       const auto* source = reinterpret_cast<const float*>(rows[row]->x + offset);
       if constexpr (kIsBorder) {
-        source = rows[row]->isOutside(tap) ? &kPadding[0] : source;
+        source = rows[row]->isOutside(tap) ? kPadding<Operation>.data() : source;
       }
       const Floats x = kIsWhole                       ? load(source)
                        : columnBytes == sizeof(float) ? loadPart(source, count)

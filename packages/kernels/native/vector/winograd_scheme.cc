@@ -40,7 +40,7 @@ HWY_NOINLINE void multiplyTiles(const PointProducts& products, int64_t point, in
     int64_t offset = 0;
     TENSORPORT_UNROLL(2)
     do {
-      if constexpr (kVectors == kTileVectors) {
+      if constexpr (kVectors > 1) {
         prefetch<Cache::kL2>(upcoming.address);
         upcoming.address += upcoming.bytesPerStep;
       }
@@ -84,9 +84,9 @@ void multiplyPoints(const PointProducts& products) {
   const int64_t largerCount = products.tileCount % groupCount;
   const auto larger = multiplyOfTiles<kVectors>(size + 1);
   const auto smaller = multiplyOfTiles<kVectors>(size);
-  const int64_t share = divideRoundingUp(products.width * int64_t{sizeof(float)}, groupCount);
+  const int64_t share = divideRoundingUp(products.upcomingBytes, groupCount * products.depth);
   for (int64_t point = 0; point < products.pointCount; ++point) {
-    Upcoming upcoming = {reinterpret_cast<uintptr_t>(products.weights[point + 1]), share};
+    Upcoming upcoming = {products.upcoming[point], share};
     if (largerCount > 0) {
       larger(products, point, 0, largerCount, upcoming);
     }
@@ -96,6 +96,7 @@ void multiplyPoints(const PointProducts& products) {
 
 template <typename Down, typename Across>
 constexpr WinogradScheme schemeOf() {
+  static_assert(Down::kScheme.points * Across::kScheme.points <= WinogradScheme::kMostPoints);
   return {.down = Down::kScheme,
           .across = Across::kScheme,
           .laneCount = kLaneCount,

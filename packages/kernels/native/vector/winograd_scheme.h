@@ -108,10 +108,15 @@ struct PointProducts {
   int64_t depth;
   int64_t width;
   bool isFirst;  ///< False to add to the sums.
+  /// For each point, where so many bytes lie that are soon read. They are only prefetched.
+  const uintptr_t* upcoming;
+  int64_t upcomingBytes;
 };
 
 /// The routines of one scheme and instruction set.
 struct WinogradScheme {
+  static constexpr int64_t kMostPoints = 49;
+
   AxisScheme down;
   AxisScheme across;
   int64_t laneCount;

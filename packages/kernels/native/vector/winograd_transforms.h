@@ -37,13 +37,15 @@ class Transforms {
     // A copy, which no store could change.
     const Tiling tiling = given;
     const Filtering& filtering = *tiling.filtering;
-    const int64_t channelCount = tiling.channelCount * filtering.groupCount;
+    // Without pieces, the groups lie side by side as they do in x.
+    const int64_t runCount = tiling.pieceCount > 1 ? filtering.groupCount : 1;
+    const int64_t channelCount = tiling.channelCount * filtering.groupCount / runCount;
     tiling.forEach(tiles, [&](int64_t index, const Tiling::Corner& corner) {
       const float* x = filtering.sliding.x.as<float>() + (corner.image * tiling.imagePitch);
       const TileInputs<Down> down(tiling.down, corner.line);
-      for (int64_t piece = 0; piece < tiling.pieceCount; ++piece) {
+      for (int64_t run = 0, piece = 0; run < runCount * tiling.pieceCount; ++run) {
         const TileInputs<Across> across(tiling.across, corner.place, piece);
-        const Points own = points.from(0, (index * tiling.tileStride) + (piece * channelCount));
+        const Points own = points.from(0, (index * tiling.tileStride) + (run * channelCount));
         const bool isInside = (down.outside | across.outside) == 0;
         int64_t at = 0;
         for (; isInside && at + kLaneCount <= channelCount; at += kLaneCount) {
@@ -51,6 +53,10 @@ class Transforms {
         }
         for (; at < channelCount; at += kLaneCount) {
           inputVector<false>(x + at, down, across, channelCount - at, own.from(0, at));
+        }
+        if (++piece == tiling.pieceCount) {
+          piece = 0;
+          x += channelCount;
         }
       }
     });
@@ -148,7 +154,6 @@ class Transforms {
     }
   }
 
-  /// Each point down draws its share of the steps that follow into the cache.
   template <bool kIsWhole>
   static HWY_NOINLINE HWY_FLATTEN void weightSteps(const Tiling& tiling, Columns panel,
                                                    int64_t pointDown, Range steps, int64_t tapCount,
@@ -156,14 +161,12 @@ class Transforms {
     const int64_t stepStride = tiling.filtering->stepStride;
     const int64_t tapStride = tiling.channelCount * stepStride;
     const int64_t lineStride = tiling.across.size * tapStride;
-    const int64_t ahead = steps.size() * stepStride * int64_t{sizeof(float)};
     Floats shares[kDown.taps];
     TENSORPORT_UNROLL(4)
     for (int64_t line = 0; line < kDown.taps; ++line) {
       shares[line] = splat(Down::share(pointDown, line));
     }
     for (int64_t step = steps.begin; step < steps.end; ++step) {
-      const bool fetches = step % kDown.points == pointDown;
       for (int64_t at = 0; at < panel.width; at += kLaneCount, points.data += kLaneCount) {
         const int64_t count = kIsWhole ? kLaneCount : std::max<int64_t>(panel.columnCount - at, 0);
         Floats taps[kAcross.taps];
@@ -175,9 +178,6 @@ class Transforms {
             if (kIsWhole || (tap < tapCount && count > 0)) {
               const float* source = panel.weights + (step * stepStride) + at + (tap * tapStride) +
                                     (line * lineStride);
-              if (fetches) {
-                prefetch<Cache::kL2>(reinterpret_cast<uintptr_t>(source) + ahead);
-              }
               const Floats weight = loadSome(source, count);
               taps[tap] = kDown.taps == 1 ? weight : hn::MulAdd(shares[line], weight, taps[tap]);
             }

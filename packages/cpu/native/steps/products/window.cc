@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "dtype.h"
 #include "elements/operation.h"
@@ -116,7 +117,60 @@ class Window final : public WideningStep {
   Dims sizes_;
 };
 
+/// Windows over `[N, ...space, C]`, which may reach outside it, where they find nothing.
+class Pooling final : public Step {
+ public:
+  explicit Pooling(const Definition& definition)
+      : routine_(floatWindowsOf(definition.instructionSet,
+                                reducerOf(definition.attributes["reducer"], DType::kFloat32))),
+        movement_(definition.attributes, 1),
+        sizes_(prefixed(1, 1, positivesOf(definition.attributes["sizes"]))),
+        before_(definition.attributes["before"].sizes()) {
+    definition.requireCounts(1, 1);
+    require(definition.operands[0] == DType::kFloat32, "its operand must be float32");
+    require(sizes_.size() == movement_.rank(), "it must have a stride for each size");
+  }
+
+  void plan(Planning& planning) const override {
+    const View& x = planning.operand(0);
+    Dims shape = planning.result().shape;
+    require(x.rank() == sizes_.size() + 1 && shape.size() == x.rank(),
+            "it must have a size for each axis of space");
+    shape[0] = x.shape[0];
+    shape.back() = x.shape.back();
+    planning.requireResult(0, DType::kFloat32, shape);
+    makeRowsDense(planning, 0);
+    const Dims before = prefixed(1, 0, planning.sizes[before_]);
+    checkKernel(movement_.over(x, sizes_, planning.result(), before));
+    planning.stateWork(static_cast<double>(productOf(shape)) * routine_.cost *
+                       static_cast<double>(productOf(sizes_)));
+  }
+
+  void run(const Call& call) const override {
+    const View& x = call.operand(0);
+    const Dims before = prefixed(1, 0, call.sizes[before_]);
+    const kernels::Sliding sliding = movement_.over(x, sizes_, call.result(), before);
+    const kernels::Rows rows = {
+        .x = x.data + sliding.origin(), .result = call.result().data, .places = sliding.windows()};
+    kernels::multiply(routine_,
+                      {.rows = {&rows, 1},
+                       .window = {.taps = sliding.taps(), .runLength = 1},
+                       .strides = {.xColumn = sliding.width},
+                       .columnCount = x.shape.back(),
+                       .resultStride = x.shape.back() * sliding.width,
+                       .sliding = &sliding},
+                      call.threads);
+  }
+
+ private:
+  const kernels::Routine& routine_;
+  Movement movement_;
+  Dims sizes_;
+  std::vector<Size> before_;
+};
+
 const Registration kWindow("window", makeStep<Window>);
+const Registration kPooling("pooling", makeStep<Pooling>);
 
 }  // namespace
 }  // namespace tensorport::cpu

@@ -50,7 +50,7 @@ struct Tail {
   float* result;
   int64_t rowLength;
   size_t stageCount;
-  std::array<Stage, kMostStages> stages;
+  std::array<Stage, kMostStages + 3> stages;  ///< With room for a bias and two bounds.
 
   void apply(const Patch& patch) const { routine(*this, patch); }
 };
