@@ -1,5 +1,5 @@
 import { type Client, TensorportError } from '@tensorport/core';
-import { Activity, importModule, invalidArgument } from '@tensorport/core/backend';
+import { Activity, importModule, invalidArgument, paced } from '@tensorport/core/backend';
 import {
   type AnyModel,
   type Container,
@@ -14,6 +14,7 @@ import {
 } from '@tensorport/graph';
 import { evict, type OnnxFile } from '@tensorport/weights-mmap/onnx';
 import type { LoadModelOptions } from './api.js';
+import { evictEarly } from './early-eviction.js';
 import { openModelFile } from './ort/open.js';
 import { readModel } from './read/model.js';
 import { embeddedIn, keepFor } from './source-files.js';
@@ -95,6 +96,7 @@ async function openOnnx(file: OnnxFile, options: LoadModelOptions | undefined): 
   const importing = importModule('the tracer', () => import('./open-graph.js'));
   importing.catch(() => {});
   const files = await keeping;
+  await paced(evictEarly(contents.graph, client), options?.signal);
   return (await importing).openGraph({ file, contents, files }, client, options);
 }
 

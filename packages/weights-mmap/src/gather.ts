@@ -5,6 +5,7 @@ import { paced, type Steps } from '@tensorport/core/backend';
 import { openAddon, READERS } from './addon.js';
 import type { ByteRange } from './api.js';
 import { cannotOpen } from './backing.js';
+import { MIN_EVICTED_BYTES } from './eviction.js';
 import { NativeMapping } from './mapping.js';
 
 type Extent = Required<ByteRange>;
@@ -60,14 +61,16 @@ function* plan(
 ): Steps<{ extents: Extent[]; jobs: number[][]; byteLength: number }> {
   // Tied weights may name one range twice.
   const placed = new Map<string, Extent>();
-  const extents: Extent[] = [];
+  const extents: Extent[] = [...ranges];
   const jobs: number[][] = [];
   let [end, room] = [0, 0];
-  for (const { byteOffset, byteLength } of ranges) {
+  for (const [count, at] of largeFirst(ranges).entries()) {
+    const { byteOffset, byteLength } = ranges[at] as Extent;
     const key = `${byteOffset} ${byteLength}`;
     const known = placed.get(key);
     const extent = known ?? { byteOffset: Math.ceil(end / ALIGNMENT) * ALIGNMENT, byteLength };
-    if (extents.push(extent) % JOB_PIECES === 0) yield;
+    extents[at] = extent;
+    if ((count + 1) % JOB_PIECES === 0) yield;
     if (known) continue;
     placed.set(key, extent);
     end = extent.byteOffset + byteLength;
@@ -83,4 +86,13 @@ function* plan(
     }
   }
   return { extents, jobs, byteLength: end };
+}
+
+/** The ranges' positions. Those that may be evicted come to lie side by side, and so can go together. */
+function largeFirst(ranges: readonly Extent[]): number[] {
+  const [large, small]: [number[], number[]] = [[], []];
+  ranges.forEach(({ byteLength }, at) => {
+    (byteLength >= MIN_EVICTED_BYTES ? large : small).push(at);
+  });
+  return large.concat(small);
 }

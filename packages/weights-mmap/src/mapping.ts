@@ -17,6 +17,8 @@ import type { ByteRange, Mapping } from './api.js';
 import { FileBacking } from './backing.js';
 
 const HEAD_BYTES = 4096;
+/** A smaller copy is not worth the time that writing it takes. */
+const SPILL_FROM = 12 * 2 ** 20;
 
 const forgotten = new FinalizationRegistry<RegionHandle>((handle) => openAddon().release(handle));
 
@@ -41,7 +43,7 @@ export class NativeMapping implements Mapping {
   readonly head: Uint8Array;
   /** Absent for a copy, which no other program can change. */
   readonly backing: FileBacking | undefined;
-  /** True for a copy of parts of a mapped file. One that the caller asked for stays in memory. */
+  /** True for a large copy of parts of a mapped file. One that the caller asked for stays in memory. */
   readonly canSpill: boolean;
   /** Counts a copy towards the memory of the process. */
   readonly held: HeldMemory | undefined;
@@ -85,7 +87,7 @@ export class NativeMapping implements Mapping {
   /** Zeros, to read parts of `source` into. */
   static blank({ path, head }: NativeMapping, byteLength: number): NativeMapping {
     const handle = openAddon().allocateBlank(byteLength);
-    return new NativeMapping(path, { handle, byteLength, head }, true);
+    return new NativeMapping(path, { handle, byteLength, head }, byteLength >= SPILL_FROM);
   }
 
   bytes(range?: ByteRange): Uint8Array {

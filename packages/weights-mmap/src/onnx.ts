@@ -24,8 +24,8 @@ export {
   type StoredTensor,
 } from './formats/onnx/tensor.js';
 
-/** A small file is quickest to read whole, and then needs no descriptor. */
-const COPY_BELOW = 16 * 2 ** 20;
+/** A small file is quickest to read whole. Its weights are then not aligned, and so are copied again. */
+const COPY_BELOW = 4 * 2 ** 20;
 
 /**
  * A model's file. A large one is mapped, so its views show what other programs write, until one of

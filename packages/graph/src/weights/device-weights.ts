@@ -33,7 +33,10 @@ export interface Constants {
 }
 
 /** The most weights that one run takes, unless a single constant needs more. */
-const BATCH_BYTES = 32 << 20;
+const MOST_BATCH_BYTES = 32 << 20;
+/** Where a program costs no compile, runs take less, so that less is resident in both forms. */
+const LEAST_BATCH_BYTES = 8 << 20;
+const BATCH_COUNT = 16;
 
 /**
  * A model's constants on the device. Each is made once, however many traces and variants use it. One may
@@ -114,7 +117,11 @@ export class DeviceWeights {
     }
     const programs = new Memo<string, Executable>();
     try {
-      for (const batch of batchesOf([...missing.values()])) await this.#make(batch, programs);
+      const derivations = [...missing.values()];
+      const batchBytes = this.#batchBytesFor(derivations);
+      for (const batch of batchesOf(derivations, batchBytes)) {
+        await this.#evict(await this.#make(batch, programs), batchBytes);
+      }
     } finally {
       await programs.dispose();
     }
@@ -125,7 +132,14 @@ export class DeviceWeights {
     return new Map([...keys].map(([value, key]) => [value, entryOf(key)]));
   }
 
-  async #make(batch: readonly Derivation[], programs: Memo<string, Executable>): Promise<void> {
+  #batchBytesFor(derivations: readonly Derivation[]): number {
+    if (!this.#client.formats.includes('steps')) return MOST_BATCH_BYTES;
+    const share = bytesIn(derivations) / BATCH_COUNT;
+    return Math.min(Math.max(share, LEAST_BATCH_BYTES), MOST_BATCH_BYTES);
+  }
+
+  /** Gives the weights that it has read. */
+  async #make(batch: readonly Derivation[], programs: Memo<string, Executable>): Promise<Weight[]> {
     const values = batch.map(({ value }) => value);
     const leaves = await paced(weightsBehind(values));
     const weights = leaves.map(({ operation }) => operation.weight);
@@ -143,12 +157,12 @@ export class DeviceWeights {
     } finally {
       await originals.dispose();
     }
-    await this.#evict(weights);
+    return weights;
   }
 
   /** It goes on beside later batches, but only so far that few weights are resident in both forms. */
-  async #evict(weights: readonly Weight[]): Promise<void> {
-    if (this.#evictingBytes > BATCH_BYTES) await this.#eviction;
+  async #evict(weights: readonly Weight[], batchBytes: number): Promise<void> {
+    if (this.#evictingBytes > batchBytes) await this.#eviction;
     const byteLength = weights.reduce((sum, { bytes }) => sum + bytes.length, 0);
     this.#evictingBytes += byteLength;
     this.#eviction = Promise.all(weights.map((weight) => weight.evict?.())).then(() => {
@@ -178,24 +192,25 @@ function* weightsBehind(values: readonly Value[]): Steps<Value<'weight'>[]> {
  * model are alike, so recipes repeat. Those that repeat equally often share a program, which runs
  * that many times, and no recipe is compiled twice.
  */
-function batchesOf(derivations: readonly Derivation[]): Derivation[][] {
+function batchesOf(derivations: readonly Derivation[], batchBytes: number): Derivation[][] {
   const uses = new Map<string, Derivation[]>();
   for (const derivation of derivations) {
     const alike = uses.get(derivation.structure) ?? [];
     alike.push(derivation);
     uses.set(derivation.structure, alike);
   }
-  const programs: Derivation[][][] = [];
+  const programs: { runs: Derivation[][]; byteLength: number }[] = [];
   for (const alike of uses.values()) {
-    const first = alike.slice(0, 1);
-    const runs = programs.find(
-      (runs) =>
-        runs.length === alike.length && bytesIn([...(runs[0] ?? []), ...first]) <= BATCH_BYTES,
+    const byteLength = bytesIn(alike.slice(0, 1));
+    const program = programs.find(
+      (other) => other.runs.length === alike.length && other.byteLength + byteLength <= batchBytes,
     );
-    if (runs) for (const [at, derivation] of alike.entries()) runs[at]?.push(derivation);
-    else programs.push(alike.map((derivation) => [derivation]));
+    if (program) {
+      program.byteLength += byteLength;
+      for (const [at, derivation] of alike.entries()) program.runs[at]?.push(derivation);
+    } else programs.push({ runs: alike.map((derivation) => [derivation]), byteLength });
   }
-  return programs.flat();
+  return programs.flatMap(({ runs }) => runs);
 }
 
 function bytesIn(batch: readonly Derivation[]): number {
