@@ -10,7 +10,7 @@ import { withOutputTypes } from './ops/result-types.js';
 import { withStreams } from './ops/streams.js';
 import { allOperators, checkNode, missingOperators, splitNodes } from './ops/table.js';
 import { withForms } from './ops/text/forms.js';
-import { withLastConstants } from './read/constants.js';
+import { withConstantsAsWeights, withLastConstants } from './read/constants.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, subgraphsOf } from './read/graph.js';
 import type { ModelFile } from './read/model.js';
@@ -83,7 +83,7 @@ async function supportedGraph(file: ModelFile, signal: AbortSignal | undefined):
 /** The graph as the tracer takes it: checked, in order, and in one scope. */
 function* arrange(whole: Graph, file: ModelFile): Steps<Graph> {
   yield* checkNodes(whole);
-  const graph = yield* inOrder(yield* withLastConstants(whole));
+  const graph = yield* withConstantsAsWeights(yield* inOrder(yield* withLastConstants(whole)));
   const names = yield* Names.of(graph);
   const typed = yield* withForms(yield* inOneScope(graph, names), file.texts);
   const mended = yield* withTruePhases(yield* withOutputTypes(typed), names);

@@ -45,7 +45,8 @@ async function evictRange(mapping: NativeMapping, range: Required<ByteRange>): P
     const around = spills.findLast(
       (spill) => spill.byteOffset <= range.byteOffset && endOf(range) <= endOf(spill),
     );
-    if (!around) return (joined(spills.at(-1), range) ?? startSpill(mapping, range, spills)).outcome;
+    if (!around)
+      return (joined(spills.at(-1), range) ?? startSpill(mapping, range, spills)).outcome;
     if (!(await around.outcome)) return;
   }
   return openAddon().evict(...mapping.locate(range));

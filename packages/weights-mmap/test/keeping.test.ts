@@ -95,6 +95,33 @@ test('an evicted range leaves resident memory, and can still be read', async ({ 
   expect([mappingsOf(folder), readdirSync(folder)]).toEqual([1, []]);
 });
 
+test('neighbours that are evicted together share a file, and can be evicted again', async ({
+  skip,
+}) => {
+  const folder = folderWith();
+  const { type, bavail, bsize } = statfsSync(folder);
+  skip(
+    process.platform !== 'linux' || type === TMPFS || bavail * bsize < 5 * 2 ** 30,
+    'nothing spills',
+  );
+  const contents = contentsOf(13 * MIB);
+  // Each is too short for a file of its own, and in the model a few bytes lie between them.
+  const ranges = Array.from({ length: 130 }, (_, at) => [
+    { byteOffset: at * 100_010, byteLength: 100_001 },
+    { byteOffset: at * 100_010 + 100_001, byteLength: 9 },
+  ]).flat();
+  using file = await openOnnxFile(fileWith(contents));
+  const kept = await file.keep(ranges.map((range) => file.bytes(range)));
+  useTemporaryFolder(folder);
+  for (const _ of ['written', 'paged in again']) {
+    await Promise.all(kept.map(evict));
+    expect(residentBytes(folder)).toBeLessThan(MIB);
+    const joined = Buffer.concat(kept);
+    expect(joined.equals(contents.subarray(0, joined.length))).toBe(true);
+  }
+  expect(mappingsOf(folder)).toBe(1);
+});
+
 test('bytes, a small file, a file in memory, and one with no folder to go to, all stay', async () => {
   const folder = folderWith();
   const [small, large] = [contentsOf(MIB), contentsOf(17 * MIB)];

@@ -14,8 +14,7 @@ const { Script } = process.getBuiltinModule('node:vm');
 
 /** The exports of each module that has been loaded, by its path. */
 const loaded = new Map<string, object>();
-/** The path of the module that a specifier names from a folder. */
-const resolved = new Map<string, string>();
+const folders = new Map<string, Folder>();
 
 /**
  * The exports of the built module at `url`. Its script runs once, whoever asks for it.
@@ -50,31 +49,39 @@ function compiled(script: string, code: string): ModuleBody | undefined {
 }
 
 function linkerFor(path: string): Linker {
-  const folder = dirname(path);
+  const folder = folders.get(dirname(path)) ?? new Folder(dirname(path));
+  folders.set(folder.path, folder);
   return {
     get url() {
       return pathToFileURL(path).href;
     },
-    require: (specifier) =>
-      specifier.startsWith('node:')
-        ? (process.getBuiltinModule(specifier) as object)
-        : exportsOf(resolve(specifier, folder)),
+    require: (specifier) => folder.require(specifier),
     async import(specifier) {
       if (!specifier.startsWith('.')) return import(specifier);
-      const target = resolve(specifier, folder);
+      const target = join(folder.path, specifier);
       const isScript = existsSync(pathsOf(target).script);
       return isScript ? exportsOf(target) : import(pathToFileURL(target).href);
     },
   };
 }
 
-function resolve(specifier: string, folder: string): string {
-  const key = `${specifier} ${folder}`;
-  const path =
-    resolved.get(key) ??
-    (specifier.startsWith('.')
-      ? join(folder, specifier)
-      : createRequire(join(folder, '/')).resolve(specifier));
-  resolved.set(key, path);
-  return path;
+/** Finds what the scripts in one folder import. They name the same few modules hundreds of times. */
+class Folder {
+  readonly #found = new Map<string, object>();
+  #node: NodeJS.Require | undefined;
+
+  constructor(readonly path: string) {}
+
+  require(specifier: string): object {
+    const exports = this.#found.get(specifier) ?? this.#find(specifier);
+    this.#found.set(specifier, exports);
+    return exports;
+  }
+
+  #find(specifier: string): object {
+    if (specifier.startsWith('node:')) return process.getBuiltinModule(specifier) as object;
+    if (specifier.startsWith('.')) return exportsOf(join(this.path, specifier));
+    this.#node ??= createRequire(join(this.path, '/'));
+    return exportsOf(this.#node.resolve(specifier));
+  }
 }

@@ -51,8 +51,6 @@ export interface Plan {
   readonly frameSteps?: readonly FrameStep[] | undefined;
   /** Runs after those, and before the next stage. */
   readonly loop?: LoopPlan<Stage> | undefined;
-  /** Set if its program is all that it does, and the inputs' shapes alone have chosen it. */
-  readonly isSelfContained?: boolean;
   /** Absent if the results are the outputs. */
   readonly next?: Stage | undefined;
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type { HostTensor } from '@tensorport/core';
 import { inSlices, type Steps } from '@tensorport/core/backend';
 import { badFile, tooMuch } from '../errors.js';
@@ -80,6 +79,8 @@ export class Texts {
 }
 
 function digestOf(text: string): bigint {
+  // Loading it takes milliseconds, which most models are spared.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   return BigInt(`0x${createHash('sha256').update(text, 'utf16le').digest('hex')}`);
 }
 

@@ -125,7 +125,8 @@ export function multiplyTerms(left: readonly Term[], right: readonly Term[]): Te
 
 export function product(dims: readonly Dim[]): Dim {
   // The numbers are multiplied apart, since each product with an expression is interned.
-  let [fixed, varying]: [number, Dim] = [1, 1];
+  let fixed = 1;
+  let varying: Dim = 1;
   for (const dim of dims) {
     if (isNumber(dim)) fixed *= dim;
     else varying = varying === 1 ? dim : multiply(varying, dim);

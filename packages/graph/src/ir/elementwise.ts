@@ -119,10 +119,13 @@ function withoutZeros(divisor: Value): Value {
 }
 
 function commonDType(operands: readonly Operand[]): DType {
-  const [first, ...rest] = operands.filter((x) => typeof x !== 'number') as [Value, ...Value[]];
-  const other = rest.find(({ dtype }) => dtype !== first.dtype);
-  if (other) throw badFile(`it mixes ${first.dtype} and ${other.dtype}`);
-  return first.dtype;
+  let common: DType | undefined;
+  for (const x of operands) {
+    if (typeof x === 'number') continue;
+    common ??= x.dtype;
+    if (x.dtype !== common) throw badFile(`it mixes ${common} and ${x.dtype}`);
+  }
+  return common as DType;
 }
 
 function isDim(element: Element | undefined): element is Dim {
@@ -132,6 +135,7 @@ function isDim(element: Element | undefined): element is Dim {
 /** The integer, if both the dtype and a double hold it. The device deals with overflow. */
 function ifHeld(dtype: DType, integer: Dim | undefined): Dim | undefined {
   if (integer === undefined) return undefined;
+  if (integer === 0 || integer === 1) return integer;
   const [least, greatest] = rangeOf(dtype).map(Number) as [number, number];
   // Halved, so that the guard's own arithmetic stays exact.
   const limit = 2 ** 52;

@@ -29,7 +29,7 @@ function isIdentical(a: readonly Dim[], b: readonly Dim[]): boolean {
 
 /** The shape that NumPy's rules give to an operation on these. */
 export function broadcastShapes(shapes: readonly (readonly Dim[])[]): Dim[] {
-  const first = shapes[0] ?? [];
+  const first = shapes.find((shape) => shape.length > 0) ?? [];
   if (shapes.every((shape) => shape.length === 0 || isIdentical(shape, first))) return [...first];
   const rank = shapes.reduce((most, shape) => Math.max(most, shape.length), 0);
   const combine = (a: Dim, b: Dim): Dim => {
@@ -85,7 +85,8 @@ export function broadcast(
 
 export function reshape(x: Value, shape: readonly Dim[]): Value {
   if (dims.sameShape(x.shape, shape)) return x;
-  const [from, to] = [dims.product(x.shape), dims.product(shape)];
+  const from = dims.product(x.shape);
+  const to = dims.product(shape);
   if (!dims.equal(from, to)) {
     throw invalid(
       `the ${dims.present(from)} elements of ${format(x.shape)} do not fill the shape ${format(shape)}`,

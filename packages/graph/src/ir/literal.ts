@@ -92,7 +92,9 @@ export function decode({ dtype, shape, bytes }: Weight): (number | bigint)[] {
   const data = arrayOver(dtype, bytes);
   const isPlain = dtype === 'float64' || (isInteger(dtype) && DTYPES[dtype].bits >= 8);
   const entries = isPlain ? data : toFloat32({ dtype, shape, data } as HostTensor);
-  return Array.from<number | bigint, number | bigint>(entries, toElement);
+  const elements: (number | bigint)[] = [];
+  for (let at = 0; at < entries.length; at++) elements.push(toElement(entries[at] as number));
+  return elements;
 }
 
 export function toElement(entry: number | bigint): number | bigint {
@@ -109,7 +111,7 @@ export function elementAt(value: Value, index: readonly number[]): Element | und
   return elementsOf(value)?.[flat];
 }
 
-/** The literal with `element(index)` at each index, if it is small and each element is known. */
+/** The literal with `element(index)` at each index, if it is small and each element is known. `index` is reused. */
 export function tabulate(
   dtype: DType,
   shape: readonly dims.Dim[],
@@ -119,15 +121,15 @@ export function tabulate(
   if (!isSmall(dtype, shape)) return undefined;
   const elements: Element[] = [];
   const count = elementCount(shape);
+  const index = shape.map(() => 0);
   for (let flat = 0; flat < count; flat++) {
-    let stride = count;
-    const index = shape.map((size) => {
-      stride /= size;
-      return Math.floor(flat / stride) % size;
-    });
     const known = element(index, flat);
     if (known === undefined) return undefined;
     elements.push(known);
+    for (let axis = index.length - 1; axis >= 0; axis--) {
+      index[axis] = ((index[axis] as number) + 1) % (shape[axis] as number);
+      if (index[axis] !== 0) break;
+    }
   }
   return literal(dtype, shape, elements);
 }

@@ -29,12 +29,31 @@ function* walk(
 ): Steps<Value[]> {
   const ordered: Value[] = [];
   // The stack is explicit because a chain of values may be far deeper than the call stack.
-  const stack: { value?: Value; operands: readonly Value[]; at: number }[] = [
-    { operands: roots, at: 0 },
-  ];
-  for (let visits = 1, top = stack.at(-1); top; visits++, top = stack.at(-1)) {
-    const value = top.operands[top.at++];
-    if (value) {
+  const stack: Visit[] = [{ value: undefined, operands: roots, at: 0 }];
+  for (;;) {
+    visitSome(stack, operandsOf, uses, ordered);
+    if (stack.length === 0) return ordered;
+    yield;
+  }
+}
+
+interface Visit {
+  readonly value: Value | undefined;
+  readonly operands: readonly Value[];
+  at: number;
+}
+
+/** Apart from the generator, which V8 would otherwise take long to optimize. */
+function visitSome(
+  stack: Visit[],
+  operandsOf: OperandsOf,
+  uses: Map<Value, number>,
+  ordered: Value[],
+): void {
+  for (let visits = 0; visits < VISITS_PER_STEP && stack.length > 0; visits++) {
+    const top = stack[stack.length - 1] as Visit;
+    if (top.at < top.operands.length) {
+      const value = top.operands[top.at++] as Value;
       const count = uses.get(value) ?? 0;
       uses.set(value, count + 1);
       if (count === 0) stack.push({ value, operands: operandsOf(value), at: 0 });
@@ -42,9 +61,7 @@ function* walk(
       stack.pop();
       if (top.value) ordered.push(top.value);
     }
-    if (visits % VISITS_PER_STEP === 0) yield;
   }
-  return ordered;
 }
 
 /** Whether two fixed values, perhaps of different traces, are computed alike from the same weights. */
@@ -84,19 +101,21 @@ export function* rewrite(roots: readonly Value[], rule: Rule): Steps<Value[]> {
   const isReplaced = (value: Value): boolean => replacements.has(value);
   const replaced = (value: Value): Value => replacements.get(value) ?? value;
   const isSoleUse = (operand: Value): boolean => uses.get(operand) === 1;
+  let value: Value;
+  const apply = (): Value => {
+    const current = value.operands.some(isReplaced)
+      ? make(value.operation, value.operands.map(replaced), value.dtype, value.shape)
+      : value;
+    return rule(current, isSoleUse) ?? current;
+  };
   for (let at = 0; at < values.length; at++) {
-    const value = values[at] as Value;
-    const result = madeBy(value.origin, () => {
-      const current = value.operands.some(isReplaced)
-        ? make(value.operation, value.operands.map(replaced), value.dtype, value.shape)
-        : value;
-      return rule(current, isSoleUse) ?? current;
-    });
+    value = values[at] as Value;
+    const result = madeBy(value.origin, apply);
     if (result !== value) {
       replacements.set(value, result);
       uses.set(result, (uses.get(result) ?? 0) + (uses.get(value) as number));
     }
-    if (at % RULES_PER_STEP === 0) yield;
+    if (at % RULES_PER_STEP === 0 && isTurnOver()) yield;
   }
   return roots.map(replaced);
 }

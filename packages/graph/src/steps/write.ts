@@ -12,25 +12,33 @@ import { type Dim, type Expression, isExpression, isNumber } from '../ir/dim.js'
 import { type Element, is, type KernelCall, operand, type Type, type Value } from '../ir/value.js';
 import { ancestry } from '../ir/walk.js';
 
+const STEPS_PER_PIECE = 32;
+
+/** A step that is being written. */
+type Draft = { operands: readonly number[]; results: readonly StepType[]; label?: string };
+
 /** A `StepProgram` as JSON. If it has `sizes`, it takes their values before its other inputs. */
 export interface StepSource {
   readonly source: string;
   readonly sizes: readonly Dim[];
 }
 
-/** The program that computes `outputs` from `inputs`, at any sizes. */
+/** The program that computes `outputs` from `inputs`, at any sizes. With no labels, like computations have one text. */
 export function* writeSteps(
   inputs: readonly Value[],
   outputs: readonly Value[],
+  { isLabelled = false } = {},
 ): Steps<StepSource> {
-  const writer = new StepWriter();
+  const writer = new StepWriter(isLabelled);
   const body = yield* writer.write(inputs, outputs);
   const sizeCount = writer.sizes.size;
   // The sizes are known only by now, so the values are numbered without them.
   const shift = (value: number): number => value + Math.sign(sizeCount);
   const steps: string[] = [];
-  for (const step of body.steps) {
-    steps.push(JSON.stringify({ ...step, operands: step.operands.map(shift) }));
+  for (let at = 0; at < body.steps.length; at += STEPS_PER_PIECE) {
+    const piece = body.steps.slice(at, at + STEPS_PER_PIECE) as Draft[];
+    if (sizeCount > 0) for (const step of piece) step.operands = step.operands.map(shift);
+    steps.push(JSON.stringify(piece).slice(1, -1));
     if (isTurnOver()) yield;
   }
   const vector = sizeCount > 0 ? [{ dtype: 'int64', shape: [sizeCount] }] : [];
@@ -47,6 +55,8 @@ class StepWriter {
   /** The place of each in the program's vector of sizes. */
   readonly sizes = new Map<Expression, StepSize>();
 
+  constructor(readonly isLabelled: boolean) {}
+
   *write(inputs: readonly Value[], outputs: readonly Value[]): Steps<StepFunction> {
     const numbers = new Map(inputs.map((input, at) => [input, at]));
     const numberOf = (value: Value): number => numbers.get(value) as number;
@@ -58,19 +68,17 @@ class StepWriter {
         numbers.set(value, numberOf(operand(value)) + value.operation.index);
         continue;
       }
-      const attributes = is(value, 'scan') ? yield* this.#scan(value) : this.#attributesOf(value);
-      const operands = operandsOf(value).map(numberOf);
-      const results = ((is(value, 'kernel') && value.operation.results) || [value]).map(
+      const step = (
+        is(value, 'scan') ? yield* this.#scan(value) : this.#attributesOf(value)
+      ) as Draft;
+      step.operands = operandsOf(value).map(numberOf);
+      step.results = ((is(value, 'kernel') && value.operation.results) || [value]).map(
         this.#typeOf,
       );
+      if (this.isLabelled) step.label = value.origin?.label;
       numbers.set(value, count);
-      count += results.length;
-      steps.push({
-        ...attributes,
-        operands,
-        results,
-        label: value.origin?.label,
-      } as object as Step);
+      count += step.results.length;
+      steps.push(step as Step);
       if (isTurnOver()) yield;
     }
     return { parameters: inputs.map(this.#typeOf), steps, outputs: outputs.map(numberOf) };
@@ -89,11 +97,13 @@ class StepWriter {
         attributes,
       };
     }
-    const write = (field: unknown): unknown => (isExpression(field) ? this.#size(field) : field);
-    return mapValues(operation, (field) =>
-      Array.isArray(field) ? field.map(write) : write(field),
-    );
+    return mapValues(operation, this.#field);
   }
+
+  readonly #field = (field: unknown): unknown => {
+    if (Array.isArray(field)) return field.map(this.#field);
+    return isExpression(field) ? this.#size(field) : field;
+  };
 
   *#scan(value: Value<'scan'>): Steps<object> {
     const { parameters, output } = value.operation.body;
@@ -135,5 +145,7 @@ function mapValues<T>(
   record: Readonly<Record<string, T>> | object,
   map: (value: T) => unknown,
 ): object {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
+  const mapped: Record<string, unknown> = {};
+  for (const key in record) mapped[key] = map((record as Record<string, T>)[key] as T);
+  return mapped;
 }

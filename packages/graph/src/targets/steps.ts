@@ -113,7 +113,7 @@ export class StepTarget implements Target {
     const inputs = [...program.parameters, ...program.constants];
     const distinct = new Map([...new Set(program.outputs)].map((value, at) => [value, at]));
     const places = program.outputs.map((value) => distinct.get(value) as number);
-    const writing = paced(writeSteps(inputs, [...distinct.keys()]), signal);
+    const writing = paced(writeSteps(inputs, [...distinct.keys()], { isLabelled: true }), signal);
     writing.catch(() => {});
     const constants = await this.#weights.materialize(program.constants);
     try {

@@ -166,8 +166,6 @@ function* planOf(traced: Trace, around: Surroundings): Steps<TracedPlan> {
     frameSteps,
     loop: loop && body && { ...loop, body, isCounterSize },
     next,
-    isSelfContained:
-      !next && !loop && !frameSteps?.length && parameters.every(({ elements }) => !elements),
     held: [body, next].filter((stage) => stage !== undefined),
   };
 }

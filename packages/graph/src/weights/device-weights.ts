@@ -117,9 +117,8 @@ export class DeviceWeights {
     }
     const programs = new Memo<string, Executable>();
     try {
-      const derivations = [...missing.values()];
-      const batchBytes = this.#batchBytesFor(derivations);
-      for (const batch of batchesOf(derivations, batchBytes)) {
+      const { batches, batchBytes } = this.#split([...missing.values()]);
+      for (const batch of batches) {
         await this.#evict(await this.#make(batch, programs), batchBytes);
       }
     } finally {
@@ -132,10 +131,13 @@ export class DeviceWeights {
     return new Map([...keys].map(([value, key]) => [value, entryOf(key)]));
   }
 
-  #batchBytesFor(derivations: readonly Derivation[]): number {
-    if (!this.#client.formats.includes('steps')) return MOST_BATCH_BYTES;
-    const share = bytesIn(derivations) / BATCH_COUNT;
-    return Math.min(Math.max(share, LEAST_BATCH_BYTES), MOST_BATCH_BYTES);
+  #split(derivations: readonly Derivation[]): { batches: Derivation[][]; batchBytes: number } {
+    const compiles = !this.#client.formats.includes('steps');
+    const share = compiles ? Infinity : bytesIn(derivations) / BATCH_COUNT;
+    const batchBytes = Math.min(Math.max(share, LEAST_BATCH_BYTES), MOST_BATCH_BYTES);
+    // Where a run costs more than a program, none is worth repeating.
+    const groups = compiles ? byStructure(derivations) : derivations.map((one) => [one]);
+    return { batches: batchesOf(groups, batchBytes), batchBytes };
   }
 
   /** Gives the weights that it has read. */
@@ -187,20 +189,24 @@ function* weightsBehind(values: readonly Value[]): Steps<Value<'weight'>[]> {
   return (yield* ancestry(values)).filter((source) => is(source, 'weight'));
 }
 
-/**
- * Splits the work into runs of a few programs, since each compile has a fixed cost. The layers of a
- * model are alike, so recipes repeat. Those that repeat equally often share a program, which runs
- * that many times, and no recipe is compiled twice.
- */
-function batchesOf(derivations: readonly Derivation[], batchBytes: number): Derivation[][] {
+function byStructure(derivations: readonly Derivation[]): Derivation[][] {
   const uses = new Map<string, Derivation[]>();
   for (const derivation of derivations) {
     const alike = uses.get(derivation.structure) ?? [];
     alike.push(derivation);
     uses.set(derivation.structure, alike);
   }
+  return [...uses.values()];
+}
+
+/**
+ * Splits the work into runs of a few programs, since each compile has a fixed cost. The layers of a
+ * model are alike, so recipes repeat. Those that repeat equally often share a program, which runs
+ * that many times, and no recipe is compiled twice.
+ */
+function batchesOf(groups: readonly Derivation[][], batchBytes: number): Derivation[][] {
   const programs: { runs: Derivation[][]; byteLength: number }[] = [];
-  for (const alike of uses.values()) {
+  for (const alike of groups) {
     const byteLength = bytesIn(alike.slice(0, 1));
     const program = programs.find(
       (other) => other.runs.length === alike.length && other.byteLength + byteLength <= batchBytes,

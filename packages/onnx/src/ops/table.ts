@@ -1,6 +1,13 @@
 import { importModule, isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote, tooMuch, within } from '@tensorport/graph';
-import { describeNode, type Graph, mapSubgraphs, type Node, subgraphsOf } from '../read/graph.js';
+import {
+  describeNode,
+  type Graph,
+  hasSubgraphs,
+  mapSubgraphs,
+  type Node,
+  subgraphsOf,
+} from '../read/graph.js';
 import type { Names } from '../read/scopes.js';
 import { shareCounts } from './counts.js';
 import { COMMON } from './families.js';
@@ -65,7 +72,9 @@ export function* missingOperators(graph: Graph): Steps<Set<string>> {
 export function* splitNodes(graph: Graph, names: Names): Steps<Graph> {
   const nodes: Node[] = [];
   for (const given of graph.nodes) {
-    const node = yield* mapSubgraphs(given, (subgraph) => splitNodes(subgraph, names));
+    const node = hasSubgraphs(given)
+      ? yield* mapSubgraphs(given, (subgraph) => splitNodes(subgraph, names))
+      : given;
     try {
       const operator = operatorOf(node);
       const ready = operator?.prepare ? yield* operator.prepare(node) : node;
@@ -85,7 +94,7 @@ export function checkNode(node: Node): void {
   if (Math.max(node.inputs.length, node.outputs.length) > MAX_PORTS) {
     throw tooMuch(`${describeNode(node)} has more than ${MAX_PORTS} inputs or outputs`);
   }
-  const absent = [...node.inputs, ''].indexOf('');
+  const absent = node.inputs.includes('') ? node.inputs.indexOf('') : node.inputs.length;
   if (absent < leastInputs) throw badFile(`${describeNode(node)} lacks input ${absent}`);
   const count = node.inputs.findLastIndex((name) => name !== '') + 1;
   if (count > mostInputs) {

@@ -25,6 +25,25 @@ export function* withLastConstants(graph: Graph): Steps<Graph> {
 }
 
 /** The name that a Constant node defines. It is empty for any other. */
-function constantOf({ operator, domain, outputs: [name = ''] }: Node): string {
-  return operator === 'Constant' && domain === '' ? name : '';
+function constantOf({ operator, domain, outputs }: Node): string {
+  return operator === 'Constant' && domain === '' ? (outputs[0] ?? '') : '';
+}
+
+/**
+ * The graph with its plain Constant nodes as initializers, which cost later passes nothing. They are often
+ * a third of an exporter's nodes. Call it once the graph is checked and in order.
+ */
+export function* withConstantsAsWeights(graph: Graph): Steps<Graph> {
+  const ports = new Set([...graph.inputs, ...graph.outputs].map(({ name }) => name));
+  const weights = new Map(graph.weights);
+  const nodes: Node[] = [];
+  for (const node of graph.nodes) {
+    const name = constantOf(node);
+    const isPlain = name && node.outputs.length === 1 && node.attributes.size === 1;
+    const given = isPlain && !ports.has(name) ? node.attributes.get('value') : undefined;
+    if (given?.kind === 'tensor' && !given.value.isText) weights.set(name, given.value);
+    else nodes.push(node);
+    if (isTurnOver()) yield;
+  }
+  return { ...graph, weights, nodes };
 }

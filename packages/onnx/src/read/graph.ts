@@ -64,16 +64,24 @@ export function describeNode({ name, operator, outputs }: Node): string {
   return `node ${known} (${quote(operator).slice(1, -1)})`;
 }
 
-export function subgraphsOf({ attributes }: Node): Graph[] {
-  const graphs: Graph[] = [];
-  if (attributes.size === 0) return graphs;
-  for (const { kind, value } of attributes.values()) if (kind === 'graph') graphs.push(value);
-  return graphs;
+export function hasSubgraphs({ attributes }: Node): boolean {
+  if (attributes.size === 0) return false;
+  for (const { kind } of attributes.values()) if (kind === 'graph') return true;
+  return false;
+}
+
+const NO_GRAPHS: readonly Graph[] = [];
+
+export function subgraphsOf(node: Node): readonly Graph[] {
+  if (!hasSubgraphs(node)) return NO_GRAPHS;
+  return [...node.attributes.values()].flatMap(({ kind, value }) =>
+    kind === 'graph' ? value : [],
+  );
 }
 
 /** The node with each of its subgraphs changed. */
 export function* mapSubgraphs(node: Node, change: (graph: Graph) => Steps<Graph>): Steps<Node> {
-  if (subgraphsOf(node).length === 0) return node;
+  if (!hasSubgraphs(node)) return node;
   const attributes = new Map(node.attributes);
   for (const [name, { kind, value }] of node.attributes) {
     if (kind === 'graph') attributes.set(name, { kind, value: yield* change(value) });

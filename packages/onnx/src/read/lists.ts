@@ -5,8 +5,10 @@ import type { Integer, Message } from '@tensorport/weights-mmap/onnx';
 /** Unlike a tensor's elements, these are copied to the heap. */
 const MAX_NUMBERS = 8_000_000;
 const NUMBERS_PER_STEP = 4096;
+const FEW_NUMBERS = 16;
+const MOST_AT_ONCE = 65_536;
 
-/** The lists of numbers in a file's attributes. They stay empty until all have been counted. */
+/** The lists of numbers in a file's attributes. Long ones stay empty until all have been counted. */
 export class Lists {
   readonly #unfilled: [list: Integer[], numbers: Iterable<Integer>][] = [];
   #room = MAX_NUMBERS;
@@ -29,6 +31,8 @@ export class Lists {
   #reserve<T extends Integer>(count: number, numbers: Iterable<T>): T[] {
     this.#room -= count;
     if (this.#room < 0) throw tooMuch(`its attributes list more than ${MAX_NUMBERS} numbers`);
+    // Until it is filled, a list holds on to its whole message.
+    if (count <= FEW_NUMBERS && MAX_NUMBERS - this.#room <= MOST_AT_ONCE) return [...numbers];
     const list: T[] = [];
     this.#unfilled.push([list, numbers]);
     return list;

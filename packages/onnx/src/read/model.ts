@@ -34,6 +34,10 @@ const IMPLIED_OPSETS: ReadonlyMap<string, number> = new Map([
   ['com.microsoft', 1],
 ]);
 
+/** Most nodes share these, which spares the garbage collector. */
+const NO_ATTRIBUTES: Node['attributes'] = new Map();
+const NO_CAPTURES: Node['captures'] = [];
+
 /** What a file holds. */
 export interface ModelFile {
   readonly graph: Graph;
@@ -52,6 +56,7 @@ export interface ModelFile {
 /** Bytes that `keep` moves. */
 interface Held {
   bytes: Uint8Array;
+  evict?(): Promise<void>;
   /** Where they came from, if that is another file. */
   readonly external?: ExternalRange | undefined;
 }
@@ -104,10 +109,11 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
 /** Moves bytes out of their files, so that nothing that happens to those reaches the model. */
 export async function keep(file: OnnxFile, tensors: readonly Held[]): Promise<void> {
   const kept = await file.keep(tensors.map(({ bytes }) => bytes));
-  for (const [position, tensor] of tensors.entries()) {
+  tensors.forEach((tensor, position) => {
     const bytes = kept[position] as Uint8Array;
-    Object.assign(tensor, { bytes, evict: () => evict(bytes) });
-  }
+    tensor.bytes = bytes;
+    tensor.evict = () => evict(bytes);
+  });
 }
 
 function* readOpsets(imports: Iterable<Message>): Steps<Map<string, number>> {
@@ -185,8 +191,9 @@ function toWeight(
     unsupported.add(describeTypeCode(stored.typeCode));
     return undefined;
   }
-  const place = isBytes(data) ? { bytes: data } : { bytes: new Uint8Array(0), external: data };
-  const weight = { dtype, shape, ...place };
+  const weight = isBytes(data)
+    ? { dtype, shape, bytes: data }
+    : { dtype, shape, bytes: new Uint8Array(0), external: data };
   if (!isBytes(data)) external.set(stored, weight);
   tensors.push(weight);
   return weight;
@@ -205,7 +212,9 @@ function* readNode(node: Message, context: Context): Steps<Node> {
   yield* node.index();
   const inputs = yield* node.strings(NODE.input);
   const outputs = yield* node.strings(NODE.output);
-  const attributes = yield* readAttributes(node.messages(NODE.attribute), context);
+  const attributes = node.has(NODE.attribute)
+    ? yield* readAttributes(node.messages(NODE.attribute), context)
+    : NO_ATTRIBUTES;
   return nodeOf(node, { inputs, outputs, attributes }, context);
 }
 
@@ -225,7 +234,7 @@ function nodeOf(
     inputs,
     outputs,
     attributes,
-    captures: [],
+    captures: NO_CAPTURES,
   };
 }
 

@@ -1,6 +1,13 @@
 import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote } from '@tensorport/graph';
-import { describeNode, type Graph, mapSubgraphs, type Node, readsOf } from './graph.js';
+import {
+  describeNode,
+  type Graph,
+  hasSubgraphs,
+  mapSubgraphs,
+  type Node,
+  readsOf,
+} from './graph.js';
 
 /**
  * The graph with each node after those that it reads from, and otherwise in the file's order.
@@ -13,7 +20,10 @@ export function inOrder(graph: Graph): Steps<Graph> {
 /** For a subgraph, `captures` collects the names that it reads but does not define. */
 function* order(graph: Graph, captures: Set<string> | undefined): Steps<Graph> {
   const nodes: Node[] = [];
-  for (const node of graph.nodes) nodes.push(yield* withCaptures(node));
+  for (const node of graph.nodes) {
+    nodes.push(hasSubgraphs(node) ? yield* withCaptures(node) : node);
+    if (isTurnOver()) yield;
+  }
   const given = new Set(['', ...graph.weights.keys(), ...graph.inputs.map(({ name }) => name)]);
   const { producers, early } = yield* producersOf(nodes, given);
   const outputs = graph.outputs.map(({ name }) => name);
@@ -36,8 +46,7 @@ function* order(graph: Graph, captures: Set<string> | undefined): Steps<Graph> {
 function* withCaptures(node: Node): Steps<Node> {
   const captures = new Set<string>();
   const ordered = yield* mapSubgraphs(node, (graph) => order(graph, captures));
-  if (isTurnOver()) yield;
-  return ordered === node ? node : { ...ordered, captures: [...captures] };
+  return { ...ordered, captures: [...captures] };
 }
 
 function* sort(

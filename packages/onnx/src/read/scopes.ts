@@ -1,5 +1,13 @@
 import { isTurnOver, type Steps } from '@tensorport/core/backend';
-import { type Graph, identity, mapSubgraphs, type Node, type Port, type Weight } from './graph.js';
+import {
+  type Graph,
+  hasSubgraphs,
+  identity,
+  mapSubgraphs,
+  type Node,
+  type Port,
+  type Weight,
+} from './graph.js';
 
 /** What a name in the file stands for at some place in it. */
 type Lookup = (name: string) => string;
@@ -35,7 +43,7 @@ export function* inOneScope(graph: Graph, names: Names): Steps<Graph> {
     renameSubgraph(inner, (name) => name, { names, weights });
   const nodes: Node[] = [];
   for (const node of graph.nodes) {
-    nodes.push(yield* mapSubgraphs(node, rename));
+    nodes.push(hasSubgraphs(node) ? yield* mapSubgraphs(node, rename) : node);
     if (isTurnOver()) yield;
   }
   return { ...graph, nodes, weights };

@@ -1,5 +1,5 @@
 import { type Kernels, TensorportError } from '@tensorport/core';
-import type { Steps } from '@tensorport/core/backend';
+import { isTurnOver, type Steps } from '@tensorport/core/backend';
 import { badFile, quote, within } from '@tensorport/graph';
 import { constant, describe, is, madeBy, type Value } from '@tensorport/graph/ir';
 import { ValueNeeded } from '../ops/arguments.js';
@@ -54,7 +54,7 @@ export class Tracer {
         if (name) return { nodes: [node, ...pending.reverse()], name };
         throw blame(node, inputs, error);
       }
-      yield;
+      if (isTurnOver()) yield;
     }
     return undefined;
   }
@@ -99,6 +99,7 @@ class NodeCall implements Call {
   readonly opset: number;
   readonly outputCount: number;
   readonly #node: Node;
+  #label: string | undefined;
 
   constructor(
     node: Node,
@@ -113,7 +114,8 @@ class NodeCall implements Call {
   }
 
   get label(): string {
-    return describeNode(this.#node);
+    this.#label ??= describeNode(this.#node);
+    return this.#label;
   }
 }
 

@@ -23,24 +23,36 @@ const NESTED: Readonly<Record<string, Readonly<Record<number, string>>>> = {
   leaf: {},
 };
 
+/** A node of this length is quicker to take for as full as it could be than to look into. */
+const SHORT_NODE_BYTES = 4096;
+
 /** Counts a model's fields and messages before any is built, and throws if there are too many. */
 export function* checkCounts(bytes: Uint8Array): Steps {
+  const error = (yield* excessIn(bytes, SHORT_NODE_BYTES)) && (yield* excessIn(bytes, 0));
+  if (error) throw error;
+}
+
+function* excessIn(bytes: Uint8Array, shortBytes: number): Steps<Error | undefined> {
   const cursor = new Cursor(bytes);
   const open = [{ nested: NESTED.model, end: bytes.length }];
-  let [fields, messages] = [0, 1];
+  let [fields, messages, guessed] = [0, 1, 0];
   for (let message = open.at(-1); message; message = open.at(-1)) {
     if (cursor.pos === message.end) {
       open.pop();
       continue;
     }
     cursor.pass(message.end);
-    if (++fields > MAX_FIELDS) throw excess(MAX_FIELDS, 'protobuf fields');
-    if (fields % FIELDS_PER_STEP === 0) yield;
+    if (++fields % FIELDS_PER_STEP === 0) yield;
     const kind = cursor.wire === WIRE.delimited && message.nested?.[cursor.field];
-    if (!kind) continue;
-    if (++messages > MAX_MESSAGES) throw excess(MAX_MESSAGES, 'protobuf messages');
+    const isShort = kind === 'node' && cursor.pos - cursor.start < shortBytes;
+    if (kind) messages++;
+    if (isShort) guessed += (cursor.pos - cursor.start) >> 1;
+    if (fields + guessed > MAX_FIELDS) return excess(MAX_FIELDS, 'protobuf fields');
+    if (messages + guessed > MAX_MESSAGES) return excess(MAX_MESSAGES, 'protobuf messages');
+    if (!kind || isShort) continue;
     if (kind === 'attribute' && columnName(bytes, cursor.start, cursor.pos)) continue;
     open.push({ nested: NESTED[kind], end: cursor.pos });
     cursor.pos = cursor.start;
   }
+  return undefined;
 }

@@ -14,6 +14,7 @@ const NAMES = new Set(
 
 /** The fields of an AttributeProto. */
 const FIELD = { name: 1, floats: 7, ints: 8, strings: 9 } as const;
+const SHORTEST_NAME = Math.min(...Array.from(NAMES, ({ length }) => length));
 const LONGEST_TEXT = 32;
 const MAX_TEXTS = 255;
 const BYTES_PER_STEP = 1 << 16;
@@ -34,9 +35,8 @@ export interface Column {
 export function columnName(bytes: Uint8Array, start: number, end: number): string | undefined {
   const length = bytes[start + 1] as number;
   const next = start + 2 + length;
-  if (bytes[start] !== FIELD.name * 8 + WIRE.delimited || length > LONGEST_TEXT || next >= end) {
-    return undefined;
-  }
+  if (bytes[start] !== FIELD.name * 8 + WIRE.delimited || next >= end) return undefined;
+  if (length < SHORTEST_NAME || length > LONGEST_TEXT) return undefined;
   const field = (bytes[next] as number) >> 3;
   if (field < FIELD.floats || field > FIELD.strings) return undefined;
   const name = String.fromCharCode(...bytes.subarray(start + 2, next));

@@ -1,4 +1,4 @@
-import { allocateBytes, SLICE_BYTES, type Steps } from '@tensorport/core/backend';
+import { allocateBytes, isTurnOver, SLICE_BYTES, type Steps } from '@tensorport/core/backend';
 import { Cursor, excess, FIELDS_PER_STEP, type Integer, malformed, WIRE } from './wire.js';
 
 export type { Integer };
@@ -7,6 +7,11 @@ export type { Integer };
 const MAX_STRING_BYTES = 100_000_000;
 /** Far above any number that ONNX gives a field. Those beyond it are passed over. */
 const LAST_FIELD = 4095;
+
+/** It holds no more fields than are read between two pauses. */
+const SHORT_BYTES = 2 * FIELDS_PER_STEP;
+const NO_STEPS: Steps = (function* () {})();
+const NO_BOUNDS: Bounds = [];
 
 /** The start and the end of each of some ranges of bytes, in turn. */
 type Bounds = readonly number[];
@@ -37,18 +42,30 @@ export class Message {
   }
 
   /** Finds the fields, with pauses. Otherwise the first read of one finds them all at once. */
-  *index(): Steps {
-    if (this.#fields) return;
+  index(): Steps {
+    const parts = this.#parts;
+    const isShort =
+      parts.length === 2 && (parts[1] as number) - (parts[0] as number) <= SHORT_BYTES;
+    if (isShort && !this.#fields) {
+      const fields = new Map<number, Field>();
+      this.#cursor.pos = parts[0] as number;
+      recordSome(fields, this.#cursor, parts[1] as number);
+      this.#fields = fields;
+    }
+    // Making a generator takes as long as indexing most messages does.
+    return this.#fields ? NO_STEPS : this.#indexInSteps();
+  }
+
+  *#indexInSteps(): Steps {
     const [cursor, parts] = [this.#cursor, this.#parts];
     const fields = new Map<number, Field>();
-    for (let at = 0, count = 0; at < parts.length; at += 2) {
+    for (let at = 0; at < parts.length; at += 2) {
       const end = parts[at + 1] as number;
       for (let position = parts[at] as number; position < end; ) {
         cursor.pos = position;
-        cursor.pass(end);
+        recordSome(fields, cursor, end);
         position = cursor.pos;
-        if (cursor.field <= LAST_FIELD) record(fields, cursor);
-        if (++count % FIELDS_PER_STEP === 0) yield;
+        if (isTurnOver()) yield;
       }
     }
     this.#fields = fields;
@@ -70,8 +87,10 @@ export class Message {
 
   integer(field: number): Integer {
     const bounds = this.#bounds(field, WIRE.varint);
-    const end = bounds.findLast((end, at) => at % 2 === 1 && end > (bounds[at - 1] as number));
-    if (end === undefined) return 0;
+    let last = bounds.length - 1;
+    while (last > 0 && bounds[last] === bounds[last - 1]) last -= 2;
+    if (last < 0) return 0;
+    const end = bounds[last] as number;
     // A number starts after the last byte of another, or of a tag or a length.
     const cursor = this.#cursor;
     for (cursor.pos = end - 1; (cursor.buf[cursor.pos - 1] as number) >= 0x80; ) cursor.pos--;
@@ -94,8 +113,10 @@ export class Message {
 
   /** How many `integers` there are, or some number above `most` if that is passed. */
   *countIntegers(field: number, most = Infinity): Steps<number> {
-    const [bounds, { buf }] = [this.#bounds(field, WIRE.varint), this.#cursor];
-    let [count, passed] = [0, 0];
+    const bounds = this.#bounds(field, WIRE.varint);
+    const { buf } = this.#cursor;
+    let count = 0;
+    let passed = 0;
     for (let at = 0; at < bounds.length; at += 2) {
       const end = bounds[at + 1] as number;
       for (let position = bounds[at] as number; position < end && count <= most; position++) {
@@ -152,7 +173,7 @@ export class Message {
   *messages(field: number): Generator<Message> {
     const bounds = this.#bounds(field);
     for (let at = 0; at < bounds.length; at += 2) {
-      yield new Message(this.#cursor, bounds.slice(at, at + 2));
+      yield new Message(this.#cursor, [bounds[at] as number, bounds[at + 1] as number]);
     }
   }
 
@@ -163,20 +184,30 @@ export class Message {
 
   #bounds(field: number, unpacked: number = WIRE.delimited): Bounds {
     const found = this.#field(field);
-    if (!found) return [];
+    if (!found) return NO_BOUNDS;
     if ((found.wires & ~((1 << unpacked) | (1 << WIRE.delimited))) === 0) return found.bounds;
     throw malformed(`field ${field} at byte ${found.bounds[0]} has the wrong type`);
   }
 
   #view(bounds: Bounds, at: number): Uint8Array {
-    const [{ buffer, byteOffset }, start] = [this.#cursor.buf, bounds[at] as number];
+    const { buffer, byteOffset } = this.#cursor.buf;
+    const start = bounds[at] as number;
     return new Uint8Array(buffer, byteOffset + start, (bounds[at + 1] as number) - start);
   }
 
   #text(bounds: Bounds, at: number): string {
-    const [start, end] = [bounds[at] as number, bounds[at + 1] as number];
+    const start = bounds[at] as number;
+    const end = bounds[at + 1] as number;
     if (end - start > MAX_STRING_BYTES) throw excess(MAX_STRING_BYTES, 'bytes in a string');
     return (this.#cursor.buf as Buffer).toString(undefined, start, end);
+  }
+}
+
+/** Passes the fields from the cursor up to `end`, or as many as are read between two pauses. */
+function recordSome(fields: Map<number, Field>, cursor: Cursor, end: number): void {
+  for (let count = 0; count < FIELDS_PER_STEP && cursor.pos < end; count++) {
+    cursor.pass(end);
+    if (cursor.field <= LAST_FIELD) record(fields, cursor);
   }
 }
 
