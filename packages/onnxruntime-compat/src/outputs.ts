@@ -4,7 +4,7 @@ import type { ModelValue } from '@tensorport/onnx';
 import type { Tensor } from 'onnxruntime-common';
 import { copyFor, fillText, isOnDevice } from './other-values.js';
 import type { Realm } from './realm.js';
-import { type Habit, residentTensor, type Tally } from './resident.js';
+import { type Habit, residentTensor, type Tally, watchForRead } from './resident.js';
 import type { ClientShare } from './shared-clients.js';
 import { fill } from './tensors.js';
 
@@ -29,8 +29,8 @@ const unreachable = new FinalizationRegistry<ClientShare>((share) =>
 );
 
 /**
- * Makes Tensors of a session's outputs. One that will likely be fed to a run stays on the device, and any
- * other is read at once, off the event loop.
+ * Makes Tensors of a session's outputs. One that will likely be fed to a run, or never be used, stays on the
+ * device, and any other is read at once, off the event loop.
  */
 export class Outputs {
   readonly #realm: Realm;
@@ -61,11 +61,15 @@ export class Outputs {
     if (byteLength < LEAST_RESIDENT_BYTES)
       return this.#realm.tensorOver(output, await output.read());
     const habit = this.#habitOf(name);
-    if (habit.isFed ?? (byteLength <= QUICK_READ_BYTES || this.#fitsAnInput(output))) {
+    if (
+      habit.isFed ??
+      (habit.wasOffered || byteLength <= QUICK_READ_BYTES || this.#fitsAnInput(output))
+    ) {
       return residentTensor(this.#realm, output.clone(), habit, this.#residents);
     }
     const tensor = this.#realm.tensorOver(output, await output.read());
     habits.set(tensor, habit);
+    if (habit.isFed === undefined) watchForRead(tensor, habit);
     return tensor;
   }
 

@@ -9,6 +9,8 @@ import type { Realm } from './realm.js';
 export interface Habit {
   /** Undefined until it has fed or read one. */
   isFed: boolean | undefined;
+  /** Set once one has been copied for it, which it may have had no use for. */
+  wasOffered?: true;
 }
 
 /** Counts the outputs that are on the device, forgotten ones too. Each of them refers to it. */
@@ -107,6 +109,23 @@ export function residentTensor(
   Object.assign(tensor, { dims: realm.listOf(shape), size: elementCount(shape) });
   Object.defineProperty(tensor, RESIDENCE, { value: new Residence(realm, native, habit, tally) });
   return Object.defineProperties(tensor, MEMBERS);
+}
+
+/** Has the first use of the data of a copied output count as a read. */
+export function watchForRead(tensor: Tensor, habit: Habit): void {
+  let data: unknown = Reflect.get(tensor, 'cpuData');
+  habit.wasOffered = true;
+  Object.defineProperty(tensor, 'cpuData', {
+    enumerable: true,
+    configurable: true,
+    get() {
+      habit.isFed ??= false;
+      return data;
+    },
+    set(given: unknown) {
+      data = given;
+    },
+  });
 }
 
 /** What stands behind `tensor`, if its data is still on a device. It stays the Tensor's own. */

@@ -163,6 +163,23 @@ test('outputs that the app reads come without blocking, until it feeds one', asy
   expect(reads()).toEqual({ later: 5, blocking: 1 });
 });
 
+test('a large output that the app ignores is copied once, and one that it reads always', async () => {
+  const graph = new GraphBuilder();
+  const x = graph.input('x', 'float32', [1]);
+  for (const name of ['used', 'ignored']) {
+    graph.node('Expand', [x, ints(1025, 1024)], [name]);
+    graph.output(name, 'float32');
+  }
+  const { session, client } = await openAlone(6, graph.toModel());
+  onTestFinished(() => session.release());
+  const reads = await watchReads(client);
+  const step = (value) => session.run({ x: new ours.Tensor(Float32Array.of(value), [1]) });
+  for (const value of [1, 2, 3]) expect((await step(value)).used.data.at(-1)).toBe(value);
+  expect(reads()).toEqual({ later: 4, blocking: 0 });
+  for (const value of [4, 5]) expect((await step(value)).ignored.data.at(-1)).toBe(value);
+  expect(reads()).toEqual({ later: 7, blocking: 1 });
+});
+
 test("an encoder's output and a growing cache reach a decoder with no copy", async () => {
   const [encoding, decoding] = [new GraphBuilder(), new GraphBuilder()];
   encoding.node('Unsqueeze', [encoding.input('x', 'float32', ['rows', 2]), ints(0)], ['row']);

@@ -33,8 +33,6 @@ struct CodeRange {
   }
 };
 
-using Extremes = CodeRange;
-
 TENSORPORT_DECLARE_FOR_EACH_SET(
     CodeRange findExtremes(const float* x, int64_t count);
     /// `round(x / scale) + zero`, held from 0 to 255. NaN gives 0.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -120,15 +119,11 @@ class Recall {
 
   /// All rows share one scale.
   DynamicMapping quantize(const Rows& rows, const float* state) const {
-    Extremes all;
+    CodeRange all;
     for (int64_t row = 0; row < rows.count; ++row) {
-      const Extremes own = findExtremes_(state + (row * rows.stateStride), rows.depth);
-      all = {std::max(all.greatest, own.greatest), std::max(all.least, own.least)};
+      all.include(findExtremes_(state + (row * rows.stateStride), rows.depth));
     }
-    const float depth = -std::bit_cast<float>(all.least);
-    const float range = std::bit_cast<float>(all.greatest) + depth;
-    DynamicMapping mapping{range == 0 ? 1 : range / kGreatestCode, 0};
-    writeCodes_(&depth, 1, mapping.scale, 0, &mapping.zero);
+    const DynamicMapping mapping{all.scale(), all.zero()};
     const int64_t length = paddedDepth(rows.depth);
     for (int64_t row = 0; row < rows.count; ++row) {
       uint8_t* codes = rows.codes + (row * length);
