@@ -96,6 +96,18 @@ describe.for(Object.keys(COMPOSITES))('%s', (name) => {
   });
 });
 
+test.for(seedsUpTo(24))('layers of codes are exact without VNNI on draw %i', async (seed) => {
+  const drawn = caseOf(seed % 3 === 0 ? 'quantizedDepthwise' : 'quantizedConv', 4 * seed + 1);
+  const inputs = [...drawn.feeds.values()];
+  const expected = await run(alone, programOf(drawn, {}), inputs);
+  const quantizedConv = { target: 'quantizedConv', gainsFromNarrowWeights: true };
+  for (const client of cpus.slice(0, 2)) {
+    const program = programOf(drawn, { ...client.kernels, quantizedConv });
+    program.steps.find(({ target }) => target).attributes.vnni = false;
+    expectClose(await run(client, program, inputs), expected, drawn.tolerance);
+  }
+});
+
 function operandTypes({ parameters, steps }, { operands }) {
   const all = [...parameters, ...steps.flatMap(({ results }) => results)];
   return operands.map((at) => structuredClone(all[at]));

@@ -3,6 +3,7 @@
 
 import { hostTensor } from '@tensorport/core';
 import * as ir from '../src/ir.js';
+import { CODE_COMPOSITES } from './random-codes.js';
 
 const ODD = [Number.NaN, Infinity, -Infinity, 0, -0, 1e-40];
 
@@ -29,6 +30,8 @@ function perhapsTransposed(draw, feed, tensor) {
 }
 
 export const COMPOSITES = {
+  ...CODE_COMPOSITES,
+
   softmax({ draw, feed, isLarge }) {
     const shape = isLarge
       ? draw.pick([[300_001], [4500, 67], [900, 300]])

@@ -51,32 +51,53 @@ HWY_INLINE Floats stepsOf(const CodeFormula& formula, Floats a, Floats b) {
   }
 }
 
+HWY_INLINE Floats loadAsFloats(const std::byte* source, int64_t count) {
+  return hn::ConvertTo(kFloats, loadCodes(source, count));
+}
+
+/// At most `count` codes, in `kVectors` vectors.
+template <CodeOperation kOperation, int64_t kVectors>
+HWY_INLINE void computeRun(const CodeFormula& formula, const Rounder& round, const std::byte* a,
+                           const std::byte* b, uint8_t* result, int64_t count) {
+  storeCodes<kVectors>(result, round, count, [&](int64_t vector) HWY_ATTR {
+    const int64_t at = vector * kLaneCount;
+    if constexpr (kOperation == CodeOperation::kQuantize) {
+      const float* reals = reinterpret_cast<const float*>(a) + at;
+      return kernels::TENSORPORT_SET::loadSome(reals, count - at) / splat(formula.scale);
+    } else {
+      return stepsOf<kOperation>(formula, loadAsFloats(a + at, count - at),
+                                 loadAsFloats(b + at, count - at));
+    }
+  });
+}
+
 /// Both are copies, so that writing a byte cannot seem to change them.
 template <CodeOperation kOperation>
-void computePlane(const CodeFormula formula, const CodePlane plane) {
+HWY_FLATTEN void computePlane(const CodeFormula formula, const CodePlane plane) {
+  constexpr int64_t kWidth = kOperation == CodeOperation::kQuantize ? sizeof(float) : 1;
   const Rounder round(formula.range);
   for (int64_t row = 0; row < plane.rowCount; ++row) {
     const std::byte* a = plane.operands[0] + row * plane.pitches[0];
     const std::byte* b = plane.operands[1] + row * plane.pitches[1];
+    uint8_t* result = reinterpret_cast<uint8_t*>(plane.result) + row * plane.length;
+    int64_t at = 0;
+    for (; at + kByteCount <= plane.length; at += kByteCount) {
+      computeRun<kOperation, 4>(formula, round, a + at * kWidth, b + at, result + at, kByteCount);
+    }
+    for (; at < plane.length; at += kLaneCount) {
+      computeRun<kOperation, 1>(formula, round, a + at * kWidth, b + at, result + at,
+                                plane.length - at);
+    }
+  }
+}
+
+void dequantizePlane(const CodeFormula formula, const CodePlane plane) {
+  for (int64_t row = 0; row < plane.rowCount; ++row) {
+    const std::byte* codes = plane.operands[0] + row * plane.pitches[0];
+    float* result = reinterpret_cast<float*>(plane.result) + row * plane.length;
     for (int64_t at = 0; at < plane.length; at += kLaneCount) {
-      const int64_t rest = plane.length - at;
-      const int64_t place = row * plane.length + at;
-      if constexpr (kOperation == CodeOperation::kDequantize) {
-        const Floats real = realOf(hn::ConvertTo(kFloats, loadCodes(a + at, rest)), formula.left);
-        kernels::TENSORPORT_SET::storeSome(reinterpret_cast<float*>(plane.result) + place, real,
-                                           rest);
-      } else {
-        Floats steps;
-        if constexpr (kOperation == CodeOperation::kQuantize) {
-          const float* reals = reinterpret_cast<const float*>(a) + at;
-          const Floats real = kernels::TENSORPORT_SET::loadSome(reals, rest);
-          steps = real / splat(formula.scale);
-        } else {
-          steps = stepsOf<kOperation>(formula, hn::ConvertTo(kFloats, loadCodes(a + at, rest)),
-                                      hn::ConvertTo(kFloats, loadCodes(b + at, rest)));
-        }
-        storeLowBytes(reinterpret_cast<uint8_t*>(plane.result) + place, round(steps), rest);
-      }
+      const Floats real = realOf(loadAsFloats(codes + at, plane.length - at), formula.left);
+      kernels::TENSORPORT_SET::storeSome(result + at, real, plane.length - at);
     }
   }
 }
@@ -153,7 +174,7 @@ class Table {
 void computeCodes(const CodeFormula& formula, const CodePlane& plane) {
   using enum CodeOperation;
   using codes::computePlane;
-  constexpr std::array kPlanes = {computePlane<kQuantize>,     computePlane<kDequantize>,
+  constexpr std::array kPlanes = {computePlane<kQuantize>,     codes::dequantizePlane,
                                   computePlane<kAdd>,          computePlane<kSubtract>,
                                   computePlane<kMultiply>,     computePlane<kFusedAdd>,
                                   computePlane<kScaledProduct>};

@@ -51,35 +51,64 @@ HWY_INLINE void storeBytes(Tag tag, uint8_t* target, hn::Vec<Tag> bytes, int64_t
   }
 }
 
-/// Writes the lowest byte of at most `count` lanes.
-HWY_INLINE void storeLowBytes(uint8_t* target, Ints lanes, int64_t count) {
-  const auto bits = hn::BitCast(hn::ScalableTag<uint32_t>(), lanes);
-  storeBytes(kFewBytes, target, hn::TruncateTo(kFewBytes, bits), count);
-}
-
-/// A `CodeLimits` in vectors.
+/// `CodeLimits` in vectors.
 class Rounder {
  public:
   HWY_INLINE explicit Rounder(const CodeLimits& range)
-      : low_(splat(static_cast<float>(range.low - range.zero))),
-        high_(splat(static_cast<float>(range.high - range.zero))),
-        zero_(hn::Set(kInts, range.zero - kWholeBits)) {}
+      : high_(splat(static_cast<float>(range.high - range.zero))),
+        zero_(hn::Set(kShorts, static_cast<int16_t>(range.zero))),
+        low_(hn::Set(kBytes, static_cast<uint8_t>(range.low))) {}
 
-  /// The maximum of NaN and a number is that number, in this order, on x86-64 and on arm64.
-  HWY_INLINE Ints operator()(Floats steps) const {
-    const Floats held = hn::Min(hn::Max(steps, low_), high_);
-    return hn::BitCast(kInts, held + splat(kWhole)) + zero_;
+  /// The codes of four vectors. Each 16 bytes have four of the first, then four of the second, and
+  /// so on.
+  [[nodiscard]] HWY_INLINE ByteLanes inBlocks(Floats a, Floats b, Floats c, Floats d) const {
+    return hn::Max(hn::ReorderDemote2To(kBytes, narrowed(a, b), narrowed(c, d)), low_);
+  }
+
+  /// The codes of one vector after those of another.
+  [[nodiscard]] HWY_INLINE ByteLanes inOrder(Floats a, Floats b, Floats c, Floats d) const {
+    constexpr int32_t kBlocks = kLaneCount / 4;
+    if constexpr (kBlocks == 1) return inBlocks(a, b, c, d);
+    const Ints lane = hn::Iota(kInts, 0);
+    const Ints source = hn::ShiftLeft<2>(hn::And(lane, hn::Set(kInts, kBlocks - 1))) +
+                        hn::ShiftRight<kBlocks / 2>(lane);
+    const Ints fours = hn::BitCast(kInts, inBlocks(a, b, c, d));
+    return hn::BitCast(kBytes, hn::TableLookupLanes(fours, hn::IndicesFromVec(kInts, source)));
   }
 
  private:
-  /// Floats around this one are whole numbers, so adding it rounds.
-  static constexpr float kWhole = 0x1.8p23F;
-  static constexpr int32_t kWholeBits = 0x4B400000;
+  [[nodiscard]] HWY_INLINE Shorts narrowed(Floats a, Floats b) const {
+    return hn::SaturatedAdd(hn::ReorderDemote2To(kShorts, nearest(a), nearest(b)), zero_);
+  }
 
-  Floats low_;
+  /// NaN becomes the least integer. On x86-64 it passes a minimum as the second operand.
+  [[nodiscard]] HWY_INLINE Ints nearest(Floats steps) const {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    return {_mm512_cvtps_epi32(_mm512_min_ps(high_.raw, steps.raw))};
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+    return {_mm256_cvtps_epi32(_mm256_min_ps(high_.raw, steps.raw))};
+#else
+    const Floats least = splat(-kCodeCount);
+    return hn::NearestInt(hn::Min(hn::IfThenElse(steps > least, steps, least), high_));
+#endif
+  }
+
   Floats high_;
-  Ints zero_;
+  Shorts zero_;
+  ByteLanes low_;
 };
+
+/// Writes at most `count` codes of the `kVectors` vectors that `stepsAt` gives for their indices.
+template <int64_t kVectors, typename StepsAt>
+HWY_INLINE void storeCodes(uint8_t* target, const Rounder& round, int64_t count,
+                           const StepsAt& stepsAt) {
+  const Floats a = stepsAt(0);
+  const Floats b = kVectors > 1 ? stepsAt(1) : a;
+  const Floats c = kVectors > 2 ? stepsAt(2) : a;
+  const Floats d = kVectors > 3 ? stepsAt(3) : b;
+  constexpr hn::CappedTag<uint8_t, (kVectors == 3 ? 4 : kVectors) * kLaneCount> kTag;
+  storeBytes(kTag, target, hn::ResizeBitCast(kTag, round.inOrder(a, b, c, d)), count);
+}
 
 /// The even and the odd bytes of a vector, in 16 bits each.
 struct Halves {
@@ -113,8 +142,8 @@ HWY_INLINE void accumulate(Ints& sums, Ints terms) {
 }
 
 #ifdef TENSORPORT_BYTE_DOTS
-/// Adds four products of unsigned `x` and signed `weights` to each sum. It is written as assembly so
-/// that the source needs no build of its own for the CPUs that have the instruction.
+/// Adds four products of unsigned `x` and signed `weights` to each sum. It is written as assembly
+/// so that the source needs no build of its own for the CPUs that have the instruction.
 HWY_INLINE void addDots(Ints& sums, ByteLanes x, ByteLanes weights) {
   auto total = sums.raw;
   const auto left = x.raw;

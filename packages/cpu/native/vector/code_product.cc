@@ -134,60 +134,97 @@ void multiplyBand(Band& band, int64_t rowCount, Ints* sums) {
   }
 }
 
-using BandRoutine = void (*)(Band&, int64_t, Ints*);
-
-template <typename Products>
-BandRoutine bandRoutineFor([[maybe_unused]] int64_t columnCount) {
-  if constexpr (kHasWideTiles) {
-    constexpr std::array kRoutines = {multiplyBand<Products, 1>, multiplyBand<Products, 2>,
-                                      multiplyBand<Products, 3>, multiplyBand<Products, 4>};
-    return kRoutines[(columnCount - 1) / kLaneCount];
-  } else {
-    return multiplyBand<Products, kTileVectors>;
+/// `row` and `column` count from the product's first.
+template <int64_t kVectors>
+void finishBand(const CodeProduct& product, const Ints* sums, int64_t row, int64_t rowCount,
+                int64_t column, int64_t columnCount) {
+  Floats scales[kVectors];
+  Floats shifts[kVectors];
+  TENSORPORT_UNROLL(4)
+  for (int64_t at = 0; at < kVectors; ++at) {
+    scales[at] = load(product.tail.scales + column + at * kLaneCount);
+    shifts[at] = load(product.tail.shifts + column + at * kLaneCount);
+  }
+  const auto realAt = [&](int64_t at) HWY_ATTR {
+    return hn::ConvertTo(kFloats, sums[at]) * scales[at] + shifts[at];
+  };
+  const int64_t pitch = product.resultPitch;
+  std::byte* target = product.result + row * pitch;
+  if (product.tail.givesCodes) {
+    const Rounder round(product.tail.range);
+    for (; rowCount > 0; --rowCount, sums += kTileVectors, target += pitch) {
+      storeCodes<kVectors>(reinterpret_cast<uint8_t*>(target) + column, round, columnCount, realAt);
+    }
+    return;
+  }
+  for (; rowCount > 0; --rowCount, sums += kTileVectors, target += pitch) {
+    TENSORPORT_UNROLL(4)
+    for (int64_t at = 0; at < kVectors; ++at) {
+      const int64_t first = std::min(at * kLaneCount, columnCount);
+      kernels::TENSORPORT_SET::storeSome(reinterpret_cast<float*>(target) + column + first,
+                                         realAt(at), columnCount - first);
+    }
   }
 }
 
-BandRoutine bandRoutineFor(ByteProducts products, int64_t columnCount) {
+struct BandRoutines {
+  void (*multiply)(Band&, int64_t, Ints*);
+  decltype(&finishBand<kTileVectors>) finish;
+};
+
+template <typename Products, int64_t kVectors = kTileVectors>
+BandRoutines bandRoutinesFor(int64_t columnCount) {
+  if constexpr (kVectors > kPanelVectors) {
+    if (columnCount <= (kVectors - 1) * kLaneCount) {
+      return bandRoutinesFor<Products, kVectors - 1>(columnCount);
+    }
+  }
+  return {multiplyBand<Products, kVectors>, finishBand<kVectors>};
+}
+
+BandRoutines bandRoutinesFor(ByteProducts products, int64_t columnCount) {
 #ifdef TENSORPORT_BYTE_DOTS
-  if (products == ByteProducts::kDot) return bandRoutineFor<DotProducts>(columnCount);
+  if (products == ByteProducts::kDot) return bandRoutinesFor<DotProducts>(columnCount);
 #endif
   // Elsewhere Highway builds the instruction for pairs from the widened products.
   if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3) {
-    if (products == ByteProducts::kPaired) return bandRoutineFor<PairedProducts>(columnCount);
+    if (products == ByteProducts::kPaired) return bandRoutinesFor<PairedProducts>(columnCount);
   }
-  return bandRoutineFor<WidenedProducts>(columnCount);
+  return bandRoutinesFor<WidenedProducts>(columnCount);
 }
 
-/// `row` and `column` count from the product's first.
-void finishBand(const CodeProduct& product, const Ints* sums, int64_t row, int64_t rowCount,
-                int64_t column, int64_t columnEnd) {
-  const Rounder round(product.tail.range);
-  const int64_t pitch = product.resultPitch;
-  for (; column < columnEnd; column += kLaneCount, ++sums) {
-    const Floats scales = load(product.tail.scales + column);
-    const Floats shifts = load(product.tail.shifts + column);
-    const int64_t rest = columnEnd - column;
-    std::byte* target = product.result + row * pitch;
-    if (product.tail.givesCodes) {
-      for (int64_t at = 0; at < rowCount; ++at, target += pitch) {
-        const Floats steps = hn::ConvertTo(kFloats, sums[at * kTileVectors]) * scales + shifts;
-        storeLowBytes(reinterpret_cast<uint8_t*>(target) + column, round(steps), rest);
-      }
-    } else {
-      for (int64_t at = 0; at < rowCount; ++at, target += pitch) {
-        const Floats real = hn::ConvertTo(kFloats, sums[at * kTileVectors]) * scales + shifts;
-        kernels::TENSORPORT_SET::storeSome(reinterpret_cast<float*>(target) + column, real, rest);
-      }
+/// The sum of each row's codes.
+void totalRows(const CodeProduct& product, const uint8_t* x, int64_t pitch, int32_t* totals) {
+  constexpr hn::ScalableTag<uint64_t> kLongs;
+  const CodeWindows& w = product.windows;
+  const int64_t depth = w.sizes[0] * w.sizes[1] * w.channels;
+  for (int64_t row = 0; row < product.rowCount; ++row, x += pitch) {
+    auto sums = hn::Zero(kLongs);
+    for (int64_t at = 0; at < depth; at += kByteCount) {
+      sums += hn::SumsOf8(loadBytes(kBytes, x + at, depth - at));
+    }
+    totals[row] = static_cast<int32_t>(hn::ReduceSum(kLongs, sums));
+  }
+}
+
+void takeOffZeros(const int32_t* zeros, int64_t columnCount, const int32_t* totals,
+                  int64_t rowCount, Ints* sums) {
+  for (int64_t column = 0; column < columnCount; column += kLaneCount, ++sums) {
+    const Ints zero = hn::LoadU(kInts, zeros + column);
+    for (int64_t row = 0; row < rowCount; ++row) {
+      sums[row * kTileVectors] -= zero * hn::Set(kInts, totals[row]);
     }
   }
 }
 
 void multiplyRows(const CodeProduct& product, const uint8_t* x, int64_t pitch) {
   Ints sums[kBandRows * kTileVectors];
+  int32_t totals[CodeProduct::kMostRows];
+  if (product.weightZeros != nullptr) totalRows(product, x, pitch, totals);
   const int64_t columnBytes = product.stepCount * CodeProduct::kStepDepth;
   for (int64_t column = 0; column < product.columnCount; column += kTileColumns) {
     const int64_t end = std::min(column + kTileColumns, product.columnCount);
-    const BandRoutine multiply = bandRoutineFor(product.products, end - column);
+    const auto [multiply, finish] = bandRoutinesFor(product.products, end - column);
     const auto* weights = reinterpret_cast<const uint8_t*>(product.weights) + column * columnBytes;
     Band band = {.pitch = pitch,
                  .weights = weights,
@@ -200,62 +237,104 @@ void multiplyRows(const CodeProduct& product, const uint8_t* x, int64_t pitch) {
       band.x = x + row * pitch;
       if (band.ahead >= farthest) band.ahead = reinterpret_cast<uintptr_t>(weights);
       multiply(band, count, sums);
-      finishBand(product, sums, row, count, column, end);
+      if (product.weightZeros != nullptr) {
+        takeOffZeros(product.weightZeros + column, end - column, totals + row, count, sums);
+      }
+      finish(product, sums, row, count, column, end - column);
     }
   }
 }
 
-/// Copies whole vectors where the source allows it, so it may write up to one more than it must.
-HWY_INLINE void copyRun(const uint8_t* from, const uint8_t* end, uint8_t* to, int64_t length) {
-  constexpr hn::Full128<uint8_t> kShortRun;
-  if (HWY_UNLIKELY(end - from < length + kByteCount)) {
-    std::memcpy(to, from, length);
-  } else if (length <= 16) {
-    hn::StoreU(hn::LoadU(kShortRun, from), kShortRun, to);
-  } else {
-    for (int64_t at = 0; at < length; at += kByteCount) {
-      hn::StoreU(hn::LoadU(kBytes, from + at), kBytes, to + at);
+/// Copies whole pieces of `kPiece` bytes, so it may read and write up to one more than it must.
+template <int64_t kPiece>
+HWY_INLINE void copyPieces(const uint8_t* from, uint8_t* to, int64_t length) {
+  constexpr hn::CappedTag<uint8_t, kPiece> kTag;
+  int64_t at = 0;
+  do {
+    hn::StoreU(hn::LoadU(kTag, from + at), kTag, to + at);
+    at += hn::MaxLanes(kTag);
+  } while (at < length);
+}
+
+/// One window, which may reach outside its image. `top` and `left` are where it begins.
+HWY_INLINE void gatherWindow(const CodeWindows& w, const uint8_t* image, int64_t top, int64_t left,
+                             uint8_t* to) {
+  for (int64_t line = 0, y = top; line < w.sizes[0]; ++line, y += w.dilations[0]) {
+    for (int64_t tap = 0, x = left; tap < w.sizes[1]; ++tap, x += w.dilations[1]) {
+      if (y < 0 || y >= w.lengths[0] || x < 0 || x >= w.lengths[1]) {
+        for (int64_t at = 0; at < w.channels; at += kByteCount) {
+          hn::StoreU(hn::Set(kBytes, w.fill), kBytes, to + at);
+        }
+      } else if (const uint8_t* from = image + y * w.pitches[0] + x * w.pitches[1];
+                 w.end - from >= w.channels + kByteCount) {
+        copyPieces<kByteCount>(from, to, w.channels);
+      } else {
+        std::memcpy(to, from, w.channels);
+      }
+      to += w.channels;
+    }
+  }
+}
+
+/// Neighbouring windows that lie within their image, and a vector or more before the end.
+template <int64_t kPiece>
+HWY_NOINLINE void gatherInner(const CodeWindows& w, const uint8_t* from, int64_t count, uint8_t* to,
+                              int64_t pitch, int64_t runCount) {
+  const int64_t lineCount = w.sizes[0];
+  const int64_t length = w.sizes[1] / runCount * w.channels;
+  const int64_t linePitch = w.dilations[0] * w.pitches[0];
+  const int64_t runPitch = w.dilations[1] * w.pitches[1];
+  const int64_t windowPitch = w.strides[1] * w.pitches[1];
+  for (; count > 0; --count, from += windowPitch, to += pitch) {
+    if (runCount == 1) {
+      for (int64_t line = 0; line < lineCount; ++line) {
+        copyPieces<kPiece>(from + line * linePitch, to + line * length, length);
+      }
+      continue;
+    }
+    uint8_t* next = to;
+    for (int64_t line = 0; line < lineCount; ++line) {
+      for (int64_t run = 0; run < runCount; ++run, next += length) {
+        copyPieces<kPiece>(from + line * linePitch + run * runPitch, next, length);
+      }
     }
   }
 }
 
 /// Writes each window as a row, in order.
-void gatherWindows(const CodeWindows w, int64_t first, int64_t count, uint8_t* rows,
-                   int64_t pitch) {
-  const bool hasRuns = w.pitches[1] * w.dilations[1] == w.channels;
-  const int64_t span = (w.sizes[1] - 1) * w.dilations[1] + 1;
-  const int64_t runLength = w.sizes[1] * w.channels;
+void gatherWindows(const CodeWindows w, int64_t first, int64_t count, uint8_t* to, int64_t pitch) {
+  const int64_t runCount = w.pitches[1] * w.dilations[1] == w.channels ? 1 : w.sizes[1];
+  const int64_t length = w.sizes[1] / runCount * w.channels;
+  const auto gather =
+      length <= 16 ? gatherInner<16> : (length <= 32 ? gatherInner<32> : gatherInner<kByteCount>);
+  const int64_t height = (w.sizes[0] - 1) * w.dilations[0] + 1;
+  const int64_t width = (w.sizes[1] - 1) * w.dilations[1] + 1;
   int64_t across = first % w.places[1];
-  int64_t down = first / w.places[1] % w.places[0];
-  int64_t image = first / w.places[1] / w.places[0];
-  for (int64_t row = 0; row < count; ++row) {
-    uint8_t* to = rows + row * pitch;
-    const int64_t left = across * w.strides[1] - w.before[1];
-    const bool isWhole = hasRuns && left >= 0 && left + span <= w.lengths[1];
-    int64_t y = down * w.strides[0] - w.before[0];
-    for (int64_t line = 0; line < w.sizes[0]; ++line, y += w.dilations[0], to += runLength) {
-      if (y < 0 || y >= w.lengths[0]) {
-        std::memset(to, w.fill, runLength);
-        continue;
-      }
-      const uint8_t* pixels = w.x + image * w.imagePitch + y * w.pitches[0];
-      if (isWhole) {
-        copyRun(pixels + left * w.pitches[1], w.end, to, runLength);
-        continue;
-      }
-      for (int64_t tap = 0, x = left; tap < w.sizes[1]; ++tap, x += w.dilations[1]) {
-        if (x < 0 || x >= w.lengths[1]) {
-          std::memset(to + tap * w.channels, w.fill, w.channels);
-        } else {
-          copyRun(pixels + x * w.pitches[1], w.end, to + tap * w.channels, w.channels);
-        }
-      }
+  for (int64_t line = first / w.places[1]; count > 0; ++line, across = 0) {
+    const uint8_t* image = w.x + line / w.places[0] * w.imagePitch;
+    const int64_t top = line % w.places[0] * w.strides[0] - w.before[0];
+    const int64_t bottom = top + height - 1;
+    // The pixels of the window's last line after which a whole vector may be read.
+    int64_t safeWidth = 0;
+    if (top >= 0 && bottom < w.lengths[0]) {
+      const int64_t room = w.end - (image + bottom * w.pitches[0]) - w.channels - kByteCount;
+      const bool isSafe = room >= (w.lengths[1] - 1) * w.pitches[1];
+      safeWidth = isSafe ? w.lengths[1] : std::max<int64_t>(room, 0) / std::max(w.pitches[1], {1});
     }
-    if (++across < w.places[1]) continue;
-    across = 0;
-    if (++down < w.places[0]) continue;
-    down = 0;
-    ++image;
+    const int64_t end = std::min(across + count, w.places[1]);
+    count -= end - across;
+    while (across < end) {
+      const int64_t left = across * w.strides[1] - w.before[1];
+      int64_t done = 1;
+      if (left >= 0 && left + width <= safeWidth) {
+        done = std::min((safeWidth - left - width) / w.strides[1] + 1, end - across);
+        gather(w, image + top * w.pitches[0] + left * w.pitches[1], done, to, pitch, runCount);
+      } else {
+        gatherWindow(w, image, top, left, to);
+      }
+      across += done;
+      to += done * pitch;
+    }
   }
 }
 

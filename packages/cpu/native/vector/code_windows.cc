@@ -70,8 +70,8 @@ struct Runs {
 
 /// One vector in each row. Unless `kIsWhole`, it is all of a run.
 template <typename Tap, int64_t kRows, bool kIsWhole>
-HWY_INLINE void filterVector(const CodeDepthwise& filter, const Runs& runs, int64_t offset,
-                             int64_t channel, uint8_t* result) {
+HWY_INLINE void filterVector(const CodeDepthwise& filter, const Runs& runs, const Rounder& round,
+                             int64_t offset, int64_t channel, uint8_t* result) {
   const int64_t length = kIsWhole ? kByteCount : runs.length;
   const int64_t cycle = filter.cycle;
   int64_t places[4];
@@ -85,35 +85,40 @@ HWY_INLINE void filterVector(const CodeDepthwise& filter, const Runs& runs, int6
     }
   }
   const auto* weights = reinterpret_cast<const uint8_t*>(filter.weights) + channel;
-  const uint8_t* const* sources = runs.sources;
-  const auto* const end = sources + filter.windows.sizes[0] * filter.windows.sizes[1] * kRows;
+  const auto* const end = runs.sources + filter.windows.sizes[0] * filter.windows.sizes[1] * kRows;
+  int64_t terms = filter.termCount;
   do {
-    const Tap tap(hn::LoadU(kBytes, weights));
-    TENSORPORT_UNROLL(4)
-    for (int64_t row = 0; row < kRows; ++row) {
-      tap.add(sums[row], loadBytes(kBytes, sources[row] + offset, length));
-    }
-    weights += cycle;
-    sources += kRows;
-  } while (sources != end);
+    const uint8_t* const* sources = runs.sources;
+    do {
+      const Tap tap(hn::LoadU(kBytes, weights));
+      TENSORPORT_UNROLL(4)
+      for (int64_t row = 0; row < kRows; ++row) {
+        tap.add(sums[row], loadBytes(kBytes, sources[row] + offset, length));
+      }
+      weights += cycle;
+      sources += kRows;
+    } while (sources != end);
+  } while (--terms > 0);
 
-  const Rounder round(filter.tail.range);
-  Ints packed[kRows];
-  TENSORPORT_UNROLL(4)
-  for (int64_t at = 0; at < 4; ++at) {
-    const Floats scales = load(filter.tail.scales + places[at]);
-    const Floats shifts = load(filter.tail.shifts + places[at]);
-    TENSORPORT_UNROLL(4)
-    for (int64_t row = 0; row < kRows; ++row) {
-      const Ints code = round(hn::ConvertTo(kFloats, sums[row][at]) * scales + shifts);
-      packed[row] =
-          at == 0 ? code : hn::Or(packed[row], hn::ShiftLeftSame(code, static_cast<int>(8 * at)));
-    }
-  }
+  alignas(16) static constexpr uint8_t kTurned[] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                                    2, 6, 10, 14, 3, 7, 11, 15};
+  const auto [offsets, scales, shifts, givesCodes, range] = filter.tail;
   const int64_t rowLength = filter.windows.places[1] * filter.windows.channels;
+  ByteLanes codes[kRows];
   TENSORPORT_UNROLL(4)
   for (int64_t row = 0; row < kRows; ++row) {
-    storeBytes(kBytes, result + row * rowLength, hn::BitCast(kBytes, packed[row]), length);
+    Floats steps[4];
+    TENSORPORT_UNROLL(4)
+    for (int64_t at = 0; at < 4; ++at) {
+      steps[at] = hn::ConvertTo(kFloats, sums[row][at]) * load(scales + places[at]) +
+                  load(shifts + places[at]);
+    }
+    codes[row] = hn::TableLookupBytes(round.inBlocks(steps[0], steps[1], steps[2], steps[3]),
+                                      hn::LoadDup128(kBytes, kTurned));
+  }
+  TENSORPORT_UNROLL(4)
+  for (int64_t row = 0; row < kRows; ++row) {
+    storeBytes(kBytes, result + row * rowLength, codes[row], length);
   }
 }
 
@@ -121,6 +126,7 @@ HWY_INLINE void filterVector(const CodeDepthwise& filter, const Runs& runs, int6
 template <typename Tap, int64_t kRows>
 HWY_NOINLINE void filterRuns(const CodeDepthwise& filter, const Runs runs) {
   const int64_t channels = filter.windows.channels;
+  const Rounder round(filter.tail.range);
   const int64_t advance = kByteCount % channels;
   const int64_t last = runs.length - kByteCount;
   const int64_t lastChannel = last < 0 ? 0 : last % channels;
@@ -128,13 +134,13 @@ HWY_NOINLINE void filterRuns(const CodeDepthwise& filter, const Runs runs) {
     const int64_t offset = run * runs.sourcePitch;
     uint8_t* result = runs.result + run * runs.length;
     if (last < 0) {
-      filterVector<Tap, kRows, false>(filter, runs, offset, 0, result);
+      filterVector<Tap, kRows, false>(filter, runs, round, offset, 0, result);
       continue;
     }
     for (int64_t next = 0, channel = 0; next < runs.length; next += kByteCount) {
       const int64_t at = std::min(next, last);
-      filterVector<Tap, kRows, true>(filter, runs, offset + at, next < last ? channel : lastChannel,
-                                     result + at);
+      filterVector<Tap, kRows, true>(filter, runs, round, offset + at,
+                                     next < last ? channel : lastChannel, result + at);
       channel += advance;
       if (channel >= channels) channel -= channels;
     }

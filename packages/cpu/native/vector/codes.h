@@ -105,6 +105,7 @@ struct CodeProduct {
   static constexpr int64_t kStepBytes = kPanelWidth * kStepDepth;
   /// The room for a task's windows, unless they are read in place.
   static constexpr int64_t kGatheredBytes = 120 << 10;
+  static constexpr int64_t kMostRows = 384;
 
   ByteProducts products;
   CodeWindows windows;
@@ -116,6 +117,8 @@ struct CodeProduct {
   const int8_t* weights;
   int64_t stepCount;
   int64_t columnCount;
+  /// Null, or for each column what the sum of a window's codes is multiplied by and taken off.
+  const int32_t* weightZeros;
   CodeTail tail;
   std::byte* result;
   int64_t resultPitch;
@@ -133,8 +136,10 @@ struct CodeDepthwise {
   const uint8_t* outside;
   int64_t firstRow;
   int64_t rowCount;
-  /// `[taps, cycle]`. The tail's arrays go round alike, and are dealt out to `[4, cycle / 4]`.
+  /// `[termCount, taps, cycle]`, whose terms add up to the filter. The tail's arrays go round
+  /// alike, and are dealt out to `[4, cycle / 4]`.
   const int8_t* weights;
+  int64_t termCount;
   int64_t cycle;
   CodeTail tail;
   /// The first row.

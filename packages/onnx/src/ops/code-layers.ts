@@ -13,8 +13,6 @@ import {
   numbersIn,
   requantized,
   sizeOf,
-  soleNumber,
-  symmetric,
   toBytes,
   transpose,
   type Value,
@@ -37,7 +35,7 @@ export type LayerInputs = readonly [
   ...bias: (Value | undefined)[],
 ];
 
-/** QLinearConv, if all but its input is known and the weights are symmetric. */
+/** QLinearConv, if all but its input is known. */
 export function codeConv(
   inputs: LayerInputs,
   attributes: Attributes,
@@ -85,15 +83,13 @@ function layerOf(
     weightZero.dtype === filters.dtype &&
     (bias?.dtype ?? 'int32') === 'int32';
   if (!from || !to || !fits) return undefined;
-  const [weights, own] = [
-    symmetric(filters, soleNumber(numbersIn(weightZero))),
-    numbersIn(weightScale),
-  ];
-  if (!weights || !own) return undefined;
-  const scales = axesFrom(0, columns).map((at) =>
-    Math.fround(from.scale * (own[at % own.length] as number)),
-  );
-  const layer = { ...windows, zero: from.zero, scales };
-  const real = codeLayer([fromBytes(x), weights, bias], layer, shape);
+  const [weightZeros, own] = [weightZero, weightScale].map((parameter) => {
+    const numbers = numbersIn(parameter);
+    return numbers && axesFrom(0, columns).map((at) => numbers[at % numbers.length] as number);
+  });
+  if (!weightZeros || !own) return undefined;
+  const scales = own.map((each) => Math.fround(from.scale * each));
+  const layer = { ...windows, zero: from.zero, weightZeros, scales };
+  const real = codeLayer([fromBytes(x), filters, bias], layer, shape);
   return real && toBytes(requantized(real, to.scale, { zero: to.zero, ...ALL_CODES }), zero.dtype);
 }

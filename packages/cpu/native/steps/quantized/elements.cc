@@ -95,12 +95,13 @@ CodeFormula formulaIn(const Attribute& attributes) {
     return attributes.has(name) ? static_cast<float>(attributes[name].number()) : 0.0F;
   };
   const auto operation = static_cast<CodeOperation>(index);
-  return {.operation = operation,
-          .left = {number("leftScale"), number("leftZero")},
-          .right = {number("rightScale"), number("rightZero")},
-          .scale = number("scale"),
-          .shift = number("shift"),
-          .range = operation == CodeOperation::kDequantize ? CodeLimits() : codeLimitsIn(attributes)};
+  return {
+      .operation = operation,
+      .left = {number("leftScale"), number("leftZero")},
+      .right = {number("rightScale"), number("rightZero")},
+      .scale = number("scale"),
+      .shift = number("shift"),
+      .range = operation == CodeOperation::kDequantize ? CodeLimits() : codeLimitsIn(attributes)};
 }
 
 class QuantizedElements final : public Step {

@@ -71,7 +71,11 @@ bool flatten(CodeWindows& w, int64_t imageCount) {
 
 class QuantizedConv final : public CodeLayer {
  public:
-  explicit QuantizedConv(const Definition& definition) : CodeLayer(definition, 6) {
+  explicit QuantizedConv(const Definition& definition)
+      : QuantizedConv(definition, definition.attributes["asymmetric"].boolean()) {}
+
+  QuantizedConv(const Definition& definition, bool isAsymmetric)
+      : CodeLayer(definition, isAsymmetric ? 7 : 6), isAsymmetric_(isAsymmetric) {
     require(givesCodes_ || definition.results[0] == DType::kFloat32, "it gives uint8 or float32");
   }
 
@@ -91,6 +95,7 @@ class QuantizedConv final : public CodeLayer {
               {groups, panels, steps, CodeProduct::kPanelWidth, CodeProduct::kStepDepth});
     planTail(planning, {groups, panels * CodeProduct::kPanelWidth});
     takeDense(planning, 5, DType::kBool, {});
+    if (isAsymmetric_) takeDense(planning, 6, DType::kInt32, planning.operand(2).shape);
     planning.stateMultiplications(static_cast<double>(planning.result().count()) *
                                   static_cast<double>(depth));
     planning.stateWork(workOf(planning));
@@ -129,6 +134,7 @@ class QuantizedConv final : public CodeLayer {
       part.rowCount = std::min(cut.rows, rowCount - part.firstRow);
       part.weights = call.operand(1).as<int8_t>() + packedColumn * depth;
       part.columnCount = std::min(cut.columns, filters - column);
+      if (isAsymmetric_) part.weightZeros = call.operand(6).as<int32_t>() + packedColumn;
       part.tail = tailOf(call, packedColumn);
       part.result =
           result.data + part.firstRow * part.resultPitch + (group * filters + column) * width;
@@ -157,8 +163,9 @@ class QuantizedConv final : public CodeLayer {
     const auto within = [](int64_t most, int64_t unit) {
       return std::max(most / unit, {1}) * unit;
     };
-    Cut cut = {.rows = within(std::min<int64_t>((24 << 10) / depth, 384), kRowUnit),
-               .columns = within(std::min<int64_t>((256 << 10) / depth, 512), kColumnUnit)};
+    Cut cut = {
+        .rows = within(std::min<int64_t>((24 << 10) / depth, CodeProduct::kMostRows), kRowUnit),
+        .columns = within(std::min<int64_t>((256 << 10) / depth, 512), kColumnUnit)};
     if (depth > 256) cut.rows = std::max(cut.rows, 4 * kRowUnit);
     const int64_t fitting = CodeProduct::kGatheredBytes / depth;
     cut.rows =
@@ -191,6 +198,8 @@ class QuantizedConv final : public CodeLayer {
     return static_cast<double>(values.result().count()) * static_cast<double>(perElement) +
            static_cast<double>(weights.count());
   }
+
+  bool isAsymmetric_;
 };
 
 class QuantizedDepthwise final : public CodeLayer {
@@ -205,7 +214,9 @@ class QuantizedDepthwise final : public CodeLayer {
     const View& x = planning.operand(0);
     require(planning.result().shape[3] == x.shape[3], "it must keep its channels");
     const int64_t quarter = divideRoundingUp(x.shape[3] + CodeDepthwise::kOverhang, 4);
-    takeDense(planning, 1, DType::kInt8, {movement_.tapCount(), 4 * quarter});
+    const View& weights = planning.operand(1);
+    const int64_t terms = weights.rank() > 0 ? std::clamp<int64_t>(weights.shape[0], 1, 3) : 1;
+    takeDense(planning, 1, DType::kInt8, {terms, movement_.tapCount(), 4 * quarter});
     planTail(planning, {4, quarter});
     planning.reserveScratch(rowBytesOf(x));
     const auto count = static_cast<double>(planning.result().count());
@@ -221,7 +232,8 @@ class QuantizedDepthwise final : public CodeLayer {
         .windows = movement_.over(call),
         .outside = reinterpret_cast<const uint8_t*>(call.scratch.data()),
         .weights = call.operand(1).as<int8_t>(),
-        .cycle = call.operand(1).shape[1],
+        .termCount = call.operand(1).shape[0],
+        .cycle = call.operand(1).shape[2],
         .tail = tailOf(call, 0)};
     std::memset(call.scratch.data(), whole.windows.fill, rowBytesOf(call.operand(0)));
     const int64_t height = result.shape[1];

@@ -83,7 +83,8 @@ export function knownMapping(
   if (scale.shape.length > 0 || (zero && zero.shape.length > 0)) return undefined;
   const [step = 0, middle] = [splatOf(scale), zero ? splatOf(zero) : 0];
   if (middle === undefined || !(step >= LEAST_SCALE && step <= GREATEST_SCALE)) return undefined;
-  return { scale: step, zero: middle + (dtype === 'int8' ? SIGNED.zero : 0) };
+  const code = middle + (dtype === 'int8' ? SIGNED.zero : 0);
+  return code >= ALL_CODES.low && code <= ALL_CODES.high ? { scale: step, zero: code } : undefined;
 }
 
 export function isSameMapping(a: CodeMapping, b: CodeMapping): boolean {

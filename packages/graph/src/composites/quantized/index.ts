@@ -11,5 +11,5 @@ export {
 export { codeLayer, NO_WINDOWS, requantized } from './layer.js';
 export type { CodeLayer } from './packing.js';
 export { type CodeFormula, combineCodes, fusedProduct } from './pairs.js';
-export { numbersIn, soleNumber, symmetric } from './stored.js';
+export { numbersIn } from './stored.js';
 export { type CodeWindows, sumCodes } from './windows.js';

@@ -8,17 +8,19 @@ import { operand, type Value } from '../../ir/value.js';
 import { conv } from '../../ir/window.js';
 import { Composite } from '../composite.js';
 import { type CodeRange, rounded } from './codes.js';
-import { type CodeLayer, type CodeLayerOperands, callLayer } from './packing.js';
+import { type CodeLayer, type CodeLayerOperands, callLayer, wholeNumbers } from './packing.js';
 import { type CodeWindows, fitsKernels, surrounded } from './windows.js';
 
 /** No sum of so many products overflows. */
-const MOST_DEPTH = 2 ** 16;
+const MOST_DEPTH = 2 ** 15;
 
 /** `(product + bias) * scales + shifts`, perhaps rounded to codes and sent through a table. */
 export const CODE_LAYER = new Composite<CodeLayer>({
   expand(node, layer) {
     const [codes, weights, bias, shifts, table] = node.operands as CodeLayerOperands;
-    const [x, w] = [subtract(convert(codes, 'int32'), layer.zero), convert(weights, 'int32')];
+    const x = subtract(convert(codes, 'int32'), layer.zero);
+    const zeros = layer.weightZeros ? wholeNumbers(layer.weightZeros) : 0;
+    const w = subtract(convert(weights, 'int32'), zeros);
     const sums =
       layer.sizes.length > 0 ? conv(surrounded(x, 0, layer), w, layer.groups, layer) : dot(x, w);
     const scales = listed('float32', [layer.scales.length], layer.scales);
@@ -37,23 +39,32 @@ export const NO_WINDOWS: CodeWindows = {
   after: [],
 };
 
-/** A layer that gives float32 of this shape, if a kernel can compute it. The sizes must fit each other. */
+/**
+ * A layer that gives float32 of this shape, if a kernel can compute it. The sizes must fit each other. The
+ * weights may be uint8, and then so are their zero points.
+ */
 export function codeLayer(
-  [x, weights, bias = scalar('int32', 0)]: readonly [Value, Value, (Value | undefined)?],
+  [x, given, bias = scalar('int32', 0)]: readonly [Value, Value, (Value | undefined)?],
   layer: CodeLayer,
   shape: readonly dims.Dim[],
 ): Value | undefined {
+  const lift = given.dtype === 'uint8' ? 128 : 0;
+  const zeros = layer.scales.map((_, at) => (layer.weightZeros?.[at] ?? 0) - lift);
   const fits =
     !x.isFixed &&
-    weights.isFixed &&
+    given.isFixed &&
     bias.isFixed &&
-    !weights.shape.includes(0) &&
-    depthOf(weights) <= MOST_DEPTH &&
+    (given.dtype === 'int8' || given.dtype === 'uint8') &&
+    !given.shape.includes(0) &&
+    depthOf(given) <= MOST_DEPTH &&
+    zeros.every((zero) => zero >= -128 && zero < 128) &&
     layer.scales.every(Number.isFinite) &&
     fitsKernels(x, layer);
   if (!fits) return undefined;
+  const weights = lift ? convert(subtract(convert(given, 'int32'), lift), 'int8') : given;
+  const weightZeros = zeros.some((zero) => zero !== 0) ? zeros : undefined;
   const operands = [x, weights, bias, scalar('float32', 0)];
-  return CODE_LAYER.make(layer, operands, { dtype: 'float32', shape });
+  return CODE_LAYER.make({ ...layer, weightZeros }, operands, { dtype: 'float32', shape });
 }
 
 /** How many products each sum has. */

@@ -2,7 +2,7 @@
 
 import type { Kernel, Kernels } from '@tensorport/core';
 import { bytesOf } from '@tensorport/core/backend';
-import { add, convert, elementwise, multiply } from '../../ir/elementwise.js';
+import { add, convert, elementwise, multiply, subtract } from '../../ir/elementwise.js';
 import { callStep } from '../../ir/kernel.js';
 import {
   broadcast,
@@ -13,7 +13,7 @@ import {
   transpose,
   withZeros,
 } from '../../ir/layout.js';
-import { iota, scalar, splatOf } from '../../ir/literal.js';
+import { iota, listed, scalar, splatOf } from '../../ir/literal.js';
 import { reduce } from '../../ir/reduce.js';
 import { axesFrom, make, type Value } from '../../ir/value.js';
 import type { CodeRange } from './codes.js';
@@ -33,6 +33,8 @@ export interface CodeLayer extends CodeWindows {
   readonly groups: number;
   /** That of the input, which is also its padding. */
   readonly zero: number;
+  /** An int8 for each column. Default: 0. */
+  readonly weightZeros?: readonly number[] | undefined;
   /** A float32 for each column. */
   readonly scales: readonly number[];
   /** Present if it gives codes, and not float32. */
@@ -57,6 +59,7 @@ interface Packing {
   readonly columnAt: (place: number) => number;
   readonly arranged: (vector: Value) => Value;
   readonly extras: readonly Value[];
+  readonly attributes: { readonly asymmetric?: boolean };
 }
 
 export function callLayer(node: Value, layer: CodeLayer, kernels: Kernels): Value | undefined {
@@ -72,7 +75,10 @@ export function callLayer(node: Value, layer: CodeLayer, kernels: Kernels): Valu
     const weight = { dtype: 'float32', shape, bytes: bytesOf(array) } as const;
     return make({ kind: 'weight', weight }, [], 'float32', shape);
   };
-  const sums = reduce(convert(given, 'int32'), 'add', axesFrom(0, given.shape.length - 1));
+  const totals = reduce(convert(given, 'int32'), 'add', axesFrom(0, given.shape.length - 1));
+  const depth = taps * (given.shape.at(-2) as number);
+  const excess = layer.weightZeros?.map((zero) => zero * depth);
+  const sums = excess ? subtract(totals, wholeNumbers(excess)) : totals;
   const shift = splatOf(shifts);
   const operands = [
     packing.weights,
@@ -82,16 +88,21 @@ export function callLayer(node: Value, layer: CodeLayer, kernels: Kernels): Valu
     ...packing.extras,
     ...(table ? [table] : []),
   ];
-  const tail = { fill: layer.zero, ...layer.range };
+  const tail = { fill: layer.zero, ...layer.range, ...packing.attributes };
   return onImages(node, layer, (x, windows, result) =>
     callStep(packing.kernel, [x, ...operands], { ...windows, ...tail }, result, 1),
   );
 }
 
+/** A vector of int32. */
+export function wholeNumbers(numbers: readonly number[]): Value {
+  return convert(listed('int64', [numbers.length], numbers), 'int32');
+}
+
 /** The channels go round, and the columns are dealt out in four. */
 function byChannel(
   weights: Value,
-  { groups, range }: CodeLayer,
+  { groups, range, weightZeros }: CodeLayer,
   { quantizedDepthwise: kernel }: Kernels,
 ): Packing | undefined {
   const [taps, depth, columns] = weights.shape as [number, number, number];
@@ -99,14 +110,26 @@ function byChannel(
   if (!kernel || !isDepthwise || !range || taps > MOST_CHANNEL_TAPS) return undefined;
   const quarter = Math.ceil((columns + OVERHANG) / 4);
   const cycle = elementwise('remainder', iota('int64', [4 * quarter], 0), columns);
+  const own = reshape(weights, [1, taps, columns]);
+  const terms = negated(weightZeros).map((term) =>
+    broadcast(convert(wholeNumbers(term), 'int8'), own.shape),
+  );
   return {
     kernel,
-    weights: gather(reshape(weights, [taps, columns]), cycle, 1),
+    weights: gather(concat([own, ...terms], 0), cycle, 2),
     shape: [4, quarter],
     columnAt: (place) => (4 * (place % quarter) + Math.floor(place / quarter)) % columns,
     arranged: (vector) => transpose(reshape(gather(vector, cycle, 0), [quarter, 4]), [1, 0]),
     extras: [],
+    attributes: {},
   };
+}
+
+/** Lists of int8 that add up to the negatives of the zero points. */
+function negated(zeros: readonly number[] | undefined): number[][] {
+  if (!zeros) return [];
+  const most = zeros.map((zero) => Math.min(-zero, 127));
+  return zeros.includes(-128) ? [most, zeros.map((zero) => Number(zero === -128))] : [most];
 }
 
 function inPanels(
@@ -115,7 +138,8 @@ function inPanels(
   { quantizedConv: kernel }: Kernels,
 ): Packing | undefined {
   if (!kernel) return undefined;
-  const [weights, groups] = withWideGroups(given, layer.groups);
+  const zeros = layer.weightZeros && wholeNumbers(layer.weightZeros);
+  const [weights, groups] = withWideGroups(given, layer.groups, zeros);
   const [taps, channels, columns] = weights.shape as [number, number, number];
   const [depth, share] = [taps * channels, columns / groups];
   const [steps, panels] = [Math.ceil(depth / STEP_DEPTH), Math.ceil(share / PANEL_WIDTH)];
@@ -124,28 +148,37 @@ function inPanels(
   const matrices = reshape(weights, [depth, groups, share]);
   const whole = filled(withZeros(matrices, 0, 0, steps * STEP_DEPTH - depth));
   const split = reshape(whole, [steps, STEP_DEPTH, groups, panels, PANEL_WIDTH]);
+  const arranged = (vector: Value): Value => filled(reshape(vector, [groups, share]));
+  const isPaired = kernel.gainsFromNarrowWeights ? isNarrow(weights) : scalar('bool', 0);
   return {
     kernel,
     weights: transpose(split, [2, 3, 0, 4, 1]),
     shape: [groups, width],
     columnAt: (place) => Math.floor(place / width) * share + (place % width),
-    arranged: (vector) => filled(reshape(vector, [groups, share])),
-    extras: [kernel.gainsFromNarrowWeights ? isNarrow(given) : scalar('bool', 0)],
+    arranged,
+    extras: zeros ? [isPaired, arranged(zeros)] : [isPaired],
+    attributes: { asymmetric: !!zeros },
   };
 }
 
-/** Joins groups that are narrower than a panel, with zeros between one's channels and another's filters. */
-function withWideGroups(weights: Value, groups: number): [weights: Value, groups: number] {
+/** Joins groups that are narrower than a panel, with zero points between one's channels and another's filters. */
+function withWideGroups(
+  weights: Value,
+  groups: number,
+  zeros: Value | undefined,
+): [weights: Value, groups: number] {
   const [taps, channels, columns] = weights.shape as [number, number, number];
   const share = columns / groups;
   let count = Math.floor(Math.min(PANEL_WIDTH / share, MOST_MERGED_DEPTH / (taps * channels)));
   while (count > 1 && groups % count !== 0) count--;
   if (count <= 1) return [weights, groups];
-  const split = reshape(weights, [taps, channels, groups / count, count, share]);
+  const centered = zeros ? subtract(convert(weights, 'int32'), zeros) : weights;
+  const split = reshape(centered, [taps, channels, groups / count, count, share]);
   const blocks = axesFrom(0, count).map((at) =>
     withZeros(narrow(split, 3, at, 1), 3, at, count - 1 - at),
   );
-  return [reshape(concat(blocks, 1), [taps, count * channels, columns]), groups / count];
+  const joined = reshape(concat(blocks, 1), [taps, count * channels, columns]);
+  return [zeros ? convert(add(joined, zeros), 'int8') : joined, groups / count];
 }
 
 function isNarrow(weights: Value): Value {

@@ -1,9 +1,8 @@
 // Reads the integers, the scales and the zero points back out of weights that a model dequantizes.
 
 import { isNumber, product } from '../../ir/dim.js';
-import { convert, subtract } from '../../ir/elementwise.js';
 import { decode, elementsOf } from '../../ir/literal.js';
-import { is, isInteger, make, operand, sizeOf, type Value } from '../../ir/value.js';
+import { axesFrom, is, isInteger, make, operand, sizeOf, type Value } from '../../ir/value.js';
 import { operandsOf } from '../patterns.js';
 
 /** Element `i` along `axis` has number `floor(i / run) % length` of a list. */
@@ -14,10 +13,10 @@ interface Spread {
   readonly run: number;
 }
 
-/** `(integers - zero) * scales`. */
+/** `(integers - zeros) * scales`. */
 export interface Stored {
   readonly integers: Value;
-  readonly zero: number;
+  readonly zeros: Spread;
   readonly scales: Spread;
 }
 
@@ -28,45 +27,40 @@ export function numbersIn(value: Value): readonly number[] | undefined {
 }
 
 /** The one number that all of these are. */
-export function soleNumber(numbers: readonly number[] | undefined): number | undefined {
+function soleNumber(numbers: readonly number[] | undefined): number | undefined {
   return numbers?.every((number) => number === numbers[0]) ? numbers[0] : undefined;
 }
 
-/** What a fixed float32 is made of, if it has one zero point, and has since only been rearranged. */
+/** What a fixed float32 is made of, if it has since only been rearranged. */
 export function storedBehind(value: Value): Stored | undefined {
   if (!value.isFixed || value.dtype !== 'float32') return undefined;
   if (is(value, 'transpose') || is(value, 'reshape') || is(value, 'slice')) {
     const source = storedBehind(operand(value));
-    const scales = source && rearranged(source.scales, value);
-    if (!source || !scales) return undefined;
+    if (!source) return undefined;
+    const [zeros, scales] = [rearranged(source.zeros, value), rearranged(source.scales, value)];
+    if (!zeros || !scales) return undefined;
     const integers = make(value.operation, [source.integers], source.integers.dtype, value.shape);
-    return { ...source, integers, scales };
+    return { integers, zeros, scales };
   }
   const [centered, factor] = operandsOf(value, 'multiply') ?? [];
   if (!centered || !factor) return undefined;
   const [real, middle] = operandsOf(centered, 'subtract') ?? [centered];
   if (!is(real, 'convert') || !isInteger(operand(real).dtype)) return undefined;
-  const [scales, zero] = [spreadIn(factor), middle ? soleNumber(spreadIn(middle)?.numbers) : 0];
-  const isWhole = zero !== undefined && Number.isInteger(zero);
-  return scales && isWhole ? { integers: operand(real), zero, scales } : undefined;
+  const [zeros, scales] = [middle ? spreadIn(middle) : everywhere(0), spreadIn(factor)];
+  const isWhole = zeros?.numbers.every(Number.isInteger);
+  return zeros && scales && isWhole ? { integers: operand(real), zeros, scales } : undefined;
 }
 
-/** A scale for each place on the last axis, if they are the same along the others. */
-export function columnScales({ integers, scales }: Stored): number[] | undefined {
-  const { numbers, axis, run } = scales;
-  if (numbers.length > 1 && axis !== integers.shape.length - 1) return undefined;
-  const length = sizeOf(integers, -1) as number;
-  return Array.from(
-    { length },
-    (_, at) => numbers[Math.floor(at / run) % numbers.length] as number,
+/** A number for each place on the last axis of `x`, if they are the same along the others. */
+export function alongColumns({ numbers, axis, run }: Spread, x: Value): number[] | undefined {
+  if (numbers.length > 1 && axis !== x.shape.length - 1) return undefined;
+  return axesFrom(0, sizeOf(x, -1) as number).map(
+    (at) => numbers[Math.floor(at / run) % numbers.length] as number,
   );
 }
 
-/** int8 or uint8 less their zero point as int8, if that is the middle of their range. */
-export function symmetric(integers: Value, zero: number | undefined): Value | undefined {
-  if (integers.dtype === 'int8' && zero === 0) return integers;
-  if (integers.dtype !== 'uint8' || zero !== 128) return undefined;
-  return convert(subtract(convert(integers, 'int32'), zero), 'int8');
+function everywhere(number: number): Spread {
+  return { numbers: [number], axis: 0, run: 1 };
 }
 
 function spreadIn(value: Value): Spread | undefined {
@@ -78,7 +72,7 @@ function spreadIn(value: Value): Spread | undefined {
     return undefined;
   const numbers = numbersIn(isRepeat ? operand(value) : value);
   const sole = soleNumber(numbers);
-  if (sole !== undefined) return { numbers: [sole], axis: 0, run: 1 };
+  if (sole !== undefined) return everywhere(sole);
   if (!numbers || (!isRepeat && value.shape.length > 1)) return undefined;
   return { numbers, axis: isRepeat ? (value.operation.axes[0] as number) : 0, run: 1 };
 }

@@ -5,12 +5,7 @@ import { asRow, eitherWay, isClose, operandsOf } from '../../composites/patterns
 import { dequantize } from '../../composites/quantized/codes.js';
 import { CODE_LAYER, codeLayer, depthOf, NO_WINDOWS } from '../../composites/quantized/layer.js';
 import type { CodeLayer } from '../../composites/quantized/packing.js';
-import {
-  columnScales,
-  numbersIn,
-  storedBehind,
-  symmetric,
-} from '../../composites/quantized/stored.js';
+import { alongColumns, numbersIn, storedBehind } from '../../composites/quantized/stored.js';
 import {
   CODE_MAX_POOL,
   type CodeWindows,
@@ -27,8 +22,8 @@ import { is, madeBy, make, operand, type Sliding, sizeOf, type Value } from '../
 import type { Rule } from '../../ir/walk.js';
 import { codesBehind, MOST_LINKS, moved } from './moves.js';
 
-/** The greatest product of a code, less its zero point, and a weight. */
-const GREATEST_PRODUCT = 255 * 128;
+/** The greatest product of a code and a weight, less their zero points. */
+const GREATEST_PRODUCT = 255 * 255;
 
 /** No int32 overflows with so many codes. */
 const MOST_SUMMED = 2 ** 23;
@@ -44,12 +39,17 @@ export function matchCodeLayer(value: Value): Value | undefined {
     ? windowsOver(operand(value), 0, sizes, value.operation)
     : { x: operand(value), windows: NO_WINDOWS };
   const input = codesBehind(x);
-  const [weights, own] = [symmetric(stored.integers, stored.zero), columnScales(stored)];
-  if (!input || !weights || !own) return undefined;
+  const weights = stored.integers;
+  const [weightZeros, own] = [stored.zeros, stored.scales].map((x) => alongColumns(x, weights));
+  if (!input || !weightZeros || !own) return undefined;
   const { scale, zero } = input.mapping;
   const scales = own.map((each) => Math.fround(scale * each));
   const groups = is(value, 'conv') ? value.operation.groups : 1;
-  return codeLayer([input.codes, weights], { ...windows, groups, zero, scales }, value.shape);
+  return codeLayer(
+    [input.codes, weights],
+    { ...windows, groups, zero, weightZeros, scales },
+    value.shape,
+  );
 }
 
 /** What lies within a padding of `fill` along the axes of space, or else all of `padded`. */
@@ -117,7 +117,10 @@ function withBias(node: Value, layer: CodeLayer, row: Value): Value | undefined 
   const repeated = (x: Value): Value =>
     reshape(broadcast(x, [columns / (sizeOf(x, 0) as number), sizeOf(x, 0)]), [columns]);
   const stored = storedBehind(row);
-  const scales = stored?.zero === 0 && stored.integers.dtype === 'int32' && columnScales(stored);
+  const scales =
+    stored?.integers.dtype === 'int32' &&
+    stored.zeros.numbers.every((zero) => zero === 0) &&
+    alongColumns(stored.scales, row);
   const room = 2 ** 31 - GREATEST_PRODUCT * depthOf(operand(node, 1));
   const isWhole =
     scales &&

@@ -114,10 +114,11 @@ class Requantizer {
 /** The codes of a weight that has one scale, and is perhaps repeated. */
 function storedCodes(real: Value): Coded | undefined {
   const stored = storedBehind(is(real, 'broadcast') ? operand(real) : real);
-  if (stored?.scales.numbers.length !== 1) return undefined;
-  const { integers, zero, scales } = stored;
+  if (stored?.scales.numbers.length !== 1 || stored.zeros.numbers.length !== 1) return undefined;
+  const { integers, zeros, scales } = stored;
   const scale = scalar('float32', scales.numbers[0] as number);
-  const mapping = knownMapping(integers.dtype, scale, scalar(integers.dtype, zero));
+  const zero = scalar(integers.dtype, zeros.numbers[0] as number);
+  const mapping = knownMapping(integers.dtype, scale, zero);
   if (!mapping) return undefined;
   const codes = fromBytes(integers);
   return { codes: is(real, 'broadcast') ? moved(real, codes) : codes, mapping };
