@@ -23,6 +23,7 @@ import * as selection from './selection.js';
 import * as shape from './shape.js';
 import * as signal from './signal.js';
 import * as sorting from './sorting.js';
+import * as suppression from './suppression.js';
 import * as trigonometry from './trigonometry.js';
 
 const STANDARD: readonly Family[] = [
@@ -49,6 +50,7 @@ const STANDARD: readonly Family[] = [
   shape,
   signal,
   sorting,
+  suppression,
   trigonometry,
 ];
 

@@ -16,7 +16,7 @@ import type { Families } from './operator.js';
 import * as regions from './regions.js';
 import * as scan from './scan.js';
 import * as sequenceMap from './sequence-map.js';
-import * as suppression from './suppression.js';
+
 import * as strings from './text/strings.js';
 import * as unpooling from './unpooling.js';
 import * as warping from './warping.js';
@@ -36,7 +36,6 @@ export const RARE: Families = {
     scan,
     sequenceMap,
     strings,
-    suppression,
     unpooling,
     unprefixed,
     warping,
