@@ -92,6 +92,9 @@ class AttentionPlan {
     headsPerBlock_ = std::max<int64_t>(count, 1);
   }
 
+  /// Only the first block of a thread's share comes with no warning.
+  void shareAmong(int64_t threadCount) { blocksPerThread_ = divideRoundingUp(blockCount(), threadCount); }
+
   [[nodiscard]] int64_t roundCount() const {
     return std::max<int64_t>(divideRoundingUp(keys_.sizes[2], keysPerRound_), 1);
   }
@@ -112,8 +115,42 @@ class AttentionPlan {
     return roundCount() > 1 ? blockCount() * int64_t{sizeof(Softmaxes)} : 0;
   }
 
-  void computeBlock(InstructionSet set, int64_t index, int64_t round, Softmaxes& softmaxes,
-                    std::byte* scratch) const {
+  /// `kept` has the softmaxes of all blocks, or is null if there is one round. The block `after`
+  /// is likely to be this thread's next.
+  void computeBlocks(InstructionSet set, Range blocks, int64_t after, int64_t round, Softmaxes* kept, std::byte* scratch) const {
+    Softmaxes own;
+    const auto partOf = [&](int64_t index) {
+      return partAt(index, round, kept != nullptr ? kept[index] : own, scratch);
+    };
+    for (int64_t index = blocks.begin; index < blocks.end; ++index) {
+      const std::optional<Part> part = partOf(index);
+      if (!part) {
+        continue;
+      }
+      if (takesFew(set, part->block)) {
+        TENSORPORT_FOR_SET(set, attendOneByOne)(part->block);
+      } else {
+        const int64_t following = index + 1 < blocks.end ? index + 1 : after;
+        const bool isLast = following == blocks.begin || following >= blockCount();
+        const std::optional<Part> next = isLast ? std::nullopt : partOf(following);
+        attendMany(set, part->block, next ? &next->block : nullptr);
+      }
+      if (part->block.isLast && call_.zeroes == kZeroesAll) {
+        clearUndefined(part->block, part->values, part->keyCount);
+      }
+    }
+  }
+
+ private:
+  /// A block in one round, and the values of all rounds.
+  struct Part {
+    AttentionBlock block;
+    Matrix<float> values;
+    int64_t keyCount;
+  };
+
+  /// Nothing, if it has no valid query or no keys are left.
+  std::optional<Part> partAt(int64_t index, int64_t round, Softmaxes& softmaxes, std::byte* scratch) const {
     const auto [batchCount, headCount, positions, depth] = queries_.sizes;
     const int64_t first = index % blocksPerHead_ * kBlockQueries;
     const int64_t line = index / blocksPerHead_ * headsPerBlock_;
@@ -123,7 +160,7 @@ class AttentionPlan {
     const int64_t keyCount = countValid(call_.validKeys, batch, keys_.sizes[2]);
     const int64_t key = round * keysPerRound_;
     if (queryCount <= 0 || (round > 0 && key >= keyCount)) {
-      return;
+      return std::nullopt;
     }
     const int64_t valueDepth = values_.sizes[3];
     const int64_t row = (((batch * positions) + first) * headCount) + head;
@@ -154,14 +191,11 @@ class AttentionPlan {
         .isLast = key + keysPerRound_ >= keyCount,
         .keepsEmpty = keyCount == 0 || call_.zeroes != kZeroesNone,
         .scratch = reinterpret_cast<float*>(scratch),
+        .isExpected = index % blocksPerThread_ != 0,
     };
-    attend(set, block);
-    if (block.isLast && call_.zeroes == kZeroesAll) {
-      clearUndefined(block, values, keyCount);
-    }
+    return Part{block, values, keyCount};
   }
 
- private:
   /// A block of a few queries takes as long as one that fills its vectors.
   [[nodiscard]] double workPerKey() const {
     constexpr int64_t kSpareQueries = 8;
@@ -170,13 +204,21 @@ class AttentionPlan {
            static_cast<double>(queries_.sizes[3] + values_.sizes[3] + kWorkPerScore);
   }
 
-  void attend(InstructionSet set, const AttentionBlock& block) const {
-    const int64_t mostAlone = set == InstructionSet::kAvx512 ? 5 : 3;
-    if (headsPerBlock_ > 1 || block.queryCount <= mostAlone) {
-      TENSORPORT_FOR_SET(set, attendOneByOne)(block);
-    } else {
-      TENSORPORT_FOR_SET(set, attendTogether)(block);
+  [[nodiscard]] bool takesFew(InstructionSet set, const AttentionBlock& block) const {
+    return headsPerBlock_ > 1 || block.queryCount <= (set == InstructionSet::kAvx512 ? 5 : 3);
+  }
+
+  /// A class token, or the last of 49 patches, is not worth a wide vector of its own.
+  static void attendMany(InstructionSet set, AttentionBlock block, const AttentionBlock* next) {
+    constexpr int64_t kWideLanes = 16;
+    const int64_t spare = set == InstructionSet::kAvx512 ? block.queryCount % kWideLanes : 0;
+    if (spare == 0 || spare > 2) {
+      TENSORPORT_FOR_SET(set, attendTogether)(block, next);
+      return;
     }
+    const AttentionBlock rest = block.splitAt(block.queryCount - spare);
+    TENSORPORT_FOR_SET(set, attendTogether)(block, next);
+    TENSORPORT_FOR_SET(set, attendOneByOne)(rest);
   }
 
   /// Gives weights of zero to the queries whose total is NaN. Their sums are then zero, unless a
@@ -211,6 +253,7 @@ class AttentionPlan {
   Heads<float> laterBias_;
   int64_t blocksPerHead_;
   int64_t headsPerBlock_ = 1;
+  int64_t blocksPerThread_ = 1;
   int64_t keysPerRound_;
 };
 
@@ -264,19 +307,15 @@ void attention(InstructionSet set, const AttentionCall& call, Threads& threads,
   const double work = plan.blockWork() * cost * static_cast<double>(plan.blockCount());
   const int64_t threadCount = std::min(threads.countFor(work), plan.blockCount());
   plan.joinHeads(threadCount);
+  plan.shareAmong(threadCount);
   const int64_t blockCount = plan.blockCount();
   const double blockWork = plan.blockWork() * cost;
   auto* kept = plan.keptBytes() > 0 ? reinterpret_cast<Softmaxes*>(scratch.data()) : nullptr;
   const ScratchSlots slots(scratch.subspan(plan.keptBytes()),
                            static_cast<int64_t>(plan.slotBytes()), threadCount);
   for (int64_t round = 0; round < plan.roundCount(); ++round) {
-    forEachRange(threads, threadCount, blockCount, blockWork, [&](Range blocks, int64_t /*next*/) {
-      slots.lend([&](std::byte* slot) {
-        Softmaxes own;
-        for (int64_t block = blocks.begin; block < blocks.end; ++block) {
-          plan.computeBlock(set, block, round, kept != nullptr ? kept[block] : own, slot);
-        }
-      });
+    forEachRange(threads, threadCount, blockCount, blockWork, [&](Range blocks, int64_t next) {
+      slots.lend([&](std::byte* slot) { plan.computeBlocks(set, blocks, next, round, kept, slot); });
     });
   }
 }

@@ -9,6 +9,7 @@
 #include "attention_weight.h"
 #include "formats.h"
 #include "matrix.h"
+#include "row_fetcher.h"
 #include "tensorport/kernels/simd.h"
 #include "tile.h"
 
@@ -24,20 +25,8 @@ constexpr int64_t kChunkKeys = 64;
 constexpr int64_t kMostChunkKeys = kChunkKeys + 32;
 constexpr int64_t kMaxVectors = kLaneCount == 16 ? 4 : 2;
 constexpr int64_t kPanelQueries = kMaxVectors * kLaneCount;
+constexpr int64_t kMostTileRows = AttentionBlock::kSpareRows;
 constexpr float kLowest = -std::numeric_limits<float>::infinity();
-
-/// For rows that lie too far apart for the CPU to see them coming.
-HWY_NOINLINE void prefetchRows(const Matrix<float>& matrix, int64_t rowCount, int64_t columnCount) {
-  if (matrix.columnStride != 1 || matrix.rowStride == columnCount) {
-    return;
-  }
-  for (int64_t row = 0; row < rowCount; ++row) {
-    const auto start = reinterpret_cast<uintptr_t>(matrix.from(row).data);
-    for (int64_t at = 0; at < columnCount * int64_t{sizeof(float)}; at += kCacheLineBytes) {
-      prefetch<Cache::kL2>(start + at);
-    }
-  }
-}
 
 /// `[rowCount, depth]` numbers times `[depth, vectors]` vectors, for a depth of 1 or more.
 struct LaneProduct {
@@ -89,16 +78,17 @@ HWY_NOINLINE void multiplyTile(const LaneProduct& product, int64_t first) {
 }
 
 template <int64_t kVectors = kMaxVectors>
-void multiplyByLanes(const LaneProduct& product, int64_t vectorCount) {
+void multiplyByLanes(const LaneProduct& product, int64_t vectorCount, RowFetcher& fetcher) {
   if constexpr (kVectors > 1) {
     if (vectorCount < kVectors) {
-      multiplyByLanes<kVectors - 1>(product, vectorCount);
+      multiplyByLanes<kVectors - 1>(product, vectorCount, fetcher);
       return;
     }
   }
-  constexpr int64_t kMany = kVectors < kMaxVectors ? 8 : 6;
+  constexpr int64_t kMany = kVectors < kMaxVectors ? kMostTileRows : 6;
   constexpr int64_t kFew = 4;
   for (int64_t row = 0; row < product.rowCount;) {
+    fetcher.takeTurn();
     const int64_t rest = product.rowCount - row;
     if (rest <= kFew || (rest > kMany && rest <= 2 * kFew)) {
       multiplyTile<kFew, kVectors>(product, row);
@@ -135,11 +125,11 @@ class Panel {
     }
   }
 
-  void absorb(int64_t firstKey, int64_t keyCount) {
+  void absorb(int64_t firstKey, int64_t keyCount, RowFetcher& fetcher) {
     const AttentionBlock& block = *block_;
     Floats scores[(kMostChunkKeys + AttentionBlock::kSpareRows) * kMaxVectors];
     multiplyByLanes({block.keys.from(firstKey), keyCount, block.depth, queries_, &scores[0]},
-                    vectors_);
+vectors_, fetcher);
     addBias(block.bias.from(0, firstKey), keyCount, &scores[0]);
     hide(block.visible.from(0, firstKey), keyCount, &scores[0]);
     addBias(block.laterBias.from(0, firstKey), keyCount, &scores[0]);
@@ -149,7 +139,7 @@ class Panel {
     }
     multiplyByLanes({block.values.from(firstKey).transposed(), block.valueDepth, keyCount,
                      &scores[0], sums_, hasSums_ ? &fadings[0] : nullptr},
-                    vectors_);
+vectors_, fetcher);
     hasSums_ = true;
   }
 
@@ -264,23 +254,48 @@ class Panel {
   bool hasSums_;
 };
 
+int64_t chunkLength(const AttentionBlock& block, int64_t firstKey) {
+  return block.keyCount - firstKey > kMostChunkKeys ? kChunkKeys : block.keyCount - firstKey;
+}
+
+void addChunk(const AttentionBlock& block, int64_t firstKey, RowFetcher& fetcher) {
+  const int64_t count = chunkLength(block, firstKey);
+  fetcher.add(block.values.from(firstKey), count, block.valueDepth);
+  fetcher.add(block.keys.from(firstKey), count, block.depth);
+}
+
+/// What a block needs before its second chunk.
+void addStart(const AttentionBlock& block, RowFetcher& fetcher) {
+  fetcher.add({block.result, block.resultStride, 1}, block.queryCount, block.valueDepth);
+  addChunk(block, 0, fetcher);
+  fetcher.add(block.queries, block.queryCount, block.depth);
+}
+
 }  // namespace
 
 /// Keys are the outer loop, so that a chunk of them stays in the cache for all the panels.
-void attendTogether(const AttentionBlock& block) {
+void attendTogether(const AttentionBlock& block, const AttentionBlock* next) {
   Panel panels[AttentionBlock::kMaxQueries / kPanelQueries];
   const int64_t panelCount = (block.queryCount + kPanelQueries - 1) / kPanelQueries;
-  prefetchRows(block.queries, block.queryCount, block.depth);
-  prefetchRows({block.result, block.resultStride, 1}, block.queryCount, block.valueDepth);
+  if (!block.isExpected) {
+    RowFetcher fetcher;
+    addStart(block, fetcher);
+    fetcher.takeTurn();
+  }
   for (int64_t panel = 0; panel < panelCount; ++panel) {
     panels[panel].begin(block, panel * kPanelQueries);
   }
   for (int64_t key = 0, count = 0; key < block.keyCount; key += count) {
-    count = block.keyCount - key > kMostChunkKeys ? kChunkKeys : block.keyCount - key;
-    prefetchRows(block.keys.from(key), count, block.depth);
-    prefetchRows(block.values.from(key), count, block.valueDepth);
+    count = chunkLength(block, key);
+    RowFetcher fetcher;
+    if (key + count < block.keyCount) {
+      addChunk(block, key + count, fetcher);
+    } else if (next != nullptr) {
+      addStart(*next, fetcher);
+    }
+    fetcher.spreadOver(panelCount * std::max<int64_t>((count + block.valueDepth) / kMostTileRows, 1));
     for (int64_t panel = 0; panel < panelCount; ++panel) {
-      panels[panel].absorb(key, count);
+      panels[panel].absorb(key, count, fetcher);
     }
   }
   for (int64_t panel = 0; panel < panelCount; ++panel) {

@@ -42,10 +42,27 @@ struct AttentionBlock {
   /// True to leave out that division where a total is 0.
   bool keepsEmpty;
   float* scratch;  ///< `kMaxQueries` floats for each of its rows, aligned to 64 bytes.
+  /// True if an earlier block is likely to have asked for its first rows.
+  bool isExpected = false;
+
+  /// Leaves the first `count` queries here, and gives a block of the others.
+  AttentionBlock splitAt(int64_t count) {
+    AttentionBlock rest = *this;
+    rest.queries = queries.from(count);
+    rest.bias = bias.from(count);
+    rest.visible = visible.from(count);
+    rest.laterBias = laterBias.from(count);
+    rest.result += count * resultStride;
+    rest.greatest += count;
+    rest.totals += count;
+    rest.queryCount -= count;
+    queryCount = count;
+    return rest;
+  }
 };
 
-/// With a lane for each query.
-TENSORPORT_DECLARE_FOR_EACH_SET(void attendTogether(const AttentionBlock& block);)
+/// With a lane for each query. `next` is only prefetched, and may be null.
+TENSORPORT_DECLARE_FOR_EACH_SET(void attendTogether(const AttentionBlock& block, const AttentionBlock* next);)
 
 /// With keys or features in the lanes, for queries that are too few to fill a vector.
 TENSORPORT_DECLARE_FOR_EACH_SET(void attendOneByOne(const AttentionBlock& block);)
