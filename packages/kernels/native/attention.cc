@@ -93,7 +93,9 @@ class AttentionPlan {
   }
 
   /// Only the first block of a thread's share comes with no warning.
-  void shareAmong(int64_t threadCount) { blocksPerThread_ = divideRoundingUp(blockCount(), threadCount); }
+  void shareAmong(int64_t threadCount) {
+    blocksPerThread_ = divideRoundingUp(blockCount(), threadCount);
+  }
 
   [[nodiscard]] int64_t roundCount() const {
     return std::max<int64_t>(divideRoundingUp(keys_.sizes[2], keysPerRound_), 1);
@@ -117,7 +119,8 @@ class AttentionPlan {
 
   /// `kept` has the softmaxes of all blocks, or is null if there is one round. The block `after`
   /// is likely to be this thread's next.
-  void computeBlocks(InstructionSet set, Range blocks, int64_t after, int64_t round, Softmaxes* kept, std::byte* scratch) const {
+  void computeBlocks(InstructionSet set, Range blocks, int64_t after, int64_t round,
+                     Softmaxes* kept, std::byte* scratch) const {
     Softmaxes own;
     const auto partOf = [&](int64_t index) {
       return partAt(index, round, kept != nullptr ? kept[index] : own, scratch);
@@ -150,7 +153,8 @@ class AttentionPlan {
   };
 
   /// Nothing, if it has no valid query or no keys are left.
-  std::optional<Part> partAt(int64_t index, int64_t round, Softmaxes& softmaxes, std::byte* scratch) const {
+  std::optional<Part> partAt(int64_t index, int64_t round, Softmaxes& softmaxes,
+                             std::byte* scratch) const {
     const auto [batchCount, headCount, positions, depth] = queries_.sizes;
     const int64_t first = index % blocksPerHead_ * kBlockQueries;
     const int64_t line = index / blocksPerHead_ * headsPerBlock_;
@@ -315,7 +319,8 @@ void attention(InstructionSet set, const AttentionCall& call, Threads& threads,
                            static_cast<int64_t>(plan.slotBytes()), threadCount);
   for (int64_t round = 0; round < plan.roundCount(); ++round) {
     forEachRange(threads, threadCount, blockCount, blockWork, [&](Range blocks, int64_t next) {
-      slots.lend([&](std::byte* slot) { plan.computeBlocks(set, blocks, next, round, kept, slot); });
+      slots.lend(
+          [&](std::byte* slot) { plan.computeBlocks(set, blocks, next, round, kept, slot); });
     });
   }
 }

@@ -1,5 +1,6 @@
 import { blocking, type Steps } from '@tensorport/core/backend';
 import { matchAttention } from '../composites/attention.js';
+import { callByteLayer } from '../composites/byte-layer.js';
 import type { Support } from '../composites/composite.js';
 import { matchCurve } from '../composites/curves.js';
 import { matchDense } from '../composites/dense.js';
@@ -20,6 +21,7 @@ import { mergeLayouts } from './merge-layouts.js';
 import { CodePasses, sinkPastPairs } from './quantized/passes.js';
 import { settleComposites } from './settle-composites.js';
 import { sinkTransposes } from './sink-transposes.js';
+import { splitGates } from './split-gates.js';
 
 /** A function that is ready to be emitted for any sizes that pass its trace's guards. */
 export interface Lowered {
@@ -57,6 +59,7 @@ function* rulesFor(support: Support): Generator<Rule> {
     matchGelu(value) ??
     matchSoftmax(value) ??
     matchAttention(value, isSoleUse, support) ??
+    matchCodes(value, support.kernels) ??
     matchRotation(value, support.kernels) ??
     matchNormalization(value) ??
     (support.kernels.groupNormalization && matchGroupNormalization(value));
@@ -66,12 +69,13 @@ function* rulesFor(support: Support): Generator<Rule> {
   yield (value, isSoleUse) =>
     matchDense(value, support.kernels) ??
     (support.kernels.paddedConcat && matchPadding(value, isSoleUse)) ??
-    matchCodes(value, support.kernels) ??
     curve(value) ??
+    (support.kernels.dense?.mostStages ? splitGates(value, isSoleUse) : undefined) ??
     extend(value, isSoleUse);
   yield (value, isSoleUse) => {
     const settled =
       extendTail(value, isSoleUse) ??
+      callByteLayer(value, support.kernels) ??
       callPooling(value, support) ??
       settle(value, isSoleUse) ??
       value;

@@ -129,7 +129,7 @@ class Panel {
     const AttentionBlock& block = *block_;
     Floats scores[(kMostChunkKeys + AttentionBlock::kSpareRows) * kMaxVectors];
     multiplyByLanes({block.keys.from(firstKey), keyCount, block.depth, queries_, &scores[0]},
-vectors_, fetcher);
+                    vectors_, fetcher);
     addBias(block.bias.from(0, firstKey), keyCount, &scores[0]);
     hide(block.visible.from(0, firstKey), keyCount, &scores[0]);
     addBias(block.laterBias.from(0, firstKey), keyCount, &scores[0]);
@@ -139,7 +139,7 @@ vectors_, fetcher);
     }
     multiplyByLanes({block.values.from(firstKey).transposed(), block.valueDepth, keyCount,
                      &scores[0], sums_, hasSums_ ? &fadings[0] : nullptr},
-vectors_, fetcher);
+                    vectors_, fetcher);
     hasSums_ = true;
   }
 
@@ -293,7 +293,8 @@ void attendTogether(const AttentionBlock& block, const AttentionBlock* next) {
     } else if (next != nullptr) {
       addStart(*next, fetcher);
     }
-    fetcher.spreadOver(panelCount * std::max<int64_t>((count + block.valueDepth) / kMostTileRows, 1));
+    fetcher.spreadOver(panelCount *
+                       std::max<int64_t>((count + block.valueDepth) / kMostTileRows, 1));
     for (int64_t panel = 0; panel < panelCount; ++panel) {
       panels[panel].absorb(key, count, fetcher);
     }

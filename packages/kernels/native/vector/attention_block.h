@@ -62,7 +62,8 @@ struct AttentionBlock {
 };
 
 /// With a lane for each query. `next` is only prefetched, and may be null.
-TENSORPORT_DECLARE_FOR_EACH_SET(void attendTogether(const AttentionBlock& block, const AttentionBlock* next);)
+TENSORPORT_DECLARE_FOR_EACH_SET(void attendTogether(const AttentionBlock& block,
+                                                    const AttentionBlock* next);)
 
 /// With keys or features in the lanes, for queries that are too few to fill a vector.
 TENSORPORT_DECLARE_FOR_EACH_SET(void attendOneByOne(const AttentionBlock& block);)
