@@ -46,6 +46,6 @@ export function doorOf(text: string, files: readonly string[]): string {
 const { ${names.map((name, at) => `${name}: $${at}`).join(', ')} } = load(import.meta.url);
 export { ${names.map((name, at) => `$${at} as ${name}`).join(', ')} };
 // It is never called. A tool that ships only the files that it sees imported finds them here.
-() => [${needs.join(', ')}];
+() => { ${needs.join('; ')} };
 `;
 }

@@ -30,10 +30,12 @@ function exportsOf(path: string): object {
   return exports;
 }
 
+function hasScript(path: string): boolean {
+  return existsSync(pathsOf(path).script);
+}
+
 function evaluate(path: string): object {
   const { script, code } = pathsOf(path);
-  // A quick build makes no scripts.
-  if (!existsSync(script)) return createRequire(path)(path);
   const body: ModuleBody = compiled(script, code) ?? createRequire(script)(script);
   return body(linkerFor(path));
 }
@@ -59,8 +61,7 @@ function linkerFor(path: string): Linker {
     async import(specifier) {
       if (!specifier.startsWith('.')) return import(specifier);
       const target = join(folder.path, specifier);
-      const isScript = existsSync(pathsOf(target).script);
-      return isScript ? exportsOf(target) : import(pathToFileURL(target).href);
+      return hasScript(target) ? exportsOf(target) : import(pathToFileURL(target).href);
     },
   };
 }
@@ -82,6 +83,8 @@ class Folder {
     if (specifier.startsWith('node:')) return process.getBuiltinModule(specifier) as object;
     if (specifier.startsWith('.')) return exportsOf(join(this.path, specifier));
     this.#node ??= createRequire(join(this.path, '/'));
-    return exportsOf(this.#node.resolve(specifier));
+    const path = this.#node.resolve(specifier);
+    // A quick build of that package makes no scripts.
+    return hasScript(path) ? exportsOf(path) : this.#node(path);
   }
 }
