@@ -16,7 +16,7 @@ test('every snippet type-checks', { timeout: 120_000 }, () => {
   const wrong = '```ts\nmodel.fly();\n```\n\n- ```js\n  client.fly();\n  ```';
   const controls = snippetsOf(readPage(join(root, 'control.md'), wrong));
   expect(typeErrors([...controls, ...snippets])).toEqual([
-    expect.stringMatching(/^control.md, snippet 1, line 1: .*'fly'.*'Model'/),
+    expect.stringMatching(/^control.md, snippet 1, line 1: .*'fly'.*'Model</),
     expect.stringMatching(/^control.md, snippet 2, line 1: .*'fly'.*'Client'/),
   ]);
 });
