@@ -205,13 +205,13 @@ export interface RunBytes {
 }
 
 /**
- * Copies an array for each input, runs, and gives new allocations with frozen shapes. It gives nothing, with
- * nothing done, if the run would take longer than handing it to a thread, or too much memory.
+ * Copies an array for each input, runs, and gives new allocations with frozen shapes. It gives a promise if the
+ * run is worth handing to a thread, and nothing, with nothing done, if it would take too much memory.
  * @public
  */
 export type DriverBriefRun<A> = (
   arrays: readonly ArrayBufferView[],
-) => DriverTensor<A>[] | undefined;
+) => DriverTensor<A>[] | Promise<DriverTensor<A>[]> | undefined;
 
 /**
  * A compiled program, as a driver holds it.
@@ -238,7 +238,7 @@ export interface DriverExecutable<A> {
    */
   measureRun?(request: RunRequest<A>): RunBytes;
   /**
-   * For a client whose one device is the host: prepares runs on the calling thread, on inputs of these types,
+   * For a client whose one device is the host: prepares runs from host arrays, on inputs of these types,
    * whose elements are whole bytes. Outputs and temporaries may take `mostBytes`.
    */
   prepareBrief?(types: readonly TensorType[], mostBytes: number): DriverBriefRun<A>;

@@ -58,15 +58,15 @@ export interface Addon extends MemoryAddon<BufferHandle> {
   run(...request: [...Request, id: number]): Promise<Output[]>;
   runSync(...request: Request): Output[];
   /**
-   * Does a run from a `Parcel`'s bytes, and writes its measures. With nothing done it gives false if the
-   * run is not brief now, and undefined if it never is.
+   * Does a run from a `Parcel`'s bytes, and writes its measures. A brief one gives true, and another
+   * the promise of its outputs. False, with nothing done, if it takes too much memory or grows a cache.
    */
   runParcel(
     client: ClientHandle,
     program: ProgramHandle,
     parcel: Uint8Array,
     answer: Float64Array,
-  ): boolean | undefined;
+  ): boolean | Promise<BufferHandle[]>;
   /** Has the run with this `id` reject as soon as its threads have left it. */
   abort(client: ClientHandle, id: number): void;
 

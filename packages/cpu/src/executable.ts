@@ -107,24 +107,29 @@ export class CpuDriverExecutable implements DriverExecutable<BufferHandle> {
     const parcel = new Parcel(types, this.outputs.length, mostBytes);
     let planned: readonly Planned[] = [];
     let measured = new Float64Array(0);
-    let isDone: boolean | undefined = false;
+    let isRefused = false;
     return (arrays) => {
-      if (isDone === undefined) return undefined;
+      if (isRefused) return undefined;
       parcel.pack(arrays);
       this.#timer.beforeRun();
-      isDone = this.#addon.runParcel(this.#client, this.#program, parcel.bytes, this.#measures);
-      if (!isDone) return undefined;
-      this.#timer.afterRun();
+      const run = this.#addon.runParcel(this.#client, this.#program, parcel.bytes, this.#measures);
+      isRefused = run === false;
+      if (isRefused) return undefined;
       if (this.#measures.some((number, at) => number !== measured[at])) {
         measured = this.#measures.slice();
         planned = this.#plannedOutputs();
         for (const { shape } of planned) Object.freeze(shape);
       }
-      return planned.map(({ dtype, shape }, at) => ({
-        dtype,
-        shape,
-        allocation: parcel.output(at),
-      }));
+      const own = planned;
+      const finish = (buffers?: readonly BufferHandle[]): Tensor[] => {
+        this.#timer.afterRun();
+        return own.map(({ dtype, shape }, at) => ({
+          dtype,
+          shape,
+          allocation: buffers?.[at] ?? parcel.output(at),
+        }));
+      };
+      return typeof run === 'boolean' ? finish() : run.then(finish);
     };
   }
 

@@ -104,3 +104,31 @@ test('an endless loop of calls lets the event loop turn', async () => {
   });
   while (!hasTurned) await runHere(model, FEEDS);
 });
+
+/** A model that has run twice, and whose runs are too long for the calling thread. */
+async function warmAndLong() {
+  const graph = new GraphBuilder();
+  const [x, at] = [graph.input('x', 'float32', ['n']), graph.input('at', 'int64', ['m'])];
+  const square = graph.apply('Expand', [graph.apply('Gather', [x, at]), integers(600, 600)]);
+  graph.node('ReduceMax', [graph.apply('MatMul', [square, square])], ['y'], { keepdims: 0 });
+  graph.output('y', 'float32');
+  const model = await loadModel(graph.toModel(), { client });
+  for (const _ of [1, 2]) await runHere(model, { ...FEEDS, at: integers(0) });
+  return model;
+}
+
+test('a longer call has its own values and its usual error, and outlasts a disposal', async () => {
+  const before = bytesInUse(client);
+  const model = await warmAndLong();
+  await expect(model.run({ ...FEEDS, at: integers(3) })).rejects.toMatchObject(
+    failure('INVALID_ARGUMENT', 'an index must be from -3 to 2'),
+  );
+  const at = integers(1);
+  const running = runHere(model, { ...FEEDS, at });
+  const next = runHere(model, { ...FEEDS, at: integers(2) });
+  at.data.fill(0n);
+  await model.dispose();
+  expect((await running).y.data[0]).toBe(600 * 2 ** 2);
+  expect((await next).y.data[0]).toBe(600 * 3 ** 2);
+  expect(bytesInUse(client)).toBe(before);
+});

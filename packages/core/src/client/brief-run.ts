@@ -1,9 +1,10 @@
-// A run of some microseconds spends most of its time on what longer ones need: a tensor for each input, queues
+// A run of a few milliseconds or less spends much of its time on what longer ones need: a tensor for each input, queues
 // and promises. One that is repeated on host arrays of the same types can do without them.
 
 import type { Executable, Tensor } from '../api.js';
 import { Admission } from '../budget/admission.js';
 import type { Job } from '../budget/waiting.js';
+import type { DriverTensor } from '../driver.js';
 import { byteLengthOf, DTYPES } from '../dtypes.js';
 import { arrayName } from '../host/arrays.js';
 import { backingOf } from '../host/backing.js';
@@ -16,11 +17,11 @@ import { Storage } from './storage.js';
 import { DeviceTensor } from './tensor.js';
 
 /**
- * Runs on an array for each input, and gives the outputs. It gives nothing, with nothing done, if an array does
- * not fit, the run is not brief, or it would have to wait. An ordinary run must then take its place.
+ * Runs on an array for each input, and gives the outputs or their promise. It gives nothing, with nothing done, if
+ * an array does not fit, the run is large, or it would have to wait. An ordinary run must then take its place.
  * @public
  */
-export type BriefRun = (arrays: readonly unknown[]) => Tensor[] | undefined;
+export type BriefRun = (arrays: readonly unknown[]) => Tensor[] | Promise<Tensor[]> | undefined;
 
 const MOST_INPUT_BYTES = 1 << 18;
 /** For outputs and temporaries. */
@@ -48,17 +49,33 @@ export function prepareBriefRun(
     arrayName(array) === names[at] &&
     (array as Uint8Array).byteLength === lengths[at] &&
     !backingOf(array as Uint8Array);
+  const wrap = (outputs: readonly DriverTensor<unknown>[]): Tensor[] =>
+    outputs.map((output) => new DeviceTensor(new Storage(home, output, output.allocation)));
+  const finish = async (
+    running: Promise<DriverTensor<unknown>[]>,
+    admission: Admission,
+  ): Promise<Tensor[]> => {
+    program.retain();
+    try {
+      return wrap(await running);
+    } finally {
+      admission.end();
+      program.release();
+    }
+  };
   return (arrays) => {
     if (!Handle.peek(handle) || arrays.length !== types.length || !arrays.every(fits)) return;
     home.connection.activity.check();
     const admission = new Admission(job);
     if (!admission.tryStart()) return undefined;
+    let isHandedOver = false;
     try {
-      return run(arrays as ArrayBufferView[])?.map(
-        (output) => new DeviceTensor(new Storage(home, output, output.allocation)),
-      );
+      const outputs = run(arrays as ArrayBufferView[]);
+      if (!outputs || Array.isArray(outputs)) return outputs && wrap(outputs);
+      isHandedOver = true;
+      return home.connection.activity.perform(undefined, () => finish(outputs, admission));
     } finally {
-      admission.end();
+      if (!isHandedOver) admission.end();
     }
   };
 }

@@ -159,6 +159,26 @@ Napi::Value runSync(const Napi::CallbackInfo& info) {
   return shareOutputs(info.Env(), runHere(request));
 }
 
+Napi::Value runOnPool(Napi::Env env, Request& request, int64_t id) {
+  auto run = std::make_unique<PromisedRun>(request.program, request.layout,
+                                           std::move(request.inputs.buffers));
+  napi_deferred deferred = nullptr;
+  napi_value promise = nullptr;
+  NAPI_THROW_IF_FAILED(env, napi_create_promise(env, &deferred, &promise), {});
+  const std::shared_ptr<Completions>& completions = Environment::of(env).completions();
+  run->id = id;
+  run->completions = completions;
+  run->settlement = std::make_unique<PromisedRun::Promised>(deferred, shareOutputs);
+  request.client->scheduler->submit(std::move(run));
+  completions->expect(env);
+  return {env, promise};
+}
+
+Napi::Value runLater(const Napi::CallbackInfo& info) {
+  Request request(info);
+  return runOnPool(info.Env(), request, info[3].As<Napi::Number>().Int64Value());
+}
+
 /// Reads a `Parcel`, and copies its inputs.
 Arguments unpack(std::span<const std::byte> parcel, Numbers& next) {
   Arguments arguments;
@@ -185,36 +205,18 @@ Napi::Value runParcel(const Napi::CallbackInfo& info) {
   const int64_t mostBytes = next();
   Request request(info, unpack(parcel, next));
   const Plan& plan = *request.layout->plan;
-  if (plan.work > kMostInlineWork || !plan.growths.empty() ||
-      request.layout->outputBytes > mostBytes - plan.arenaBytes) {
-    return info.Env().Undefined();
-  }
-  if (!plan.function->pace.isBrief(plan.work)) {
+  if (!plan.growths.empty() || request.layout->outputBytes > mostBytes - plan.arenaBytes) {
     return Napi::Boolean::New(info.Env(), false);
   }
   writeMeasures(*request.layout, info[3].As<Napi::Float64Array>());
+  if (!plan.function->pace.isBrief(plan.work)) {
+    return runOnPool(info.Env(), request, /*id=*/0);
+  }
   checkRange(next.at, plan.outputs.size(), header.size());
   for (const std::shared_ptr<Buffer>& output : runHere(request)) {
     header[next.at++] = shareOutput(info.Env(), output).As<Napi::Number>().DoubleValue();
   }
   return Napi::Boolean::New(info.Env(), true);
-}
-
-Napi::Value runLater(const Napi::CallbackInfo& info) {
-  const Napi::Env env = info.Env();
-  Request request(info);
-  auto run = std::make_unique<PromisedRun>(request.program, request.layout,
-                                           std::move(request.inputs.buffers));
-  napi_deferred deferred = nullptr;
-  napi_value promise = nullptr;
-  NAPI_THROW_IF_FAILED(env, napi_create_promise(env, &deferred, &promise), {});
-  const std::shared_ptr<Completions>& completions = Environment::of(env).completions();
-  run->id = info[3].As<Napi::Number>().Int64Value();
-  run->completions = completions;
-  run->settlement = std::make_unique<PromisedRun::Promised>(deferred, shareOutputs);
-  request.client->scheduler->submit(std::move(run));
-  completions->expect(env);
-  return {env, promise};
 }
 
 Napi::Value abortRun(const Napi::CallbackInfo& info) {

@@ -74,9 +74,11 @@ export class LoadedModel implements AnyModel {
     const isIdle = this.#unfinished === 0 && !this.#executor.closing.aborted;
     const start = performance.now();
     const results = isIdle && shortcut?.run(feeds);
+    if (results instanceof Promise)
+      return this.#activity.perform(undefined, () => this.#counted(results));
     if (results) {
       const pauses = performance.now() - start > MOST_UNSHARED_MS || isTurnOver();
-      return pauses ? this.#afterPause(results) : Promise.resolve(results);
+      return pauses ? this.#counted(giveWay().then(() => results)) : Promise.resolve(results);
     }
     const result = this.#activity.perform(options, (signal) => {
       const specs = this.#signature.specsFor(
@@ -143,12 +145,14 @@ export class LoadedModel implements AnyModel {
     return this.dispose();
   }
 
-  /** Calls that come meanwhile take the usual way, so that a burst of them cannot keep the event loop. */
-  async #afterPause<T>(results: T): Promise<T> {
+  /** Calls that come meanwhile take the usual way, where they share threads and cannot keep the event loop. */
+  async #counted<T>(results: Promise<T>): Promise<T> {
     this.#unfinished++;
-    await giveWay();
-    this.#unfinished--;
-    return results;
+    try {
+      return await results;
+    } finally {
+      this.#unfinished--;
+    }
   }
 
   #checkQueue(): void {

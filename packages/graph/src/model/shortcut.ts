@@ -1,6 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { HostTensor, Tensor } from '@tensorport/core';
-import { type BriefRun, disposableTogether, type TensorType } from '@tensorport/core/backend';
+import {
+  type BriefRun,
+  disposableTogether,
+  elementCount,
+  type TensorType,
+} from '@tensorport/core/backend';
 import type { ModelRunOptions } from '../api.js';
 import type { Match, Port, Program } from '../executor/plan.js';
 import type { Texts } from '../executor/texts.js';
@@ -9,7 +14,9 @@ import { textOfSync } from './results.js';
 
 /** An input that is no larger may decide a shape or a branch, and still be heeded. */
 const MOST_STEERING_BYTES = 64;
-const MOST_SHORTCUTS = 4;
+const MOST_SHORTCUTS = 16;
+/** A shortcut decodes an output's strings with no pause. */
+const MOST_STRINGS = 1 << 14;
 
 interface HostInput extends TensorType {
   readonly name: string;
@@ -24,6 +31,7 @@ export interface HostCall {
   readonly wanted: readonly string[] | undefined;
 }
 
+type Results = Record<string, ModelValue> & Disposable;
 type Feeds = Readonly<Record<string, unknown>>;
 
 /** The call, if all its feeds are host tensors. They have been checked. */
@@ -59,7 +67,7 @@ export class Shortcuts {
 }
 
 /**
- * Repeats a call that was one brief program, for other arrays of the same shapes. Those shapes, and the inputs
+ * Repeats a call that was one small program, for other arrays of the same shapes. Those shapes, and the inputs
  * that steer, have chosen the plan and passed every check, so nothing is left to do but the run.
  */
 export class Shortcut {
@@ -132,27 +140,35 @@ export class Shortcut {
   }
 
   /** For a call that it `repeats`. Without results the call is still to be made, which reports any failure. */
-  run(feeds: Feeds): (Record<string, ModelValue> & Disposable) | undefined {
+  run(feeds: Feeds): Results | Promise<Results> | undefined {
     const { inputs } = this.#program;
     try {
       if (this.#run === undefined) this.#run = this.#prepare() ?? null;
       const tensors = this.#run?.(inputs.map((name) => (feeds[name] as HostTensor).data));
-      if (!tensors) return undefined;
-      const results: Record<string, ModelValue> = {};
-      this.#outputs.forEach(({ name, form }, at) => {
-        const tensor = tensors[at] as Tensor;
-        results[name] = form?.isText ? textOfSync(tensor, this.#texts) : tensor;
-      });
-      return disposableTogether(results);
+      if (!tensors || Array.isArray(tensors)) return tensors && this.#resultsOf(tensors);
+      return tensors.then((all) => this.#resultsOf(all));
     } catch {
       return undefined;
     }
+  }
+
+  #resultsOf(tensors: readonly Tensor[]): Results {
+    const results: Record<string, ModelValue> = {};
+    this.#outputs.forEach(({ name, form }, at) => {
+      const tensor = tensors[at] as Tensor;
+      results[name] = form?.isText ? textOfSync(tensor, this.#texts) : tensor;
+    });
+    return disposableTogether(results);
   }
 
   #prepare(): BriefRun | undefined {
     const program = this.#program;
     // Assigning to this name would set the prototype of the results.
     if (program.outputs.includes('__proto__')) return undefined;
+    const results = program.outputTypes?.(this.#match.sizes) ?? [];
+    const isLongText = ({ shape }: TensorType, at: number): boolean =>
+      this.#outputs[at]?.form?.isText === true && elementCount(shape) > MOST_STRINGS;
+    if (results.some(isLongText)) return undefined;
     const given = new Map(this.#call.inputs.map((input) => [input.name, input]));
     const types = program.inputs.map((name) => given.get(name));
     if (!types.every((type) => type !== undefined)) return undefined;
