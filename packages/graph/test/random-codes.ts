@@ -44,7 +44,8 @@ function windowsOf({ draw, isLarge }, rank) {
   const windows = { sizes, strides: each(1, 2), dilations: each(1, 2) };
   const [before, after] = [each(0, 3), each(0, 3)];
   const space = sizes.map(
-    (size, at) => ir.spanOf(size, windows.dilations[at]) + (isLarge ? 33 : draw.int(0, 8)),
+    (size, at) =>
+      ir.spanOf(size, windows.dilations[at]) + (isLarge ? [0, 900, 21][rank] : draw.int(0, 8)),
   );
   const padded = space.map((length, at) => length + before[at] + after[at]);
   const batch = draw.int(1, 2);
@@ -91,7 +92,7 @@ function layer(context, rank, [groups, channels, filters], givesCodes) {
 }
 
 function shapeOf({ draw, isLarge }) {
-  return isLarge ? [3, 1201, 77] : draw.list(draw.int(1, 4), () => draw.pick([1, 2, 5, 9, 37]));
+  return isLarge ? [2, 523, 21] : draw.list(draw.int(1, 4), () => draw.pick([1, 2, 5, 9, 37]));
 }
 
 export const CODE_COMPOSITES = {
@@ -99,7 +100,7 @@ export const CODE_COMPOSITES = {
     const { draw, isLarge } = context;
     const rank = draw.pick([0, 1, 2, 2]);
     const groups = rank === 0 ? 1 : draw.pick([1, 1, 2, 6]);
-    const isWide = groups === 1 && !(isLarge && rank === 2);
+    const isWide = groups === 1 && !(isLarge && rank > 0);
     const channels = draw.pick(isWide ? [1, 3, 8, 70, 132] : [2, 3, 4]);
     const filters = draw.pick(isWide ? [1, 16, 23, 40, 133] : [1, 4, 17]);
     return layer(context, rank, [groups, channels, filters], draw.int(0, 2) > 0);

@@ -49,6 +49,19 @@ void copyRuns(Axis rows, Axis columns, const std::byte* from, std::byte* to) {
   }
 }
 
+/// Each row has from one to two halves of a piece, which may overlap.
+template <int64_t kWidth>
+void copyShortRuns(Axis rows, Axis columns, const std::byte* from, std::byte* to) {
+  constexpr int64_t kHalf = kPieceBytes / 2;
+  const int64_t last = columns.size * kWidth - kHalf;
+  for (int64_t row = 0; row < rows.size; ++row) {
+    const std::byte* source = from + row * rows.from * kWidth;
+    std::byte* target = to + row * rows.to * kWidth;
+    std::memcpy(target, source, kHalf);
+    std::memcpy(target + last, source + last, kHalf);
+  }
+}
+
 /// Each row has at least a piece.
 template <int64_t kWidth>
 void fillRuns(Axis rows, Axis columns, const std::byte* from, std::byte* to) {
@@ -84,6 +97,7 @@ PlaneCopy planeCopyFor(const Axis& rows, const Axis& columns) {
   if (columns.to != 1) return copyElements<kWidth>;
   const bool isWide = columns.size * kWidth >= kPieceBytes;
   if (isWide && columns.from == 1) return copyRuns<kWidth>;
+  if (columns.from == 1 && 2 * columns.size * kWidth >= kPieceBytes) return copyShortRuns<kWidth>;
   if (isWide && columns.from == 0) return fillRuns<kWidth>;
   const bool interleaves = (columns.size == 2 || columns.size == 4) && rows.to == columns.size;
   const bool isTall = rows.from == 1 && rows.size * kWidth >= kPieceBytes && kWidth < kPieceBytes;

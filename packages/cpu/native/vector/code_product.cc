@@ -319,7 +319,8 @@ void gatherWindows(const CodeWindows w, int64_t first, int64_t count, uint8_t* t
     if (top >= 0 && bottom < w.lengths[0]) {
       const int64_t room = w.end - (image + bottom * w.pitches[0]) - w.channels - kByteCount;
       const bool isSafe = room >= (w.lengths[1] - 1) * w.pitches[1];
-      safeWidth = isSafe ? w.lengths[1] : std::max<int64_t>(room, 0) / std::max(w.pitches[1], {1});
+      safeWidth =
+          isSafe ? w.lengths[1] : std::max<int64_t>(room, 0) / std::max<int64_t>(w.pitches[1], 1);
     }
     const int64_t end = std::min(across + count, w.places[1]);
     count -= end - across;

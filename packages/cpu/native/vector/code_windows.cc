@@ -103,7 +103,7 @@ HWY_INLINE void filterVector(const CodeDepthwise& filter, const Runs& runs, cons
   alignas(16) static constexpr uint8_t kTurned[] = {0, 4, 8,  12, 1, 5, 9,  13,
                                                     2, 6, 10, 14, 3, 7, 11, 15};
   const auto [offsets, scales, shifts, givesCodes, range] = filter.tail;
-  const int64_t rowLength = filter.windows.places[1] * filter.windows.channels;
+  const int64_t pitch = filter.resultPitch;
   ByteLanes codes[kRows];
   TENSORPORT_UNROLL(4)
   for (int64_t row = 0; row < kRows; ++row) {
@@ -118,7 +118,7 @@ HWY_INLINE void filterVector(const CodeDepthwise& filter, const Runs& runs, cons
   }
   TENSORPORT_UNROLL(4)
   for (int64_t row = 0; row < kRows; ++row) {
-    storeBytes(kBytes, result + row * rowLength, codes[row], length);
+    storeBytes(kBytes, result + row * pitch, codes[row], length);
   }
 }
 
@@ -170,12 +170,12 @@ void filterRows(const CodeDepthwise& filter, int64_t firstRow) {
         }
       }
     }
-    const int64_t pixel = (firstRow - filter.firstRow) * w.places[1] + place;
+    uint8_t* line = filter.result + (firstRow - filter.firstRow) * filter.resultPitch;
     filterRuns<Tap, kRows>(filter, {.sources = sources.data(),
                                     .count = isFlat ? 1 : count,
                                     .length = (isFlat ? count : 1) * w.channels,
                                     .sourcePitch = w.strides[1] * w.pitches[1],
-                                    .result = filter.result + pixel * w.channels});
+                                    .result = line + place * w.channels});
     place += count;
   }
 }

@@ -144,6 +144,7 @@ struct CodeDepthwise {
   CodeTail tail;
   /// The first row.
   uint8_t* result;
+  int64_t resultPitch;
 };
 
 TENSORPORT_DECLARE_FOR_EACH_SET(

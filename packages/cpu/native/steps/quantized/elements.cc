@@ -1,9 +1,8 @@
-// The steps that take codes one at a time, and their sum.
+// The steps that take codes one at a time.
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -86,6 +85,16 @@ class Planes {
   std::array<int64_t, 2> strides_ = {};
 };
 
+/// Like `inParallel` for the result's elements, in tasks that even a small tensor has many of.
+template <typename Body>
+void inRuns(const Call& call, int64_t cost, const Body& body) {
+  constexpr int64_t kRun = 1 << 14;
+  const int64_t count = call.result().count();
+  call.threads.parallelFor(
+      call.threads.countFor(workOf(count, cost)), divideRoundingUp(count, kRun),
+      [&](int64_t task, int64_t) { body(task * kRun, std::min(count, (task + 1) * kRun)); });
+}
+
 CodeFormula formulaIn(const Attribute& attributes) {
   constexpr std::array<std::string_view, 7> kNames = {
       "quantize", "dequantize", "add", "subtract", "multiply", "fusedAdd", "scaledProduct"};
@@ -127,7 +136,7 @@ class QuantizedElements final : public Step {
 
   void run(const Call& call) const override {
     const Planes planes(call.operands.first(count_), call.result());
-    inParallel(call.threads, call.result().count(), kCost, [&](int64_t first, int64_t end) {
+    inRuns(call, kCost, [&](int64_t first, int64_t end) {
       planes.visit(first, end, [&](const CodePlane& plane) { compute_(formula_, plane); });
       table_.apply(call, call.result().data + first, end - first);
     });
@@ -170,62 +179,15 @@ class QuantizedLookUp final : public Step {
                 reinterpret_cast<uint8_t*>(plane.result + row * plane.length), plane.length);
       }
     };
-    inParallel(call.threads, call.result().count(), 2,
-               [&](int64_t first, int64_t end) { planes.visit(first, end, lookUp); });
+    inRuns(call, 1, [&](int64_t first, int64_t end) { planes.visit(first, end, lookUp); });
   }
 
  private:
   decltype(&baseline::lookUpCodes) lookUp_;
 };
 
-/// From `[outer, length, inner]` to int32 `[outer, inner]`.
-class QuantizedSum final : public Step {
- public:
-  explicit QuantizedSum(const Definition& definition)
-      : sum_(TENSORPORT_FOR_SET(definition.instructionSet, sumCodes)) {
-    definition.requireCounts(1, 1);
-  }
-
-  void plan(Planning& planning) const override {
-    const View& x = planning.operand(0);
-    require(x.dtype == DType::kUint8 && x.rank() == 3, "it takes uint8 with three axes");
-    planning.requireResult(0, DType::kInt32, {x.shape[0], x.shape[2]});
-    planning.makeDense(0);
-    planning.stateWork(workOf(x.count() + planning.result().count(), 1));
-  }
-
-  void run(const Call& call) const override {
-    constexpr int64_t kColumns = 64;
-    constexpr int64_t kRows = 256;
-    const View& x = call.operand(0);
-    const int64_t length = x.shape[1];
-    const int64_t inner = x.shape[2];
-    const int64_t strips = divideRoundingUp(inner, kColumns);
-    const auto sumStrip = [&](int64_t strip) {
-      const int64_t outer = strip / strips;
-      const int64_t column = strip % strips * kColumns;
-      CodePlane plane = {.pitches = {inner, 0}, .length = std::min(kColumns, inner - column)};
-      plane.result = call.result().data + (outer * inner + column) * sizeof(int32_t);
-      std::memset(plane.result, 0, plane.length * sizeof(int32_t));
-      for (int64_t row = 0; row < length; row += kRows) {
-        plane.operands[0] = x.data + (outer * length + row) * inner + column;
-        plane.rowCount = std::min(kRows, length - row);
-        sum_(plane);
-      }
-    };
-    inParallel(call.threads, x.shape[0] * strips, (length + 1) * kColumns,
-               [&](int64_t first, int64_t end) {
-                 for (int64_t strip = first; strip < end; ++strip) sumStrip(strip);
-               });
-  }
-
- private:
-  decltype(&baseline::sumCodes) sum_;
-};
-
 const Registration kQuantizedElements("quantizedElements", makeStep<QuantizedElements>);
 const Registration kQuantizedLookUp("quantizedLookUp", makeStep<QuantizedLookUp>);
-const Registration kQuantizedSum("quantizedSum", makeStep<QuantizedSum>);
 
 }  // namespace
 }  // namespace tensorport::cpu

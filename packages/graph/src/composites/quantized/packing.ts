@@ -182,6 +182,7 @@ function withWideGroups(
 }
 
 function isNarrow(weights: Value): Value {
-  const sizes = elementwise('abs', convert(weights, 'int32'));
-  return elementwise('lessOrEqual', reduce(sizes, 'maximum', [0, 1, 2]), NARROW_WEIGHT);
+  const wide = convert(weights, 'int32');
+  const greatest = reduce(multiply(wide, wide), 'maximum', [0, 1, 2]);
+  return elementwise('lessOrEqual', greatest, NARROW_WEIGHT ** 2);
 }

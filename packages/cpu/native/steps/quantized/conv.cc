@@ -1,59 +1,12 @@
-// Convolutions and pooling of codes.
+// A convolution of codes, cut into tasks.
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 
-#include "elements/tasks.h"
-#include "steps/quantized/codes.h"
+#include "steps/quantized/layer.h"
 
 namespace tensorport::cpu {
 namespace {
-
-/// The attribute `vnni` can rule that instruction out, as if the CPU lacked it.
-bool takesDots(const Definition& definition) {
-  using enum kernels::InstructionSet;
-  const Attribute& attributes = definition.attributes;
-  if (attributes.has("vnni") && !attributes["vnni"].boolean()) return false;
-  const kernels::DotProducts products = kernels::supportedDotProducts();
-  return definition.instructionSet == kAvx512
-             ? products.vnni
-             : definition.instructionSet == kAvx2 && products.avxVnni;
-}
-
-/// A step whose operands begin with codes, weights, and the three arrays of a `CodeTail`.
-class CodeLayer : public Step {
- protected:
-  CodeLayer(const Definition& definition, size_t operandCount)
-      : table_(definition, operandCount),
-        movement_(definition.attributes),
-        set_(definition.instructionSet),
-        takesDots_(takesDots(definition)),
-        givesCodes_(definition.results[0] == DType::kUint8),
-        range_(givesCodes_ ? codeLimitsIn(definition.attributes) : CodeLimits()) {}
-
-  void planTail(Planning& planning, const Dims& shape) const {
-    takeDense(planning, 2, DType::kInt32, shape);
-    takeDense(planning, 3, DType::kFloat32, shape);
-    takeDense(planning, 4, DType::kFloat32, shape);
-    table_.plan(planning);
-  }
-
-  [[nodiscard]] CodeTail tailOf(const Call& call, int64_t first) const {
-    return {.offsets = call.operand(2).as<int32_t>() + first,
-            .scales = call.operand(3).as<float>() + first,
-            .shifts = call.operand(4).as<float>() + first,
-            .givesCodes = givesCodes_,
-            .range = range_};
-  }
-
-  ClosingTable table_;
-  CodeMovement movement_;
-  kernels::InstructionSet set_;
-  bool takesDots_;
-  bool givesCodes_;
-  CodeLimits range_;
-};
 
 /// Whether the windows are the pixels themselves, evenly spaced. If so, it sets that spacing.
 bool flatten(CodeWindows& w, int64_t imageCount) {
@@ -161,7 +114,7 @@ class QuantizedConv final : public CodeLayer {
     constexpr int64_t kColumnUnit = 64;
     constexpr int64_t kRowUnit = 24;
     const auto within = [](int64_t most, int64_t unit) {
-      return std::max(most / unit, {1}) * unit;
+      return std::max<int64_t>(most / unit, 1) * unit;
     };
     Cut cut = {
         .rows = within(std::min<int64_t>((24 << 10) / depth, CodeProduct::kMostRows), kRowUnit),
@@ -202,104 +155,7 @@ class QuantizedConv final : public CodeLayer {
   bool isAsymmetric_;
 };
 
-class QuantizedDepthwise final : public CodeLayer {
- public:
-  explicit QuantizedDepthwise(const Definition& definition) : CodeLayer(definition, 5) {
-    require(givesCodes_, "it gives uint8");
-    require(movement_.tapCount() <= CodeDepthwise::kMostTaps, "its windows are too large");
-  }
-
-  void plan(Planning& planning) const override {
-    movement_.plan(planning);
-    const View& x = planning.operand(0);
-    require(planning.result().shape[3] == x.shape[3], "it must keep its channels");
-    const int64_t quarter = divideRoundingUp(x.shape[3] + CodeDepthwise::kOverhang, 4);
-    const View& weights = planning.operand(1);
-    const int64_t terms = weights.rank() > 0 ? std::clamp<int64_t>(weights.shape[0], 1, 3) : 1;
-    takeDense(planning, 1, DType::kInt8, {terms, movement_.tapCount(), 4 * quarter});
-    planTail(planning, {4, quarter});
-    planning.reserveScratch(rowBytesOf(x));
-    const auto count = static_cast<double>(planning.result().count());
-    planning.stateMultiplications(count * static_cast<double>(movement_.tapCount()));
-    planning.stateWork(cpu::workOf(planning.result().count(), movement_.tapCount()));
-  }
-
-  void run(const Call& call) const override {
-    constexpr int64_t kRowsTogether = 4;
-    const View& result = call.result();
-    const CodeDepthwise whole = {
-        .products = takesDots_ ? ByteProducts::kDot : ByteProducts::kWidened,
-        .windows = movement_.over(call),
-        .outside = reinterpret_cast<const uint8_t*>(call.scratch.data()),
-        .weights = call.operand(1).as<int8_t>(),
-        .termCount = call.operand(1).shape[0],
-        .cycle = call.operand(1).shape[2],
-        .tail = tailOf(call, 0)};
-    std::memset(call.scratch.data(), whole.windows.fill, rowBytesOf(call.operand(0)));
-    const int64_t height = result.shape[1];
-    const int64_t rowLength = result.shape[2] * result.shape[3];
-    const int64_t cost = rowLength * movement_.tapCount();
-    const int64_t threadCount = call.threads.countFor(workOf(result.shape[0] * height, cost));
-    const bool hasMany = result.shape[0] * height >= kRowsTogether * threadCount;
-    const int64_t rows = hasMany ? kRowsTogether : 1;
-    const int64_t bands = divideRoundingUp(height, rows);
-    const auto filter = TENSORPORT_FOR_SET(set_, filterCodes);
-    call.threads.parallelFor(threadCount, result.shape[0] * bands, [&](int64_t task, int64_t) {
-      CodeDepthwise part = whole;
-      part.windows.x += task / bands * whole.windows.imagePitch;
-      part.firstRow = task % bands * rows;
-      part.rowCount = std::min(rows, height - part.firstRow);
-      part.result = result.as<uint8_t>() + (task / bands * height + part.firstRow) * rowLength;
-      filter(part);
-      table_.apply(call, part.result, part.rowCount * rowLength);
-    });
-  }
-
- private:
-  static int64_t rowBytesOf(const View& x) {
-    return x.shape[3] + (x.shape[2] > 1 ? (x.shape[2] - 1) * x.strides[2] : 0);
-  }
-};
-
-class QuantizedMaxPool final : public Step {
- public:
-  explicit QuantizedMaxPool(const Definition& definition)
-      : movement_(definition.attributes), set_(definition.instructionSet) {
-    definition.requireCounts(1, 1);
-    require(definition.results[0] == DType::kUint8, "it gives uint8");
-    require(movement_.tapCount() <= CodeDepthwise::kMostTaps, "its windows are too large");
-  }
-
-  void plan(Planning& planning) const override {
-    movement_.plan(planning);
-    require(planning.result().shape[3] == planning.operand(0).shape[3],
-            "it must keep its channels");
-    planning.stateWork(workOf(planning.result().count(), movement_.tapCount()));
-  }
-
-  void run(const Call& call) const override {
-    const Dims& shape = call.result().shape;
-    const int64_t rowLength = shape[2] * shape[3];
-    const CodeWindows whole = movement_.over(call);
-    const auto pool = TENSORPORT_FOR_SET(set_, poolCodes);
-    inParallel(call.threads, shape[0] * shape[1], rowLength * movement_.tapCount(),
-               [&](int64_t first, int64_t end) {
-                 for (int64_t row = first; row < end; ++row) {
-                   CodeWindows image = whole;
-                   image.x += row / shape[1] * whole.imagePitch;
-                   pool(image, row % shape[1], call.result().as<uint8_t>() + row * rowLength);
-                 }
-               });
-  }
-
- private:
-  CodeMovement movement_;
-  kernels::InstructionSet set_;
-};
-
 const Registration kQuantizedConv("quantizedConv", makeStep<QuantizedConv>);
-const Registration kQuantizedDepthwise("quantizedDepthwise", makeStep<QuantizedDepthwise>);
-const Registration kQuantizedMaxPool("quantizedMaxPool", makeStep<QuantizedMaxPool>);
 
 }  // namespace
 }  // namespace tensorport::cpu
