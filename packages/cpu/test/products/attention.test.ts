@@ -40,7 +40,7 @@ function operandsOf({ queries, keys, depth, valueDepth }: Sizes, layout: Layout 
 }
 
 function attention(operands: readonly Operand[], zeroes = 0) {
-  const [queries, keys, values, bias, visible] = operands;
+  const [queries, keys, values, bias, visible, later] = operands;
   const [batch, heads, queryCount, depth] = queries.shape;
   const keyCount = keys.shape[2];
   const weightsOf = ([entry, query, head]: Shape) => {
@@ -48,7 +48,8 @@ function attention(operands: readonly Operand[], zeroes = 0) {
       const term = (k: number) =>
         queries.at([entry, head, query, k]) * keys.at([entry, head >> 1, key, k]);
       const place = [entry, head, query, key];
-      return visible.at(place) ? sum(depth, term) / 2 + bias.at(place) : -Infinity;
+      const score = visible.at(place) ? sum(depth, term) / 2 + bias.at(place) : -Infinity;
+      return score + (later?.at(place) ?? 0);
     });
     const greatest = scores.reduce((a, b) => Math.max(a, b), -Infinity);
     const total = sum(keyCount, (key) => Math.exp(scores[key] - greatest));
@@ -98,6 +99,30 @@ describeBuilds((build) => {
     const operands = operandsOf({ queries: 35, keys: 45, depth: 2, valueDepth: 2 });
     await build.expect(...attention(operands.with(3, { shape: [2, 4, 35, 45], at })), 1e-5);
   });
+
+  test.each(['bias', 'visible', 'later bias'])(
+    'keys that the %s hides count only where they could show',
+    async (hider) => {
+      const sizes = { queries: 7, keys: 200, depth: 1, valueDepth: 2 };
+      const shape = [2, 4, 7, 200];
+      // In one head a query sees nothing, and in another it sees one key among the hidden.
+      const isSeen = ([, head, query, key]: Shape) =>
+        query === 3 && head === 1 ? false : key >> 6 === 1 || (head + query === 9 && key === 17);
+      const mask = { shape, at: (index: Shape) => (isSeen(index) ? 0 : -(2 ** 127)) };
+      const plain = operandsOf(sizes);
+      const masked = {
+        bias: plain.with(3, mask),
+        visible: plain.with(4, { shape, at: (index) => Number(isSeen(index)), dtype: 'bool' }),
+        'later bias': [...plain, mask],
+      }[hider] as Operand[];
+      await build.expect(...attention(masked), 1e-5);
+      for (const at of [1, 2]) {
+        const { shape, at: own } = masked[at];
+        const spoiled = (index: Shape) => (index.join() === '1,1,150,0' ? Number.NaN : own(index));
+        await build.expect(...attention(masked.with(at, { shape, at: spoiled })), 1e-5);
+      }
+    },
+  );
 
   test.each([0, 1, 2])(
     'zeroes of %i says what a softmax of nothing or NaN gives',

@@ -8,6 +8,7 @@
 #include "attention_lanes.h"
 #include "attention_weight.h"
 #include "formats.h"
+#include "hidden_keys.h"
 #include "matrix.h"
 #include "row_fetcher.h"
 #include "tensorport/kernels/simd.h"
@@ -143,6 +144,16 @@ class Panel {
     hasSums_ = true;
   }
 
+  /// Whether each query has met a score beside which negligible keys weigh nothing.
+  [[nodiscard]] bool hasShowingScores() const {
+    for (int64_t vector = 0; vector < vectors_; ++vector) {
+      if (!hn::AllTrue(kFloats, greatest_[vector] > splat(kLeastShowingScore))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   void end() {
     const AttentionBlock& block = *block_;
     for (int64_t vector = 0, at = first_; vector < vectors_; ++vector, at += kLaneCount) {
@@ -271,6 +282,16 @@ void addStart(const AttentionBlock& block, RowFetcher& fetcher) {
   fetcher.add(block.queries, block.queryCount, block.depth);
 }
 
+void absorbNegligible(const AttentionBlock& block, Panel& panel) {
+  RowFetcher none;
+  for (int64_t key = 0, count = 0; key < block.keyCount; key += count) {
+    count = chunkLength(block, key);
+    if (HiddenKeys(block).areNegligible(key, count)) {
+      panel.absorb(key, count, none);
+    }
+  }
+}
+
 }  // namespace
 
 /// Keys are the outer loop, so that a chunk of them stays in the cache for all the panels.
@@ -285,8 +306,14 @@ void attendTogether(const AttentionBlock& block, const AttentionBlock* next) {
   for (int64_t panel = 0; panel < panelCount; ++panel) {
     panels[panel].begin(block, panel * kPanelQueries);
   }
+  const HiddenKeys hidden(block);
+  bool hasSkipped = false;
   for (int64_t key = 0, count = 0; key < block.keyCount; key += count) {
     count = chunkLength(block, key);
+    if (count < block.keyCount && hidden.areNegligible(key, count)) {
+      hasSkipped = true;
+      continue;
+    }
     RowFetcher fetcher;
     if (key + count < block.keyCount) {
       addChunk(block, key + count, fetcher);
@@ -300,6 +327,10 @@ void attendTogether(const AttentionBlock& block, const AttentionBlock* next) {
     }
   }
   for (int64_t panel = 0; panel < panelCount; ++panel) {
+    // A query that sees no key at all weighs the hidden ones.
+    if (hasSkipped && !panels[panel].hasShowingScores()) {
+      absorbNegligible(block, panels[panel]);
+    }
     panels[panel].end();
   }
 }
