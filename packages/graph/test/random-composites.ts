@@ -271,7 +271,7 @@ export const COMPOSITES = {
     const floats = (...shape) =>
       weight(shape, 'float32', () => draw.float(-1, 1) / Math.sqrt(hidden));
     const codes = (shape, dtype) => weight(shape, dtype, () => draw.int(-128, 127));
-    const hasZeros = draw.flag();
+    const [hasZeros, isMasked] = [draw.flag(), draw.flag()];
     const layer = () => {
       if (!isQuantized) return [floats(hidden, gates * hidden), floats(hidden)].slice(0, 3 - parts);
       const scales = weight([4 * hidden], 'float32', () => draw.float(0.001, 0.004) / hidden);
@@ -281,13 +281,13 @@ export const COMPOSITES = {
     // A last bit of a state can change its code, so only a first step compares closely.
     const length = isQuantized && !isLarge && draw.flag() ? 1 : steps;
     const sweeps = draw.list(draw.int(1, 2), () => {
-      const shape = [length, batch, gates * hidden];
+      const shape = [length, batch, gates * hidden + Number(isMasked)];
       const given = feed(isLarge && batch === 1 ? draw.tensor(shape) : spiced(draw, shape));
       const rows = draw.flag() ? given : ir.slice(given, [length - 1, 0, 0], shape, [-1, 1, 1]);
       return [rows, feed(draw.tensor([batch, parts * hidden])), ...layer()];
     });
     const tolerance = isQuantized && length > 1 ? { absolute: 1e-3 } : {};
-    return { outputs: ir.recurrence(cell, sweeps), ...tolerance };
+    return { outputs: ir.recurrence(cell, sweeps, isMasked), ...tolerance };
   },
 
   treeEnsemble({ draw, feed, isLarge }) {

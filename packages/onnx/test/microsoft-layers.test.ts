@@ -26,9 +26,7 @@ function lstm(draw, batch, isUsual = false) {
     fed(draw.tensor([steps, batch, size])),
     ...[size, hidden].map((depth) => weightCodes(draw, [ways, depth, 4 * hidden], dtype)),
     draw.maybe(draw.tensor([ways, 8 * hidden])),
-    batch === 1 && !isUsual
-      ? draw.maybe(fed(hostTensor('int32', [1], [draw.int(1, steps)])))
-      : undefined,
+    batch === 1 ? draw.maybe(fed(hostTensor('int32', [1], [draw.int(1, steps)]))) : undefined,
     ...draw.list(2, () => draw.maybe(fed(draw.tensor([ways, batch, hidden])))),
     isUsual ? undefined : draw.maybe(draw.tensor([ways, 3 * hidden])),
     ...parameters(),

@@ -23,6 +23,7 @@ export {
   plainStep,
   type Recall,
   recurrence,
+  whileActive,
 } from './recurrence.js';
 export { type Line, resizeAxis } from './resize.js';
 export {

@@ -1,7 +1,7 @@
 // One step of each recurrent cell, for `scan`, and the usual two cells as one node over all steps.
 
-import { exact } from '../ir/dim.js';
-import { add, convert, elementwise, multiply, subtract } from '../ir/elementwise.js';
+import { exact, subtract as subtractSizes } from '../ir/dim.js';
+import { add, convert, elementwise, less, multiply, select, subtract } from '../ir/elementwise.js';
 import { callStepForSeveral } from '../ir/kernel.js';
 import { broadcast, concat, narrow, withZeros } from '../ir/layout.js';
 import { scalar } from '../ir/literal.js';
@@ -30,6 +30,8 @@ interface Recurrence {
   readonly cell: Cell;
   /** Set for an LSTM whose weights are codes. */
   readonly quantized?: true;
+  /** Set if the steps are `whileActive`. */
+  readonly masked?: true;
 }
 
 /**
@@ -40,14 +42,13 @@ type Sweep = readonly [rows: Value, initial: Value, weights: Value, ...rest: Val
 
 /** Its operands are a `Sweep` for each of its results. */
 const RECURRENCE = new Composite<Recurrence, Value[]>({
-  expand: (node, { cell, quantized }) =>
+  expand: (node, { cell, quantized, masked }) =>
     sweepsOf(node).map(([rows, initial, ...others]) => {
-      if (cell === 'gru') {
-        const [weights, ...bias] = others;
-        return scan(rows, initial, [...gruWeights(weights), ...bias], gruStep(USUAL, true));
-      }
+      const [weights, ...bias] = others;
       const recall = quantized ? { count: others.length, multiply: byCodes } : BY_MATRIX;
-      return scan(rows, initial, others, lstmStep(USUAL, false, recall));
+      const step = cell === 'gru' ? gruStep(USUAL, true) : lstmStep(USUAL, false, recall);
+      const taken = cell === 'gru' ? [...gruWeights(weights), ...bias] : others;
+      return scan(rows, initial, taken, masked ? whileActive(step) : step);
     }),
 
   call(node, attributes, { kernels: { recurrence: kernel, dense, denseInt8 } }) {
@@ -71,15 +72,16 @@ const RECURRENCE = new Composite<Recurrence, Value[]>({
 /**
  * For each of one or two directions, which have the same shapes, the `scan` of `lstmStep`, or of `gruStep` that
  * resets last, with the usual activations. With int8 weights, each step quantizes the last outputs together.
+ * `isMasked` takes each step `whileActive`.
  */
-export function recurrence(cell: Cell, sweeps: readonly Sweep[]): Value[] {
+export function recurrence(cell: Cell, sweeps: readonly Sweep[], isMasked = false): Value[] {
   const isQuantized = sweeps.some(([, , weights]) => weights.dtype === 'int8');
   const types = sweeps.map(([rows, { dtype, shape }]) => ({
     dtype,
     shape: [sizeOf(rows, 0), ...shape],
   }));
   return RECURRENCE.makeSeveral(
-    { cell, ...(isQuantized && { quantized: true }) },
+    { cell, ...(isQuantized && { quantized: true }), ...(isMasked && { masked: true }) },
     sweeps.flat(),
     types,
   );
@@ -126,6 +128,15 @@ function partsOf(x: Value, count: number): [Value, Value, Value, Value] {
   const axis = x.shape.length - 1;
   const parts = Array.from({ length: count }, (_, at) => narrow(x, axis, at * width, width));
   return parts as [Value, Value, Value, Value];
+}
+
+/** Keeps the state as it is where a row ends in 0. Going backward, those steps come first. */
+export function whileActive(step: Step): Step {
+  return (state, row, others) => {
+    const width = subtractSizes(sizeOf(row, 1), 1);
+    const isActive = less(0, narrow(row, 1, width, 1));
+    return select(isActive, step(state, narrow(row, 1, 0, width), others), state);
+  };
 }
 
 /** Takes the weights. */

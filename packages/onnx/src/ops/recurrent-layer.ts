@@ -26,6 +26,7 @@ import {
   transpose,
   recurrence as usualCells,
   type Value,
+  whileActive,
 } from '@tensorport/graph/ir';
 import { gatingsOf } from './cells.js';
 import { checkFloats, checkRank, checkShape } from './expectations.js';
@@ -182,15 +183,14 @@ function runDirections(
     return { ...loop, rows: inOrder(rows, at), initial: rowOf(layer.initial, at) };
   });
   const usual = sweeps.flatMap(({ rows, initial, whole }) =>
-    whole && !isActive
-      ? { cell: whole.cell, sweep: [rows, initial, ...whole.others] as const }
-      : [],
+    whole ? { cell: whole.cell, sweep: [rows, initial, ...whole.others] as const } : [],
   );
   const all =
     usual[0] && usual.length === sweeps.length
       ? usualCells(
           usual[0].cell,
           usual.map(({ sweep }) => sweep),
+          isActive !== undefined,
         )
       : sweeps.map(({ rows, initial, others, step }) =>
           scan(rows, initial, others, isActive ? whileActive(step) : step),
@@ -210,15 +210,6 @@ function directionOf(layer: Layer, gating: Direction['gating'], at: number): Dir
     recurrence: transpose(rowOf(layer.recurrence, at), [1, 0]),
     biases: [narrow(biases, 0, 0, width), narrow(biases, 0, width, width)],
     peepholes: layer.peepholes && rowOf(layer.peepholes, at),
-  };
-}
-
-/** Keeps the state as it is where a row ends in 0. Going backward, those steps come first. */
-function whileActive(step: Step): Step {
-  return (state, row, others) => {
-    const width = dims.subtract(sizeOf(row, 1), 1);
-    const isActive = less(0, narrow(row, 1, width, 1));
-    return select(isActive, step(state, narrow(row, 1, 0, width), others), state);
   };
 }
 

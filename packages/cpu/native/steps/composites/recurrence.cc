@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 #include "elements/tasks.h"
 #include "schedule/crew.h"
@@ -16,8 +17,8 @@ class Recurrence final : public Step {
  public:
   explicit Recurrence(const Definition& definition)
       : isLstm_(definition.attributes["cell"].text() == "lstm"),
-        recall_(definition.instructionSet, definition.attributes.has("quantized") &&
-                                               definition.attributes["quantized"].boolean()),
+        isMasked_(flagOf(definition, "masked")),
+        recall_(definition.instructionSet, flagOf(definition, "quantized")),
         step_(isLstm_ ? TENSORPORT_FOR_SET(definition.instructionSet, stepLstm)
                       : TENSORPORT_FOR_SET(definition.instructionSet, stepGru)) {
     const size_t directions = definition.results.size() > 1 ? 2 : 1;
@@ -28,8 +29,9 @@ class Recurrence final : public Step {
 
   void plan(Planning& planning) const override {
     const View& rows = planning.operand(0);
-    require(rows.dtype == DType::kFloat32 && rows.rank() == 3 && rows.shape[2] % gateCount() == 0,
-            "its rows must be float32 [steps, batch, gates × hidden]");
+    require(rows.dtype == DType::kFloat32 && rows.rank() == 3 &&
+                rows.shape[2] % gateCount() == (isMasked_ ? 1 : 0),
+            "its rows must be float32 [steps, batch, gates × hidden], and a mark if masked");
     const Extents extents = extentsOf(planning);
     const auto [steps, batch, hidden, width, directions] = extents;
     for (size_t direction = 0; direction < planning.results.size(); ++direction) {
@@ -39,7 +41,7 @@ class Recurrence final : public Step {
               "both directions must have rows of one type");
       makeRowsDense(planning, first);
       takeDense(planning, first + 1, rows.dtype, {batch, width});
-      recall_.plan(planning, first + 2, hidden, rows.shape[2]);
+      recall_.plan(planning, first + 2, hidden, hidden * gateCount());
       planning.requireResult(direction, rows.dtype, {steps, batch, width});
     }
     Carver carver;
@@ -112,6 +114,10 @@ class Recurrence final : public Step {
     int64_t end;
   };
 
+  static bool flagOf(const Definition& definition, std::string_view name) {
+    return definition.attributes.has(name) && definition.attributes[name].boolean();
+  }
+
   [[nodiscard]] int64_t gateCount() const { return isLstm_ ? 4 : 3; }
   [[nodiscard]] size_t operandsPerDirection() const { return 2 + recall_.operandCount(); }
 
@@ -153,7 +159,8 @@ class Recurrence final : public Step {
     const auto direction = static_cast<size_t>(stretch.direction);
     const View* operands = &call.operand(direction * operandsPerDirection());
     const View& rows = operands[0];
-    const int64_t columns = recall_.paddedWidth(rows.shape[2]);
+    const int64_t gates = extents.hidden * gateCount();
+    const int64_t columns = recall_.paddedWidth(gates);
     const int64_t place = (stretch.direction * extents.batch) + stretch.first;
     const int64_t codePlace = recall_.isQuantized() ? place * codeRoom(extents.hidden) : 0;
     own.layer = operands + 2;
@@ -175,6 +182,11 @@ class Recurrence final : public Step {
       recall_.multiply(own, state, time, threads);
       inParallel(threads, own.count, extents.hidden * kUnitCost, [&](int64_t at, int64_t end) {
         for (; at < end; ++at) {
+          const bool isActive = !isMasked_ || row[(at * rows.strides[1]) + gates] > 0;
+          if (!isActive) {
+            std::copy_n(state + (at * extents.width), extents.width, next + (at * extents.width));
+            continue;
+          }
           step_({row + (at * rows.strides[1]), own.sums + (at * columns), operands[3].as<float>(),
                  state + (at * extents.width), next + (at * extents.width), extents.hidden});
         }
@@ -183,6 +195,8 @@ class Recurrence final : public Step {
   }
 
   bool isLstm_;
+  /// Whether each row ends in a mark, without which its sequence keeps its state.
+  bool isMasked_;
   Recall recall_;
   decltype(&baseline::stepLstm) step_;
 };
