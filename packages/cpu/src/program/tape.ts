@@ -36,14 +36,25 @@ class TapeWriter {
   #numbers = new Float64Array(this.#words.buffer);
   #count = 0;
 
+  /** It is one function, since V8 spends long on inlining several that call each other. */
   write(value: unknown, name: number, depth: number): void {
     if (typeof value === 'number') this.add(NUMBER, name, value);
     else if (typeof value === 'string') this.add(TEXT, name, this.textOf(value));
     else if (typeof value === 'boolean') this.add(BOOLEAN, name, Number(value));
     else if (typeof value !== 'object' || value === null) this.add(NOTHING, name, 0);
     else if (depth === MAX_DEPTH) throw malformed(`a step nests more than ${MAX_DEPTH} deep`);
-    else if (Array.isArray(value)) this.#writeArray(value, name, depth + 1);
-    else this.#writeObject(value as Record<string, unknown>, name, depth + 1);
+    else if (Array.isArray(value)) {
+      const array = this.add(ARRAY, name, 0);
+      for (let at = 0; at < value.length; at++) this.write(value[at], 0, depth + 1);
+      this.close(array);
+    } else {
+      const object = this.add(OBJECT, name, 0);
+      for (const key in value) {
+        const member = (value as Record<string, unknown>)[key];
+        if (member !== undefined) this.write(member, this.textOf(key), depth + 1);
+      }
+      this.close(object);
+    }
   }
 
   /** Returns the entry's position. */
@@ -74,20 +85,6 @@ class TapeWriter {
     const texts = Array.from(this.#texts.keys(), (text) => text.replaceAll('\0', '\ufffd'));
     const entries = new Uint8Array(this.#words.buffer, 0, this.#count * ENTRY_BYTES);
     return { entries, texts: `${texts.join('\0')}\0` };
-  }
-
-  #writeArray(items: readonly unknown[], name: number, depth: number): void {
-    const array = this.add(ARRAY, name, 0);
-    for (let at = 0; at < items.length; at++) this.write(items[at], 0, depth);
-    this.close(array);
-  }
-
-  #writeObject(members: Readonly<Record<string, unknown>>, name: number, depth: number): void {
-    const object = this.add(OBJECT, name, 0);
-    for (const key in members) {
-      if (members[key] !== undefined) this.write(members[key], this.textOf(key), depth);
-    }
-    this.close(object);
   }
 
   #grow(): void {

@@ -87,7 +87,7 @@ function lower(node: Node, inputs: readonly (Value | undefined)[], kernels: Kern
   if (!operator.takesContainers && inputs.some((input) => is(input, 'container'))) {
     throw badFile('it needs a tensor where it has a sequence or an optional');
   }
-  const outcome = madeBy(call, () => operator.lower(call));
+  const outcome = madeBy(call.origin, () => operator.lower(call));
   call.attributes.checkAllRead();
   return outcome;
 }
@@ -98,8 +98,7 @@ class NodeCall implements Call {
   readonly textInputs: readonly boolean[];
   readonly opset: number;
   readonly outputCount: number;
-  readonly #node: Node;
-  #label: string | undefined;
+  readonly origin: NodeOrigin;
 
   constructor(
     node: Node,
@@ -110,6 +109,20 @@ class NodeCall implements Call {
     this.textInputs = node.textInputs ?? [];
     this.opset = node.opset;
     this.outputCount = node.outputs.length;
+    this.origin = new NodeOrigin(node);
+  }
+
+  get label(): string {
+    return this.origin.label;
+  }
+}
+
+/** Values outlive the call that made them, and keep only this of it. */
+class NodeOrigin {
+  readonly #node: Node;
+  #label: string | undefined;
+
+  constructor(node: Node) {
     this.#node = node;
   }
 

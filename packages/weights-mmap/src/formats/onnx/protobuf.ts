@@ -162,7 +162,8 @@ export class Message {
     for (let at = 0; at < bounds.length; at += 2) {
       if (texts.push(this.#text(bounds, at)) % FIELDS_PER_STEP === 0) yield;
     }
-    return texts;
+    // An array that has grown keeps room for 16 more, and a model keeps two for each node.
+    return texts.length < FIELDS_PER_STEP ? texts.slice() : texts;
   }
 
   message(field: number): Message | undefined {
