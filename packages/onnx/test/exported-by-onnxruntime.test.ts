@@ -70,9 +70,18 @@ test.for(RECIPES)('%s agrees with the peer', async ([recipe, absolute, operators
 });
 
 test.runIf(onCpu).for([
-  // Two of its five layers have groups.
-  ['cnn+static-u8s8+all', 3],
+  ['cnn+static-u8s8+all', 5],
   ['mlp+static-u8s8', 3],
+])('%s has all its %i layers on the kernels for codes', async ([recipe, count]) => {
+  using compile = vi.spyOn(client, 'compile');
+  await using model = await loadModel(pathOf(recipe), { client });
+  await runHere(model, feedsOf(recipe));
+  const steps = compile.mock.calls.map(([{ source }]) => source).join();
+  expect(steps.match(/"target":"quantized(Conv|Depthwise)"/g)).toHaveLength(count);
+  expect(steps).not.toMatch(/"target":"(dense|depthwise)/);
+});
+
+test.runIf(onCpu).for([
   // The inputs and the last output in either direction, and a layer after them.
   ['lstm+dynamic-s8', 5],
   ['bert+fused+dynamic', 4],

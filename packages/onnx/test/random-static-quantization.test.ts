@@ -169,3 +169,13 @@ test.for(seedsUpTo(onCpu ? 12 : 2))(
     await expectAgreement(graph, calls, { opset: 17, absolute: 0, relative: 0 });
   },
 );
+
+test('a product of codes takes any number of rows, and none', async () => {
+  const draw = drawsFor('rows');
+  const graph = new GraphBuilder();
+  const q = quantizer(graph, draw, 'uint8');
+  const x = q.through(graph.input('x', 'float32', ['rows', 40]));
+  graph.output(q.through(q.layer('MatMul', x, [40, 9], 1)), 'float32');
+  const calls = [5, 0, 1, 50].map((rows) => ({ x: draw.tensor([rows, 40]) }));
+  await expectAgreement(graph, calls, { opset: 17, absolute: 0, relative: 0 });
+});

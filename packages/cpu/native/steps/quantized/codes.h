@@ -77,7 +77,7 @@ class CodeMovement {
     const View& result = planning.result();
     require(x.dtype == DType::kUint8 && x.rank() == 4, "it takes uint8 with four axes");
     require(result.rank() == 4 && result.shape[0] == x.shape[0], "it gives an image for each");
-    require(x.count() > 0 || x.shape[0] == 0, "its images must not be empty");
+    require(x.count() > 0 || result.count() == 0, "its images must not be empty");
     for (size_t axis = 0; axis < 2; ++axis) {
       const int64_t before = planning.sizes[before_[axis]];
       require(before >= 0 && before <= kMaxElements, "its padding is out of range");
