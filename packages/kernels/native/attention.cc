@@ -277,11 +277,13 @@ void check(const AttentionCall& call) {
   require(values[2] == keyCount, "there must be a value for each key");
   require(call.zeroes >= kZeroesNone && call.zeroes <= kZeroesAll, "zeroes must be 0, 1 or 2");
   for (const Four& sizes : {keys, values, bias, visible, later}) {
-    require(sizes[0] == batchCount, "the operands must have one batch size");
     require(sizes[1] > 0 && headCount % sizes[1] == 0,
             "an operand's heads must divide those of the queries");
   }
+  require(keys[0] == batchCount && values[0] == batchCount,
+          "the operands must have one batch size");
   for (const Four& sizes : {bias, visible, later}) {
+    require(sizes[0] == batchCount || sizes[0] == 1, "the operands must have one batch size");
     require((sizes[2] == 1 || sizes[2] == queryCount) && (sizes[3] == 1 || sizes[3] == keyCount),
             "bias and visible must broadcast to the scores");
   }

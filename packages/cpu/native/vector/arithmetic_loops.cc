@@ -128,6 +128,8 @@ void foldLoop(const void* x, const void*, const void*, void* result, int64_t cou
 
 HWY_INLINE Floats negative(Floats x) { return hn::Neg(x); }
 HWY_INLINE Floats magnitude(Floats x) { return hn::Abs(x); }
+HWY_INLINE Lanes<int64_t> negativeWhole(Lanes<int64_t> x) { return hn::Neg(x); }
+HWY_INLINE Lanes<int64_t> wholeMagnitude(Lanes<int64_t> x) { return hn::Abs(x); }
 HWY_INLINE Floats root(Floats x) { return hn::Sqrt(x); }
 HWY_INLINE Floats inverseRoot(Floats x) { return splat(1.0F) / hn::Sqrt(x); }
 
@@ -207,7 +209,11 @@ std::span<const OperationLoop> arithmeticLoops() {
       binary<kMaximum, int64_t>(),
       binary<kMinimum, int64_t>(),
       binary<kEqual, int64_t>(),
+      binary<kNotEqual, int64_t>(),
       binary<kLess, int64_t>(),
+      binary<kLessOrEqual, int64_t>(),
+      {kNegate, kInt64, unaryLoop<int64_t, negativeWhole>},
+      {kAbs, kInt64, unaryLoop<int64_t, wholeMagnitude>},
 
       binary<kAnd, uint8_t>(),
       binary<kOr, uint8_t>(),

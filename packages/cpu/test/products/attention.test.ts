@@ -91,6 +91,16 @@ describeBuilds((build) => {
     }
   });
 
+  test('the batch shares a second bias, wherever its elements lie', async () => {
+    for (const layout of LAYOUTS) {
+      const operands = operandsOf({ queries: 18, keys: 19, depth: 2, valueDepth: 2 });
+      await build.expect(
+        ...attention([...operands, { ...noise([1, 4, 18, 19], 6), layout }]),
+        1e-5,
+      );
+    }
+  });
+
   test('a bias that is mostly the same has each of its exceptions', async () => {
     const at = ([, head, query, key]: Shape) => {
       if (key === (query * 7 + head) % 45 && query % 11 === head) return 3;

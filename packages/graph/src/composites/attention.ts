@@ -56,9 +56,11 @@ const ATTENTION = new Composite<Weighing>({
     if (!kernel || (laterBias && !takesSteps)) return undefined;
     const stored = [asStored(queries), asStored(keys), asStored(values)] as const;
     const [{ axes: queryAxes }, { axes: keyAxes }, { axes: valueAxes }] = stored;
+    // A step repeats a bias for the batch by itself.
+    const masks = node.operands.slice(3).map((x) => (takesSteps ? compact(x) : x));
     return callKernel(kernel, {
       operands: [
-        ...[...stored.map(({ source }) => source), ...node.operands.slice(3)].map((batched) => ({
+        ...[...stored.map(({ source }) => source), ...masks].map((batched) => ({
           batched,
         })),
         ...[queries, keys].map((x) => ({ valid: [sizeOf(node, 0), sizeOf(x, 2)] })),

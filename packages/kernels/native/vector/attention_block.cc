@@ -282,11 +282,11 @@ void addStart(const AttentionBlock& block, RowFetcher& fetcher) {
   fetcher.add(block.queries, block.queryCount, block.depth);
 }
 
-void absorbNegligible(const AttentionBlock& block, Panel& panel) {
+void absorbNegligible(const AttentionBlock& block, HiddenKeys& hidden, Panel& panel) {
   RowFetcher none;
   for (int64_t key = 0, count = 0; key < block.keyCount; key += count) {
     count = chunkLength(block, key);
-    if (HiddenKeys(block).areNegligible(key, count)) {
+    if (hidden.areNegligible(key, count)) {
       panel.absorb(key, count, none);
     }
   }
@@ -306,7 +306,7 @@ void attendTogether(const AttentionBlock& block, const AttentionBlock* next) {
   for (int64_t panel = 0; panel < panelCount; ++panel) {
     panels[panel].begin(block, panel * kPanelQueries);
   }
-  const HiddenKeys hidden(block);
+  HiddenKeys hidden(block);
   bool hasSkipped = false;
   for (int64_t key = 0, count = 0; key < block.keyCount; key += count) {
     count = chunkLength(block, key);
@@ -329,7 +329,7 @@ void attendTogether(const AttentionBlock& block, const AttentionBlock* next) {
   for (int64_t panel = 0; panel < panelCount; ++panel) {
     // A query that sees no key at all weighs the hidden ones.
     if (hasSkipped && !panels[panel].hasShowingScores()) {
-      absorbNegligible(block, panels[panel]);
+      absorbNegligible(block, hidden, panels[panel]);
     }
     panels[panel].end();
   }

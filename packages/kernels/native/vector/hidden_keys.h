@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 #include "attention_block.h"
 #include "matrix.h"
@@ -23,14 +24,11 @@ class HiddenKeys {
 
   /// Whether these keys have scores far below `kLeastShowingScore` for every query, and finite
   /// values. A NaN anywhere makes it false.
-  [[nodiscard]] bool areNegligible(int64_t first, int64_t count) const {
+  [[nodiscard]] bool areNegligible(int64_t first, int64_t count) {
     const AttentionBlock& block = block_;
-    constexpr int64_t kMostDepth = int64_t{1} << 20;
-    return areMasked(first, count) && block.depth <= kMostDepth &&
-           std::abs(block.scale) <= kMostFactor &&
+    return areMasked(first, count) && hasModestQueries() &&
            allAtMost<true>(block.keys.from(first), count, block.depth, kMostFactor) &&
-           allAtMost<true>(block.values.from(first), count, block.valueDepth, kMostTerm) &&
-           allAtMost<true>(block.queries, block.queryCount, block.depth, kMostFactor);
+           allAtMost<true>(block.values.from(first), count, block.valueDepth, kMostTerm);
   }
 
  private:
@@ -38,6 +36,16 @@ class HiddenKeys {
   /// No product of queries and keys is more, if none of its factors is above `kMostFactor`.
   static constexpr float kMostTerm = 1e28F;
   static constexpr float kMostFactor = 1e7F;
+
+  [[nodiscard]] bool hasModestQueries() {
+    constexpr int64_t kMostDepth = int64_t{1} << 20;
+    if (!areQueriesModest_) {
+      areQueriesModest_ =
+          block_.depth <= kMostDepth && std::abs(block_.scale) <= kMostFactor &&
+          allAtMost<true>(block_.queries, block_.queryCount, block_.depth, kMostFactor);
+    }
+    return *areQueriesModest_;
+  }
 
   [[nodiscard]] bool areMasked(int64_t first, int64_t count) const {
     const AttentionBlock& block = block_;
@@ -86,11 +94,16 @@ class HiddenKeys {
         matrix.columnStride == 0 ? std::min<int64_t>(columnCount, 1) : columnCount;
     for (int64_t row = matrix.rowStride == 0 ? 1 : rowCount; row-- > 0;) {
       int64_t at = 0;
-      for (; matrix.columnStride == 1 && at + kLaneCount <= width; at += kLaneCount) {
-        const Floats some = load(&matrix.at(row, at));
-        if (!hn::AllTrue(kFloats, (kInMagnitude ? hn::Abs(some) : some) <= splat(bound))) {
-          return false;
-        }
+      auto holds = zeros() == zeros();
+      const int64_t whole = matrix.columnStride == 1 ? width - (width % kLaneCount) : 0;
+      const float* own = matrix.from(row).data;
+      TENSORPORT_UNROLL(4)
+      for (; at < whole; at += kLaneCount) {
+        const Floats some = load(own + at);
+        holds = hn::And(holds, (kInMagnitude ? hn::Abs(some) : some) <= splat(bound));
+      }
+      if (!hn::AllTrue(kFloats, holds)) {
+        return false;
       }
       for (; at < width; ++at) {
         const float one = matrix.at(row, at);
@@ -103,6 +116,7 @@ class HiddenKeys {
   }
 
   const AttentionBlock& block_;
+  std::optional<bool> areQueriesModest_;
 };
 
 }  // namespace tensorport::kernels::TENSORPORT_SET

@@ -1,5 +1,6 @@
 #include "tensorport/kernels/attention.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -9,7 +10,8 @@
 namespace tensorport::cpu {
 namespace {
 
-/// It reads every operand where it lies, so a cache with spare capacity is never copied.
+/// It reads queries, keys and values where they lie, so a cache with spare capacity is never
+/// copied.
 class Attention final : public Step {
  public:
   explicit Attention(const Definition& definition)
@@ -26,6 +28,9 @@ class Attention final : public Step {
   void plan(Planning& planning) const override {
     const kernels::AttentionCall call = callOf(planning);
     checkKernel(call);
+    for (size_t operand = kBias; operand < planning.operands.size(); ++operand) {
+      if (isScattered(planning.operand(operand))) planning.makeDense(operand);
+    }
     planning.reserveScratch(kernels::scratchBytesFor(call, planning.threadCount()));
     const auto features = static_cast<double>(call.queries.count() + call.result.count());
     const auto keyCount = static_cast<double>(call.keys.shape[keyAxes_[2]]);
@@ -39,6 +44,17 @@ class Attention final : public Step {
   }
 
  private:
+  static constexpr size_t kBias = 3;
+
+  /// Whether a bias has neighbours along neither queries nor keys, as one from a table with a
+  /// column for each head. One that repeats would grow by a copy.
+  static bool isScattered(const View& bias) {
+    for (size_t axis = 0; axis < bias.rank(); ++axis) {
+      if (bias.shape[axis] > 1 && bias.strides[axis] == 0) return false;
+    }
+    return bias.shape[2] > 1 && bias.shape[3] > 1 && bias.strides[2] != 1 && bias.strides[3] != 1;
+  }
+
   [[nodiscard]] kernels::AttentionCall callOf(const Values& values) const {
     return {.queries = arrayOf(values.operand(0)),
             .keys = arrayOf(values.operand(1)),
