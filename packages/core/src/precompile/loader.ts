@@ -9,6 +9,7 @@ import { codeIn, type Linker, type ModuleBody, pathsOf, wrap } from './script.js
 const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
 const { dirname, join } = process.getBuiltinModule('node:path');
+const { setImmediate } = process.getBuiltinModule('node:timers');
 const { fileURLToPath, pathToFileURL } = process.getBuiltinModule('node:url');
 const { Script } = process.getBuiltinModule('node:vm');
 
@@ -60,6 +61,8 @@ function linkerFor(path: string): Linker {
     require: (specifier) => folder.require(specifier),
     async import(specifier) {
       if (!specifier.startsWith('.')) return import(specifier);
+      // As with Node's own, the caller's work for other threads gets under way first.
+      await new Promise((resolve) => setImmediate(resolve));
       const target = join(folder.path, specifier);
       return hasScript(target) ? exportsOf(target) : import(pathToFileURL(target).href);
     },
