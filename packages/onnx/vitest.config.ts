@@ -11,7 +11,7 @@ const ON_CPU = [
   'exported-*',
   'extreme-magnitudes',
   'functions',
-  'fused-results',
+  'fused-*',
   'group-query-attention',
   'loops',
   'microsoft-*',

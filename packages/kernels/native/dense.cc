@@ -111,8 +111,10 @@ Filtering filteringOf(const DenseRoutine& routine, const DenseCall& call) {
 }
 
 const WinogradScheme* schemeOf(const DenseRoutine& routine, const DenseCall& call) {
-  const bool slides = call.schemes && call.sizes.back() > 1;
-  return slides ? chooseScheme(*call.schemes, filteringOf(routine, call)) : nullptr;
+  if (!call.schemes || call.sizes.back() == 1) {
+    return nullptr;
+  }
+  return chooseScheme(*call.schemes, filteringOf(routine, call));
 }
 
 /// Fills all but where the rows lie.

@@ -93,6 +93,9 @@ class ProductPlan {
     if (isPadded(product)) {
       border_.emplace(*product.sliding);
     }
+    isTall_ = rowParts_ > 2 &&
+              panelCount_ * routine.panelWidth <=
+                  cacheBytesPerCore() / 3 / kStepBytes / (product.window.stepCount() + 1);
     const int64_t width = std::min(routine.panelWidth, product.columnCount);
     const double panelWork =
         workOf(routine, std::min(rowCount, kMaxBlockRows), width, sliceDepth());
@@ -127,7 +130,8 @@ class ProductPlan {
                    .rowCount = block.rows.size() - std::ssize(border),
                    .taps = taps.data(),
                    .strides = product_.strides,
-                   .scratch = scratch};
+                   .scratch = scratch,
+                   .isTall = isTall_};
     for (int64_t part = parts.begin; part < parts.end; ++part) {
       const DepthCut::Part depth = depth_[part];
       listTaps(depth, taps.data());
@@ -250,6 +254,7 @@ class ProductPlan {
   int64_t panelStride_;
   int64_t rowParts_;
   int64_t columnParts_;
+  bool isTall_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace tensorport::kernels {
 namespace {
 
 constexpr int64_t kMostLines = 9;
+constexpr int64_t kMostDilation = 64;
+constexpr int64_t kLeastPlaces = 3;
 constexpr int64_t kMostSpan = (2 * (Strip::kMostPlaces - 1)) + 7;
 
 /// A strip's lines of so many channels stay in the L1 cache while it moves down.
@@ -36,6 +38,7 @@ struct StripAxis {
   int64_t places = 1;
   int64_t size = 1;
   int64_t stride = 1;
+  int64_t dilation = 1;
   int64_t before = 0;
 
   StripAxis() = default;
@@ -45,13 +48,18 @@ struct StripAxis {
         places(sliding.places[axis]),
         size(sliding.sizes[axis]),
         stride(places > 1 ? sliding.strides[axis] : 1),
+        dilation(size > 1 ? sliding.dilations[axis] : 1),
         before(sliding.before.empty() ? 0 : sliding.before[axis]) {}
 
   [[nodiscard]] int64_t startOf(int64_t place) const { return (place * stride) - before; }
 
   /// Which of `count` inputs from `start` on lie inside x.
   [[nodiscard]] Range inside(int64_t start, int64_t count) const {
-    return {std::clamp<int64_t>(-start, 0, count), std::clamp<int64_t>(length - start, 0, count)};
+    const auto countBelow = [&](int64_t end) {
+      const int64_t gap = std::max<int64_t>(end - start, 0);
+      return std::min(dilation == 1 ? gap : divideRoundingUp(gap, dilation), count);
+    };
+    return {countBelow(0), countBelow(length)};
   }
 };
 
@@ -66,8 +74,10 @@ class StripPlan {
         across_(filtering.sliding, filtering.sliding.rank() - 1),
         stripPlaces_(stripPlaces),
         span_(((stripPlaces - 1) * across_.stride) + across_.size),
-        stripCount_(divideRoundingUp(across_.places, stripPlaces)),
-        stripParts_(divideRoundingUp(stripCount_, kBlockStrips)),
+        bandPlaces_(stripPlaces * across_.dilation),
+        stripCount_(divideRoundingUp(across_.places, bandPlaces_)),
+        stripParts_(
+            divideRoundingUp(stripCount_, divideRoundingUp(kBlockStrips, across_.dilation))),
         vectorCount_(filtering.columnCount / routine.laneCount),
         channelParts_(divideRoundingUp(vectorCount_ * routine.laneCount, kBlockChannels)) {
     const int64_t lineResults =
@@ -83,7 +93,8 @@ class StripPlan {
     grow(stripParts_, stripCount_);
     for (int64_t line = 0; line < down_.size; ++line) {
       for (int64_t at = 0; at < span_; ++at) {
-        offsets_[(line * span_) + at] = (line * down_.pitch) + (at * across_.pitch);
+        offsets_[(line * span_) + at] =
+            (line * down_.dilation * down_.pitch) + (at * across_.dilation * across_.pitch);
       }
     }
   }
@@ -103,10 +114,12 @@ class StripPlan {
     const Range channels = {
         vectors.begin * routine_.laneCount,
         vectors.end == vectorCount_ ? rowLength : vectors.end * routine_.laneCount};
-    const Range places = {strips.begin * stripPlaces_,
-                          std::min(strips.end * stripPlaces_, across_.places)};
-    for (int64_t place = places.begin; place < places.end; place += stripPlaces_) {
-      moveDown(image, lines, place, channels);
+    const Range places = {strips.begin * bandPlaces_,
+                          std::min(strips.end * bandPlaces_, across_.places)};
+    for (int64_t place = places.begin; place < places.end; place += bandPlaces_) {
+      for (int64_t at = place; at < std::min(place + across_.dilation, places.end); ++at) {
+        moveDown(image, lines, at, channels);
+      }
     }
     const int64_t linesAtOnce = stripParts_ == 1 ? lines.size() : 1;
     for (int64_t line = lines.begin; filtering_.tail != nullptr && line < lines.end;
@@ -130,16 +143,21 @@ class StripPlan {
     const uintptr_t corner =
         reinterpret_cast<uintptr_t>(filtering_.sliding.x.as<float>() + channels.begin) +
         (image * filtering_.sliding.pitchOf(0)) + (left * across_.pitch);
+    // A strip of few channels is over sooner than memory answers.
+    const uintptr_t linesAhead = channels.size() < kBlockChannels / 2 ? 3 : 1;
     Strip strip = {.lineCount = down_.size,
-                   .ahead = static_cast<uintptr_t>(down_.stride * down_.pitch),
+                   .ahead = linesAhead * down_.stride * down_.pitch,
                    .firstNewLine = down_.size - down_.stride,
                    .groupSize = rowLength / filtering_.groupCount,
                    .channelCount = channels.size(),
-                   .placeCount = std::min(stripPlaces_, across_.places - place),
+                   .placeCount = std::min(
+                       stripPlaces_, divideRoundingUp(across_.places - place, across_.dilation)),
                    .rowLength = rowLength,
+                   .placeStride = rowLength * across_.dilation,
                    .weights = filtering_.weights + channels.begin,
                    .bias = filtering_.finish.bias + channels.begin,
-                   .activation = filtering_.finish.activation};
+                   .activation = filtering_.finish.activation,
+                   .resultAhead = linesAhead * across_.places * rowLength * sizeof(float)};
     Offsets border;
     for (int64_t line = lines.begin; line < lines.end; ++line) {
       const int64_t top = down_.startOf(line);
@@ -172,6 +190,7 @@ class StripPlan {
   StripAxis across_;
   int64_t stripPlaces_;
   int64_t span_;
+  int64_t bandPlaces_;  ///< With a dilation, so many strips are interleaved, and count as one.
   int64_t stripCount_;
   int64_t stripParts_;
   int64_t vectorCount_;
@@ -187,17 +206,19 @@ bool filterInStrips(InstructionSet set, const Filtering& filtering, Threads& thr
   const size_t across = sliding.rank() - 1;
   if (across < 1 || across > 2 || sliding.sizes[across - 1] > kMostLines ||
       sliding.x.count() == 0 || sliding.x.shape.back() != filtering.columnCount ||
-      std::ranges::max(sliding.dilations) > 1) {
+      std::ranges::max(sliding.dilations) > kMostDilation ||
+      (sliding.dilations[across] > 1 && sliding.strides[across] > 1)) {
     return false;
   }
-  const int64_t places = sliding.places[across];
+  const int64_t places = divideRoundingUp(sliding.places[across], sliding.dilations[across]);
   constexpr int64_t kMost = Strip::kMostPlaces;
   const auto spareIn = [&](int64_t count) { return (count - (places % count)) % count; };
   const int64_t stripPlaces = spareIn(kMost - 1) < spareIn(kMost) ? kMost - 1 : kMost;
   const int64_t groupSize = filtering.columnCount / filtering.groupCount;
   const StripRoutine routine = TENSORPORT_FOR_SET(set, stripRoutineOf)(
-      sliding.sizes[across], places > 1 ? sliding.strides[across] : 1, groupSize, stripPlaces);
-  if (routine.compute == nullptr || filtering.columnCount < routine.laneCount) {
+      sliding.sizes[across], StripAxis(sliding, across).stride, groupSize, stripPlaces);
+  if (routine.compute == nullptr || filtering.columnCount < routine.laneCount ||
+      places < kLeastPlaces) {
     return false;
   }
   constexpr double kResultWork = 16;

@@ -14,16 +14,16 @@ constexpr int64_t kLeastChannels = 8;
 
 /// These keep a task short, and all offsets within int64.
 constexpr int64_t kMostDepth = 4096;
-constexpr int64_t kMostTileStride = 1 << 14;
 constexpr int64_t kMostSpread = 256;
 
 /// The time of a point of one vector, where a vector's multiplication takes 1.
-constexpr double kInputCost = 7;
 constexpr double kWeightCost = 4;
-constexpr double kSumCost = 7;
+
+/// Inputs and sums wait for the cache, so theirs is for each lane.
+constexpr double kLaneCost = 0.7;
 
 /// A scheme must take less than this share of the direct sums' time.
-constexpr double kLargestShare = 0.87;
+constexpr double kLargestShare = 0.82;
 
 bool canBeTiled(const Filtering& filtering) {
   const Sliding& sliding = filtering.sliding;
@@ -80,8 +80,8 @@ double shareOf(const WinogradScheme& scheme, const Tiling& tiling) {
   };
   const double columns = vectorsOf(tiling.filtering->columnCount / tiling.filtering->groupCount);
   const double weights = real(tiling.depth()) * columns;
-  const double perTile = weights + (kSumCost * columns) +
-                         (kInputCost * vectorsOf(tiling.channelCount) * real(tiling.pieceCount));
+  const double moved = columns + (vectorsOf(tiling.channelCount) * real(tiling.pieceCount));
+  const double perTile = weights + (kLaneCost * real(scheme.laneCount) * moved);
   const double tiles = real(tiling.down.tileCount) * real(tiling.across.tileCount);
   const double direct = real(tiling.down.places * tiling.across.places) * columns *
                         real(tiling.down.size * tiling.across.size * tiling.channelCount);
@@ -120,8 +120,7 @@ const WinogradScheme* chooseScheme(InstructionSet set, const Filtering& filterin
       continue;
     }
     const Tiling tiling = tilingOf(scheme, filtering);
-    const bool isBounded = tiling.depth() <= kMostDepth && tiling.tileStride <= kMostTileStride;
-    const double share = isBounded ? shareOf(scheme, tiling) : 1;
+    const double share = tiling.tileStride <= kMostDepth ? shareOf(scheme, tiling) : 1;
     if (share < leastShare) {
       best = &scheme;
       leastShare = share;

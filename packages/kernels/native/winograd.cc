@@ -32,8 +32,11 @@ constexpr int64_t kPassTiles = 72;
 /// The transformed inputs and sums that all threads share at a time, in floats.
 constexpr int64_t kRoundFloats = int64_t{1} << 20;
 
-/// So many transformed weights for each point across stay in the L1 cache.
-constexpr int64_t kChunkWeights = 2048;
+/// The weights that are transformed at a time for each point. With few tiles the transform takes
+/// most of the time, and a smaller chunk keeps its source in the L1 cache.
+constexpr int64_t kChunkWeights = 4096;
+constexpr int64_t kSmallChunkWeights = 1024;
+constexpr int64_t kFewTiles = 12;
 
 constexpr int64_t kTasksPerThread = 3;
 
@@ -226,8 +229,9 @@ class WinogradPlan {
   void multiplyLines(const Columns& panel, Range lines, int64_t tileCount, Points inputs,
                      Points sums, float* slot) const {
     const int64_t across = scheme_.across.points;
-    const int64_t chunkCount = divideRoundingUp(tiling_.depth(), kChunkWeights / panel.width);
-    const Points weights = {slot, strideOf(kChunkWeights)};
+    const int64_t chunkWeights = imageTiles_ < kFewTiles ? kSmallChunkWeights : kChunkWeights;
+    const int64_t chunkCount = divideRoundingUp(tiling_.depth(), chunkWeights / panel.width);
+    const Points weights = {slot, strideOf(chunkWeights)};
     for (int64_t chunk = 0; chunk < chunkCount; ++chunk) {
       const Range depth = evenPart(tiling_.depth(), chunkCount, chunk);
       Addresses upcoming;

@@ -11,6 +11,7 @@ import {
   type Operation,
   operand,
   type Reducer,
+  sizeOf,
   type Value,
 } from '../ir/value.js';
 
@@ -27,6 +28,7 @@ export function sinkTransposes(value: Value): Value | undefined {
   const { permutation } = source.operation;
   if (is(value, 'transpose')) return transpose(source, value.operation.permutation);
   if (is(value, 'reshape')) return reshapeFirst(source, value.shape);
+  if (is(value, 'pad') && padsWindows(value, permutation)) return undefined;
   const reduction = is(value, 'reduce') ? value.operation : MEAN.attributesOf(value);
   if (reduction) return reduceFirst(operand(source), reduction, permutation);
   if (is(value, 'composite'))
@@ -41,6 +43,15 @@ export function sinkTransposes(value: Value): Value | undefined {
   if (!operation || !operands?.every((x) => x !== undefined)) return undefined;
   const shape = unpermute(value.shape, permutation);
   return transpose(make(operation, operands, value.dtype, shape), permutation);
+}
+
+/** Whether it pads the space of an image that has just put its channels last. A layer can do without it. */
+function padsWindows(padded: Value, permutation: Permutation): boolean {
+  const toChannelsLast = [0, ...axesFrom(2, permutation.length - 2), 1];
+  return (
+    permutation.join() === toChannelsLast.join() &&
+    [0, -1].every((axis) => same(sizeOf(padded, axis), sizeOf(operand(padded), axis)))
+  );
 }
 
 /** The same operation on operands that are not yet transposed. */

@@ -9,74 +9,12 @@
 #include "tensorport/kernels/simd.h"
 #include "tensorport/kernels/slice.h"
 #include "tile.h"
+#include "tile_loop.h"
+#include "whole_tiles.h"
 #include "write_tile.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
-
-// A tile's sums, one step of weights and one step of x must all fit in the vector registers. Saved
-// models hold weights in panels of this width, so it cannot change.
-#if HWY_ARCH_ARM
-inline constexpr int64_t kTileRows = 4;
-inline constexpr int64_t kTileVectors = 4;
-#elif HWY_TARGET <= HWY_AVX3
-inline constexpr int64_t kTileRows = 6;
-inline constexpr int64_t kTileVectors = 4;
-#elif HWY_TARGET == HWY_AVX2
-inline constexpr int64_t kTileRows = 6;
-inline constexpr int64_t kTileVectors = 2;
-#else
-inline constexpr int64_t kTileRows = 2;
-inline constexpr int64_t kTileVectors = 4;
-#endif
-
-inline constexpr int64_t kPanelWidth = kTileVectors * kLaneCount;
-inline constexpr int64_t kInputStepBytes = 4;
-
-/// A panel that has few columns leaves registers for more rows.
-inline constexpr int64_t kNarrowRows = 8;
-inline constexpr int64_t kMostNarrowVectors = kLaneCount == 16 ? 3 : 1;
-
-/// How far ahead weights are drawn from L2 into L1, which a slice is too large to stay in.
-inline constexpr int64_t kLookaheadBytes = 512;
-
-/// One tile's even share of the next slice's weights.
-struct Upcoming {
-  uintptr_t address;
-  int64_t bytesPerStep;
-};
-
-/// The inner loop. Where there are fewer than `kRows`, the first repeats.
-template <typename Format, int64_t kRows, int64_t kVectors>
-HWY_INLINE void addSlice(const Slice& slice, const Row* rows, int64_t rowCount, Upcoming& upcoming,
-                         Tile<Format, kRows, kVectors>& tile) {
-  constexpr int64_t kStepBytes = kPanelWidth * Format::kWeightBytes;
-  const int64_t runBytes = slice.runLength * kInputStepBytes;
-  const std::byte* starts[kRows];
-  TENSORPORT_UNROLL(8)
-  for (int64_t row = 0; row < kRows; ++row) {
-    starts[row] = rows[kVectors == kTileVectors || row < rowCount ? row : 0].x;
-  }
-  const std::byte* weights = slice.weights;
-  const int64_t* tap = slice.taps;
-  const int64_t* tapsEnd = tap + slice.tapCount;
-  // Where a loop might not run at all, GCC passes the sums through the stack.
-  do {
-    int64_t offset = *tap;
-    const int64_t end = offset + runBytes;
-    TENSORPORT_UNROLL(2)
-    do {
-      if constexpr (kVectors == kTileVectors) {
-        prefetch<Cache::kL2>(upcoming.address);
-        upcoming.address += upcoming.bytesPerStep;
-        prefetch<Cache::kL1, kStepBytes>(reinterpret_cast<uintptr_t>(weights) + kLookaheadBytes);
-      }
-      tile.addProducts(starts, offset, weights);
-      weights += kStepBytes;
-      offset += kInputStepBytes;
-    } while (offset != end);
-  } while (++tap != tapsEnd);
-}
 
 /// It is never inlined, so that it has all the registers to itself.
 template <typename Format, int64_t kRows, int64_t kVectors>
@@ -85,84 +23,6 @@ HWY_NOINLINE void multiplyRows(const Slice& slice, const Row* rows, int64_t rowC
   Tile<Format, kRows, kVectors> tile;
   addSlice(slice, rows, rowCount, upcoming, tile);
   tile.storeTo(sums);
-}
-
-/// Computes the first tiles of a slice of float32 that at most clamps, and writes them from the
-/// registers. It gives the bits that `writeTile` gives, and a shallow product spends less time on
-/// it. Only the last vector may lack columns, and only if `kIsRagged`.
-template <int64_t kRows, int64_t kVectors, bool kIsRagged>
-HWY_NOINLINE HWY_FLATTEN void computeWholeTiles(const Slice& slice, int64_t tileCount,
-                                                Upcoming upcoming) {
-  const Finish* finish = slice.finish;
-  const int64_t column = slice.column;
-  const int64_t lastCount = slice.columnCount - ((kVectors - 1) * kLaneCount);
-  const auto isPart = [](int64_t vector) { return kIsRagged && vector == kVectors - 1; };
-  const auto read = [&](const float* source, int64_t vector) {
-    source += column + (vector * kLaneCount);
-    return isPart(vector) ? loadPart(source, lastCount) : load(source);
-  };
-  for (const Row *rows = slice.rows, *end = rows + (tileCount * kRows); rows != end;
-       rows += kRows) {
-    TENSORPORT_UNROLL(8)
-    for (int64_t row = 0; row < kRows; ++row) {
-      prefetch<Cache::kL1, kVectors * sizeof(Floats)>(
-          reinterpret_cast<uintptr_t>(resultOf(rows[row], column)));
-    }
-    if (finish != nullptr && finish->adds) {
-      for (int64_t row = 0; row < kRows; ++row) {
-        prefetch<Cache::kL1, kVectors * sizeof(Floats)>(
-            reinterpret_cast<uintptr_t>(rows[row].residual + column));
-      }
-    }
-    Tile<Float32, kRows, kVectors> tile;
-    addSlice(slice, rows, kRows, upcoming, tile);
-    if (!slice.isFirst) {
-      tile.update([&](int64_t row, int64_t vector, Floats sums) {
-        return sums + read(resultOf(rows[row], 0), vector);
-      });
-    }
-    if (finish != nullptr) {
-      tile.update([&](int64_t /*row*/, int64_t vector, Floats sums) {
-        return sums + load(finish->bias + column + (vector * kLaneCount));
-      });
-      if (finish->adds) {
-        tile.update([&](int64_t row, int64_t vector, Floats sums) {
-          return sums + read(rows[row].residual, vector);
-        });
-      }
-      if (finish->activation != Activation::kNone) {
-        const Activator activate(finish->activation);
-        tile.update([&](int64_t, int64_t, Floats sums) { return activate.clamp(sums); });
-      }
-    }
-    float* target = nullptr;
-    tile.update([&](int64_t row, int64_t vector, Floats sums) {
-      target = vector == 0 ? resultOf(rows[row], column) : target + kLaneCount;
-      storeSome(target, sums, isPart(vector) ? std::min(lastCount, kLaneCount - 1) : kLaneCount);
-      return sums;
-    });
-  }
-}
-
-/// Gives how many of `tileCount` tiles it has computed: all, or none.
-template <int64_t kVectors = kTileVectors>
-HWY_INLINE int64_t tryWholeTiles(const Slice& slice, int64_t vectorCount, int64_t tileCount,
-                                 Upcoming upcoming) {
-  if constexpr (kVectors > 1) {
-    if (vectorCount < kVectors) {
-      constexpr int64_t kFewer = std::min(kVectors - 1, kMostNarrowVectors);
-      return tryWholeTiles<kFewer>(slice, vectorCount, tileCount, upcoming);
-    }
-  }
-  constexpr int64_t kRows = kVectors == kTileVectors ? kTileRows : kNarrowRows;
-  if (tileCount == 0 || slice.runLength == 0 || slice.columnCount <= (kVectors - 1) * kLaneCount ||
-      (slice.finish != nullptr && slice.finish->activation == Activation::kGelu)) {
-    return 0;
-  }
-  (slice.columnCount == kVectors * kLaneCount
-       ? computeWholeTiles<kRows, kVectors, false>
-       : computeWholeTiles<kRows, kVectors, true>)(slice, tileCount, upcoming);
-  return tileCount;
 }
 
 template <typename Format>
@@ -211,10 +71,11 @@ HWY_INLINE void computeTile(const Slice& slice, Multiply<Format> multiply, const
 template <typename Format>
 void computeNarrowSlice(const Slice& slice, int64_t vectorCount) {
   const Multiply<Format> multiply = multiplyOfVectors<Format>(vectorCount);
-  const int64_t done = tryWholeTiles(slice, vectorCount, slice.rowCount / kNarrowRows, {});
+  const Upcoming none = {reinterpret_cast<uintptr_t>(slice.weights), 0};
+  const int64_t done = tryWholeTiles(slice, vectorCount, slice.rowCount / kNarrowRows, none);
   for (int64_t row = done * kNarrowRows; row < slice.rowCount; row += kNarrowRows) {
     computeTile<Format, 1>(slice, multiply, slice.rows + row,
-                           std::min(kNarrowRows, slice.rowCount - row), vectorCount, {});
+                           std::min(kNarrowRows, slice.rowCount - row), vectorCount, none);
   }
 }
 

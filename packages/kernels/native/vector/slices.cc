@@ -25,7 +25,8 @@ void packAndMultiply(const Slice& slice) {
   auto* panel = reinterpret_cast<float*>(slice.scratch);
   // What a spare lane holds is never used, but a subnormal in it would be slow.
   for (int64_t step = 0; slice.columnCount < kPanelWidth && step < depth; ++step) {
-    for (int64_t at = 0; at < kPanelWidth; at += kLaneCount) {
+    for (int64_t at = slice.columnCount / kLaneCount * kLaneCount; at < kPanelWidth;
+         at += kLaneCount) {
       store(panel + (step * kPanelWidth) + at, zeros());
     }
   }

@@ -58,7 +58,8 @@ HWY_FLATTEN void computeStrip(const Strip& given) {
       const uintptr_t* offsets = strip.offsets + (line * kSpan);
       const float* weights = strip.weights + (line * kSize * tapStride) + channel;
       if constexpr (kHasGroups) {
-        const Ints firsts = hn::And(hn::Iota(kInts, 0), hn::Set(kInts, -strip.groupSize));
+        const Ints firsts =
+            hn::And(hn::Iota(kInts, 0), hn::Set(kInts, -static_cast<int32_t>(strip.groupSize)));
         for (int32_t member = 0; member < strip.groupSize; ++member, weights += strip.rowLength) {
           const auto lanes = hn::IndicesFromVec(kFloats, firsts + hn::Set(kInts, member));
           const auto pick = [&](uintptr_t at) { return hn::TableLookupLanes(read(at), lanes); };
@@ -79,8 +80,9 @@ HWY_FLATTEN void computeStrip(const Strip& given) {
     TENSORPORT_UNROLL(8)
     for (int64_t place = 0; place < kPlaces; ++place) {
       if (place < strip.placeCount) {
-        store(strip.result + (place * strip.rowLength) + channel,
-              activate.clamp(sums[place] + bias));
+        float* result = strip.result + (place * strip.placeStride) + channel;
+        prefetch<Cache::kL1>(reinterpret_cast<uintptr_t>(result) + strip.resultAhead);
+        store(result, activate.clamp(sums[place] + bias));
       }
     }
   }

@@ -22,11 +22,13 @@ struct Strip {
   int64_t groupSize;
   int64_t channelCount;  ///< At least a vector.
   int64_t placeCount;
-  int64_t rowLength;  ///< Of the weights and of the result.
+  int64_t rowLength;    ///< Of the weights.
+  int64_t placeStride;  ///< Of the result.
   const float* weights;
   const float* bias;
   Activation activation;
   float* result;
+  uintptr_t resultAhead;
 };
 
 struct StripRoutine {

@@ -20,11 +20,10 @@ struct Bundle {
   int64_t step;
   int64_t column;
   int64_t columnStep;
-  int64_t size;
   int64_t laneCount;
 };
 
-/// Whole vectors, `kSize` of them, or with a `kSize` of 1 perhaps a part of one.
+/// `kSize` vectors on their way through the stages.
 template <int64_t kSize>
 class Staging {
  public:
@@ -109,31 +108,34 @@ class Staging {
   Floats x_[kSize];
 };
 
-HWY_NOINLINE HWY_FLATTEN void stageSingly(const Tail& tail, Bundle bundle) {
-  for (int64_t at = 0; at < bundle.size; ++at) {
-    Staging<1>(tail, bundle).run();
-    bundle.offset += bundle.step;
-    bundle.column += bundle.columnStep;
+/// Runs the stages on a bundle, and on those that follow it along `count` columns.
+template <int64_t kSize, bool kIsWhole>
+HWY_NOINLINE HWY_FLATTEN void stageAlong(const Tail& tail, int64_t offset, int64_t column,
+                                         int64_t count, bool goesDown) {
+  Bundle bundle = {offset, goesDown ? tail.rowLength : kLaneCount, column,
+                   goesDown ? 0 : kLaneCount, kIsWhole ? kLaneCount : count};
+  const int64_t advance = (goesDown ? 1 : kSize) * kLaneCount;
+  for (; count > 0; count -= advance, bundle.offset += advance, bundle.column += advance) {
+    Staging<kSize>(tail, bundle).run();
   }
 }
 
-HWY_NOINLINE HWY_FLATTEN void stageBundle(const Tail& tail, Bundle bundle) {
-  bundle.laneCount = kLaneCount;
-  Staging<kBundleSize>(tail, bundle).run();
-}
-
-HWY_INLINE void stage(const Tail& tail, const Bundle& bundle) {
-  (bundle.size == kBundleSize && bundle.laneCount == kLaneCount ? stageBundle : stageSingly)(
-      tail, bundle);
+/// `kSize` rows, or with a `kSize` of 1 the elements that fill no bundle.
+template <int64_t kSize>
+void stageRows(const Tail& tail, int64_t offset, int64_t column, int64_t count) {
+  const int64_t whole = count / kLaneCount * kLaneCount;
+  stageAlong<kSize, true>(tail, offset, column, whole, true);
+  if (whole < count) {
+    stageAlong<kSize, false>(tail, offset + whole, column + whole, count - whole, true);
+  }
 }
 
 /// Elements that lie side by side.
 void stageRun(const Tail& tail, int64_t offset, int64_t column, int64_t count) {
-  for (int64_t at = 0; at < count;) {
-    const int64_t size = std::clamp<int64_t>((count - at) / kLaneCount, 1, kBundleSize);
-    const int64_t laneCount = std::min(kLaneCount, count - at);
-    stage(tail, {offset + at, kLaneCount, column + at, kLaneCount, size, laneCount});
-    at += size * laneCount;
+  const int64_t whole = count / (kBundleSize * kLaneCount) * kBundleSize * kLaneCount;
+  stageAlong<kBundleSize, true>(tail, offset, column, whole, false);
+  if (whole < count) {
+    stageRows<1>(tail, offset + whole, column + whole, count - whole);
   }
 }
 
@@ -150,11 +152,7 @@ void applyTail(const Tail& tail, const Patch& patch) {
   const int64_t end = patch.row + patch.rowCount;
   int64_t row = patch.row;
   for (; row + kBundleSize <= end; row += kBundleSize) {
-    for (int64_t at = 0; at < patch.columnCount; at += kLaneCount) {
-      const int64_t column = patch.column + at;
-      stage(tail, {(row * length) + column, length, column, 0, kBundleSize,
-                   std::min(kLaneCount, patch.columnCount - at)});
-    }
+    stageRows<kBundleSize>(tail, (row * length) + patch.column, patch.column, patch.columnCount);
   }
   for (; row < end; ++row) {
     stageRun(tail, (row * length) + patch.column, patch.column, patch.columnCount);

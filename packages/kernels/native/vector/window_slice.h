@@ -82,7 +82,7 @@ inline constexpr auto kPadding = [] {
 /// not differ. `kIsWhole` says that the vector is full, and side by side in x.
 template <typename Operation, bool kIsBorder, bool kIsWhole>
 HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWindowRows],
-                               int64_t at, const Activator& activate) {
+                               int64_t at, uintptr_t ahead, const Activator& activate) {
   const int64_t count = kIsWhole ? kLaneCount : std::min(kLaneCount, slice.columnCount - at);
   const int64_t column = slice.column + at;
   const int64_t columnBytes = slice.strides.xColumn;
@@ -107,6 +107,9 @@ HWY_INLINE void combineWindows(const Slice& slice, const Row* const (&rows)[kWin
       const auto* source = reinterpret_cast<const float*>(rows[row]->x + offset);
       if constexpr (kIsBorder) {
         source = rows[row]->isOutside(tap) ? kPadding<Operation>.data() : source;
+      }
+      if constexpr (kIsWhole && !kIsBorder) {
+        prefetch<Cache::kL1>(reinterpret_cast<uintptr_t>(source) + ahead);
       }
       const Floats x = kIsWhole                       ? load(source)
                        : columnBytes == sizeof(float) ? loadPart(source, count)
@@ -141,12 +144,14 @@ void computeWindows(const Slice& given) {
     for (int64_t row = 0; row < kWindowRows; ++row) {
       rows[row] = slice.rows + std::min(first + row, slice.rowCount - 1);
     }
+    const Row& later = slice.rows[std::min(first + (2 * kWindowRows), slice.rowCount - 1)];
+    const uintptr_t ahead = later.x - rows[0]->x;
     int64_t at = 0;
     for (; at < wholeCount; at += kLaneCount) {
-      combineWindows<Operation, kIsBorder, true>(slice, rows, at, activate);
+      combineWindows<Operation, kIsBorder, true>(slice, rows, at, ahead, activate);
     }
     for (; at < slice.columnCount; at += kLaneCount) {
-      combineWindows<Operation, kIsBorder, false>(slice, rows, at, activate);
+      combineWindows<Operation, kIsBorder, false>(slice, rows, at, ahead, activate);
     }
   }
 }

@@ -16,8 +16,10 @@ template <typename Axis>
 struct TileInputs {
   int64_t offsets[Axis::kInputs];
   uint32_t outside = 0;  ///< A bit for each that is padding.
+  uintptr_t ahead;       ///< The bytes to the inputs of the next tile but one.
 
-  HWY_INLINE TileInputs(const TiledAxis& axis, int64_t place, int64_t piece = 0) {
+  HWY_INLINE TileInputs(const TiledAxis& axis, int64_t place, int64_t piece = 0)
+      : ahead(axis.pitch * sizeof(float) * 2 * Axis::kScheme.outputs * Axis::kScheme.stride) {
     const int64_t first = (place * Axis::kScheme.stride) - axis.before;
     TENSORPORT_UNROLL(16)
     for (int64_t at = 0; at < Axis::kInputs; ++at) {
@@ -64,6 +66,7 @@ class Transforms {
 
   static HWY_FLATTEN void weights(const Tiling& tiling, const Columns& panel, int64_t pointDown,
                                   Range depth, Points points) {
+    const int64_t sole = soleLineOf(pointDown);
     for (int64_t first = depth.begin; first < depth.end;) {
       const int64_t piece = first / tiling.channelCount;
       const int64_t channel = first % tiling.channelCount;
@@ -71,9 +74,10 @@ class Transforms {
       const int64_t tapCount = std::min(kAcross.taps, tiling.across.size - (piece * kAcross.taps));
       const int64_t step = (piece * kAcross.taps * tiling.channelCount) + channel;
       const bool isWhole = tapCount == kAcross.taps && panel.columnCount == panel.width;
-      (isWhole ? weightSteps<true>
-               : weightSteps<false>)(tiling, panel, pointDown, {step, step + count}, tapCount,
-                                     points.from(0, (first - depth.begin) * panel.width));
+      const auto whole = sole < 0 ? &weightSteps<true, kDown.taps> : &weightSteps<true, 1>;
+      const auto ragged = &weightSteps<false, kDown.taps>;
+      (isWhole ? whole : ragged)(tiling, panel, pointDown, {step, step + count}, tapCount,
+                                 points.from(0, (first - depth.begin) * panel.width));
       first += count;
     }
   }
@@ -85,6 +89,7 @@ class Transforms {
     const Filtering filtering = *tiling.filtering;
     const Activator activate(filtering.finish.activation);
     const int64_t placeStep = tiling.across.dilation * filtering.columnCount;
+    const uintptr_t ahead = filtering.columnCount * sizeof(float) * 2 * kAcross.outputs;
     Ints largest = hn::Zero(kInts);
     tiling.forEach(tiles, [&](int64_t index, const Tiling::Corner& corner) {
       for (int64_t at = 0; at < panel.columnCount; at += kLaneCount) {
@@ -104,7 +109,10 @@ class Transforms {
             if (corner.place + (place * tiling.across.dilation) < tiling.across.places) {
               largest = hn::Max(largest, hn::BitCast(kInts, hn::Abs(y[place])));
               Floats sum = y[place] + bias;
+              prefetch<Cache::kL2>(reinterpret_cast<uintptr_t>(filtering.result + offset) + ahead);
               if (filtering.residual != nullptr) {
+                prefetch<Cache::kL2>(reinterpret_cast<uintptr_t>(filtering.residual + offset) +
+                                     ahead);
                 sum += loadSome(filtering.residual + offset, count);
               }
               storeSome(filtering.result + offset, activate(sum), count);
@@ -133,6 +141,9 @@ class Transforms {
       TENSORPORT_UNROLL(16)
       for (int64_t at = 0; at < Across::kInputs; ++at) {
         const float* source = x + down.offsets[line] + across.offsets[at];
+        if (at >= Across::kInputs - (kAcross.outputs * kAcross.stride)) {
+          prefetch<Cache::kL2>(reinterpret_cast<uintptr_t>(source) + across.ahead);
+        }
         elements[at] = kIsWhole                      ? load(source)
                        : ((outside >> at) & 1U) != 0 ? zeros()
                                                      : loadSome(source, count);
@@ -154,13 +165,27 @@ class Transforms {
     }
   }
 
-  template <bool kIsWhole>
+  /// The line of the kernel that a point down takes as it is, or -1 if it mixes several.
+  static constexpr int64_t soleLineOf(int64_t pointDown) {
+    int64_t sole = -1;
+    int64_t count = 0;
+    for (int64_t line = 0; line < kDown.taps; ++line) {
+      if (Down::share(pointDown, line) != 0) {
+        sole = line;
+        ++count;
+      }
+    }
+    return count == 1 ? sole : -1;
+  }
+
+  template <bool kIsWhole, int64_t kLines>
   static HWY_NOINLINE HWY_FLATTEN void weightSteps(const Tiling& tiling, Columns panel,
                                                    int64_t pointDown, Range steps, int64_t tapCount,
                                                    Points points) {
     const int64_t stepStride = tiling.filtering->stepStride;
     const int64_t tapStride = tiling.channelCount * stepStride;
     const int64_t lineStride = tiling.across.size * tapStride;
+    panel.weights += kLines == 1 ? soleLineOf(pointDown) * lineStride : 0;
     Floats shares[kDown.taps];
     TENSORPORT_UNROLL(4)
     for (int64_t line = 0; line < kDown.taps; ++line) {
@@ -174,12 +199,12 @@ class Transforms {
         for (int64_t tap = 0; tap < kAcross.taps; ++tap) {
           taps[tap] = zeros();
           TENSORPORT_UNROLL(4)
-          for (int64_t line = 0; line < kDown.taps; ++line) {
+          for (int64_t line = 0; line < kLines; ++line) {
             if (kIsWhole || (tap < tapCount && count > 0)) {
               const float* source = panel.weights + (step * stepStride) + at + (tap * tapStride) +
                                     (line * lineStride);
               const Floats weight = loadSome(source, count);
-              taps[tap] = kDown.taps == 1 ? weight : hn::MulAdd(shares[line], weight, taps[tap]);
+              taps[tap] = kLines == 1 ? weight : hn::MulAdd(shares[line], weight, taps[tap]);
             }
           }
         }

@@ -5,18 +5,27 @@
 HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
 
+/// A minimax fit to 2^x on [-0.5, 0.5].
+HWY_INLINE Floats powerOfFraction(Floats x) {
+  return polynomial(x, 1.0F, 0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151765F,
+                    0.00132647424F);
+}
+
 /// 2^x for x from -126 to 127, with a relative error of about 2e-7.
 HWY_INLINE Floats powerOfTwo(Floats x) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // These give the same bits, and hold for any x.
+  const Floats fraction = {_mm512_reduce_ps(x.raw, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)};
+  return {_mm512_scalef_ps(powerOfFraction(fraction).raw, (x - fraction).raw)};
+#else
   // Adding 1.5 * 2^23 rounds x to an integer, and leaves that integer in the lowest bits.
   const Floats rounder = splat(0x1.8p23F);
   constexpr int kMantissaBits = 23;
   const Floats rounded = x + rounder;
-  const Floats fraction = x - (rounded - rounder);
-  // A minimax fit to 2^fraction on [-0.5, 0.5].
-  const Floats power = polynomial(fraction, 1.0F, 0.693147004F, 0.240222424F, 0.0555073358F,
-                                  0.00967151765F, 0.00132647424F);
+  const Floats power = powerOfFraction(x - (rounded - rounder));
   const Ints exponent = hn::ShiftLeft<kMantissaBits>(hn::BitCast(kInts, rounded));
   return hn::BitCast(kFloats, hn::BitCast(kInts, power) + exponent);
+#endif
 }
 
 /// e^x for x up to 0, or NaN. It gives 0 where the result would be subnormal.
@@ -51,8 +60,11 @@ HWY_INLINE Floats greatest(Floats a, Floats b) { return hn::Neg(least(hn::Neg(a)
 /// number for a gate that is NaN, unless x is NaN too.
 HWY_INLINE Floats gated(Floats x, Floats gate, float slope = 1) {
   constexpr float kLog2E = 1.44269504F;
-  // 2^128 comes out as infinity.
-  const Floats exponent = clamped(gate * splat(-kLog2E * slope), splat(-125.0F), splat(128.0F));
+  Floats exponent = greaterOr(splat(-125.0F), gate * splat(-kLog2E * slope));
+  if constexpr (!HWY_ARCH_X86 || HWY_TARGET > HWY_AVX3) {
+    // 2^128 comes out as infinity.
+    exponent = lesserOr(splat(128.0F), exponent);
+  }
   return x / (splat(1.0F) + powerOfTwo(exponent));
 }
 

@@ -69,6 +69,8 @@ struct Slice {
   bool isBorder;         ///< Whether its windows reach outside x, for a routine that `masks`.
   const Finish* finish;  ///< Null to leave the sums as they are.
   std::byte* scratch;    ///< Room for the slice's weights, aligned to 64 bytes, if it `packs`.
+  /// Whether all the weights stay in the cache, so that it is the rows that are worth prefetching.
+  bool isTall;
 };
 
 /// One way to compute slices. It never changes, so any thread may use it.
