@@ -82,8 +82,8 @@ test.runIf(onCpu).for([
 });
 
 test.runIf(onCpu).for([
-  // The inputs and the last output in either direction, and a layer after them.
-  ['lstm+dynamic-s8', 5],
+  // The inputs in either direction, and a layer after them. The recurrence has its own codes.
+  ['lstm+dynamic-s8', 3],
   ['bert+fused+dynamic', 4],
 ])(
   '%s has %i layers on the integer kernel, and none on that for floats',
@@ -93,5 +93,6 @@ test.runIf(onCpu).for([
     await runHere(model, feedsOf(recipe));
     const steps = compile.mock.calls.map(([{ source }]) => source).join();
     expect(steps.match(/"target":"dense\w*"/g)).toEqual(Array(count).fill('"target":"denseInt8"'));
+    expect(steps).not.toMatch(/"kind":"scan"|"cell":"lstm"(?!,"quantized":true)/);
   },
 );
