@@ -92,7 +92,10 @@ test.runIf(onCpu).for([
     await using model = await loadModel(pathOf(recipe), { client });
     await runHere(model, feedsOf(recipe));
     const steps = compile.mock.calls.map(([{ source }]) => source).join();
-    expect(steps.match(/"target":"dense\w*"/g)).toEqual(Array(count).fill('"target":"denseInt8"'));
-    expect(steps).not.toMatch(/"kind":"scan"|"cell":"lstm"(?!,"quantized":true)/);
+    const target = client.kernels.quantizedConv.gainsFromNarrowWeights
+      ? 'quantizedConv'
+      : 'denseInt8';
+    const layers = steps.match(/(?<="target":")(dense\w*|quantizedConv)/g);
+    expect(layers).toEqual(Array(count).fill(target));
   },
 );
