@@ -97,5 +97,6 @@ test.runIf(onCpu).for([
       : 'denseInt8';
     const layers = steps.match(/(?<="target":")(dense\w*|quantizedConv)/g);
     expect(layers).toEqual(Array(count).fill(target));
+    expect(steps).not.toMatch(/"kind":"scan"|"cell":"lstm"(?!,"quantized":true)/);
   },
 );
