@@ -179,3 +179,24 @@ test('a product of codes takes any number of rows, and none', async () => {
   const calls = [5, 0, 1, 50].map((rows) => ({ x: draw.tensor([rows, 40]) }));
   await expectAgreement(graph, calls, { opset: 17, absolute: 0, relative: 0 });
 });
+
+test.runIf(onCpu).for(['uint8', 'int8'])(
+  'a product of two %s activations is exact',
+  async (dtype) => {
+    const draw = drawsFor(dtype);
+    const graph = new GraphBuilder();
+    const mapping = (scale) => [
+      number(scale),
+      hostTensor(dtype, [], [dtype === 'uint8' ? 121 : -7]),
+    ];
+    const a = graph.input('a', dtype, [2, 5, 'depth']);
+    const b = graph.input('b', dtype, [1, 'depth', 7]);
+    const inputs = [a, ...mapping(0.03), b, ...mapping(0.07), ...mapping(3.1)];
+    graph.output(graph.apply('QLinearMatMul', inputs), dtype);
+    const calls = [19, 256, 700, 1100].map((depth) => ({
+      a: codes(draw, [2, 5, depth], dtype),
+      b: weightCodes(draw, [1, depth, 7], dtype),
+    }));
+    await expectAgreement(graph, calls, { opset: 17, absolute: 0, relative: 0 });
+  },
+);

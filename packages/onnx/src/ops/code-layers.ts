@@ -4,12 +4,17 @@ import type { Kernels } from '@tensorport/core';
 import * as dims from '@tensorport/graph/dims';
 import {
   ALL_CODES,
+  add,
   axesFrom,
   type CodeWindows,
   codeLayer,
   conv,
+  convert,
+  dequantize,
   fromBytes,
+  multiply,
   NO_WINDOWS,
+  narrow,
   numbersIn,
   requantized,
   sizeOf,
@@ -19,8 +24,12 @@ import {
 } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
 import { countIn, kernelOf } from './convolve.js';
-import { mappingIn } from './known-mapping.js';
+import { MOST_EXACT_TERMS } from './integer-convolution.js';
+import { mappingIn, nearestCodes } from './known-mapping.js';
+import { matMul } from './products.js';
 import { padSpace, placementOf, spaceOf, toChannelsFirst, toChannelsLast } from './sliding.js';
+
+const MOST_PIECES = 4;
 
 /** As QLinearConv has them. */
 export type LayerInputs = readonly [
@@ -65,6 +74,42 @@ export function codeProduct(inputs: LayerInputs, kernels: Kernels): Value | unde
   if (!dims.equal(sizeOf(x, -1), sizeOf(weights, 0))) return undefined;
   const shape = x.shape.with(-1, sizeOf(weights, 1));
   return layerOf(inputs, [x, weights], { ...NO_WINDOWS, groups: 1 }, shape);
+}
+
+/** QLinearMatMul of two activations with known mappings, as products of floats that hold whole numbers. */
+export function activationProduct(inputs: LayerInputs, kernels: Kernels): Value | undefined {
+  const [a, aScale, aZero, b, bScale, bZero, scale, zero] = inputs;
+  const [left, right] = [mappingIn(a.dtype, aScale, aZero), mappingIn(b.dtype, bScale, bZero)];
+  const result = mappingIn(zero.dtype, scale, zero);
+  if (!kernels.quantizedElements || !left || !right || !result) return undefined;
+  if (a.isFixed || b.isFixed || a.shape.length < 2 || b.shape.length < 2) return undefined;
+  const depth = sizeOf(a, -1);
+  if (!dims.equal(depth, sizeOf(b, -2)) || dims.less(MOST_PIECES * MOST_EXACT_TERMS, depth)) {
+    return undefined;
+  }
+  const x = dequantize(fromBytes(a), { ...left, scale: 1 });
+  const y = dequantize(fromBytes(b), { ...right, scale: 1 });
+  const factor = Math.fround(Math.fround(left.scale * right.scale) / result.scale);
+  return nearestCodes(multiply(wholeProduct(x, y), factor), zero.dtype, zero);
+}
+
+/** The exact sums, each rounded once to float32. */
+function wholeProduct(x: Value, y: Value): Value {
+  const depth = sizeOf(x, -1);
+  if (!dims.less(MOST_EXACT_TERMS, depth)) return matMul(x, y);
+  const pieces = axesFrom(0, dims.exact(dims.ceilDivide(depth, MOST_EXACT_TERMS))).map((piece) => {
+    const start = piece * MOST_EXACT_TERMS;
+    const length = dims.min(dims.subtract(depth, start), MOST_EXACT_TERMS);
+    const [rows, columns] = [x.shape.length - 1, y.shape.length - 2];
+    return convert(
+      matMul(narrow(x, rows, start, length), narrow(y, columns, start, length)),
+      'int32',
+    );
+  });
+  return convert(
+    pieces.reduce((sum, piece) => add(sum, piece)),
+    'float32',
+  );
 }
 
 function layerOf(

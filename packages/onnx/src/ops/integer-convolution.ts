@@ -28,7 +28,7 @@ import { isPerTensor, perTensor } from './scales.js';
 import { channelsLast, placementOf, spaceOf } from './sliding.js';
 
 /** A product of two codes less their zero points is under 2¹⁶, and float32 holds every integer up to 2²⁴. */
-const MOST_EXACT_TERMS = 256;
+export const MOST_EXACT_TERMS = 256;
 
 /** Conv of codes less their zero points, in int32. The weights may have one for each filter. */
 export function integerConv(

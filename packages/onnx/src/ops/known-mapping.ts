@@ -8,9 +8,11 @@ import {
   knownMapping,
   quantize,
   reshape,
+  scalar,
   toBytes,
   type Value,
 } from '@tensorport/graph/ir';
+import { toCodes } from './scales.js';
 
 /** That of int8 or uint8, from a scale and a zero point as ONNX gives them. */
 export function mappingIn(
@@ -41,4 +43,9 @@ export function dequantizeKnown(
 ): Value | undefined {
   const mapping = !bytes.isFixed && mappingIn(bytes.dtype, scale, zero);
   return mapping ? dequantize(fromBytes(bytes), mapping) : undefined;
+}
+
+/** `toCodes`, as the one node that a kernel takes if the zero point is known. */
+export function nearestCodes(steps: Value, dtype: DType, zero?: Value): Value {
+  return quantizeKnown(steps, dtype, scalar('float32', 1), zero) ?? toCodes(steps, dtype, zero);
 }

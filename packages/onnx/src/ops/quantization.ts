@@ -1,7 +1,7 @@
 import { badFile } from '@tensorport/graph';
 import { add, convert, divide, isFloat, type Value } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
-import { codeConv, codeProduct } from './code-layers.js';
+import { activationProduct, codeConv, codeProduct } from './code-layers.js';
 import { integerConv } from './integer-convolution.js';
 import { integerMatMul, perColumn, perRow } from './integer-product.js';
 import { dequantizeKnown, quantizeKnown } from './known-mapping.js';
@@ -65,7 +65,7 @@ export const ConvInteger = operator(
 );
 
 export const QLinearMatMul = operator(8, ({ inputs, kernels }) => {
-  const whole = codeProduct(inputs, kernels);
+  const whole = codeProduct(inputs, kernels) ?? activationProduct(inputs, kernels);
   if (whole) return whole;
   const [a, aScale, aZero, b, bScale, bZero, scale, zero] = inputs;
   const sums = integerMatMul(a, aZero, b, bZero);

@@ -3,7 +3,7 @@
 import { badFile } from '@tensorport/graph';
 import { add, convert, divide, scalar, splatOf, type Value } from '@tensorport/graph/ir';
 import { checkCodes } from '../../integer-product.js';
-import { dequantizeKnown, quantizeKnown } from '../../known-mapping.js';
+import { dequantizeKnown, nearestCodes, quantizeKnown } from '../../known-mapping.js';
 import { fromCodes, perTensor, toCodes } from '../../scales.js';
 
 /** What codes stand for: `real = (code - zero) * scale`. Both are scalars. */
@@ -36,7 +36,7 @@ export function quantized(real: Value, { scale, zero }: Mapping): Value {
 
 /** Adds the zero point before it rounds, so that a tie goes to the even code and not the even step. */
 export function roundedLast(steps: Value, { zero }: Mapping): Value {
-  return toCodes(add(steps, convert(zero, 'float32')), zero.dtype);
+  return nearestCodes(add(steps, convert(zero, 'float32')), zero.dtype);
 }
 
 /** The codes for the same real numbers under another mapping. */

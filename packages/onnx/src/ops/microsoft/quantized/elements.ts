@@ -19,7 +19,7 @@ import {
 } from '@tensorport/graph/ir';
 import { LeakyRelu, Sigmoid, Softmax } from '../../activation.js';
 import { centered, checkCodes } from '../../integer-product.js';
-import { mappingIn } from '../../known-mapping.js';
+import { mappingIn, nearestCodes } from '../../known-mapping.js';
 import { lowerAs, type Operator, operator } from '../../operator.js';
 import { toCodes } from '../../scales.js';
 import { Concat } from '../../shape.js';
@@ -116,7 +116,7 @@ export const QLinearSoftmax = operator([2, 5], (call) => {
   const result = mappingOf(x, scale, zero);
   // onnxruntime gives a probability of 1 a whole number of steps.
   const whole = elementwise('floor', divide(1, result.scale));
-  return toCodes(multiply(shares, whole), x.dtype, result.zero);
+  return nearestCodes(multiply(shares, whole), x.dtype, result.zero);
 });
 
 export const QLinearWhere = operator(9, ({ inputs }) => {
