@@ -265,7 +265,8 @@ function perRow(column: Value, rows: readonly Dim[]): Value {
 /** A vector with an element for each column of whole panels. */
 export function perColumn(vector: Value, columns: number, { panelWidth }: DenseKernel): Value {
   const length = Math.ceil(columns / panelWidth) * panelWidth;
-  if (splatOf(vector) === 0) return broadcast(scalar(vector.dtype, 0), [length]);
+  const splat = splatOf(vector);
+  if (splat !== undefined) return broadcast(scalar(vector.dtype, splat), [length]);
   return roundedUp(broadcast(vector, [columns]), 0, panelWidth);
 }
 

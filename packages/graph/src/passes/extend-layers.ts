@@ -118,9 +118,11 @@ function shifted(layer: Value, row: Value): Value {
 
 function scaled(layer: Value, row: Value): Value {
   const first = placeOfScale(layer) as number;
+  const times = (x: Value): Value =>
+    splatOf(x) === 1 && x.shape.length === 1 ? row : multiply(x, row);
   return withOperands(
     layer,
-    layer.operands.map((x, at) => (at < first ? x : multiply(x, row))),
+    layer.operands.map((x, at) => (at < first ? x : times(x))),
   );
 }
 

@@ -3,38 +3,21 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "square.h"
 #include "tensorport/kernels/simd.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
 namespace {
 
-/// Each round interleaves the first half of the vectors with the second, like a riffle of cards.
-HWY_INLINE void transposeSquare(Floats (&square)[kLaneCount]) {
-  constexpr int64_t kHalf = kLaneCount / 2;
-  TENSORPORT_UNROLL(4)
-  for (int64_t span = 1; span < kLaneCount; span *= 2) {
-    Floats mixed[kLaneCount];
-    TENSORPORT_UNROLL(8)
-    for (int64_t at = 0; at < kHalf; ++at) {
-      mixed[2 * at] = hn::InterleaveWholeLower(kFloats, square[at], square[at + kHalf]);
-      mixed[(2 * at) + 1] = hn::InterleaveWholeUpper(kFloats, square[at], square[at + kHalf]);
-    }
-    TENSORPORT_UNROLL(16)
-    for (int64_t at = 0; at < kLaneCount; ++at) {
-      square[at] = mixed[at];
-    }
-  }
-}
-
 /// For a source whose columns are dense, and counts of at most `kLaneCount`.
 HWY_INLINE void copyTransposing(const Matrix<float>& source, int64_t rowCount, int64_t columnCount,
                                 float* target, int64_t targetStride) {
-  Floats square[kLaneCount];
+  Square square;
   for (int64_t column = 0; column < kLaneCount; ++column) {
     square[column] = column < columnCount ? loadSome(&source.at(0, column), rowCount) : zeros();
   }
-  transposeSquare(square);
+  turn(square);
   for (int64_t row = 0; row < rowCount; ++row) {
     storeSome(target + (row * targetStride), square[row], columnCount);
   }

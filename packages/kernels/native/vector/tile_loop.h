@@ -62,7 +62,8 @@ HWY_INLINE void addSlice(const Slice& slice, const Row* rows, int64_t rowCount, 
     const int64_t end = offset + runBytes;
     TENSORPORT_UNROLL(2)
     do {
-      if constexpr (kVectors > 1) {
+      // With one row or two, this would reach few of the lines and delay the others.
+      if constexpr (kVectors > 1 && kRows > 2) {
         prefetch<Cache::kL2>(upcoming.address);
         upcoming.address += upcoming.bytesPerStep;
       }
