@@ -7,7 +7,7 @@ import { client, expectClose, openPeer, runHere } from './peer.js';
 export const TRANSFORMS = ['NONE', 'LOGISTIC', 'SOFTMAX', 'SOFTMAX_ZERO', 'PROBIT'];
 
 /** Each node is `{ operator, inputs, attributes, outputs }`, whose last are dtypes. */
-export function modelOf(nodes, version = 3) {
+function modelOf(nodes, version = 3) {
   const graph = new GraphBuilder();
   const feeds = {};
   for (const [key, { operator, inputs, attributes, outputs = ['float32'] }] of nodes.entries()) {

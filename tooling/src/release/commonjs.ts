@@ -68,8 +68,8 @@ const entry =
   host === globalThis
     ? require(${target})
     : host.process.getBuiltinModule('node:module').createRequire(__filename)(${target});
-Object.defineProperty(exports, '__esModule', { value: true });
 Object.assign(exports, entry);
+Object.defineProperty(exports, '__esModule', { value: true, enumerable: false });
 ${hasDefault ? 'exports.default = entry.default;\n' : ''}`;
   return {
     [posix.normalize(door.types)]: declarations.join(''),
