@@ -122,6 +122,12 @@ const RESIZING = {
   excludesOutside: false,
 };
 
+const codes = (...shape: StepSize[]): StepType => of('uint8', ...shape);
+const tailOf = (...shape: number[]) => [of('int32', ...shape), floats(...shape), floats(...shape)];
+const WINDOWS = { sizes: [3, 3], strides: [1, 2], dilations: [1, 1], before: [1, 1] };
+const ROUNDING = { zero: 7, low: 0, high: 255 };
+const [CODES, POOLED_CODES, TABLE] = [codes(2, N, M, 4), codes(2, N, N, 4), codes(256)];
+
 /** The attributes, the types, and the number of results where that is not 1. */
 const COMPOSITES: Record<string, [object, StepType[], number?]> = {
   depthwise: [
@@ -165,7 +171,41 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
     [X, of('int32', 2), of('int32', N), of('int32', M, 3), of('int32', 4), floats(4, 2), X],
   ],
   fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
+  grouped: [
+    { ...WINDOWS, groups: 2, activation: 0, tail: 'silu' },
+    [IMAGE, floats(3, 3, 2, 6), floats(6), floats(), floats(1, N, N, 6)],
+  ],
+  pooling: [{ ...WINDOWS, reducer: 'maximum' }, [IMAGE, floats(1, N, N, 4)]],
+  rotation: [{}, [IMAGE, IMAGE, IMAGE, IMAGE]],
+  gatheredDot: [{}, [floats(2, N, 4), floats(2, 4, 7), of('int64', N, M), floats(2, N, M)]],
+  dynamicQuantization: [{}, [X, codes(N, M), floats(), of('int32')], 3],
+  codeTotals: [{}, [codes(N, M), of('int32'), of('int32', N)]],
+  quantizedConv: [
+    { ...WINDOWS, ...ROUNDING, fill: 3, asymmetric: false },
+    [CODES, of('int8', 1, 1, 9, 16, 4), ...tailOf(1, 16), of('bool'), TABLE, POOLED_CODES],
+  ],
+  quantizedDepthwise: [
+    { ...WINDOWS, ...ROUNDING, fill: 3 },
+    [CODES, of('int8', 1, 9, 72), ...tailOf(4, 18), TABLE, POOLED_CODES],
+  ],
+  quantizedMaxPool: [WINDOWS, [CODES, POOLED_CODES]],
+  quantizedElements: [
+    { name: 'add', scale: 2, leftScale: 1, leftZero: 9, rightScale: 3, rightZero: 1, ...ROUNDING },
+    [CODES, CODES, TABLE, CODES],
+  ],
+  quantizedLookUp: [{}, [CODES, TABLE, CODES]],
+  quantizedSum: [{}, [codes(N, M, 4), of('int32', N, 4)]],
 };
+
+/** Large enough for Winograd's scheme, with a tail that reads each kind of operand. */
+function denseWithTail({ target, panelWidth }: DenseKernel): StepProgram {
+  const window = { sizes: [1, 3, 3], strides: [1, 1, 1], dilations: [1, 1, 1], before: [0, 1, 1] };
+  const [x, result] = [floats(1, 24, 24, 32), floats(1, 24, 24, panelWidth)];
+  const layer = [floats(1, 9 * 32, panelWidth, 1), floats(panelWidth)];
+  const tail = [floats(), floats(panelWidth), result];
+  const attributes = { ...window, activation: 0, tail: 'silu multiply add' };
+  return kernel(target, attributes, [x, ...layer, ...tail, result]);
+}
 
 /** One for each primitive, one for each of `kernels`, and those with padding. */
 export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
@@ -178,5 +218,10 @@ export function samplesFor(kernels: Kernels): Record<string, StepProgram> {
   };
   const fused = Object.values(kernels).map((layout) => [layout.target, sampleOf(layout)]);
   const padded = { paddedDense: paddedDense(kernels.dense), paddedDepthwise: PADDED_DEPTHWISE };
-  return { ...PRIMITIVES, ...Object.fromEntries(fused), ...padded };
+  return {
+    ...PRIMITIVES,
+    ...Object.fromEntries(fused),
+    ...padded,
+    withTail: denseWithTail(kernels.dense),
+  };
 }
