@@ -77,8 +77,8 @@ test('--profile counts the operations of each named node, and writes them as a t
 
   const events = JSON.parse(readFileSync(trace, 'utf8'));
   const run = events.find(({ name }) => name === 'model_run');
-  const step = events.find(({ name }) => name === dense.node);
-  expect(step).toMatchObject({ ph: 'X', args: { op_name: 'dense', operations: 2 * 3 * 24 * 40 } });
+  const step = events.find(({ args }) => args.op_name === 'dense');
+  expect(step).toMatchObject({ ph: 'X', name: dense.node, args: { operations: 2 * 3 * 24 * 40 } });
   expect(step.ts).toBeGreaterThanOrEqual(run.ts);
   expect(step.ts + step.dur).toBeLessThanOrEqual(run.ts + run.dur);
 });

@@ -51,14 +51,15 @@ test('a block draws in its clamps and its residual', async () => {
   expect(steps).toEqual(['dense', 'depthwise', 'dense']);
 });
 
-test('what a kernel lacks, or would do in another order, stays a step', async () => {
+test('what follows an activation joins the tail, and what a tail lacks stays a step', async () => {
   const steps = await stepsOnImages((op) => {
     const first = op('Relu', [pointwise(op, 'x')]);
     const sum = op('Add', [op('Relu', [pointwise(op, first)]), first]);
     const scaled = op('Mul', [op('Add', [pointwise(op, sum), sum]), random([4, 1, 1])]);
-    return op('Gelu', [op('Conv', [scaled, random([4, 1, 1, 1])], { group: 4 })]);
+    const spread = op('Conv', [scaled, random([4, 1, 1, 1])], { group: 4 });
+    return op('Sin', [op('Gelu', [spread])]);
   });
-  expect(steps).toEqual(['dense', 'dense', 'add', 'dense', 'multiply', 'depthwise', 'gelu']);
+  expect(steps).toEqual(['dense', 'dense', 'dense', 'depthwise', 'sine']);
 });
 
 test("PyTorch's group normalization is one step between convolutions", async () => {
