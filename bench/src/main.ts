@@ -16,15 +16,21 @@ interface Options extends Settings {
 async function run(names: readonly string[], { json, chart, ...settings }: Options): Promise<void> {
   const chosen = cases.filter(({ name }) => names.length === 0 || names.includes(name));
   const results: Result[] = [];
-  for (const benchmark of chosen) {
-    console.error(`Measuring ${benchmark.name}: ${benchmark.description}`);
-    for await (const measurement of benchmark.measure(settings)) {
-      results.push(summarize(measurement));
+  try {
+    for (const benchmark of chosen) {
+      console.error(`Measuring ${benchmark.name}: ${benchmark.description}`);
+      for await (const measurement of benchmark.measure(settings)) {
+        results.push(summarize(measurement));
+      }
+    }
+  } finally {
+    // A case that fails does not lose the minutes before it.
+    if (results.length > 0) {
+      const report = await createReport(settings, results);
+      console.log(json ? JSON.stringify(report, undefined, 2) : formatReport(report));
+      if (chart) await writeFile(chart, drawChart(report));
     }
   }
-  const report = await createReport(settings, results);
-  console.log(json ? JSON.stringify(report, undefined, 2) : formatReport(report));
-  if (chart) await writeFile(chart, drawChart(report));
 }
 
 const caseNames = cases.map(({ name }) => name);

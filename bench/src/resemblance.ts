@@ -25,14 +25,22 @@ export function checkDistance(
   });
 }
 
-/** For speech, whose samples do not line up: throws unless its length and loudness are the peer's. */
-export function checkSound(subject: string, ours: Outputs, peer: Outputs): number {
+/** Like `checkDistance` for speech, whose samples do not line up. It compares length and loudness. */
+export function checkSound(
+  subject: string,
+  ours: Outputs,
+  peer: Outputs,
+  unquantized?: Outputs,
+): number {
   return largestOf(ours, peer, (name, actual, expected) => {
-    const change = (of: (output: Output) => number): number =>
-      Math.abs(of(actual) / of(expected) - 1);
-    const lengthOf = ({ data }: Output): number => data.length;
-    within(`${subject}: the change in the length of ${name}`, change(lengthOf), OF_LENGTH);
-    return within(`${subject}: the change in the loudness of ${name}`, change(rms), OF_LOUDNESS);
+    const original = unquantized?.[name];
+    const compare = (what: string, of: (output: Output) => number, usual: number): number => {
+      const change = (output: Output): number => Math.abs(of(output) / of(expected) - 1);
+      const most = Math.max(usual, original ? OF_QUANTIZING * change(original) : 0);
+      return within(`${subject}: the change in the ${what} of ${name}`, change(actual), most);
+    };
+    compare('length', ({ data }) => data.length, OF_LENGTH);
+    return compare('loudness', rms, OF_LOUDNESS);
   });
 }
 

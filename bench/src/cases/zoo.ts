@@ -71,10 +71,9 @@ export const zooStart: Case = {
 
 async function checkOf(model: ZooModel): Promise<(ours: Outputs, peer: Outputs) => number> {
   const { name, feeds, original, speaks } = model;
-  if (speaks) return (ours, peer) => checkSound(name, ours, peer);
   await using session = original === undefined ? undefined : await openPeer(original);
   const unquantized = await session?.run(feeds);
-  return (ours, peer) => checkDistance(name, ours, peer, unquantized);
+  return (ours, peer) => (speaks ? checkSound : checkDistance)(name, ours, peer, unquantized);
 }
 
 /** The rows' geometric mean, and the worst of those whose goal is a ratio alone. */
