@@ -1,4 +1,5 @@
 import { BenchError } from './errors.js';
+import type { ZooModel } from './models/zoo.js';
 import type { Output, Outputs } from './sides/session.js';
 
 /** Sums in another order move a deep model's outputs by less than this share of their size. */
@@ -8,54 +9,52 @@ const OF_QUANTIZING = 1.5;
 const OF_LENGTH = 0.05;
 const OF_LOUDNESS = 0.15;
 
+interface Sides {
+  readonly actual: Output;
+  readonly expected: Output;
+  /** The peer's, from the model before it was quantized. */
+  readonly original: Output | undefined;
+}
+
 /**
- * The distance between two sides' outputs, over the size of the peer's. It throws if that is more
- * than rounding explains or, given `unquantized`, more than quantizing does.
+ * The distance between two sides' outputs, over the size of the peer's. For speech, whose samples do not
+ * line up, it is the change in loudness, and lengths are compared too. It throws if a figure is more than
+ * rounding explains or, given `unquantized`, more than quantizing does.
  */
-export function checkDistance(
-  subject: string,
+export function checkResemblance(
+  { name: model, speaks }: Pick<ZooModel, 'name' | 'speaks'>,
   ours: Outputs,
   peer: Outputs,
   unquantized?: Outputs,
 ): number {
-  return largestOf(ours, peer, (name, actual, expected) => {
-    const original = unquantized?.[name];
-    const most = Math.max(ROUNDING, original ? OF_QUANTIZING * distance(expected, original) : 0);
-    return within(`${subject}: the distance of ${name}`, distance(actual, expected), most);
+  const figures = Object.entries(peer).map(([name, expected]) => {
+    const actual = ours[name] ?? { shape: [], data: [] };
+    const sides = { actual, expected, original: unquantized?.[name] };
+    const about = (what: string): string => `${model}: the ${what} of ${name}`;
+    if (!speaks) return checkDistance(about('distance'), sides);
+    checkChange(about('change in the length'), sides, ({ data }) => data.length, OF_LENGTH);
+    return checkChange(about('change in the loudness'), sides, rms, OF_LOUDNESS);
   });
-}
-
-/** Like `checkDistance` for speech, whose samples do not line up. It compares length and loudness. */
-export function checkSound(
-  subject: string,
-  ours: Outputs,
-  peer: Outputs,
-  unquantized?: Outputs,
-): number {
-  return largestOf(ours, peer, (name, actual, expected) => {
-    const original = unquantized?.[name];
-    const compare = (what: string, of: (output: Output) => number, usual: number): number => {
-      const change = (output: Output): number => Math.abs(of(output) / of(expected) - 1);
-      const most = Math.max(usual, original ? OF_QUANTIZING * change(original) : 0);
-      return within(`${subject}: the change in the ${what} of ${name}`, change(actual), most);
-    };
-    compare('length', ({ data }) => data.length, OF_LENGTH);
-    return compare('loudness', rms, OF_LOUDNESS);
-  });
-}
-
-function largestOf(
-  ours: Outputs,
-  peer: Outputs,
-  measure: (name: string, actual: Output, expected: Output) => number,
-): number {
-  const figures = Object.entries(peer).map(([name, expected]) =>
-    measure(name, ours[name] ?? { shape: [], data: [] }, expected),
-  );
   return Math.max(0, ...figures);
 }
 
-function within(subject: string, figure: number, most: number): number {
+function checkDistance(subject: string, { actual, expected, original }: Sides): number {
+  const ofQuantizing = original && distance(expected, original);
+  return within(subject, distance(actual, expected), ROUNDING, ofQuantizing);
+}
+
+function checkChange(
+  subject: string,
+  { actual, expected, original }: Sides,
+  of: (output: Output) => number,
+  usual: number,
+): number {
+  const change = (output: Output): number => Math.abs(of(output) / of(expected) - 1);
+  return within(subject, change(actual), usual, original && change(original));
+}
+
+function within(subject: string, figure: number, usual: number, ofQuantizing = 0): number {
+  const most = Math.max(usual, OF_QUANTIZING * ofQuantizing);
   if (figure <= most) return figure;
   throw new BenchError(`${subject} from the peer's is ${figure}. It must be at most ${most}.`);
 }

@@ -38,7 +38,6 @@ async function estimate(
 ): Promise<Measurement> {
   await using one = await openOurs(model, { backend: 'cpu', threads: 1 });
   await using many = await openOurs(model, { backend: 'cpu', threads: MANY });
-  await one.run(feeds);
   const { steps: divided } = await timeSteps(many, feeds);
   const [ours, peer]: [number[], number[]] = [[], []];
   for (let round = 0; round < rounds; round++) {

@@ -2,7 +2,7 @@ import type { Case, Goal, Measurement } from '../case.js';
 import { compareTimes } from '../compare.js';
 import { type FirstResult, firstResultOf } from '../fresh-process/parent.js';
 import { type ZooModel, zooModels } from '../models/zoo.js';
-import { checkDistance, checkSound } from '../resemblance.js';
+import { checkResemblance } from '../resemblance.js';
 import { alternate, figuresOf, LONG_TURN_ROUNDS } from '../rounds.js';
 import { openOurs } from '../sides/ours.js';
 import { openPeer } from '../sides/peer.js';
@@ -70,10 +70,10 @@ export const zooStart: Case = {
 };
 
 async function checkOf(model: ZooModel): Promise<(ours: Outputs, peer: Outputs) => number> {
-  const { name, feeds, original, speaks } = model;
+  const { feeds, original } = model;
   await using session = original === undefined ? undefined : await openPeer(original);
   const unquantized = await session?.run(feeds);
-  return (ours, peer) => (speaks ? checkSound : checkDistance)(name, ours, peer, unquantized);
+  return (ours, peer) => checkResemblance(model, ours, peer, unquantized);
 }
 
 /** The rows' geometric mean, and the worst of those whose goal is a ratio alone. */
