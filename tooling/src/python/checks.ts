@@ -31,12 +31,11 @@ export async function typeCheckPython(root: string): Promise<void> {
   if (files.length === 0) {
     return;
   }
-  // PyTorch's is a download of gigabytes, so its packages count as untyped.
+  // PyTorch's is a download of gigabytes, so mypy.ini has its packages count as untyped.
   const { exporters: _, ...typed } = environments;
   const { file, args, env } = await preparePython(typed);
   // Some of the pinned packages have stubs without annotations.
   const options = ['--strict', '--allow-untyped-calls', `--cache-dir=${devNull}`];
-  options.push('--ignore-missing-imports');
   await runTool(
     [file, ...args, '-m', 'mypy', ...options, ...files],
     'mypy found problems in the Python.',
