@@ -102,7 +102,10 @@ class ProductPlan {
     const int64_t most = std::max<int64_t>(kMaxBlockColumns / routine.panelWidth, 1);
     columnParts_ = divideRoundingUp(panelCount_, countWithin(kMostTaskWork, panelWork, most));
     if (threadCount > 1) {
-      splitInto(divideRoundingUp(threadCount * kBlocksPerThread, product.batch.x.count()));
+      splitInto(divideRoundingUp(threadCount * kBlocksPerThread, product.batch.x.count()),
+                kMinBlockRows);
+      // Thin blocks are slower, but not as slow as idle threads.
+      splitInto(threadCount / product.batch.x.count(), kBlockRowUnit);
     }
   }
 
@@ -165,9 +168,9 @@ class ProductPlan {
   }
 
   /// Cuts columns before rows, because each cut of the rows reads all the weights once more.
-  void splitInto(int64_t blockCount) {
+  void splitInto(int64_t blockCount, int64_t leastRows) {
     columnParts_ = std::clamp(divideRoundingUp(blockCount, rowParts_), columnParts_, panelCount_);
-    const int64_t maxRowParts = std::max(rowCount_ / kMinBlockRows, rowParts_);
+    const int64_t maxRowParts = std::max(rowCount_ / leastRows, rowParts_);
     rowParts_ = std::clamp(divideRoundingUp(blockCount, columnParts_), rowParts_, maxRowParts);
   }
 

@@ -23,9 +23,10 @@ import { DeviceTensor } from './tensor.js';
  */
 export type BriefRun = (arrays: readonly unknown[]) => Tensor[] | Promise<Tensor[]> | undefined;
 
-const MOST_INPUT_BYTES = 1 << 18;
+/** An image for a classifier fits. */
+const MOST_INPUT_BYTES = 1 << 20;
 /** For outputs and temporaries. */
-const MOST_BYTES = 1 << 23;
+const MOST_BYTES = 1 << 25;
 
 /**
  * Prepares runs on inputs of these types, unless the client has no such runs or the inputs are large.

@@ -26,10 +26,12 @@ constexpr double workOf(int64_t count, int64_t itemCost) {
 /// Calls `body(first, end)` for ranges that cover `count` items, each of which costs `itemCost`.
 template <typename Body>
 void inParallel(kernels::Threads& threads, int64_t count, int64_t itemCost, const Body& body) {
-  const int64_t length = std::max<int64_t>(kTaskCost / itemCost, 1);
-  threads.parallelFor(
-      threads.countFor(workOf(count, itemCost)), (count + length - 1) / length,
-      [&](int64_t task, int64_t) { body(task * length, std::min(count, (task + 1) * length)); });
+  const int64_t threadCount = threads.countFor(workOf(count, itemCost));
+  const int64_t share = (count + threadCount - 1) / threadCount;
+  const int64_t length = std::max<int64_t>(std::min(kTaskCost / itemCost, share), 1);
+  threads.parallelFor(threadCount, (count + length - 1) / length, [&](int64_t task, int64_t) {
+    body(task * length, std::min(count, (task + 1) * length));
+  });
 }
 
 /// Calls `body(task)` for one task after another. Between two, the run may be aborted or overtaken.
