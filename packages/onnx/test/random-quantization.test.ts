@@ -30,9 +30,9 @@ function matrices(draw) {
   return { a, b, depth, each: b.shape.length === 2 ? draw.pick([[], [columns]]) : [] };
 }
 
-function convolution(draw) {
+function convolution(draw, mostChannels = 3) {
   const [rank, group] = [draw.int(1, 2), draw.int(1, 3)];
-  const [channels, filters] = [draw.int(1, 3), group * draw.int(1, 3)];
+  const [channels, filters] = [draw.int(mostChannels - 2, mostChannels), group * draw.int(1, 3)];
   return {
     x: codes(draw, [draw.int(1, 2), group * channels, ...draw.shape(rank, 5, 9)], 'uint8'),
     weights: codes(draw, [filters, channels, ...draw.shape(rank, 1, 3)], 'uint8'),
@@ -126,7 +126,7 @@ testRandomNodes({
     return { inputs: [fed(a), ...pair([]), b, ...pair(each), ...pair([], depth / 8, depth / 4)] };
   },
   ConvInteger(draw) {
-    const { x, weights, attributes } = convolution(draw);
+    const { x, weights, attributes } = convolution(draw, draw.pick([3, 260]));
     const zeros = [fed(codes(draw, [], 'uint8')), draw.maybe(codes(draw, [], 'uint8'))];
     return { inputs: [fed(x), weights, ...zeros], attributes, outputs: ['int32'] };
   },

@@ -6,10 +6,12 @@ import * as dims from '@tensorport/graph/dims';
 import {
   axesFrom,
   broadcast,
+  concat,
   conv,
   convert,
   integerConvolution,
   integerDense,
+  narrow,
   pad,
   reshape,
   type Sliding,
@@ -30,6 +32,9 @@ import { channelsLast, placementOf, spaceOf } from './sliding.js';
 /** A product of two codes less their zero points is under 2¹⁶, and float32 holds every integer up to 2²⁴. */
 export const MOST_EXACT_TERMS = 256;
 
+/** Up to so many deep groups are each a layer, which reads its windows in place. Others have theirs spelled out. */
+const MOST_SEPARATE_GROUPS = 32;
+
 /** Conv of codes less their zero points, in int32. The weights may have one for each filter. */
 export function integerConv(
   input: Value,
@@ -49,8 +54,8 @@ export function integerConv(
   const filterZero = perFilter(weightZero ?? scalar(weights.dtype, 0), sizeOf(weights, 0));
 
   // Groups make poor matrices. A client with this kernel sums the terms themselves, with no transform that rounds.
-  const terms = dims.product(weights.shape.slice(1));
-  if (groups > 1 && kernels.depthwise && !dims.less(MOST_EXACT_TERMS, terms)) {
+  const isDeep = dims.less(MOST_EXACT_TERMS, dims.product(weights.shape.slice(1)));
+  if (groups > 1 && kernels.depthwise && !isDeep) {
     const zeros = broadcast(broadcast(filterZero, [sizeOf(weights, 0)]), weights.shape, [0]);
     const [x, w] = [centered(input, zero), centered(weights, zeros)];
     return convert(correlate(x, w, undefined, groups, placement), 'int32');
@@ -63,8 +68,18 @@ export function integerConv(
     if (groups === 1)
       return integerProduct(padded, zero, filters, filterZero, sliding(padded, filters, placement));
 
-    const rows = byGroup(windowsOf(padded, kernel, placement), shape.length - 1, groups);
     const share = dims.floorDivide(sizeOf(filters, -1), groups);
+    if (isDeep && filters.isFixed && groups <= MOST_SEPARATE_GROUPS) {
+      const zeros = broadcast(filterZero, shape.slice(-1));
+      const parts = axesFrom(0, groups).map((group) => {
+        const own = (all: Value): Value => groupOf(all, group, groups);
+        const [codes, w] = [own(padded), own(filters)];
+        return integerProduct(codes, zero, w, own(zeros), sliding(codes, w, placement));
+      });
+      return concat(parts, shape.length - 1);
+    }
+
+    const rows = byGroup(windowsOf(padded, kernel, placement), shape.length - 1, groups);
     const matrices = transpose(reshape(filters, [sizeOf(rows, -1), groups, share]), [1, 0, 2]);
     const zeros = reshape(broadcast(filterZero, shape.slice(-1)), [groups, share]);
     const spreadZeros = broadcast(zeros, rows.shape.with(-1, share), [0, shape.length]);
@@ -93,6 +108,12 @@ function perFilter(zero: Value, count: dims.Dim): Value {
   if (isPerTensor(zero)) return perTensor(zero);
   checkShape('the zero point of the weights', zero, [count]);
   return zero;
+}
+
+/** One group's share of the last axis. */
+function groupOf(x: Value, group: number, groups: number): Value {
+  const length = dims.floorDivide(sizeOf(x, -1), groups);
+  return narrow(x, x.shape.length - 1, dims.multiply(length, group), length);
 }
 
 /** Flattens all after the first `rank` axes, and puts an axis for the groups first. */
