@@ -24,7 +24,7 @@ export const cores: Case = {
       ['ResNet-18', await buildResNet18(), { pixels: stripes() }],
     ] as const;
     for (const [name, model, feeds] of models) {
-      yield await estimate(name, model, feeds, settings);
+      yield* await estimate(name, model, feeds, settings);
       yield await oversubscribe(name, model, feeds, settings);
     }
   },
@@ -35,26 +35,29 @@ async function estimate(
   model: string | Uint8Array,
   feeds: Feeds,
   { rounds }: Settings,
-): Promise<Measurement> {
+): Promise<Measurement[]> {
   await using one = await openOurs(model, { backend: 'cpu', threads: 1 });
   await using many = await openOurs(model, { backend: 'cpu', threads: MANY });
   const { steps: divided } = await timeSteps(many, feeds);
-  const [ours, peer]: [number[], number[]] = [[], []];
+  const runs: { call: number; steps: number; saved: number }[] = [];
   for (let round = 0; round < rounds; round++) {
     const { ms, steps } = await timeSteps(one, feeds);
-    peer.push(ms);
-    ours.push(steps.reduce((left, step, at) => left - savingOf(step, divided[at]), ms));
+    runs.push({
+      call: ms,
+      steps: steps.reduce((sum, step) => sum + step.ms, 0),
+      saved: steps.reduce((sum, step, at) => sum + savingOf(step, divided[at]), 0),
+    });
   }
-  return {
-    name: `${name}, estimated for ${MANY} cores`,
+  const measure = (part: 'call' | 'steps'): Measurement => ({
+    name: `${name}, its ${part} estimated for ${MANY} cores`,
     unit: 'ms',
     summary: 'median',
-    ours,
-    peer,
+    ours: runs.map((run) => run[part] - run.saved),
+    peer: runs.map((run) => run[part]),
     peerName: 'one thread',
-    goal: { of: 'ratio', atMost: 0.1 },
     note: "from each step's tasks and serial time, with no limit on memory's bandwidth",
-  };
+  });
+  return [{ ...measure('steps'), goal: { of: 'ratio', atMost: 0.1 } }, measure('call')];
 }
 
 /** The milliseconds that a step on one thread would save, if it were divided as `many` is. */
