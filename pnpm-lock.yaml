@@ -42,6 +42,9 @@ catalogs:
     typescript:
       specifier: 5.9.3
       version: 5.9.3
+    valibot:
+      specifier: 1.6.0
+      version: 1.6.0
     vitest:
       specifier: 4.1.12
       version: 4.1.12
@@ -168,6 +171,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree
+      '@tensorport/llm':
+        specifier: workspace:*
+        version: link:../packages/llm
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../packages/onnx
@@ -822,6 +828,9 @@ importers:
       '@tensorport/cuda':
         specifier: workspace:^
         version: link:../cuda
+      '@tensorport/llm':
+        specifier: workspace:^
+        version: link:../llm
       '@tensorport/onnx':
         specifier: workspace:^
         version: link:../onnx
@@ -1036,6 +1045,70 @@ importers:
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
   packages/kernels: {}
+
+  packages/llm:
+    dependencies:
+      '@huggingface/jinja':
+        specifier: 0.5.13
+        version: 0.5.13
+      '@huggingface/tokenizers':
+        specifier: 'catalog:'
+        version: 0.2.0
+      '@mlc-ai/web-xgrammar':
+        specifier: 0.1.27
+        version: 0.1.27
+      '@tensorport/graph':
+        specifier: workspace:^
+        version: link:../graph
+      '@tensorport/onnx':
+        specifier: workspace:^
+        version: link:../onnx
+      '@tensorport/weights-mmap':
+        specifier: workspace:^
+        version: link:../weights-mmap
+      pure-rand:
+        specifier: 8.4.2
+        version: 8.4.2
+      valibot:
+        specifier: 'catalog:'
+        version: 1.6.0(typescript@5.9.3)
+    devDependencies:
+      '@tensorport/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tensorport/cpu':
+        specifier: workspace:*
+        version: link:../cpu
+      '@tensorport/hub':
+        specifier: workspace:*
+        version: link:../../examples/hub
+      '@tensorport/iree':
+        specifier: workspace:*
+        version: link:../iree
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../pjrt
+      '@tensorport/test-kit':
+        specifier: workspace:*
+        version: link:../graph/test/kit
+      '@tensorport/tooling':
+        specifier: workspace:*
+        version: link:../../tooling
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      ajv:
+        specifier: 8.21.0
+        version: 8.21.0
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
   packages/onnx:
     dependencies:
@@ -1726,6 +1799,10 @@ packages:
     engines: {node: '>=18'}
     hasBin: true
 
+  '@huggingface/jinja@0.5.13':
+    resolution: {integrity: sha512-jM17MqFily1iyT/1LD3r5w8/CZiyapVB0+7vOw48PfVtzyKsXStmHE4jVTyDAD05Tqv3un1xrS9ILUU1ugQAYQ==}
+    engines: {node: '>=18'}
+
   '@huggingface/tasks@0.22.19':
     resolution: {integrity: sha512-Mk56bIB0DviigYxUXIyOq+CkKgCAy4MYQS8AiPQbSJ3MV4laGFk/C65/87N5Q1BVuR2EBW+eyjqHB+jt9sdugg==}
 
@@ -1939,6 +2016,9 @@ packages:
 
   '@microsoft/tsdoc@0.17.1':
     resolution: {integrity: sha512-VHyYyyoH63jFoO3shpw9Zfijk5v/9p/VrClW35z0/q6ooK7sSmxpzOkS4iZPxs3vO4XtBW4H38HRAKkAMIK7DA==}
+
+  '@mlc-ai/web-xgrammar@0.1.27':
+    resolution: {integrity: sha512-0WJvW3mjotHA2NeAfaWFE2pQkOgXH9xC2U4IQOJNcioLac0k6VjSbj14jBRprt89frnPzxLo280riaEb+ZQqbg==}
 
   '@napi-rs/wasm-runtime@1.2.7':
     resolution: {integrity: sha512-zJccwplOAbgfZju95IUHazLnx9RAPtPN2YGJXI6UbrgeaR9QfPjGrQL6ERkSAtnVCA4Q+83ApGyaX5zdpCaKkQ==}
@@ -2563,6 +2643,9 @@ packages:
   ajv@8.20.0:
     resolution: {integrity: sha512-Thbli+OlOj+iMPYFBVBfJ3OmCAnaSyNn4M1vz9T6Gka5Jt9ba/HIR56joy65tY6kx/FCF5VXNB819Y7/GUrBGA==}
 
+  ajv@8.21.0:
+    resolution: {integrity: sha512-Eyl0v5TPG03C86vR1zCZ0FWzVkgnLBKhjRcw9UgatB4nKgQtjdyJkfz2ZZtELcr8Mi/8hYgaHs8dDN5vRkwgTA==}
+
   ansi-colors@4.1.3:
     resolution: {integrity: sha512-/6w/C21Pm1A7aZitlI5Ni/2J6FFQN8i1Cvz3kHABAAbw93v/NlvKdVOqz7CCWz/3iv/JplRSEEZ83XION15ovw==}
     engines: {node: '>=6'}
@@ -2868,6 +2951,9 @@ packages:
 
   fast-deep-equal@3.1.3:
     resolution: {integrity: sha512-f3qQ9oQy9j2AhBe/H9VC91wLmKBCCU/gDOnKNAYG5hswO7BLKj09Hc5HYNz9cGI++xlpDCIgDaitVs03ATR84Q==}
+
+  fast-deep-equal@3.1.5:
+    resolution: {integrity: sha512-FtbypQDYF6ec2oKHa0VSv9i/6OLyorn5YhL0q72e4VVu8Inec6UaCbRBhvEVluXXr6JO3Y/612ajh9VnS1N2wQ==}
 
   fast-glob@3.3.3:
     resolution: {integrity: sha512-7MptL8U0cqcFdzIzwOTHoilX9x5BrNqye7Z/LuC7kCMRio1EMSyqRK3BEAUD7sXRq4iT4AzTVuZdhgQ2TCvYLg==}
@@ -3893,6 +3979,14 @@ packages:
     resolution: {integrity: sha512-HjSDRw6gZE5JMggctHBcjVak08+KEVhSIiDzFnT9S9aegmp85S/bReBVTb4QTFaRNptJ9kuYaNhnbNEOkbKb/A==}
     hasBin: true
 
+  valibot@1.6.0:
+    resolution: {integrity: sha512-r8Cpu38zehdfONp8KbtWDDAFR3S3sklmSm0hAn61yC5WUKJvMr4LTds+c3kQqkjw4bKliHlo29doqZk0mbiTXQ==}
+    peerDependencies:
+      typescript: '>=5'
+    peerDependenciesMeta:
+      typescript:
+        optional: true
+
   validate-npm-package-name@5.0.1:
     resolution: {integrity: sha512-OljLrQ9SQdOUqTaQxqL5dEfZWrXExyyWsozYlAWFawPVNuD83igl7uJD2RTkNMbniIYgt8l81eCJGIdQF7avLQ==}
     engines: {node: ^14.17.0 || ^16.13.0 || >=18.0.0}
@@ -4395,6 +4489,8 @@ snapshots:
     optionalDependencies:
       cli-progress: 3.12.0
 
+  '@huggingface/jinja@0.5.13': {}
+
   '@huggingface/tasks@0.22.19': {}
 
   '@huggingface/tokenizers@0.2.0': {}
@@ -4579,6 +4675,8 @@ snapshots:
       resolve: 1.22.14
 
   '@microsoft/tsdoc@0.17.1': {}
+
+  '@mlc-ai/web-xgrammar@0.1.27': {}
 
   '@napi-rs/wasm-runtime@1.2.7(@emnapi/core@2.0.0-beta.3)(@emnapi/runtime@2.0.0-beta.3)':
     dependencies:
@@ -5022,6 +5120,13 @@ snapshots:
       json-schema-traverse: 1.0.0
       require-from-string: 2.0.2
 
+  ajv@8.21.0:
+    dependencies:
+      fast-deep-equal: 3.1.5
+      fast-uri: 3.1.9
+      json-schema-traverse: 1.0.0
+      require-from-string: 2.0.2
+
   ansi-colors@4.1.3: {}
 
   ansi-escapes@7.3.0:
@@ -5338,6 +5443,8 @@ snapshots:
       pure-rand: 8.4.2
 
   fast-deep-equal@3.1.3: {}
+
+  fast-deep-equal@3.1.5: {}
 
   fast-glob@3.3.3:
     dependencies:
@@ -6360,6 +6467,10 @@ snapshots:
   util-deprecate@1.0.2: {}
 
   uuid@3.4.0: {}
+
+  valibot@1.6.0(typescript@5.9.3):
+    optionalDependencies:
+      typescript: 5.9.3
 
   validate-npm-package-name@5.0.1: {}
 

@@ -26,6 +26,7 @@ catalog:
   pbf: 5.2.1
   tinybench: 6.2.6
   typescript: 5.9.3
+  valibot: 1.6.0
   vitest: 4.1.12
   wavefile: 11.0.0
 

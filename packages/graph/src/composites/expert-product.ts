@@ -36,8 +36,7 @@ const EXPERT_PRODUCT = new Composite<Coding>({
   expand(node, coding) {
     const [x, choices] = node.operands as Operands;
     const matrices = transpose(realWeights(node.operands as Operands, coding), [0, 2, 1]);
-    const isFew = dims.less(dims.product(choices.shape), sizeOf(matrices, 0));
-    return isFew ? onChosen(x, choices, matrices) : onAll(x, choices, matrices);
+    return productOfChosen(x, choices, matrices);
   },
 
   call: (node, { bits, blockSize }, { kernels: { expertProduct: kernel } }) =>
@@ -66,6 +65,12 @@ function realWeights([x, , weights, scales, zeros]: Operands, { bits, blockSize 
   const each = (parameter: Value): Value => convert(gather(parameter, blocks, 2), 'float32');
   const codes = convert(unpack(weights, bits, depth), 'float32');
   return multiply(subtract(codes, zeros ? each(zeros) : 2 ** (bits - 1)), each(scales));
+}
+
+/** The same in primitives, for float32 `[experts, depth, columns]`. */
+export function productOfChosen(x: Value, choices: Value, matrices: Value): Value {
+  const isFew = dims.less(dims.product(choices.shape), sizeOf(matrices, 0));
+  return isFew ? onChosen(x, choices, matrices) : onAll(x, choices, matrices);
 }
 
 /** Copies a matrix for each choice, which pays while there are fewer choices than experts. */

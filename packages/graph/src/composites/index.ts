@@ -13,6 +13,13 @@ export { linearAttention, type StateUpdates } from './linear-attention.js';
 export { scaledMean, scaledMeanInPlace } from './mean.js';
 export { marksOf, nonZero, positionsOfMarks } from './non-zero.js';
 export { normalization } from './normalization.js';
+export {
+  type Coding,
+  type PackedMatrix,
+  packedDense,
+  packedExperts,
+  packedRows,
+} from './packed.js';
 export * from './quantized/index.js';
 export {
   type Curve,

@@ -1,0 +1,82 @@
+// Layers and embeddings whose weights stay as their file has them, in 16 bits or in blocks of fewer.
+
+import { floorDivide } from '../ir/dim.js';
+import { gather, reshape, transpose } from '../ir/layout.js';
+import { dot } from '../ir/reduce.js';
+import { sizeOf, type Value } from '../ir/value.js';
+import { Composite } from './composite.js';
+import { productOfChosen } from './expert-product.js';
+
+/** How rows of weights are stored. The format that brings a coding says what it means. */
+export interface Coding {
+  /** What a kernel knows it by, such as `Q4_K`. */
+  readonly name: string;
+  /** What else a kernel needs of it, such as the size of a block. */
+  readonly attributes?: Readonly<Record<string, number | boolean>>;
+  /** Float32 `[rows, depth]` in primitives, from any rows of the parts. */
+  decode(parts: readonly Value[], depth: number): Value;
+}
+
+/** A matrix `[rows, depth]`, each row of which gives one column of a layer's result. */
+export interface PackedMatrix {
+  readonly coding: Coding;
+  readonly depth: number;
+  /** Each is `[rows, length]`, and most often a weight. */
+  readonly parts: readonly [Value, ...Value[]];
+  /** Lets a kernel round a layer's input to 8 bits, with a scale for each block of a row. */
+  readonly roundsInput: boolean;
+}
+
+type Packing = Omit<PackedMatrix, 'parts'>;
+
+const PACKED_DENSE = new Composite<Packing>({
+  expand(node, { coding, depth }) {
+    const [x, ...parts] = node.operands as [Value, ...Value[]];
+    return dot(x, transpose(coding.decode(parts, depth), [1, 0]));
+  },
+  call: () => undefined,
+});
+
+const PACKED_ROWS = new Composite<Packing>({
+  expand(node, { coding, depth }) {
+    const [indices, ...parts] = node.operands as [Value, ...Value[]];
+    return coding.decode(
+      parts.map((part) => gather(part, indices, 0)),
+      depth,
+    );
+  },
+  call: () => undefined,
+});
+
+const PACKED_EXPERTS = new Composite<Packing & { readonly count: number }>({
+  expand(node, { coding, depth, count }) {
+    const [x, choices, ...parts] = node.operands as [Value, Value, ...Value[]];
+    const matrices = reshape(coding.decode(parts, depth), [count, sizeOf(node, 2), depth]);
+    return productOfChosen(x, choices, transpose(matrices, [0, 2, 1]));
+  },
+  call: () => undefined,
+});
+
+/** Float32 `[...batch, rows]`, from float32 `[...batch, depth]`. */
+export function packedDense(x: Value, { parts, ...packing }: PackedMatrix): Value {
+  const shape = x.shape.with(-1, sizeOf(parts[0], 0));
+  return PACKED_DENSE.make(packing, [x, ...parts], { dtype: 'float32', shape });
+}
+
+/** Float32 `[count, depth]`: the rows that a vector of integers names. Each must be in range. */
+export function packedRows({ parts, ...packing }: PackedMatrix, indices: Value): Value {
+  const shape = [sizeOf(indices, 0), packing.depth];
+  return PACKED_ROWS.make(packing, [indices, ...parts], { dtype: 'float32', shape });
+}
+
+/** As `expertProduct`, where `matrix` has the rows of `count` experts, one after another. */
+export function packedExperts(
+  x: Value,
+  choices: Value,
+  { parts, ...packing }: PackedMatrix,
+  count: number,
+): Value {
+  const shape = [...choices.shape, floorDivide(sizeOf(parts[0], 0), count)];
+  const result = { dtype: 'float32', shape } as const;
+  return PACKED_EXPERTS.make({ ...packing, count }, [x, choices, ...parts], result);
+}

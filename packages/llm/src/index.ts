@@ -1,0 +1,6 @@
+/**
+ * Generates text with chat models, on any tensorport backend.
+ * @packageDocumentation
+ */
+
+export type * from './api.js';
