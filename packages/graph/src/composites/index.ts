@@ -8,6 +8,7 @@ export { fitted, fourier, isOwnMirror } from './fourier.js';
 export { gatheredDot } from './gathered-dot.js';
 export { gelu } from './gelu.js';
 export { groupNormalization } from './group-normalization.js';
+export { halfMatrix } from './halves.js';
 export { clampTo, cubic, type Interpolation, interpolate, LINEAR, ramp } from './interpolate.js';
 export { linearAttention, type StateUpdates } from './linear-attention.js';
 export { scaledMean, scaledMeanInPlace } from './mean.js';
