@@ -160,6 +160,16 @@ export const sdks = {
     }),
     members: { 'jpegxl-src-0.12.0/libjxl/third_party/highway/': './' },
   },
+  // ggml 0.26.0, which has no release of its own in a registry.
+  ggml: {
+    package: 'llama-cpp-sys-2',
+    version: '0.1.161',
+    archives: everywhere({
+      kind: 'crate',
+      sha256: 'e9bea77fde41bbc15a278891cd5edd2ba07c5260d162614b41080ba1f100b39b',
+    }),
+    members: { 'llama-cpp-sys-2-0.1.161/llama.cpp/ggml/': './' },
+  },
   iree: {
     package: 'eerie-sys',
     version: '0.5.0',
