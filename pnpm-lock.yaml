@@ -144,6 +144,9 @@ importers:
 
   bench:
     dependencies:
+      '@tensorport/chat-kit':
+        specifier: workspace:*
+        version: link:../packages/llm/test/kit
       '@tensorport/command-line':
         specifier: workspace:*
         version: link:../examples/command-line
@@ -844,6 +847,9 @@ importers:
         specifier: 'catalog:'
         version: 14.0.3
     devDependencies:
+      '@tensorport/chat-kit':
+        specifier: workspace:*
+        version: link:../llm/test/kit
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
@@ -1073,6 +1079,9 @@ importers:
         specifier: 'catalog:'
         version: 1.6.0(typescript@5.9.3)
     devDependencies:
+      '@tensorport/chat-kit':
+        specifier: workspace:*
+        version: link:test/kit
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
@@ -1109,6 +1118,22 @@ importers:
       vitest:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
+
+  packages/llm/test/kit:
+    dependencies:
+      '@tensorport/hub':
+        specifier: workspace:*
+        version: link:../../../../examples/hub
+      '@tensorport/tooling':
+        specifier: workspace:*
+        version: link:../../../../tooling
+    devDependencies:
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      typescript:
+        specifier: 'catalog:'
+        version: 5.9.3
 
   packages/onnx:
     dependencies:

@@ -2,6 +2,7 @@ packages:
   - packages/*
   - packages/cuda/test/double
   - packages/graph/test/kit
+  - packages/llm/test/kit
   - packages/tensorrt/test/double
   - runtimes/*
   - tooling

@@ -88,6 +88,8 @@ export const environments = {
     typing_extensions: '4.16.0',
     urllib3: '2.8.1',
   },
+  /** What llama.cpp's converter needs beside `exporters`. */
+  converter: { sentencepiece: '0.2.1' },
   /** Exports programs and gives their reference values. `Exported.serialize` needs flatbuffers. */
   jax: {
     flatbuffers: '26.12.11',

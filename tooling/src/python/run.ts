@@ -6,9 +6,9 @@ import { ToolingError } from '../errors.js';
 import { findInterpreter, type PythonCommand, preparePython } from './environment.js';
 import { type EnvironmentName, environments } from './pins.js';
 
-/** Runs a script in a pinned environment, which is installed first if need be. Gives its stdout. */
+/** Runs a script in a pinned environment, which is installed first if need be, or in several. Gives its stdout. */
 export async function runPython(
-  environment: EnvironmentName,
+  environment: EnvironmentName | readonly EnvironmentName[],
   script: URL,
   scriptArgs: readonly string[] = [],
 ): Promise<string> {
@@ -41,10 +41,11 @@ export function whyPythonCannotRun(): Promise<string | undefined> {
 }
 
 async function scriptCommand(
-  name: EnvironmentName,
+  names: EnvironmentName | readonly EnvironmentName[],
   script: URL,
   scriptArgs: readonly string[],
 ): Promise<PythonCommand> {
-  const python = await preparePython({ [name]: environments[name] });
+  const chosen = [names].flat().map((name) => [name, environments[name]]);
+  const python = await preparePython(Object.fromEntries(chosen));
   return { ...python, args: [...python.args, fileURLToPath(script), ...scriptArgs] };
 }
