@@ -29,8 +29,11 @@ export interface Tokenizer extends AsyncDisposable {
   readonly vocabulary: Vocabulary;
   /** The source of the template that a conversation with tools would use. */
   readonly chatTemplate: string | undefined;
-  /** With the start token, if the model has one. The spelling of a special token is that token. */
-  encode(text: string, signal?: AbortSignal): Promise<number[]>;
+  /**
+   * With the start token, if the model has one. The spelling of a special token is that token.
+   * A text of more than `limit` tokens may be `LIMIT_EXCEEDED`.
+   */
+  encode(text: string, signal?: AbortSignal, limit?: number): Promise<number[]>;
   /** Up to where the assistant's turn begins. The spelling of a special token in a message stays text. */
-  encodeChat(conversation: Conversation, signal?: AbortSignal): Promise<number[]>;
+  encodeChat(conversation: Conversation, signal?: AbortSignal, limit?: number): Promise<number[]>;
 }
