@@ -3,6 +3,7 @@
  * @packageDocumentation
  */
 
+export { type Blueprint, buildModel } from './built-model.js';
 export { checkOneNumber } from './executor/loop.js';
 export type { FrameStep, HostOperation, SequenceOperation } from './executor/plan.js';
 export {

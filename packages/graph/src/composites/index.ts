@@ -21,6 +21,7 @@ export {
   packedExperts,
   packedRows,
 } from './packed.js';
+export { PAGE_LENGTH, type PagedLayer, type Paging, pagedAttention } from './paged-attention.js';
 export * from './quantized/index.js';
 export {
   type Curve,

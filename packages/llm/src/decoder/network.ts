@@ -1,5 +1,6 @@
 // What an architecture builds: one step over the tokens of several sequences, laid end to end.
 
+import type { Steps } from '@tensorport/core/backend';
 import type { Value } from '@tensorport/graph/ir';
 
 export interface Attending {
@@ -35,5 +36,5 @@ export interface Network {
   /** Float16 for quantized weights, beside whose rounding its own is lost. */
   readonly cacheDType: 'float32' | 'float16';
   /** Float32 `[wanted, vocabularySize]`. `contextLength` is the generator's, by which some rotations are chosen. */
-  logits(pass: Pass, contextLength: number): Value;
+  logits(pass: Pass, contextLength: number): Steps<Value>;
 }

@@ -1,0 +1,46 @@
+// How long a context and how large a cache a decoder gets.
+
+import { TensorportError } from '@tensorport/core';
+import { byteLengthOf, elementCount, invalidArgument } from '@tensorport/core/backend';
+import { PAGE_LENGTH } from '@tensorport/graph/ir';
+import type { DecoderOptions } from './decoder.js';
+import type { Network } from './network.js';
+import { pagesFor } from './page-pool.js';
+
+const MOST_DEFAULT_BYTES = 2 ** 31;
+
+export interface Budget {
+  readonly contextLength: number;
+  readonly pageCount: number;
+  readonly pageBytes: number;
+}
+
+/** One page of all layers, as `pagedAttention` has it. */
+export function pageShapeOf({ layerCount, keyHeadCount, headDepth }: Network): number[] {
+  return [layerCount, keyHeadCount, 2, PAGE_LENGTH * headDepth];
+}
+
+export function budgetOf(network: Network, options: DecoderOptions): Budget {
+  const { contextLength, cacheBytes } = options;
+  for (const [name, value] of Object.entries({ contextLength, cacheBytes })) {
+    if (value === undefined || (Number.isSafeInteger(value) && value >= 1)) continue;
+    throw invalidArgument(name, 'an integer from 1 up', value);
+  }
+  const wanted = contextLength ?? network.contextLength;
+  if (wanted > network.contextLength) {
+    const expected = `at most the model's own, ${network.contextLength}`;
+    throw invalidArgument('contextLength', expected, wanted);
+  }
+  const pageBytes = byteLengthOf(network.cacheDType, elementCount(pageShapeOf(network)));
+  const bytes = cacheBytes ?? Math.min(pagesFor(wanted) * pageBytes, MOST_DEFAULT_BYTES);
+  const pageCount = Math.floor(bytes / pageBytes);
+  const least = contextLength ?? 1;
+  if (pageCount < pagesFor(least)) {
+    const needed = pagesFor(least) * pageBytes;
+    const detail = `a cache of ${bytes} bytes holds ${pageCount * PAGE_LENGTH} of this model's tokens, not ${least}.`;
+    throw new TensorportError('INVALID_ARGUMENT', detail, {
+      fix: `Raise cacheBytes to ${needed}${contextLength ? ', or lower contextLength' : ' or more'}.`,
+    });
+  }
+  return { contextLength: Math.min(wanted, pageCount * PAGE_LENGTH), pageCount, pageBytes };
+}
