@@ -19,6 +19,7 @@ const ON_CPU = [
   'ml-*',
   'non-finite',
   'operators',
+  'packed-weights',
   'phase',
   'quantized-models',
   'random-*',

@@ -1,9 +1,9 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, typeCode } from '@tensorport/onnx-builder';
 import { drawsFor } from '@tensorport/test-kit/draws';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { codes } from './codes.js';
-import { client, failure, load, runHere } from './peer.js';
+import { failure, load, runHere } from './peer.js';
 import { testRandomNodes } from './random-nodes.js';
 import { fed } from './single-node.js';
 
@@ -236,23 +236,4 @@ test('scales that do not suit their axis are an error that gives both shapes', a
   await expect(runNode('DequantizeLinear', x, [scale], 'float32')).rejects.toMatchObject({
     message: failure('', '(DequantizeLinear)', '[3], not [2]').message,
   });
-});
-
-test('MatMulNBits unpacks its weights once, and not in each run', async () => {
-  const draw = drawsFor('once');
-  const form = { bits: 4, size: 32, blocks: 4, rows: 80, scale: scales(draw, [80, 4]) };
-  const { inputs, attributes } = matMulNBits(draw, form, codes(draw, [80, 2], 'uint8'));
-  const [{ fed: x }, ...weights] = inputs;
-  const compile = vi.spyOn(client, 'compile');
-  await runNode('com.microsoft.MatMulNBits', x, weights, 'float32', attributes);
-  const sources = compile.mock.calls.map(([{ source }]) => source);
-  compile.mockRestore();
-  const kinds = sources.map((text) => [
-    /shift_right|shiftRight/.test(text),
-    /dot_general|custom_call|"dot"|"kernel"/.test(text),
-  ]);
-  expect(kinds.sort()).toEqual([
-    [false, true],
-    [true, false],
-  ]);
 });

@@ -48,3 +48,4 @@ export { listBoxes, nonMaxSuppression, rankBoxes, suppressBoxes } from './suppre
 export { both, cornersOf, perPoint, tapsAt } from './taps.js';
 export { topK } from './top-k.js';
 export { type Forest, type Scoring, treeEnsemble } from './tree-ensemble.js';
+export { unpacked } from './unpacked.js';

@@ -114,7 +114,8 @@ export interface Primitives {
   literal: { readonly elements: readonly Element[] };
   iota: { readonly axis: number };
   elementwise: { readonly name: Elementwise; readonly mayFold?: true };
-  convert: unknown;
+  /** One that `isRepeated` is done in each run, and so is all that is made of it. */
+  convert: { readonly isRepeated?: true };
   bitcast: unknown;
   broadcast: { readonly axes: readonly number[] };
   reshape: unknown;
@@ -200,6 +201,7 @@ export function make(
   checkExtent(shape);
   const isFixed =
     operation.kind !== 'parameter' &&
+    !(operation.kind === 'convert' && operation.isRepeated) &&
     operands.every((operand) => operand.isFixed) &&
     !shape.some(isExpression) &&
     !Object.values('attributes' in operation ? operation.attributes : operation).some(

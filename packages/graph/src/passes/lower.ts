@@ -12,6 +12,7 @@ import { matchPadding } from '../composites/padded-concat.js';
 import { callPooling } from '../composites/pooling.js';
 import { matchRotation } from '../composites/rotation.js';
 import { matchSoftmax } from '../composites/softmax.js';
+import { matchPacked } from '../composites/unpacked.js';
 import { type Check, is, make, type Value } from '../ir/value.js';
 import { ancestry, type Rule, rewrite } from '../ir/walk.js';
 import { extendLayers } from './extend-layers.js';
@@ -56,6 +57,7 @@ function* rulesFor(support: Support): Generator<Rule> {
   yield (value, isSoleUse) =>
     mergeLayouts(value) ??
     codes.cancel(value) ??
+    matchPacked(value, support) ??
     matchGelu(value) ??
     matchSoftmax(value) ??
     matchAttention(value, isSoleUse, support) ??

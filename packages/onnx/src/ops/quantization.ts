@@ -1,6 +1,7 @@
 import { badFile } from '@tensorport/graph';
 import { add, convert, divide, isFloat, type Value } from '@tensorport/graph/ir';
 import type { Attributes } from './attributes.js';
+import { fromBlocks } from './block-codes.js';
 import { activationProduct, codeConv, codeProduct } from './code-layers.js';
 import { integerConv } from './integer-convolution.js';
 import { integerMatMul, perColumn, perRow } from './integer-product.js';
@@ -38,8 +39,11 @@ export const DequantizeLinear = operator([2, 3], ({ inputs: [x, scale, zero], at
   if (zero && zero.dtype !== x.dtype) throw badFile(`it mixes ${x.dtype} and ${zero.dtype}`);
   const each = spreading(x, attributes);
   const dtype = dtypeIn(attributes, 'output_dtype') ?? realOf(scale);
-  const real = dequantizeKnown(x, scale, zero) ?? fromCodes(x, each(scale), zero && each(zero));
-  return convert(real, dtype);
+  const known = dequantizeKnown(x, scale, zero);
+  if (known) return convert(known, dtype);
+  const real = fromCodes(x, each(scale), zero && each(zero));
+  const [axis, blockSize] = [attributes.int('axis', 1), attributes.int('block_size', 0)];
+  return convert(fromBlocks([x, scale, zero], axis, blockSize) ?? real, dtype);
 });
 
 /** Here 0 says that the node names no dtype. */

@@ -26,41 +26,50 @@ import {
 } from '@tensorport/graph/ir';
 import { axisIn } from '../arguments.js';
 import type { Attributes } from '../attributes.js';
-import { checkShape } from '../expectations.js';
+import { blockMatrix, packedProduct } from '../block-codes.js';
+import { checkFloats, checkShape } from '../expectations.js';
 import { operator } from '../operator.js';
 import { checkIndexType, fromStart } from '../positions.js';
 import { rowsAt } from '../rotation.js';
-import { fromCodes, spread } from '../scales.js';
+import { fromCodes } from '../scales.js';
 import { blockSizeIn, middle } from './bit-fields.js';
 import { withBias } from './features.js';
 
-/** The weights are made real once, by primitives on them alone, and the rest is a dense layer. */
+/** The `accuracy_level` that lets the input be rounded to 8 bits. The others are computed in float32. */
+const INT8_ACCURACY = 4;
+
 export const MatMulNBits = operator([3, 6], ({ inputs, attributes, label }) => {
-  const [x, packed, scales, zeros, groups, bias] = inputs;
-  // It permits less accuracy, and never asks for it.
-  attributes.ignore('accuracy_level');
+  const [x, packed, givenScales, givenZeros, groups, bias] = inputs;
+  const roundsInput = attributes.int('accuracy_level', 0) === INT8_ACCURACY;
   if (attributes.flag('weight_prepacked')) throw unsupported('a weight that is packed for CUDA');
   const [depth, columns] = [attributes.int('K'), attributes.int('N')];
   const [bits, blockSize] = [bitsIn(attributes), blockSizeIn(attributes)];
   if (x.shape.length === 0) throw invalid('the input is a scalar');
+  checkShape('the input', x, x.shape.with(-1, depth));
   // Empty weights stand for a projection that is left out.
   if (packed.shape.some((size) => dims.equal(size, 0))) {
-    checkShape('the input', x, x.shape.with(-1, depth));
     return withBias(broadcast(scalar(x.dtype, 0), x.shape.with(-1, columns)), bias);
   }
+  checkFloats(x);
+  if (packed.dtype !== 'uint8') throw badFile(`packed weights must be uint8, not ${packed.dtype}`);
   const blocks = Math.ceil(depth / blockSize);
   const byColumn = (flat: Value, count: number): Value => reshape(flat, [columns, count]);
-  const unpacked = (bytes: Value, count: number): Value =>
-    unpack(byColumn(bytes, Math.ceil((count * bits) / 8)), bits, count);
+  const bytesOf = (flat: Value, count: number): Value =>
+    byColumn(flat, Math.ceil((count * bits) / 8));
 
-  const codes = narrow(unpacked(packed, blocks * blockSize), 1, 0, depth);
+  const [bytes, scales] = [bytesOf(packed, blocks * blockSize), byColumn(givenScales, blocks)];
+  const zeros =
+    givenZeros?.dtype === 'uint8'
+      ? unpack(bytesOf(givenZeros, blocks), bits, blocks)
+      : givenZeros && byColumn(givenZeros, blocks);
+  if (!groups) {
+    const matrix = blockMatrix({ bits, blockSize, depth, bytes, scales, zeros });
+    return withBias(packedProduct(x, { ...matrix, roundsInput }), bias);
+  }
   const each = (parameter: Value): Value =>
-    groups
-      ? transpose(rowsAt(transpose(parameter, [1, 0]), narrowed(groups, depth), label), [1, 0])
-      : spread(parameter, codes, 1, blockSize);
-  const zero =
-    zeros && (zeros.dtype === 'uint8' ? unpacked(zeros, blocks) : byColumn(zeros, blocks));
-  const real = fromCodes(codes, each(byColumn(scales, blocks)), zero ? each(zero) : middle(bits));
+    transpose(rowsAt(transpose(parameter, [1, 0]), narrowed(groups, depth), label), [1, 0]);
+  const codes = unpack(bytes, bits, depth);
+  const real = fromCodes(codes, each(scales), zeros ? each(zeros) : middle(bits));
   return withBias(dot(x, transpose(convert(real, x.dtype), [1, 0])), bias);
 });
 

@@ -1,31 +1,38 @@
-// Products with weights of four bits in other formats than that of MatMulNBits. As there, the weights are
-// made real once, and the rest is a dense layer.
+// Products with weights of four bits in other formats than that of MatMulNBits.
 
 import { badFile, invalid, unsupported } from '@tensorport/graph';
 import * as dims from '@tensorport/graph/dims';
 import {
   axesFrom,
   bitcast,
+  broadcast,
+  type Coding,
   concat,
   convert,
+  divide,
   elementwise,
   gather,
+  iota,
   listed,
   multiply,
   narrow,
   reshape,
+  sizeOf,
   transpose,
   unpack,
   type Value,
   withZeros,
 } from '@tensorport/graph/ir';
 import { intsIn } from '../../arguments.js';
+import { packedProduct } from '../../block-codes.js';
 import { countIn } from '../../convolve.js';
 import { checkFloats, checkShape } from '../../expectations.js';
 import { operator } from '../../operator.js';
 import { matMul } from '../../products.js';
 import { fromCodes } from '../../scales.js';
 import { blockSizeIn, middle } from '../bit-fields.js';
+
+const LEVEL_COUNT = 16;
 
 const FP4_SIZES = [0, 1 / 192, 2 / 3, 1, 1 / 3, 1 / 2, 1 / 6, 1 / 4];
 
@@ -48,15 +55,49 @@ export const MatMulBnb4 = operator(3, ({ inputs: [x, packed, sizes], attributes 
   if (!levels) throw unsupported(`the quant_type ${format}`);
   const count = depth * columns;
   const [blocks, length] = [Math.ceil(count / blockSize), Math.ceil(count / 2)];
-  const bytes = withZeros(reshape(packed, [length]), 0, 0, (blocks * blockSize) / 2 - length);
-  // Here a byte's highest bits come first.
-  const codes = unpack(swapNibbles(reshape(bytes, [blocks, blockSize / 2])), 4, blockSize);
-  const shares = gather(listed('float32', [16], levels), convert(codes, 'int32'), 0);
-  const real = multiply(shares, convert(reshape(sizes, [blocks, 1]), 'float32'));
+  if (packed.dtype !== 'uint8') throw badFile(`packed weights must be uint8, not ${packed.dtype}`);
+  const [bytes, scales] = [reshape(packed, [length]), convert(reshape(sizes, [blocks]), 'float32')];
+  const table = listed('float32', [LEVEL_COUNT], levels);
+  const isTransposed = attributes.flag('transB', true);
+  // The longest runs of codes that lie within both a block and a column.
+  const run = Math.min(blockSize, depth & -depth);
+  if (isTransposed && run >= LEVEL_COUNT && x.shape.length > 0) {
+    checkShape('the input', x, x.shape.with(-1, depth));
+    const each = gather(scales, divide(iota('int32', [count / run], 0), blockSize / run), 0);
+    const parts = [
+      reshape(bytes, [columns, depth / 2]),
+      reshape(run === blockSize ? scales : each, [columns, depth / run]),
+      broadcast(table, [columns, LEVEL_COUNT]),
+    ] as const;
+    return packedProduct(x, { coding: tableCoding(run), depth, parts, roundsInput: false });
+  }
+  const whole = withZeros(bytes, 0, 0, (blocks * blockSize) / 2 - length);
+  const shares = gather(table, codesIn(reshape(whole, [blocks, blockSize / 2])), 0);
+  const real = multiply(shares, reshape(scales, [blocks, 1]));
   const flat = narrow(reshape(convert(real, x.dtype), [blocks * blockSize]), 0, 0, count);
   const weights = reshape(flat, [columns, depth]);
-  return matMul(x, attributes.flag('transB', true) ? transpose(weights, [1, 0]) : weights);
+  return matMul(x, isTransposed ? transpose(weights, [1, 0]) : weights);
 });
+
+/** Its parts are codes, a scale for each block, and the same table for each row. */
+function tableCoding(blockSize: number): Coding {
+  return {
+    name: 'table4',
+    attributes: { blockSize },
+    decode(parts, depth) {
+      const [bytes, scales, tables] = parts as [Value, Value, Value];
+      const table = reshape(narrow(tables, 0, 0, 1), [LEVEL_COUNT]);
+      const shares = reshape(gather(table, codesIn(bytes), 0), [...scales.shape, blockSize]);
+      const real = multiply(shares, reshape(scales, [...scales.shape, 1]));
+      return reshape(real, [sizeOf(bytes, 0), depth]);
+    },
+  };
+}
+
+/** Here a byte's highest bits come first. */
+function codesIn(bytes: Value): Value {
+  return convert(unpack(swapNibbles(bytes), 4, 2 * dims.exact(sizeOf(bytes, -1))), 'int32');
+}
 
 function swapNibbles(bytes: Value): Value {
   return elementwise('or', elementwise('shiftLeft', bytes, 4), elementwise('shiftRight', bytes, 4));
