@@ -65,12 +65,13 @@ export type Prompt = readonly Message[] | string | readonly number[];
 
 /**
  * How each token is chosen. Penalties apply first, then `topK`, `topP` and `minP`, and the temperature last.
+ * A reply that sets none of those four has a temperature of 0.8 and a `topK` of 40.
  * @public
  */
 export interface SamplingOptions {
-  /** 0 takes the likeliest token. Default: 0.8. */
+  /** 0 takes the likeliest token. Default: 1. */
   readonly temperature?: number;
-  /** Keeps so many of the likeliest tokens, or all if it is 0. Default: 40. */
+  /** Keeps so many of the likeliest tokens, or all if it is 0. Default: 0. */
   readonly topK?: number;
   /** Keeps the fewest tokens whose probabilities come to this. Default: 1. */
   readonly topP?: number;
@@ -109,9 +110,9 @@ export interface FormOptions {
 export interface GenerateOptions extends SamplingOptions, FormOptions, AbortOptions {
   /** Default: all that the context has room for. */
   readonly maxTokens?: number;
-  /** The reply ends before the first of these that it would hold. */
+  /** The reply ends before the first of these that it would hold. They do not apply with a `jsonSchema`. */
   readonly stop?: string | readonly string[];
-  /** Gives each piece its token's log-probability, and so many of the likeliest tokens with theirs. */
+  /** Gives each piece its token's log-probability, and so many of the likeliest tokens with theirs, up to 100. */
   readonly logProbabilities?: number;
   /** More variables for the chat template, such as `enable_thinking`. */
   readonly templateValues?: Readonly<Record<string, unknown>>;
@@ -164,7 +165,7 @@ export interface Usage {
 export interface ReplyResult {
   /** The texts of its pieces. */
   readonly text: string;
-  /** The tokens of its pieces. One that ended the turn is the last, and has no text. */
+  /** The tokens of its pieces. One that ended the turn is the last, and adds no text of its own. */
   readonly tokens: readonly number[];
   readonly toolCalls: readonly ToolCall[];
   readonly finishReason: FinishReason;

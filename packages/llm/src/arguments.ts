@@ -1,0 +1,123 @@
+// The forms of what callers pass. Parsing copies them, so that later changes do not reach a reply.
+
+import type { Client } from '@tensorport/core';
+import { checkOptionNames, invalidArgument } from '@tensorport/core/backend';
+import * as v from 'valibot';
+import type { GenerateOptions, LoadGeneratorOptions, Prompt } from './api.js';
+
+function numberIn(least: number, most: number): v.GenericSchema<number> {
+  const expected = `a number from ${least} to ${most}`;
+  return v.pipe(v.number(expected), v.minValue(least, expected), v.maxValue(most, expected));
+}
+
+function integerIn(least: number, most?: number): v.GenericSchema<number> {
+  const isInRange = (number: number): boolean => number >= least && number <= (most ?? number);
+  return v.custom<number>(
+    (number) => Number.isSafeInteger(number) && isInRange(number as number),
+    `an integer from ${least} ${most === undefined ? 'up' : `to ${most}`}`,
+  );
+}
+
+const TEXT = v.string('a string');
+const RECORD = v.record(v.string(), v.unknown(), 'an object');
+
+const STOP = v.pipe(
+  TEXT,
+  v.regex(/^\P{Surrogate}{1,1000}$/u, 'a string of 1 to 1,000 whole characters'),
+);
+
+const MESSAGE = v.object(
+  {
+    role: v.picklist(['system', 'user', 'assistant', 'tool'], 'system, user, assistant or tool'),
+    content: TEXT,
+    toolCalls: v.optional(
+      v.array(v.object({ id: TEXT, name: TEXT, arguments: RECORD }, 'given'), 'an array'),
+    ),
+    toolCallId: v.optional(TEXT),
+  },
+  (issue) => (issue.expected === 'Object' ? 'an object with a role and a content' : 'given'),
+);
+
+const LOADING = v.partial(
+  v.object({
+    client: v.custom<Client>((client) => Array.isArray((client as Client)?.formats), 'a client'),
+    contextLength: integerIn(2),
+    cacheBytes: integerIn(1),
+    chatTemplate: TEXT,
+    queueLimit: integerIn(1),
+    signal: v.any(),
+  }),
+);
+
+/** Checks the arguments of one generator's methods. */
+export class Arguments {
+  readonly #token: v.GenericSchema<number>;
+  readonly #generating: v.ObjectSchema<v.ObjectEntries, undefined>;
+
+  constructor(vocabularySize: number) {
+    const isToken = (key: string): boolean => /^\d+$/.test(key) && Number(key) < vocabularySize;
+    const stops = 'a string, or up to 64 of them';
+    this.#token = integerIn(0, vocabularySize - 1);
+    this.#generating = v.partial(
+      v.object({
+        maxTokens: integerIn(0),
+        temperature: numberIn(0, 1000),
+        topK: integerIn(0),
+        topP: numberIn(0, 1),
+        minP: numberIn(0, 1),
+        repetitionPenalty: numberIn(0.001, 1000),
+        presencePenalty: numberIn(-1000, 1000),
+        frequencyPenalty: numberIn(-1000, 1000),
+        logitBias: v.record(
+          v.pipe(TEXT, v.check(isToken, `a token below ${vocabularySize}`)),
+          numberIn(Number.NEGATIVE_INFINITY, 1e6),
+          'an object',
+        ),
+        seed: v.custom<number>(Number.isSafeInteger, 'an integer'),
+        stop: v.lazy((stop) =>
+          typeof stop === 'string' ? STOP : v.pipe(v.array(STOP, stops), v.maxLength(64, stops)),
+        ),
+        logProbabilities: integerIn(0, 100),
+        templateValues: RECORD,
+        // The form checks these.
+        grammar: v.any(),
+        jsonSchema: v.any(),
+        tools: v.any(),
+        toolChoice: v.any(),
+        signal: v.any(),
+      }),
+    );
+  }
+
+  prompt(prompt: unknown): Prompt {
+    if (typeof prompt === 'string') return prompt;
+    if (!Array.isArray(prompt) || prompt.length === 0) {
+      throw invalidArgument('prompt', 'a string, or an array of messages or of tokens', prompt);
+    }
+    if (typeof prompt[0] === 'number') return this.tokens(prompt, 'prompt');
+    return parse(v.array(MESSAGE), prompt, 'prompt');
+  }
+
+  tokens(tokens: unknown, subject: string): number[] {
+    return parse(v.array(this.#token, 'an array of tokens'), tokens, subject);
+  }
+
+  options(options: GenerateOptions = {}): GenerateOptions {
+    checkOptionNames(options, Object.keys(this.#generating.entries), 'generate');
+    return parse(this.#generating, options);
+  }
+}
+
+export function checkLoadOptions(options: LoadGeneratorOptions = {}): LoadGeneratorOptions {
+  checkOptionNames(options, Object.keys(LOADING.entries), 'loadGenerator');
+  return parse(LOADING, options);
+}
+
+/** Each schema's message says what a value must be. */
+function parse<T>(schema: v.GenericSchema<unknown, T>, value: unknown, subject?: string): T {
+  const parsed = v.safeParse(schema, value, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const path = [subject, v.getDotPath(issue)].filter((part) => part).join('.');
+  throw invalidArgument(path, issue.message, issue.input);
+}

@@ -1,0 +1,46 @@
+import type { Piece, Reply, ReplyResult } from '../api.js';
+
+/** What the writer of a reply sees of its reader. */
+export interface Outlet {
+  /** True once the reader has left its iteration. */
+  readonly isLeft: boolean;
+  push(piece: Piece): void;
+}
+
+/** A reply as its reader has it. Pieces wait here, so that a slow reader holds up no other reply. */
+export function streamPieces(write: (outlet: Outlet) => Promise<ReplyResult>): Reply {
+  const pieces: Piece[] = [];
+  let wakers: (() => void)[] = [];
+  let outcome: 'done' | 'failed' | undefined;
+  const wake = (): void => {
+    for (const waker of wakers) waker();
+    wakers = [];
+  };
+  const end = (how: typeof outcome) => (): void => {
+    outcome = how;
+    wake();
+  };
+  const outlet = {
+    isLeft: false,
+    push(piece: Piece): void {
+      pieces.push(piece);
+      wake();
+    },
+  };
+  const result = write(outlet);
+  const ended = result.then(end('done'), end('failed'));
+
+  async function* iterate(): AsyncGenerator<Piece> {
+    try {
+      for (let at = 0; outcome === undefined || (outcome === 'done' && at < pieces.length); ) {
+        if (at < pieces.length) yield pieces[at++] as Piece;
+        else await new Promise<void>((resolve) => wakers.push(resolve));
+      }
+      await result;
+    } finally {
+      outlet.isLeft = true;
+      await ended;
+    }
+  }
+  return { result, [Symbol.asyncIterator]: iterate };
+}
