@@ -1,8 +1,10 @@
 // Random quantized tensors.
 
-/** Any code of an integer dtype of 8 bits. */
+const RANGES = { uint8: [0, 255], int8: [-128, 127], uint4: [0, 15], int4: [-8, 7] };
+
+/** Any code of an integer dtype of 4 or 8 bits. */
 export const codes = (draw, shape, dtype) =>
-  draw.filled(shape, dtype, () => (dtype[0] === 'u' ? draw.int(0, 255) : draw.int(-128, 127)));
+  draw.filled(shape, dtype, () => draw.int(...RANGES[dtype]));
 
 /** On a CPU without VNNI, the peer's sums saturate if signed weights take more than 7 bits. */
 export const weightCodes = (draw, shape, dtype) =>

@@ -13,6 +13,8 @@ import { bytesInUse, expectClose, onCpu, openPeer, random, runHere } from './pee
 
 const [DEPTH, COLUMNS, BLOCK] = [480, 512, 32];
 const BLOCKS = DEPTH / BLOCK;
+/** Room for the machine code in a saved model. */
+const CODE_BYTES = 2 ** 17;
 const SIZES = { K: DEPTH, N: COLUMNS };
 
 const scales = (draw, shape) => draw.filled(shape, 'float32', () => draw.float(0.001, 0.01));
@@ -86,7 +88,7 @@ for (const [name, [bits, addLayer]] of Object.entries(LAYERS)) {
     onTestFinished(() => rm(folder, { recursive: true }));
     const path = join(folder, 'model.tpm');
     await model.save(path, { shapes: [{ x: [3, DEPTH] }] });
-    expect((await stat(path)).size).toBeLessThan(most + 2 ** 16);
+    expect((await stat(path)).size).toBeLessThan(most + CODE_BYTES);
     await using saved = await loadModel(path, { client });
     expectClose(await runHere(saved, feeds), expected, { absolute: 1e-4 });
   });
