@@ -25,6 +25,23 @@ export type ExternalData = string | URL | Readonly<Record<string, string | URL |
  */
 export interface OpenWeightsOptions extends MapOptions {
   readonly externalData?: ExternalData;
+  /**
+   * In GGUF, the lists whose keys start with this are in `packedLists` and not in `metadata`. With
+   * `tokenizer.`, opening makes no string for each token. A list of lists stays in `metadata`.
+   */
+  readonly packLists?: string;
+}
+
+/**
+ * A list in GGUF's metadata, as it is stored.
+ * @public
+ */
+export interface PackedList {
+  /** GGUF's name for the type of its elements, such as `INT32` or `STRING`. */
+  readonly type: string;
+  readonly length: number;
+  /** A copy of its elements, little-endian. Each string follows its length, which has 8 bytes. */
+  read(options?: AbortOptions): Promise<Uint8Array>;
 }
 
 /**
@@ -85,6 +102,8 @@ export interface Weights extends Resource {
   /** In the order of the file. */
   readonly names: readonly string[];
   readonly metadata: Readonly<Record<string, MetadataValue>>;
+  /** Those that the option `packLists` chose, by key. */
+  readonly packedLists: ReadonlyMap<string, PackedList>;
   has(name: string): boolean;
   info(name: string): WeightInfo;
   /** A view of the file, or a copy if the tensor is not aligned for its typed array. */

@@ -10,6 +10,7 @@ export type {
   Mapping,
   MetadataValue,
   OpenWeightsOptions,
+  PackedList,
   WeightInfo,
   Weights,
 } from './api.js';

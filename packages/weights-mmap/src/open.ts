@@ -1,6 +1,6 @@
 import { TensorportError } from '@tensorport/core';
-import { abortable, isBytes, paced, pathOf } from '@tensorport/core/backend';
-import type { ExternalData, OpenWeightsOptions, Weights } from './api.js';
+import { abortable, invalidArgument, isBytes, paced, pathOf } from '@tensorport/core/backend';
+import type { OpenWeightsOptions, Weights } from './api.js';
 import { Files } from './files.js';
 import type { Contents } from './formats/contents.js';
 import { detectFormat } from './formats/detect.js';
@@ -46,11 +46,12 @@ export function openIn(
   release?: () => void,
 ): Promise<Weights> {
   const files = new Files(table, options);
+  if (!['string', 'undefined'].includes(typeof options?.packLists)) {
+    throw invalidArgument('packLists', 'a string', options?.packLists);
+  }
   const open = async (): Promise<Weights> => {
     const file = await openFileOrFolder(source, files);
-    const contents = await readContents(file, files, options?.externalData).finally(() =>
-      files.checkUnchanged(),
-    );
+    const contents = await readContents(file, files, options).finally(() => files.checkUnchanged());
     await files.checkOneVersion();
     const entries = await paced(indexEntries(contents.entries), files.signal);
     return new MappedWeights(file.path, contents, entries, release);
@@ -73,7 +74,7 @@ async function openFileOrFolder(source: unknown, files: Files): Promise<MappedFi
 function readContents(
   file: MappedFile,
   files: Files,
-  externalData: ExternalData | undefined,
+  options: OpenWeightsOptions | undefined,
 ): Promise<Contents> {
   switch (detectFormat(file)) {
     case 'safetensors':
@@ -81,8 +82,8 @@ function readContents(
     case 'index':
       return readShards(file, files);
     case 'gguf':
-      return readGguf(file, files);
+      return readGguf(file, files, options?.packLists);
     case 'onnx':
-      return readInitializers(file, files, externalData);
+      return readInitializers(file, files, options?.externalData);
   }
 }

@@ -30,6 +30,7 @@ export class MappedWeights implements Weights {
   readonly format: Weights['format'];
   readonly names: readonly string[];
   readonly metadata: Weights['metadata'];
+  readonly packedLists: Weights['packedLists'];
   readonly #path: string;
   readonly #release: (() => void) | undefined;
   #entries: ReadonlyMap<string, Entry> | undefined;
@@ -37,13 +38,14 @@ export class MappedWeights implements Weights {
   /** `release` is for mappings that these weights alone own. */
   constructor(
     path: string,
-    { format, metadata }: Contents,
+    { format, metadata, packedLists = new Map() }: Contents,
     entries: ReadonlyMap<string, Entry>,
     release: (() => void) | undefined,
   ) {
     this.format = format;
     this.names = Object.freeze([...entries.keys()]);
     this.metadata = Object.freeze(metadata);
+    this.packedLists = packedLists;
     this.#path = path;
     this.#entries = entries;
     this.#release = release;

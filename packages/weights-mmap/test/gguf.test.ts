@@ -228,3 +228,33 @@ describe('a split file', () => {
     return expectRefusal(path, 'BAD_FILE', /tensors in all, but its parts have/);
   });
 });
+
+describe('packed lists', () => {
+  const words = Array.from({ length: 60_000 }, (_, index) => 'é'.repeat(index % 9));
+  const stored = Buffer.concat([...words, 'x'.repeat(600_000), ''].map(text));
+  const list = (name, type, length, bytes) => key(name, ARRAY, u32(type), u64(length), bytes);
+  const keys = [
+    list('tokenizer.few', UINT8, 2, Buffer.of(7, 8)),
+    list('tokenizer.words', STRING, words.length + 2, stored),
+    list('tokenizer.zeros', UINT32, 100_000, Buffer.alloc(400_000)),
+    numberKey('tokenizer.start', 5),
+    list('other', UINT8, 1, Buffer.of(9)),
+  ];
+  const options = { packLists: 'tokenizer.' };
+
+  test('stay as they are stored, and what follows them is read', async () => {
+    const bytes = gguf({ keys, tensors: [tensor('a', [4])] });
+    using weights = await openWeights(save({ 'a.gguf': bytes }), options);
+    expect({ ...weights.metadata }).toEqual({ 'tokenizer.start': 5, other: [9] });
+    expect(weights.names).toEqual(['a']);
+    const packed = weights.packedLists.get('tokenizer.words');
+    expect(packed).toMatchObject({ type: 'STRING', length: words.length + 2 });
+    expect(stored.equals(await packed.read())).toBe(true);
+    expect([...(await weights.packedLists.get('tokenizer.few').read())]).toEqual([7, 8]);
+  });
+
+  test.each([500_000, 1_200_000, 1_700_000])('are BAD_FILE when cut at byte %i', async (end) => {
+    const opening = openWeights(gguf({ keys }).subarray(0, end), options);
+    await expect(opening).rejects.toMatchObject({ code: 'BAD_FILE' });
+  });
+});

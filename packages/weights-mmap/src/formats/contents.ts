@@ -14,6 +14,7 @@ export interface Contents {
   readonly format: Weights['format'];
   readonly entries: readonly Entry[];
   readonly metadata: Readonly<Record<string, MetadataValue>>;
+  readonly packedLists?: Weights['packedLists'];
 }
 
 export const DOWNLOAD_AGAIN = 'If its download was interrupted, download it again.';

@@ -5,6 +5,7 @@ import { badFile, DOWNLOAD_AGAIN, tooLarge } from './contents.js';
 const MAX_HEADER_BYTES = 100_000_000;
 /** A header does not state its length, so this is also the most that is read past its end. */
 const WINDOW_BYTES = 256 << 10;
+const STRINGS_PER_STEP = 8192;
 
 /** A value of a fixed size. */
 export interface Scalar<T> {
@@ -60,6 +61,21 @@ export class Cursor {
     return this.#window.toString('utf8', start, start + bytes);
   }
 
+  /** Passes bytes that the file is known to have, without reading them. */
+  skip(bytes: number): void {
+    this.#position += bytes;
+    if (this.#position > MAX_HEADER_BYTES) throw this.#tooLong();
+  }
+
+  /** Passes `count` strings, and reads only their lengths. */
+  *skipStrings(count: number): Steps {
+    for (let left = count; left > 0; ) {
+      yield;
+      left -= this.#skipInWindow(Math.min(left - 1, STRINGS_PER_STEP)) + 1;
+      this.skip(yield* this.count('bytes in a string', 1, MAX_HEADER_BYTES));
+    }
+  }
+
   /** Reads how many `items` follow, and checks that so many of at least `itemBytes` can. */
   *count(items: string, itemBytes: number, limit: number, type = SIZE): Steps<number> {
     const count = yield* this.scalar(type);
@@ -75,6 +91,21 @@ export class Cursor {
     return count;
   }
 
+  /** Passes up to `count` strings that lie wholly in the window, and says how many. */
+  #skipInWindow(count: number): number {
+    const { buffer, byteOffset, length } = this.#window;
+    const view = new DataView(buffer, byteOffset, length);
+    let at = this.#position - this.#windowStart;
+    let passed = 0;
+    for (; passed < count && at + SIZE.bytes <= length; passed++) {
+      const end = at + SIZE.bytes + view.getUint32(at, true);
+      if (end > length || view.getUint32(at + 4, true) !== 0) break;
+      at = end;
+    }
+    this.#position = this.#windowStart + at;
+    return passed;
+  }
+
   *#withinWindow<T>(steps: Steps<T>): Steps<IteratorResult<void, T>> {
     for (;;) {
       const step = steps.next();
@@ -88,9 +119,7 @@ export class Cursor {
     const end = this.#position + bytes;
     if (end <= this.#windowStart + this.#window.length) return false;
     if (end > this.file.byteLength) throw this.#cutShort(`goes on to byte ${end}`);
-    if (end > MAX_HEADER_BYTES) {
-      throw tooLarge(this.file, `has a header of more than ${MAX_HEADER_BYTES} bytes, the limit`);
-    }
+    if (end > MAX_HEADER_BYTES) throw this.#tooLong();
     this.#wanted = bytes;
     return true;
   }
@@ -109,6 +138,10 @@ export class Cursor {
     const offset = this.#position - this.#windowStart;
     this.#position += bytes;
     return offset;
+  }
+
+  #tooLong(): Error {
+    return tooLarge(this.file, `has a header of more than ${MAX_HEADER_BYTES} bytes, the limit`);
   }
 
   #cutShort(claim: string): Error {

@@ -8,7 +8,7 @@ import {
   quote,
   type Steps,
 } from '@tensorport/core/backend';
-import type { WeightInfo } from '../api.js';
+import type { PackedList, WeightInfo } from '../api.js';
 import type { MappedFile } from '../mapped-file.js';
 import { badFile, type Contents, tooLarge } from './contents.js';
 import { Cursor, SIZE, UINT32 } from './gguf-cursor.js';
@@ -33,15 +33,20 @@ export interface Header {
   readonly file: MappedFile;
   readonly byteLength: number;
   readonly metadata: Contents['metadata'];
+  readonly packedLists: ReadonlyMap<string, PackedList>;
   readonly tensors: readonly ListedTensor[];
 }
 
-export function readHeader(file: MappedFile, signal: AbortSignal | undefined): Promise<Header> {
+export function readHeader(
+  file: MappedFile,
+  signal: AbortSignal | undefined,
+  packLists?: string,
+): Promise<Header> {
   const cursor = new Cursor(file);
-  return cursor.run(parseHeader(cursor), signal);
+  return cursor.run(parseHeader(cursor, packLists), signal);
 }
 
-function* parseHeader(cursor: Cursor): Steps<Header> {
+function* parseHeader(cursor: Cursor, packLists: string | undefined): Steps<Header> {
   const { file } = cursor;
   const magic = yield* cursor.scalar({
     bytes: 4,
@@ -52,14 +57,15 @@ function* parseHeader(cursor: Cursor): Steps<Header> {
   checkVersion(file, yield* cursor.scalar(UINT32));
   const tensorCount = yield* cursor.count('tensors', LEAST_TENSOR_BYTES, MAX_TENSORS);
   const keyCount = yield* cursor.count('keys', LEAST_PAIR_BYTES, MAX_KEYS);
-  const metadata = yield* new MetadataReader(cursor).pairs(keyCount);
+  const reader = new MetadataReader(cursor, packLists);
+  const metadata = yield* reader.pairs(keyCount);
   const tensors: ListedTensor[] = [];
   for (let index = 0; index < tensorCount; index++) {
     if (index % 64 === 0) yield;
     cursor.subject = `the name of tensor ${index}`;
     tensors.push(yield* parseTensor(cursor));
   }
-  return { file, byteLength: cursor.position, metadata, tensors };
+  return { file, byteLength: cursor.position, metadata, packedLists: reader.packedLists, tensors };
 }
 
 function checkVersion({ path }: MappedFile, version: number): void {

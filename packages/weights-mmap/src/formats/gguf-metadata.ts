@@ -1,5 +1,5 @@
-import { quote, type Steps } from '@tensorport/core/backend';
-import type { MetadataValue } from '../api.js';
+import { quote, type Steps, signalOf } from '@tensorport/core/backend';
+import type { MetadataValue, PackedList } from '../api.js';
 import { badFile, tooLarge } from './contents.js';
 import { type Cursor, type Scalar, UINT32 } from './gguf-cursor.js';
 
@@ -37,12 +37,24 @@ const VALUE_TYPES: readonly ValueType[] = [
   { bytes: 8, read: (window, at) => window.readDoubleLE(at) },
 ];
 
+const TYPE_NAMES: readonly string[] =
+  'UINT8 INT8 UINT16 INT16 UINT32 INT32 FLOAT32 BOOL STRING ARRAY UINT64 INT64 FLOAT64'.split(' ');
+
+/** What comes before an array's elements. */
+interface ArrayHead {
+  readonly type: ValueType;
+  readonly count: number;
+}
+
 /** Reads the keys and values of one GGUF file. */
 export class MetadataReader {
+  readonly packedLists = new Map<string, PackedList>();
   readonly #cursor: Cursor;
+  readonly #packLists: string | undefined;
   #arrayElements = 0;
 
-  constructor(cursor: Cursor) {
+  constructor(cursor: Cursor, packLists: string | undefined) {
+    this.#packLists = packLists;
     this.#cursor = cursor;
   }
 
@@ -54,8 +66,14 @@ export class MetadataReader {
       cursor.subject = `the name of key ${index}`;
       const key = yield* cursor.string(MAX_NAME_BYTES);
       cursor.subject = `the key ${quote(key)}`;
-      if (key in metadata) throw badFile(cursor.file, `is damaged: it has ${cursor.subject} twice`);
-      metadata[key] = yield* this.#value(yield* this.#type(), 0);
+      if (key in metadata || this.packedLists.has(key)) {
+        throw badFile(cursor.file, `is damaged: it has ${cursor.subject} twice`);
+      }
+      const type = yield* this.#type();
+      const head = type === ARRAY ? yield* this.#arrayHead() : undefined;
+      if (!head) metadata[key] = yield* this.#value(type, 0);
+      else if (this.#isPacked(key, head)) this.packedLists.set(key, yield* this.#packed(head));
+      else metadata[key] = yield* this.#elements(head, 1);
     }
     return metadata;
   }
@@ -78,6 +96,11 @@ export class MetadataReader {
     if (nesting > MAX_NESTING) {
       throw tooLarge(file, `nests arrays in ${subject} deeper than the limit of ${MAX_NESTING}`);
     }
+    return yield* this.#elements(yield* this.#arrayHead(), nesting);
+  }
+
+  *#arrayHead(): Steps<ArrayHead> {
+    const { file, subject } = this.#cursor;
     const type = yield* this.#type();
     const count = yield* this.#cursor.count('array elements', type.bytes, MAX_ARRAY_ELEMENTS);
     this.#arrayElements += count;
@@ -87,6 +110,27 @@ export class MetadataReader {
         `passes the limit of ${MAX_ARRAY_ELEMENTS} array elements at ${subject}`,
       );
     }
+    return { type, count };
+  }
+
+  #isPacked(key: string, { type }: ArrayHead): boolean {
+    return this.#packLists !== undefined && type !== ARRAY && key.startsWith(this.#packLists);
+  }
+
+  *#packed({ type, count }: ArrayHead): Steps<PackedList> {
+    const { file, position: start } = this.#cursor;
+    if (type === STRING) yield* this.#cursor.skipStrings(count);
+    else this.#cursor.skip(count * type.bytes);
+    const byteLength = this.#cursor.position - start;
+    const read: PackedList['read'] = async (options) => {
+      const bytes = await file.read(start, byteLength, signalOf(options));
+      file.mapping.backing?.check();
+      return bytes.buffer === file.mapping.head.buffer ? new Uint8Array(bytes) : bytes;
+    };
+    return { type: TYPE_NAMES[VALUE_TYPES.indexOf(type)] as string, length: count, read };
+  }
+
+  *#elements({ type, count }: ArrayHead, nesting: number): Steps<readonly MetadataValue[]> {
     const values: MetadataValue[] = [];
     for (let index = 0; index < count; index++) {
       if (index % ELEMENTS_PER_STEP === 0) yield;

@@ -10,20 +10,25 @@ const PART_SUFFIX = /-\d{5}-of-\d{5}\.gguf$/;
 const SAME_SOURCE = 'Download all the parts again, from one revision of the model.';
 
 /** Reads a GGUF file. Any part of a split file stands for them all. */
-export async function readGguf(file: MappedFile, files: Files): Promise<Contents> {
-  const opened = await readHeader(file, files.signal);
+export async function readGguf(
+  file: MappedFile,
+  files: Files,
+  packLists?: string,
+): Promise<Contents> {
+  const opened = await readHeader(file, files.signal, packLists);
   const entries: Entry[][] = [];
   let first: Header | undefined;
   // Merging a split file leaves its `split.count` at zero.
   const isSplit = wholeNumber(opened, 'split.count', 1) > 1;
-  for await (const part of isSplit ? readParts(opened, files) : [opened]) {
+  for await (const part of isSplit ? readParts(opened, files, packLists) : [opened]) {
     first ??= part;
     entries.push(await paced(locateTensors(part, first), files.signal));
   }
-  return { format: 'gguf', entries: entries.flat(), metadata: (first ?? opened).metadata };
+  const { metadata, packedLists } = first ?? opened;
+  return { format: 'gguf', entries: entries.flat(), metadata, packedLists };
 }
 
-async function* readParts(opened: Header, files: Files): AsyncIterable<Header> {
+async function* readParts(opened: Header, files: Files, packLists?: string): AsyncIterable<Header> {
   opened.file.checkHasFolder('a part of a split GGUF file');
   const count = wholeNumber(opened, 'split.count');
   const openedIndex = wholeNumber(opened, 'split.no');
@@ -38,7 +43,11 @@ async function* readParts(opened: Header, files: Files): AsyncIterable<Header> {
     const part =
       index === openedIndex
         ? opened
-        : await readHeader(await files.openPart(opened.file, name, 'part'), files.signal);
+        : await readHeader(
+            await files.openPart(opened.file, name, 'part'),
+            files.signal,
+            packLists,
+          );
     checkKey(part, 'split.no', index);
     checkKey(part, 'split.count', count);
     checkKey(part, 'split.tensors.count', expectedTensors);
