@@ -274,6 +274,8 @@ export interface Kernels {
   readonly expertProduct?: Kernel;
   /** Linear attention over all its tokens, which keeps only the latest state. */
   readonly linearAttention?: Kernel;
+  /** Causal attention for several sequences, over a cache of pages that it writes in place. */
+  readonly pagedAttention?: Kernel;
   /** An LSTM or a GRU over all its steps, on weights that are packed as for `dense`. */
   readonly recurrence?: Kernel;
   /** A concatenation of padded parts, in one copy. */

@@ -30,6 +30,7 @@ const PLAIN_TARGETS = [
   'cacheUpdate',
   'expertProduct',
   'linearAttention',
+  'pagedAttention',
   'recurrence',
   'paddedConcat',
   'pooling',

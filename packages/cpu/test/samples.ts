@@ -161,6 +161,15 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
     ],
     2,
   ],
+  pagedAttention: [
+    { layer: 1, scale: 1, window: 2, softcap: 3 },
+    [
+      ...[of('float16', M, 2, 1, 2, 128), floats(N, 2, 4), floats(N, 1, 4), floats(N, 1, 4)],
+      ...[of('int32', M), of('int32', N), of('int32', N)],
+      ...[of('float16', M, 2, 1, 2, 128), floats(N, 2, 4)],
+    ],
+    2,
+  ],
   cacheUpdate: [{}, [floats(1, 2, N, 4), floats(1, 2, 2, 4), of('int32', 1), floats(1, 2, M, 4)]],
   paddedConcat: [
     { axis: 1, before: [1, 0, 0, 0] },

@@ -4,6 +4,7 @@
 import { hostTensor } from '@tensorport/core';
 import * as ir from '../src/ir.js';
 import { CODE_COMPOSITES } from './random-codes.js';
+import { randomPagedAttention } from './random-pages.js';
 
 const ODD = [Number.NaN, Infinity, -Infinity, 0, -0, 1e-40];
 
@@ -250,6 +251,8 @@ export const COMPOSITES = {
     });
     return { outputs };
   },
+
+  pagedAttention: randomPagedAttention,
 
   recurrence({ draw, feed, isLarge }) {
     const [cell, gates, parts, isQuantized] = draw.pick([

@@ -13,6 +13,7 @@ import {
   select,
   subtract,
 } from '../ir/elementwise.js';
+import { callStepForSeveral } from '../ir/kernel.js';
 import { gather, reshape, scatter, transpose } from '../ir/layout.js';
 import { iota, scalar } from '../ir/literal.js';
 import { asRows, rowsAt, wrapped } from '../ir/points.js';
@@ -25,7 +26,7 @@ import { plainSoftmax } from './softmax.js';
 export const PAGE_LENGTH = 32;
 
 const GREATEST_FLOAT16 = 65_504;
-const [KEYS, VALUES] = [0, 1];
+const [VALUES, KEYS] = [0, 1];
 
 /** Where the tokens of a step lie. All are int32 vectors, and must name places that exist. */
 export interface Paging {
@@ -66,14 +67,20 @@ const PAGED_ATTENTION = new Composite<PagedLayer, [cache: Value, attended: Value
     return [cache, attended(q, fetched(cache, pages, how.layer), isSeen, how)];
   },
 
-  call: () => undefined,
+  call: (
+    node,
+    { layer, scale, window = 0, softcap = 0 },
+    { kernels: { pagedAttention: kernel } },
+  ) =>
+    kernel &&
+    (callStepForSeveral(kernel, { layer, scale, window, softcap }, node) as [Value, Value]),
 });
 
 /**
  * Stores each token's keys and values, and has its queries attend to those of its sequence up to its own.
  * The heads and the result are float32 `[tokens, heads, depth]`, and queries may have a multiple of the keys'
- * heads. `cache` is float32 or float16 `[pages, layers, key heads, 2, PAGE_LENGTH × depth]`: keys as
- * `[depth, PAGE_LENGTH]`, then values as `[PAGE_LENGTH, depth]`. Float16 saturates.
+ * heads. `cache` is float32 or float16 `[pages, layers, key heads, 2, PAGE_LENGTH × depth]`: values as
+ * `[PAGE_LENGTH, depth]`, then keys as `[depth, PAGE_LENGTH]`. Float16 saturates.
  */
 export function pagedAttention(
   cache: Value,
