@@ -70,6 +70,10 @@ class AttentionPlan {
     // Much of the time goes to the softmax, and narrower vectors take longer.
     constexpr double kSlowness = 2;
     keysPerRound_ = countWithin(kMostTaskWork / kSlowness, workPerKey(), keys_.sizes[2]);
+    if (call.isSteady && keysPerRound_ < keys_.sizes[2]) {
+      constexpr int64_t kUnit = AttentionBlock::kSteadyKeys;
+      keysPerRound_ = std::max<int64_t>(keysPerRound_ / kUnit, 1) * kUnit;
+    }
   }
 
   [[nodiscard]] int64_t blockCount() const {
@@ -82,7 +86,7 @@ class AttentionPlan {
   void joinHeads(int64_t threadCount) {
     constexpr int64_t kMostHeads = 8;
     const int64_t heads = queries_.sizes[1];
-    const int64_t leastBlocks = threadCount > 1 ? 2 * threadCount : 1;
+    const int64_t leastBlocks = threadCount > 1 && !call_.isSteady ? 2 * threadCount : threadCount;
     int64_t count = queries_.sizes[2] == 1 ? std::min(kMostHeads, blockCount() / leastBlocks) : 1;
     while (count > 1 && !(keys_.shares(count, heads) && values_.shares(count, heads) &&
                           bias_.spans(count, heads) && visible_.spans(count, heads) &&
@@ -130,7 +134,9 @@ class AttentionPlan {
       if (!part) {
         continue;
       }
-      if (takesFew(set, part->block)) {
+      if (call_.isSteady) {
+        TENSORPORT_FOR_SET(set, attendSteadily)(part->block);
+      } else if (takesFew(set, part->block)) {
         TENSORPORT_FOR_SET(set, attendOneByOne)(part->block);
       } else {
         const int64_t following = index + 1 < blocks.end ? index + 1 : after;
@@ -196,6 +202,7 @@ class AttentionPlan {
         .keepsEmpty = keyCount == 0 || call_.zeroes != kZeroesNone,
         .scratch = reinterpret_cast<float*>(scratch),
         .isExpected = index % blocksPerThread_ != 0,
+        .stopsAtLastSeen = call_.stopsAtLastSeen,
     };
     return Part{block, values, keyCount};
   }

@@ -90,6 +90,8 @@ export const environments = {
   },
   /** What llama.cpp's converter needs beside `exporters`. */
   converter: { sentencepiece: '0.2.1' },
+  /** onnxruntime-genai's builder of decoders, which goes before `exporters`. */
+  genai: { 'onnxruntime-genai': '0.18.0' },
   /** Exports programs and gives their reference values. `Exported.serialize` needs flatbuffers. */
   jax: {
     flatbuffers: '26.12.11',
@@ -109,6 +111,19 @@ export const environments = {
     mypy_extensions: '1.2.0',
     pathspec: '1.1.1',
     typing_extensions: '4.16.0',
+  },
+  /** Optimum's exporter, which goes before `exporters`, since it needs an older transformers. */
+  optimum: {
+    optimum: '2.3.1',
+    'optimum-onnx': '0.1.0',
+    transformers: '4.57.6',
+
+    certifi: '2026.10.19.post1',
+    'charset-normalizer': '3.5.3',
+    huggingface_hub: '0.36.2',
+    requests: '2.34.2',
+    tokenizers: '0.22.1',
+    urllib3: '2.8.1',
   },
   /** Writes ONNX files as users do: onnxruntime's quantizers and optimizer, and the converters of classical models. */
   writers: {

@@ -12,7 +12,7 @@ import {
 } from '../ir/elementwise.js';
 import { callKernel, everywhere } from '../ir/kernel.js';
 import { broadcast, reshape, transpose } from '../ir/layout.js';
-import { scalar } from '../ir/literal.js';
+import { iota, scalar } from '../ir/literal.js';
 import { dot, reduceInPlace } from '../ir/reduce.js';
 import { axesFrom, is, operand, sizeOf, type Value } from '../ir/value.js';
 import { findScores, LOWEST, type Scores, unfolded, ZEROES } from './attention-scores.js';
@@ -25,7 +25,10 @@ const BY_QUERY = [0, 2, 1, 3];
 
 type Sizes = readonly [batch: dims.Dim, heads: number, rows: dims.Dim, columns: dims.Dim];
 
-type Weighing = Pick<Scores, 'scale' | 'hiddenScore' | 'zeroes'>;
+interface Weighing extends Pick<Scores, 'scale' | 'hiddenScore' | 'zeroes'> {
+  /** Set if the values after the last visible key are padding, whose NaNs must not show. */
+  readonly stopsAtLastSeen?: true;
+}
 
 /**
  * The first three are float32 `[batch, heads, positions, depth]`, and one with fewer heads than the queries
@@ -41,8 +44,9 @@ export type AttentionInputs = readonly [
 ];
 
 const ATTENTION = new Composite<Weighing>({
-  expand(node, { scale, hiddenScore, zeroes }) {
-    const [queries, keys, values, bias, visible, laterBias] = node.operands as AttentionInputs;
+  expand(node, { scale, hiddenScore, zeroes, stopsAtLastSeen }) {
+    const [queries, keys, all, bias, visible, laterBias] = node.operands as AttentionInputs;
+    const values = stopsAtLastSeen ? upToLastSeen(all, visible) : all;
     const heads = sizeOf(queries, 1);
     const products = dot(queries, transpose(forEachHead(keys, heads), SWAPPED));
     const masked = select(visible, add(multiply(products, scale), bias), hiddenScore);
@@ -51,13 +55,14 @@ const ATTENTION = new Composite<Weighing>({
   },
 
   /** The kernel reads its operands in the layouts that they have. */
-  call(node, { scale, hiddenScore, zeroes }, { kernels: { attention: kernel }, takesSteps }) {
+  call(node, { zeroes, ...weighing }, { kernels: { attention: kernel }, takesSteps }) {
     const [queries, keys, values, , , laterBias] = node.operands as AttentionInputs;
-    if (!kernel || (laterBias && !takesSteps)) return undefined;
+    if (!kernel || ((laterBias || weighing.stopsAtLastSeen) && !takesSteps)) return undefined;
     const stored = [asStored(queries), asStored(keys), asStored(values)] as const;
     const [{ axes: queryAxes }, { axes: keyAxes }, { axes: valueAxes }] = stored;
     // A step repeats a bias for the batch by itself.
     const masks = node.operands.slice(3).map((x) => (takesSteps ? compact(x) : x));
+    const steady = takesSteps && (weighing.stopsAtLastSeen || isCache(stored[1].source));
     return callKernel(kernel, {
       operands: [
         ...[...stored.map(({ source }) => source), ...masks].map((batched) => ({
@@ -65,7 +70,14 @@ const ATTENTION = new Composite<Weighing>({
         })),
         ...[queries, keys].map((x) => ({ valid: [sizeOf(node, 0), sizeOf(x, 2)] })),
       ],
-      attributes: { scale, hiddenScore, zeroes: { int32: zeroes }, queryAxes, keyAxes, valueAxes },
+      attributes: {
+        ...weighing,
+        zeroes: { int32: zeroes },
+        queryAxes,
+        keyAxes,
+        valueAxes,
+        ...(steady && { steady }),
+      },
       result: node,
       products: 2,
     });
@@ -80,6 +92,20 @@ export function attention(inputs: AttentionInputs, weighing: Weighing): Value {
   const [queries, , values] = inputs;
   const shape = [...[0, 2, 1].map((axis) => sizeOf(queries, axis)), sizeOf(values, 3)];
   return ATTENTION.make(weighing, inputs as readonly Value[], { dtype: 'float32', shape });
+}
+
+/** Whether `keys` continue an input. A token must then get the same bits in a prompt as alone. */
+function isCache(keys: Value): boolean {
+  if (is(keys, 'convert') || is(keys, 'reshape')) return isCache(operand(keys));
+  const isUpdate = is(keys, 'kernel') && keys.operation.target === 'cacheUpdate';
+  return (isUpdate || is(keys, 'concat')) && is(operand(keys), 'parameter');
+}
+
+function upToLastSeen(values: Value, visible: Value): Value {
+  const count = sizeOf(values, 2);
+  const seen = select(visible, iota('int32', [count], 0), -1);
+  const last = reduceInPlace(seen, 'maximum', [1, 2, 3]);
+  return select(elementwise('lessOrEqual', iota('int32', [count, 1], 0), last), values, 0);
 }
 
 function weightsOf(scores: Value, zeroes: number): Value {

@@ -1,4 +1,5 @@
 export { type AttentionInputs, attention } from './attention.js';
+export { ZEROES } from './attention-scores.js';
 export { cacheUpdate } from './cache-update.js';
 export { tanhGelu } from './curves.js';
 export { foldableAffine, integerDense } from './dense.js';
@@ -43,6 +44,7 @@ export {
   roiAlignKernel,
   samplesOf,
 } from './roi-align.js';
+export { rotateHalves } from './rotation.js';
 export { logSoftmax, softmax } from './softmax.js';
 export { listBoxes, nonMaxSuppression, rankBoxes, suppressBoxes } from './suppression.js';
 export { both, cornersOf, perPoint, tapsAt } from './taps.js';

@@ -22,6 +22,11 @@ const ROTATION = new Composite<object>({
     kernel && callStep(kernel, node.operands, {}, node),
 });
 
+/** `x * cosines + concat(-second half, first half) * sines` along the last axis, in float32 of one shape. */
+export function rotateHalves(x: Value, cosines: Value, sines: Value): Value {
+  return ROTATION.make({}, [x, cosines, sines], x);
+}
+
 /** Finds `x * cosines + concat(-second half, first half) * sines` along the last axis. */
 export function matchRotation(value: Value, kernels: Kernels): Value | undefined {
   if (!kernels.rotation || value.dtype !== 'float32' || value.isFixed) return undefined;

@@ -16,6 +16,8 @@ struct AttentionBlock {
   static constexpr int64_t kMaxQueries = 64;
   /// The rows that `scratch` needs beyond `depth + valueDepth`.
   static constexpr int64_t kSpareRows = 8;
+  /// `attendSteadily` takes so many keys at a time, so a block must start at a multiple of it.
+  static constexpr int64_t kSteadyKeys = 64;
 
   Matrix<float> queries;
   Matrix<float> keys;
@@ -44,6 +46,8 @@ struct AttentionBlock {
   float* scratch;  ///< `kMaxQueries` floats for each of its rows, aligned to 64 bytes.
   /// True if an earlier block is likely to have asked for its first rows.
   bool isExpected = false;
+  /// True for `attendSteadily` to leave out the keys after the last that is visible to any query.
+  bool stopsAtLastSeen = false;
 
   /// Leaves the first `count` queries here, and gives a block of the others.
   AttentionBlock splitAt(int64_t count) {
@@ -67,5 +71,8 @@ TENSORPORT_DECLARE_FOR_EACH_SET(void attendTogether(const AttentionBlock& block,
 
 /// With keys or features in the lanes, for queries that are too few to fill a vector.
 TENSORPORT_DECLARE_FOR_EACH_SET(void attendOneByOne(const AttentionBlock& block);)
+
+/// With a lane for each key, and the same bits for a query in any block.
+TENSORPORT_DECLARE_FOR_EACH_SET(void attendSteadily(const AttentionBlock& block);)
 
 }  // namespace tensorport::kernels

@@ -31,6 +31,17 @@ class HiddenKeys {
            allAtMost<true>(block.values.from(first), count, block.valueDepth, kMostTerm);
   }
 
+  /// How many keys there are up to the last that is visible to any query.
+  [[nodiscard]] int64_t countToLastSeen() const {
+    int64_t count = block_.keyCount;
+    for (const int64_t stride : {64, 1}) {
+      while (count >= stride && allAre(false, block_.visible.from(0, count - stride), stride)) {
+        count -= stride;
+      }
+    }
+    return count;
+  }
+
  private:
   static constexpr float kMasking = -1e30F;
   /// No product of queries and keys is more, if none of its factors is above `kMostFactor`.

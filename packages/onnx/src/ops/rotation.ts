@@ -15,12 +15,14 @@ import {
   multiply,
   narrow,
   reshape,
+  rotateHalves,
   sizeOf,
   slice,
   subtract,
   type Value,
   widened,
 } from '@tensorport/graph/ir';
+import { sharing } from './sharing.js';
 
 /** The cosines and the sines of some angles. */
 export type Angles = readonly [cosines: Value, sines: Value];
@@ -48,7 +50,20 @@ export function widthOf(cosines: Value): number {
 }
 
 export function anglesAt(places: Value, [cosines, sines]: Angles, label: string): Angles {
-  return [rowsAt(cosines, places, label), rowsAt(sines, places, label)];
+  return sharedAngles([places, cosines, sines], () => [
+    rowsAt(cosines, places, label),
+    rowsAt(sines, places, label),
+  ]);
+}
+
+const sharedAngles = sharing<Angles>();
+const sharedSpreads = sharing<Value>();
+
+/** An angle for each feature of `shape`, the same in both halves. */
+function overHalves(part: Value, shape: readonly dims.Dim[]): Value {
+  return sharedSpreads([part, ...shape], () =>
+    broadcast(convert(concat([part, part], 2), 'float32'), shape, [0, 2, 3]),
+  );
 }
 
 /**
@@ -66,6 +81,9 @@ export function rotate(input: Value, angles: Angles, width: number, isInterleave
     throw invalid(`it needs ${width / 2} angles for each position, but has ${describe(wrong)}`);
   }
   return widened(input, (x) => {
+    if (!isInterleaved && width === size && x.dtype === 'float32') {
+      return rotateHalves(x, overHalves(angles[0], x.shape), overHalves(angles[1], x.shape));
+    }
     const spread = (part: Value): Value => broadcast(convert(part, x.dtype), half, [0, 2, 3]);
     const [cosines, sines] = [spread(angles[0]), spread(angles[1])];
     const from = (start: number): Value =>

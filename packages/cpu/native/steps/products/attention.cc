@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "steps/products/operands.h"
 #include "steps/step.h"
@@ -21,7 +22,9 @@ class Attention final : public Step {
         zeroes_(definition.attributes["zeroes"].integer()),
         queryAxes_(definition.attributes["queryAxes"].integers()),
         keyAxes_(definition.attributes["keyAxes"].integers()),
-        valueAxes_(definition.attributes["valueAxes"].integers()) {
+        valueAxes_(definition.attributes["valueAxes"].integers()),
+        isSteady_(isSet(definition, "steady")),
+        stopsAtLastSeen_(isSet(definition, "stopsAtLastSeen")) {
     definition.requireCounts(definition.operands.size() == 6 ? 6 : 5, 1);
   }
 
@@ -46,6 +49,10 @@ class Attention final : public Step {
  private:
   static constexpr size_t kBias = 3;
 
+  static bool isSet(const Definition& definition, std::string_view name) {
+    return definition.attributes.has(name) && definition.attributes[name].boolean();
+  }
+
   /// Whether a bias has neighbours along neither queries nor keys, as one from a table with a
   /// column for each head. One that repeats would grow by a copy.
   static bool isScattered(const View& bias) {
@@ -69,7 +76,9 @@ class Attention final : public Step {
             .zeroes = zeroes_,
             .queryAxes = queryAxes_,
             .keyAxes = keyAxes_,
-            .valueAxes = valueAxes_};
+            .valueAxes = valueAxes_,
+            .isSteady = isSteady_,
+            .stopsAtLastSeen = stopsAtLastSeen_};
   }
 
   kernels::InstructionSet set_;
@@ -79,6 +88,8 @@ class Attention final : public Step {
   Dims queryAxes_;
   Dims keyAxes_;
   Dims valueAxes_;
+  bool isSteady_;
+  bool stopsAtLastSeen_;
 };
 
 const Registration kAttention("attention", makeStep<Attention>);

@@ -29,6 +29,10 @@ struct AttentionCall {
   Integers queryAxes;
   Integers keyAxes;
   Integers valueAxes;
+  /// True for a query's bits to depend on neither the other queries nor hidden keys after its own.
+  bool isSteady = false;
+  /// True for a steady call to leave out the keys after the last that is visible.
+  bool stopsAtLastSeen = false;
 };
 
 /// Throws `std::invalid_argument` for operands that do not fit.

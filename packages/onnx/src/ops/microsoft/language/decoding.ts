@@ -5,16 +5,15 @@ import * as dims from '@tensorport/graph/dims';
 import {
   add,
   asRows,
-  broadcast,
   cacheUpdate,
   check,
   describe,
   fromSize,
   iota,
   less,
+  multiply,
   narrow,
   reshape,
-  scalar,
   select,
   sizeOf,
   slice,
@@ -25,6 +24,7 @@ import { checkShape } from '../../expectations.js';
 import { perEntry, splitHeads, withHeads } from '../../heads.js';
 import type { Call } from '../../operator.js';
 import { anglesAt, countedFrom, rotate, widthOf } from '../../rotation.js';
+import { sharing } from '../../sharing.js';
 import type { Three } from './masked.js';
 import { isOn } from './switches.js';
 
@@ -32,8 +32,8 @@ import { isOn } from './switches.js';
 export interface Step {
   /** The length of the present. A cache may come with room for tokens that are still to come. */
   readonly capacity: dims.Dim;
-  /** Whether nothing comes before the queries. Each entry of such a prompt may end in padding. */
-  readonly isFirst: boolean;
+  /** 1 if nothing comes before the queries, else 0. Each entry of such a prompt may end in padding. */
+  readonly first: dims.Dim;
   /** Whether another layer has put these tokens into the cache, so that no key or value is new. */
   readonly isShared: boolean;
   /** For each entry, the place of its first query and the number of its keys. */
@@ -41,6 +41,14 @@ export interface Step {
   readonly ends: Value;
   /** Set if the cache holds only a window: how many of each entry's tokens have left it. */
   readonly evicted?: Value;
+}
+
+const sharedSteps = sharing<Step>();
+const sharedPlaces = sharing<Value>();
+
+/** Asking this makes a trace serve only prompts, or only what follows them. */
+export function isFirst({ first }: Step): boolean {
+  return dims.equal(first, 1);
 }
 
 /** The query, the key and the value. The first input may hold all three. */
@@ -85,20 +93,17 @@ export function stepOf(
   if (dims.less(total, length)) {
     throw invalid(`${dims.present(length)} new tokens exceed the total of ${dims.present(total)}`);
   }
-  const capacity = dims.max(total, stored);
-  const isFirst = dims.equal(total, length);
-  const most = dims.subtract(dims.min(capacity, dims.add(stored, added)), 1);
-  const checked = within(
-    lasts,
-    isFirst ? 0 : dims.subtract(length, 1),
-    most,
-    `${label}: seqlens_k`,
-  );
-  const ends = add(perEntry(checked, sizeOf(query, 0)), 1);
-  const starts = isFirst
-    ? broadcast(scalar('int32', 0), ends.shape)
-    : subtract(ends, fromSize('int32', length));
-  return { capacity, isFirst, isShared, starts, ends };
+  const batch = sizeOf(query, 0);
+  return sharedSteps([lasts, batch, length, added, stored, total], () => {
+    const capacity = dims.max(total, stored);
+    const first = dims.oneIfEqual(total, length);
+    const least = dims.choose(first, 0, dims.subtract(length, 1));
+    const most = dims.subtract(dims.min(capacity, dims.add(stored, added)), 1);
+    const ends = add(perEntry(within(lasts, least, most, `${label}: seqlens_k`), batch), 1);
+    const behind = subtract(ends, fromSize('int32', length));
+    const starts = multiply(behind, fromSize('int32', dims.subtract(1, first)));
+    return { capacity, first, isShared, starts, ends };
+  });
 }
 
 /** The step of a chunk in which only so many of each entry's tokens are not padding. */
@@ -122,7 +127,7 @@ export function chunkStep(
   const most = dims.min(stored, dims.subtract(capacity, length));
   return {
     capacity,
-    isFirst: false,
+    first: 0,
     isShared: false,
     starts: startsOf(ends, counts, length, most, label),
     ends,
@@ -160,13 +165,14 @@ export function rotation(
   const isInterleaved = isOn(attributes, 'rotary_interleaved');
   if (!isOn(attributes, 'do_rotary')) return (x) => x;
   if (!cosines || !sines) throw badFile('do_rotary needs cos_cache and sin_cache');
-  const angles = anglesAt(placesOf(given, step, length), [cosines, sines], label);
+  const places = sharedPlaces([step, given, length], () => placesOf(given, step, length));
+  const angles = anglesAt(places, [cosines, sines], label);
   return (x) => rotate(x, angles, widthOf(cosines), isInterleaved);
 }
 
 /** The queries' positions. In a first prompt, every entry counts on from the very first one given. */
 function placesOf(given: Value | undefined, step: Step, length: dims.Dim): Value {
-  const { isFirst, evicted } = step;
+  const { evicted } = step;
   const starts = evicted ? add(step.starts, evicted) : step.starts;
   const batch = sizeOf(starts, 0);
   if (!given) return add(reshape(starts, [batch, 1]), iota('int32', [length], 0));
@@ -178,7 +184,7 @@ function placesOf(given: Value | undefined, step: Step, length: dims.Dim): Value
     );
   }
   if (shape.includes(0)) return slice(given, [0, 0], shape);
-  if (isFirst) return countedFrom(slice(given, [0, 0], [1, 1]), length);
+  if (isFirst(step)) return countedFrom(slice(given, [0, 0], [1, 1]), length);
   if (dims.equal(sizeOf(given, 1), length)) return given;
   // onnxruntime reads a wider tensor as one list.
   return reshape(narrow(asRows(given), 0, 0, dims.product(shape)), shape);

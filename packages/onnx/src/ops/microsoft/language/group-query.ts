@@ -23,12 +23,32 @@ import type { Attributes } from '../../attributes.js';
 import { type Attended, around, attend, keyPlaces, mergeHeads, withHeads } from '../../heads.js';
 import { rmsNorm } from '../../moments.js';
 import { type Call, operator } from '../../operator.js';
+import { sharing } from '../../sharing.js';
 import { perFeature } from '../features.js';
 import { codecsOf } from './cache-codes.js';
-import { chunkStep, present, projections, rotation, type Step, stepOf, upTo } from './decoding.js';
+import { attendToVisible, suitsKernel } from './cached-attention.js';
+import {
+  chunkStep,
+  isFirst,
+  present,
+  projections,
+  rotation,
+  type Step,
+  stepOf,
+  upTo,
+} from './decoding.js';
 import type { Three } from './masked.js';
 import { isOn } from './switches.js';
 import { placesFrom, retained, windowStep } from './window-cache.js';
+
+/** The keys that order allows, those that are no padding, and those that are both. */
+interface Masks {
+  readonly reached: Value | undefined;
+  readonly filled: Value;
+  readonly visible: Value;
+}
+
+const sharedMasks = sharing<Masks>();
 
 export const GroupQueryAttention = operator([1, 17], (call) => {
   const { inputs, attributes } = call;
@@ -78,30 +98,35 @@ function attendInStep(
   [query, key, value]: Three,
   step: Step,
   total: dims.Dim,
-  { inputs, attributes, outputCount }: Call<1>,
+  { inputs, attributes, outputCount, kernels }: Call<1>,
 ): [output: Value, ...scores: Value[]] {
   const [given, sinks] = inputs.slice(10);
   const [softcap, sink] = [attributes.float('softcap', 0), sinkOf(sinks, attributes)];
   // onnxruntime's general kernel stops the window of a padding token at its entry's end. Its tiled one,
   // which takes the simplest nodes, lets the window slide on.
   const isTiled = query.dtype === 'float32' && softcap === 0 && !sink && outputCount === 3;
-  const stop = step.isFirst && !isTiled ? step.ends : undefined;
+  const window = windowIn(attributes);
+  const stop =
+    !isTiled && window !== undefined && window > 0 && isFirst(step) ? step.ends : undefined;
   const bias = given && biasFor(given, total, step);
-  const reached = inReach(query, key, step.starts, stop, attributes);
-  const filled = less(keyPlaces(key), step.ends);
+  const scale = attributes.float('scale', 0) || undefined;
+  const { reached, filled, visible } = sharedMasks(
+    [step, window, stop, sizeOf(query, 2), sizeOf(key, 2)],
+    () => masksOf(query, key, step, stop, window),
+  );
+  const isPlain = softcap === 0 && !sink && !bias && attributes.int('qk_output', 0) === 0;
+  if (isPlain && kernels.cacheUpdate && suitsKernel([query, key, value])) {
+    return [attendToVisible([query, key, value], visible, scale)];
+  }
   // A weight of zero would not hide a NaN in the padding of a prompt.
-  const isPadded = step.isFirst && !step.isShared;
+  const isPadded = isFirst(step) && !step.isShared;
   const { output, stages } = attend(query, key, isPadded ? upTo(value, step.ends) : value, {
-    scale: attributes.float('scale', 0) || undefined,
+    scale,
     softcap,
     sink,
     masks: [bias, reached, filled],
   });
-  const scores = scoresIn(
-    stages,
-    reached ? elementwise('and', reached, filled) : filled,
-    attributes,
-  );
+  const scores = scoresIn(stages, visible, attributes);
   if (!scores) return [mergeHeads(output)];
   if (step.evicted) throw unsupported('the scores of a cache that holds only a window');
   return [mergeHeads(output), convert(narrow(scores, 3, 0, total), query.dtype)];
@@ -120,19 +145,34 @@ function scoresIn(
   throw badFile(`the attribute "qk_output" must be 0, 1 or 2, but is ${mode}`);
 }
 
+/** Nothing if the attention is not causal, and -1 if it has no bound. */
+function windowIn(attributes: Attributes): number | undefined {
+  const window = attributes.int('local_window_size', -1);
+  if (attributes.flag('causal', true)) return window;
+  if (window === -1) return undefined;
+  throw badFile(`local_window_size must be -1 when causal is 0, but is ${window}`);
+}
+
+function masksOf(
+  query: Value,
+  key: Value,
+  step: Step,
+  stop: Value | undefined,
+  window: number | undefined,
+): Masks {
+  const reached = window === undefined ? undefined : inReach(query, key, step.starts, stop, window);
+  const filled = less(keyPlaces(key), step.ends);
+  return { reached, filled, visible: reached ? elementwise('and', reached, filled) : filled };
+}
+
 /** The keys that order lets a query see. Its window counts the query itself, so one of 0 is empty. */
 function inReach(
   query: Value,
   key: Value,
   starts: Value,
   stop: Value | undefined,
-  attributes: Attributes,
+  window: number,
 ): Value | undefined {
-  const window = attributes.int('local_window_size', -1);
-  if (!attributes.flag('causal', true)) {
-    if (window === -1) return undefined;
-    throw badFile(`local_window_size must be -1 when causal is 0, but is ${window}`);
-  }
   if (window === 0) return scalar('bool', 0);
   const places = add(iota('int32', [sizeOf(query, 2), 1], 0), starts);
   return around(

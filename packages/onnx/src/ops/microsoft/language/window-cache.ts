@@ -45,7 +45,7 @@ export function windowStep(
   const evicted = evictedAt(before, room, attributes);
   return {
     capacity: dims.add(room, length),
-    isFirst: !counts && dims.equal(total, length),
+    first: counts ? 0 : dims.oneIfEqual(total, length),
     isShared: false,
     starts: subtract(before, evicted),
     ends: subtract(after, evicted),
