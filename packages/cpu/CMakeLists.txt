@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.26)
-project(tensorport_cpu CXX)
+project(tensorport_cpu C CXX)
 
 include("${TENSORPORT_NATIVE_DIR}/tensorport.cmake")
 include(../kernels/kernels.cmake)
+include(cmake/ggml.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cc)
 file(GLOB vector CONFIGURE_DEPENDS native/vector/*.cc)
@@ -10,7 +11,7 @@ list(FILTER sources EXCLUDE REGEX "/native/vector/[^/]+$")
 
 tensorport_add_addon(cpu ${sources})
 target_include_directories(cpu PRIVATE native)
-target_link_libraries(cpu PRIVATE tensorport_kernels)
+target_link_libraries(cpu PRIVATE tensorport_kernels tensorport_ggml)
 if(vector)
   tensorport_add_vector_sources(cpu ${vector})
 endif()

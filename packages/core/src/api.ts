@@ -272,6 +272,11 @@ export interface Kernels {
   readonly cacheUpdate?: Kernel;
   /** Each row times the matrix of the expert that it chose, in floats or in packed codes. */
   readonly expertProduct?: Kernel;
+  /** Lays out weights of 16 bits, or in blocks of fewer, for the next three, which read them so. */
+  readonly packedPanels?: Kernel;
+  readonly packedDense?: Kernel;
+  readonly packedRows?: Kernel;
+  readonly packedExperts?: Kernel;
   /** Linear attention over all its tokens, which keeps only the latest state. */
   readonly linearAttention?: Kernel;
   /** Causal attention for several sequences, over a cache of pages that it writes in place. */

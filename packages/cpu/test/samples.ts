@@ -129,6 +129,9 @@ const ROUNDING = { zero: 7, low: 0, high: 255 };
 const [CODES, POOLED_CODES, TABLE] = [codes(2, N, M, 4), codes(2, N, N, 4), codes(256)];
 
 /** The attributes, the types, and the number of results where that is not 1. */
+const N_BITS = { coding: 'nBits', depth: 20, bits: 4, blockSize: 16, zeroBytes: 1 };
+const PANELS = of('uint32', 1, 1, 208);
+
 const COMPOSITES: Record<string, [object, StepType[], number?]> = {
   depthwise: [
     { activation: 0, ...SLIDING },
@@ -178,6 +181,13 @@ const COMPOSITES: Record<string, [object, StepType[], number?]> = {
   treeEnsemble: [
     { reducer: 'add', depth: 2 },
     [X, of('int32', 2), of('int32', N), of('int32', M, 3), of('int32', 4), floats(4, 2), X],
+  ],
+  packedPanels: [N_BITS, [of('uint8', M, 16), floats(M, 2), of('uint8', M, 2), PANELS]],
+  packedDense: [{ ...N_BITS, roundsInput: true }, [floats(N, 20), PANELS, X]],
+  packedRows: [{ ...N_BITS, rows: 5 }, [of('int32', N), PANELS, floats(N, 20)]],
+  packedExperts: [
+    { coding: 'Q5_0', depth: 32, roundsInput: true },
+    [floats(N, 1, 32), of('int64', N, 2), of('uint32', 4, 1, 176), floats(N, 2, M)],
   ],
   fourier: [{ inverse: false }, [floats(N, M, 1), floats(N, N, 2)]],
   grouped: [

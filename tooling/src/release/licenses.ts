@@ -8,7 +8,7 @@ const HIGHWAY: SdkFile = { sdk: 'highway', path: 'LICENSE' };
 
 /** The licences of the SDKs' code that is compiled into each package's addon. */
 const COMPILED_IN: Readonly<Record<string, Readonly<Record<string, SdkFile>>>> = {
-  '@tensorport/cpu': { highway: HIGHWAY },
+  '@tensorport/cpu': { highway: HIGHWAY, ggml: { sdk: 'ggml', path: 'LICENSE' } },
   '@tensorport/pjrt': { xla: { sdk: 'xla-ffi', path: 'LICENSE.txt' }, highway: HIGHWAY },
   '@tensorport/iree': {
     iree: { sdk: 'iree', path: 'LICENSE' },

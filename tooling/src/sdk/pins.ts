@@ -168,7 +168,10 @@ export const sdks = {
       kind: 'crate',
       sha256: 'e9bea77fde41bbc15a278891cd5edd2ba07c5260d162614b41080ba1f100b39b',
     }),
-    members: { 'llama-cpp-sys-2-0.1.161/llama.cpp/ggml/': './' },
+    members: {
+      'llama-cpp-sys-2-0.1.161/llama.cpp/ggml/': './',
+      'llama-cpp-sys-2-0.1.161/llama.cpp/LICENSE': 'LICENSE',
+    },
   },
   iree: {
     package: 'eerie-sys',

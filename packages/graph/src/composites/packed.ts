@@ -1,11 +1,13 @@
 // Layers and embeddings whose weights stay as their file has them, in 16 bits or in blocks of fewer.
 
-import { floorDivide } from '../ir/dim.js';
+import { exact, floorDivide } from '../ir/dim.js';
+import { callStep } from '../ir/kernel.js';
 import { gather, reshape, transpose } from '../ir/layout.js';
 import { dot } from '../ir/reduce.js';
 import { sizeOf, type Value } from '../ir/value.js';
 import { Composite } from './composite.js';
 import { productOfChosen } from './expert-product.js';
+import { panelsOf } from './panels.js';
 
 /** How rows of weights are stored. The format that brings a coding says what it means. */
 export interface Coding {
@@ -27,6 +29,7 @@ export interface PackedMatrix {
   readonly roundsInput: boolean;
 }
 
+type Parts = [Value, ...Value[]];
 type Packing = Omit<PackedMatrix, 'parts'>;
 
 const PACKED_DENSE = new Composite<Packing>({
@@ -34,7 +37,13 @@ const PACKED_DENSE = new Composite<Packing>({
     const [x, ...parts] = node.operands as [Value, ...Value[]];
     return dot(x, transpose(coding.decode(parts, depth), [1, 0]));
   },
-  call: () => undefined,
+  call(node, packing, { kernels }) {
+    const [x, ...parts] = node.operands as [Value, ...Parts];
+    const laid = kernels.packedDense && panelsOf({ ...packing, parts }, kernels);
+    if (!laid) return undefined;
+    const attributes = { ...laid.attributes, roundsInput: packing.roundsInput };
+    return callStep(kernels.packedDense, [x, laid.panels], attributes, node, 1);
+  },
 });
 
 const PACKED_ROWS = new Composite<Packing>({
@@ -45,7 +54,13 @@ const PACKED_ROWS = new Composite<Packing>({
       depth,
     );
   },
-  call: () => undefined,
+  call(node, packing, { kernels }) {
+    const [indices, ...parts] = node.operands as [Value, ...Parts];
+    const laid = kernels.packedRows && panelsOf({ ...packing, parts }, kernels);
+    if (!laid) return undefined;
+    const attributes = { ...laid.attributes, rows: exact(sizeOf(parts[0], 0)) };
+    return callStep(kernels.packedRows, [indices, laid.panels], attributes, node);
+  },
 });
 
 const PACKED_EXPERTS = new Composite<Packing & { readonly count: number }>({
@@ -54,7 +69,13 @@ const PACKED_EXPERTS = new Composite<Packing & { readonly count: number }>({
     const matrices = reshape(coding.decode(parts, depth), [count, sizeOf(node, 2), depth]);
     return productOfChosen(x, choices, transpose(matrices, [0, 2, 1]));
   },
-  call: () => undefined,
+  call(node, { count, ...packing }, { kernels }) {
+    const [x, choices, ...parts] = node.operands as [Value, Value, ...Parts];
+    const laid = kernels.packedExperts && panelsOf({ ...packing, parts }, kernels, count);
+    if (!laid) return undefined;
+    const attributes = { ...laid.attributes, roundsInput: packing.roundsInput };
+    return callStep(kernels.packedExperts, [x, choices, laid.panels], attributes, node, 1);
+  },
 });
 
 /** Float32 `[...batch, rows]`, from float32 `[...batch, depth]`. */

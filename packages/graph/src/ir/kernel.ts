@@ -31,7 +31,7 @@ export function callStep(
   kernel: Kernel,
   operands: readonly Value[],
   attributes: KernelCall['attributes'],
-  node: Value,
+  node: Type,
   products = 0,
 ): Value {
   return make({ ...stepFor(kernel, attributes), products }, operands, node.dtype, node.shape);

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
-#include <span>
 #include <vector>
 
 #include "elements/tasks.h"
+#include "steps/composites/choices.h"
 #include "steps/composites/operands.h"
 #include "tensorport/kernels/array.h"
 #include "vector/expert_block.h"
@@ -56,7 +55,8 @@ class ExpertProduct final : public Step {
   void run(const Call& call) const override {
     const Extents extents = extentsOf(call);
     Carver carver(call.scratch.data());
-    const std::vector<Group> groups = grouped(call, carve(carver, call));
+    const std::vector<Group> groups =
+        carve(carver, call).grouped(call.operand(kChoices), ExpertBlock::kMostSlots);
     const int64_t strips = kernels::divideRoundingUp(extents.columns, kStripColumns);
     const double work = workOf(call.result().count(), extents.depth + kScalarCost);
     call.threads.parallelFor(
@@ -74,18 +74,7 @@ class ExpertProduct final : public Step {
     int64_t tokens, chosen, experts, columns, depth;
   };
 
-  /// Some of the slots that chose one expert. A slot is a place among all the choices.
-  struct Group {
-    int64_t expert;
-    std::span<const int64_t> slots;
-  };
-
-  struct Scratch {
-    /// A copy, since the operand may be a mapped file that changes once it has been checked.
-    int64_t* choices;
-    int64_t* slots;
-    int64_t* ends;
-  };
+  using Group = Choices::Group;
 
   static Extents extentsOf(const Values& values) {
     const Dims& choices = values.operand(kChoices).shape;
@@ -93,38 +82,12 @@ class ExpertProduct final : public Step {
     return {choices[0], choices[1], weights[0], weights[1], values.operand(kX).shape[2]};
   }
 
-  static Scratch carve(Carver& carver, const Values& values) {
-    const int64_t count = values.operand(kChoices).count();
-    return {carver.take<int64_t>(count), carver.take<int64_t>(count),
-            carver.take<int64_t>(extentsOf(values).experts)};
+  static Choices carve(Carver& carver, const Values& values) {
+    return {carver, values.operand(kChoices).count(), extentsOf(values).experts};
   }
 
   [[nodiscard]] int64_t rowBytesFor(int64_t depth) const {
     return kernels::divideRoundingUp(checkedMultiply(depth, bits_), 8);
-  }
-
-  /// A counting sort.
-  static std::vector<Group> grouped(const Call& call, const Scratch& scratch) {
-    const auto [choices, slots, ends] = scratch;
-    const int64_t count = call.operand(kChoices).count();
-    const int64_t experts = extentsOf(call).experts;
-    std::copy_n(call.operand(kChoices).as<int64_t>(), count, choices);
-    std::fill_n(ends, experts, 0);
-    for (const int64_t expert : std::span(choices, count)) {
-      require(expert >= 0 && expert < experts, "a choice is no expert");
-      ++ends[expert];
-    }
-    std::exclusive_scan(ends, ends + experts, ends, int64_t{0});
-    for (int64_t slot = 0; slot < count; ++slot) {
-      slots[ends[choices[slot]]++] = slot;
-    }
-    std::vector<Group> groups;
-    for (int64_t first = 0; first < count; first += std::ssize(groups.back().slots)) {
-      const int64_t expert = choices[slots[first]];
-      const int64_t end = std::min(ends[expert], first + ExpertBlock::kMostSlots);
-      groups.push_back({expert, {slots + first, slots + end}});
-    }
-    return groups;
   }
 
   [[nodiscard]] ExpertBlock blockOf(const Call& call, const Group& group, int64_t column) const {
