@@ -82,7 +82,8 @@ export class TensorFile {
   #take(name: string, shape: readonly number[]): WeightInfo {
     const info = this.#info(name);
     this.#read.add(name);
-    if (info.shape.join() === shape.join()) return info;
+    // GGUF's writers may drop a first axis of 1.
+    if ([info.shape.join(), `1,${info.shape.join()}`].includes(shape.join())) return info;
     const problem = `the tensor ${quote(name)} is [${info.shape.join(', ')}], but its settings make it [${shape.join(', ')}]`;
     throw new TensorportError('BAD_FILE', `${this.#path} is damaged: ${problem}.`);
   }
