@@ -8,7 +8,7 @@ import { type Answer, errorOf, type Functions, type Request } from './protocol.j
 export interface ThreadOptions {
   /** What errors call it, such as `the tokenizer`. */
   readonly subject: string;
-  /** What each worker starts from. */
+  /** What each worker starts from. It is read again for each. */
   readonly data?: unknown;
   readonly resourceLimits?: ResourceLimits;
 }
