@@ -22,7 +22,7 @@ export async function openGguf<D extends Dialect>(
   choose: ChooseDialect<D>,
   options: AbortOptions,
 ): Promise<Opened<D>> {
-  const weights = await openWeights(path, options);
+  const weights = await openWeights(path, { ...options, packLists: 'tokenizer.' });
   try {
     if (weights.format !== 'gguf') {
       throw new TensorportError('BAD_FILE', `${path} is ${weights.format}, not GGUF.`, {
