@@ -114,7 +114,7 @@ export function checkLoadOptions(options: LoadGeneratorOptions = {}): LoadGenera
 }
 
 /** Each schema's message says what a value must be. */
-function parse<T>(schema: v.GenericSchema<unknown, T>, value: unknown, subject?: string): T {
+export function parse<T>(schema: v.GenericSchema<unknown, T>, value: unknown, subject?: string): T {
   const parsed = v.safeParse(schema, value, { abortEarly: true });
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
