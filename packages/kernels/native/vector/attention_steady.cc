@@ -13,6 +13,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorport::kernels::TENSORPORT_SET {
+namespace steady {
 namespace {
 
 constexpr int64_t kChunk = AttentionBlock::kSteadyKeys;
@@ -122,7 +123,8 @@ void score(const AttentionBlock& block, int64_t query, int64_t key, int64_t coun
   const int64_t hidable = visible.columnStride == 0 && *marks != 0 ? 0 : count;
   int64_t at = 0;
   for (; visible.columnStride == 1 && at + kLaneCount <= hidable; at += kLaneCount) {
-    const Ints own = hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<uint8_t, decltype(kInts)>(), marks + at));
+    const Ints own =
+        hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<uint8_t, decltype(kInts)>(), marks + at));
     const auto isHidden = hn::RebindMask(kFloats, own == hn::Zero(kInts));
     store(scores + at, hn::IfThenElse(isHidden, splat(block.hiddenScore), load(scores + at)));
   }
@@ -179,8 +181,16 @@ void absorb(const AttentionBlock& block, int64_t key, int64_t count) {
       fadings[row] = weigh(own, block.greatest[query], block.totals[query]);
     }
     float* sums = block.result + (first * block.resultStride);
-    multiply({{scores, kChunk, 1}, values.data, values.rowStride, sums, block.resultStride,
-              rowCount, count, block.valueDepth, &fadings[0], first == 0 ? nextKeys : 0});
+    multiply({{scores, kChunk, 1},
+              values.data,
+              values.rowStride,
+              sums,
+              block.resultStride,
+              rowCount,
+              count,
+              block.valueDepth,
+              &fadings[0],
+              first == 0 ? nextKeys : 0});
   }
 }
 
@@ -204,14 +214,15 @@ void absorbAll(const AttentionBlock& block) {
 }
 
 }  // namespace
+}  // namespace steady
 
 void attendSteadily(const AttentionBlock& block) {
   for (int64_t query = 0; block.isFirst && query < block.queryCount; ++query) {
     std::fill_n(block.result + (query * block.resultStride), block.valueDepth, 0.0F);
-    block.greatest[query] = kLowest;
+    block.greatest[query] = steady::kLowest;
     block.totals[query] = 0;
   }
-  absorbAll(block);
+  steady::absorbAll(block);
   for (int64_t query = 0; block.isLast && query < block.queryCount; ++query) {
     const float total = block.totals[query];
     const Floats share = splat(block.keepsEmpty && total == 0 ? 1 : 1 / total);
