@@ -90,6 +90,9 @@ importers:
 
   acceptance:
     devDependencies:
+      '@tensorport/chat-kit':
+        specifier: workspace:*
+        version: link:../packages/llm/test/kit
       '@tensorport/cli':
         specifier: workspace:*
         version: link:../packages/cli
@@ -111,6 +114,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree
+      '@tensorport/llm':
+        specifier: workspace:*
+        version: link:../packages/llm
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../examples/onnx-builder
@@ -293,6 +299,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree
+      '@tensorport/llm':
+        specifier: workspace:*
+        version: link:../packages/llm
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../packages/onnx

@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 
 test('the command brings no backend that the app did not ask for', () => {
-  expect(app.installed()).toEqual(['cli', ...MAIN_PACKAGES]);
+  expect(app.installed()).toEqual(['cli', 'llm', ...MAIN_PACKAGES].sort());
 });
 
 test('doctor finds the installed backend, and says how to get another', async () => {

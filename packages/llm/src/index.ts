@@ -4,3 +4,4 @@
  */
 
 export type * from './api.js';
+export { loadGenerator } from './load.js';
