@@ -6,6 +6,8 @@ export interface Context {
   /** Aborts when the process is told to end. */
   readonly signal: AbortSignal;
   readonly progress: Progress;
+  /** Prints text as it comes, ahead of the report. It keeps its line breaks and tabs. */
+  stream(text: string): void;
 }
 
 /** What a command has to say. Commands print nothing themselves, so all text is escaped in one place. */

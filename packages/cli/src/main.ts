@@ -14,7 +14,7 @@ const ending = new AbortController();
 const output = standardOutput();
 const progress = new Progress(process.stderr);
 const program = createProgram(
-  async (work) => print(await work({ signal: ending.signal, progress })),
+  async (work) => print(await work({ signal: ending.signal, progress, stream })),
   output,
 );
 
@@ -23,12 +23,16 @@ function wantsJson(): boolean {
   return program.opts().json ?? process.argv.includes('--json');
 }
 
+function stream(text: string): void {
+  output.write(text.replace(/[^\n\t]+/g, printable));
+}
+
 function print({ json, lines, failure }: Report): void {
   progress.clear();
   const shown = wantsJson()
     ? [typeof json === 'string' ? json : JSON.stringify(json, spellOut)]
     : lines;
-  output.write(`${shown.map(printable).join('\n')}\n`);
+  output.write(shown.map((line) => `${printable(line)}\n`).join(''));
   if (failure) fail(failure);
 }
 

@@ -4,6 +4,7 @@ import { Command, Option } from 'commander';
 import {
   allowSavedOption,
   backendOption,
+  decimal,
   inputOption,
   integerUpTo,
   precisionOption,
@@ -17,6 +18,7 @@ import { parseShapes } from './arguments/shapes.js';
 import type { Context, Report } from './command.js';
 import { type BenchOptions, bench } from './commands/bench.js';
 import { clearCache, showCache } from './commands/cache.js';
+import { chat } from './commands/chat.js';
 import { type CompileOptions, compile } from './commands/compile.js';
 import { doctor } from './commands/doctor.js';
 import type { GraphOptions } from './commands/inspect/graph.js';
@@ -30,14 +32,14 @@ type Perform = (work: (context: Context) => Promise<Report>) => Promise<void>;
 /** The command line. It throws commander's errors, and prints only help and the version itself. */
 export function createProgram(perform: Perform, output: Writable = process.stdout): Command {
   const program = new Command('tensorport')
-    .description('Check backends, and inspect, run, measure and compile models.')
+    .description('Check backends, and inspect, run, chat with, measure and compile models.')
     .version(createRequire(import.meta.url)('../package.json').version)
     .option('--json', 'print the result, or the error, as one line of JSON')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => output.write(text), outputError: () => {} })
     .addHelpText('after', EXIT_CODES_HELP)
     .exitOverride();
-  for (const add of [addDoctor, addInspect, addRun, addBench, addCompile, addCache])
+  for (const add of [addDoctor, addInspect, addRun, addChat, addBench, addCompile, addCache])
     add(program, perform);
   return program;
 }
@@ -82,6 +84,23 @@ function addRun(program: Command, perform: Perform): void {
     .addOption(precisionOption())
     .action((path: string, _, command: Command) =>
       perform((context) => run(path, command.optsWithGlobals(), context)),
+    );
+}
+
+function addChat(program: Command, perform: Perform): void {
+  program
+    .command('chat')
+    .description('talk with a language model, a line at a time')
+    .argument('<model>', 'a GGUF file, a folder of safetensors, or an ONNX decoder')
+    .option('--system <text>', 'the system prompt')
+    .option('--temperature <number>', '0 takes the likeliest token', decimal)
+    .option('--seed <integer>', 'makes the replies repeat', decimal)
+    .option('--max-tokens <count>', 'the longest reply', integerUpTo(2 ** 31))
+    .option('--context <count>', 'the most tokens of a conversation', integerUpTo(2 ** 31))
+    .addOption(backendOption())
+    .addOption(threadsOption())
+    .action((path: string, _, command: Command) =>
+      perform((context) => chat(path, command.optsWithGlobals(), context)),
     );
 }
 

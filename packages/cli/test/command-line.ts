@@ -26,7 +26,11 @@ export function scratch(): (name: string, contents?: string | Uint8Array) => str
 
 /** Runs a command in this process, which is much quicker than starting one. */
 export async function reportOf(...args: string[]): Promise<Report> {
-  const context = { signal: new AbortController().signal, progress: new Progress(process.stderr) };
+  const context = {
+    signal: new AbortController().signal,
+    progress: new Progress(process.stderr),
+    stream() {},
+  };
   const reports: Report[] = [];
   const program = createProgram(async (work) => void reports.push(await work(context)));
   await program.parseAsync(args, { from: 'user' });

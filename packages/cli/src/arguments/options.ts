@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { parseShapes, type StatedShapes } from './shapes.js';
 
+const DECIMAL = /^(\d+|\d*\.\d+)$/;
 const SHAPES_EXAMPLE = 'such as input_ids=1x128 or batch=1,sequence=128';
 
 /** Parses an option that may be given several times into a list. */
@@ -15,8 +16,13 @@ export function integerUpTo(most: number): (text: string) => number {
   };
 }
 
+export function decimal(text: string): number {
+  if (DECIMAL.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a number from 0 up, such as 1 or 0.5.');
+}
+
 export function seconds(text: string): number {
-  if (/^(\d+|\d*\.\d+)$/.test(text)) return Number(text);
+  if (DECIMAL.test(text)) return Number(text);
   throw new InvalidArgumentError('It must be a number of seconds, such as 2 or 0.5.');
 }
 
