@@ -1,5 +1,6 @@
-// Measures the CPU's peak in float32. Its argument is a number of threads. It answers each line of
-// its input with the operations in a second, when they all multiply and add in registers.
+// Measures the machine's peak. Its arguments are a number of threads, and `arithmetic` or `memory`.
+// It answers each line of its input with the float32 operations in a second, when they all multiply
+// and add in registers, or with the bytes that they read in a second.
 
 #include <array>
 #include <chrono>
@@ -51,15 +52,36 @@ double multiplyAndAdd() {
   return 2.0 * kLanes * kSums * kSteps;
 }
 
-double operationsPerSecond(size_t threadCount) {
+/// Returns the number of bytes. It reads several places at once, which is quicker than one.
+double readAll(const std::vector<Vector>& memory) {
+  constexpr size_t kStreams = 4;
+  const size_t length = memory.size() / kStreams;
+  std::array<Vector, kStreams> sums{};
+  for (size_t at = 0; at < length; ++at) {
+#pragma GCC unroll 4
+    for (size_t stream = 0; stream < kStreams; ++stream) {
+      sums[stream] += memory[(stream * length) + at];
+    }
+  }
+  const Vector total = std::accumulate(sums.begin(), sums.end(), Vector{});
+  [[maybe_unused]] volatile float opaque = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    opaque = total[lane];
+  }
+  return static_cast<double>(length * kStreams * sizeof(Vector));
+}
+
+/// A thread for each of `memories`, which does arithmetic if that is empty.
+double workPerSecond(const std::vector<std::vector<Vector>>& memories) {
+  const size_t threadCount = memories.size();
   const auto start = Clock::now();
   std::vector<double> counts(threadCount);
   std::vector<std::thread> threads;
   threads.reserve(threadCount);
-  for (double& count : counts) {
-    threads.emplace_back([&count, start] {
+  for (size_t at = 0; at < threadCount; ++at) {
+    threads.emplace_back([&count = counts[at], &memory = memories[at], start] {
       while (Clock::now() < start + std::chrono::milliseconds(200)) {
-        count += multiplyAndAdd();
+        count += memory.empty() ? multiplyAndAdd() : readAll(memory);
       }
     });
   }
@@ -73,7 +95,11 @@ double operationsPerSecond(size_t threadCount) {
 }  // namespace
 
 int main(int /*count*/, char** arguments) {
+  constexpr size_t kMemoryBytes = size_t{1} << 30U;
+  const size_t threadCount = std::stoul(arguments[1]);
+  const size_t bytes = std::string(arguments[2]) == "memory" ? kMemoryBytes / threadCount : 0;
+  const std::vector memories(threadCount, std::vector(bytes / sizeof(Vector), Vector{} + 1.0F));
   for (std::string line; std::getline(std::cin, line);) {
-    std::cout << operationsPerSecond(std::stoul(arguments[1])) << '\n' << std::flush;
+    std::cout << workPerSecond(memories) << '\n' << std::flush;
   }
 }

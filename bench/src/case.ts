@@ -4,7 +4,7 @@ export interface Settings {
   readonly rounds: number;
   /** Where models run. Default: on the client that `loadModel` starts by itself. */
   readonly backend?: string;
-  /** Which of the zoo's models to measure. Default: all. */
+  /** Which of the zoo's models or the chat models to measure. Default: all. */
   readonly only?: RegExp;
 }
 

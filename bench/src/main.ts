@@ -41,7 +41,11 @@ const program = new Command('bench')
   .addArgument(new Argument('[cases...]', 'what to measure, by default all').choices(caseNames))
   .option('--rounds <count>', 'how many turns each side gets', parseCount, 7)
   .option('--backend <name>', 'where models run, in place of the default backend')
-  .option('--only <pattern>', "the zoo's models whose names match", (text) => new RegExp(text))
+  .option(
+    '--only <pattern>',
+    "the zoo's or chat's models whose names match",
+    (text) => new RegExp(text),
+  )
   .option('--json', "print JSON, with every round's figure")
   .option('--chart <file>', 'also draw the times that have a goal against the peer, as an SVG')
   .addHelpText('after', `\nCases:\n${caseList.join('\n')}`)

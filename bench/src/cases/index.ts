@@ -1,5 +1,6 @@
 import type { Case } from '../case.js';
 import { burst } from './burst.js';
+import { chat, chatMemory } from './chat.js';
 import { cores } from './cores.js';
 import { onCuda } from './cuda.js';
 import { compatDecoder, decoder } from './decoder.js';
@@ -43,6 +44,8 @@ export const cases: readonly Case[] = [
   resNet,
   whisper,
   pipelines,
+  chat,
+  chatMemory,
   cores,
   decoder,
   compatDecoder,

@@ -46,7 +46,8 @@ export function replyOf(job: Job & { readonly tokens: number }): Promise<Reply> 
   return inFreshProcess('./reply.js', job);
 }
 
-function inFreshProcess<Result>(script: string, job: Job): Promise<Result> {
+/** Starts a script of this folder, sends it `job`, and gives what it sends back. */
+export function inFreshProcess<Result>(script: string, job: Job): Promise<Result> {
   return withEmptyCache(async () => {
     const child = fork(new URL(script, import.meta.url), {
       serialization: 'advanced',
