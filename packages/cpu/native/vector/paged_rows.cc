@@ -75,8 +75,8 @@ template <typename Stored>
 struct StoredSpan {
   /// Null for a page that no query reaches.
   std::array<const Stored*, kPagesOfSpan> values;
-  /// From each page's values to the keys that take its place in the next span, in bytes.
-  std::array<uintptr_t, kPagesOfSpan> toNextKeys;
+  /// The keys that take each page's place in the next span.
+  std::array<const Stored*, kPagesOfSpan> nextKeys;
   int64_t start;
   int64_t depth;
   float scale;
@@ -84,7 +84,7 @@ struct StoredSpan {
 };
 
 /// Some queries on one span. Each sum runs in one lane, in the order of depths or of positions.
-template <typename Stored, int kRows>
+template <typename Stored, int kRows, bool kFetches>
 class SpanTile {
  public:
   SpanTile(const StoredSpan<Stored>& span, const PagedQuery* queries, Gathering* gatherings)
@@ -94,15 +94,13 @@ class SpanTile {
         first_(within(queries[0].first)),
         end_(within(queries[kRows - 1].end)) {}
 
-  void gather() {
+  HWY_NOINLINE void gather() {
     if (first_ >= end_) {
       return;
     }
     inGroups(first_ / kLaneCount * kLaneCount, end_,
              [&](auto count, int64_t at) HWY_ATTR { score<decltype(count)::value>(at); });
-    for (int row = 0; row < kRows; ++row) {
-      weigh(row);
-    }
+    weigh();
     inGroups(0, span_.depth,
              [&](auto count, int64_t at) HWY_ATTR { mix<decltype(count)::value>(at); });
   }
@@ -126,17 +124,13 @@ class SpanTile {
     }
   }
 
-  /// Adds the products of one factor of each row with some vectors, and fetches `ahead` of those.
+  /// Adds the products of one factor of each row with some vectors.
   template <int kVectors, typename FactorOf, typename SourceOf>
   static HWY_INLINE void accumulate(Floats (&sums)[kRows][kVectors], const FactorOf& factorOf,
-                                    const SourceOf& sourceOf, uintptr_t ahead) {
-    constexpr int kVectorsOfLine = kCacheLineBytes / (kLaneCount * sizeof(Stored));
+                                    const SourceOf& sourceOf) {
     Floats vectors[kVectors];
     TENSORPORT_UNROLL(4)
     for (int vector = 0; vector < kVectors; ++vector) {
-      if (vector % kVectorsOfLine == 0) {
-        prefetch<Cache::kL1>(reinterpret_cast<uintptr_t>(sourceOf(vector)) + ahead);
-      }
       vectors[vector] = loadStored(sourceOf(vector));
     }
     TENSORPORT_UNROLL(6)
@@ -160,21 +154,44 @@ class SpanTile {
     }
   }
 
+  template <typename Body>
+  static HWY_INLINE void forEachRow(const Body& body) {
+    forEachSum<1>([&](int row, int) HWY_ATTR { body(row); });
+  }
+
+  template <int64_t kLength>
+  static HWY_INLINE void fetch(const Stored* block, int64_t offset) {
+    prefetch<Cache::kL2, kLength * sizeof(Stored)>(reinterpret_cast<uintptr_t>(block) +
+                                                   offset * sizeof(Stored));
+  }
+
+  /// For each key that it reads, it fetches a value, in the order of their addresses.
   template <int kVectors>
   HWY_NOINLINE void score(int64_t position) {
+    constexpr int kVectorsOfPage = std::min<int>(kVectors, kPageLength / kLaneCount);
+    constexpr int64_t kWidth = kVectorsOfPage * kLaneCount;
     const int64_t depth = span_.depth;
     const Stored* keys[kVectors];
+    const Stored* values[kVectors];
+    TENSORPORT_UNROLL(4)
     for (int vector = 0; vector < kVectors; ++vector) {
       const int64_t own = position + vector * kLaneCount;
-      keys[vector] = span_.values[own / kPageLength] + kPageLength * depth + own % kPageLength;
+      const Stored* page = span_.values[own / kPageLength];
+      keys[vector] = page + kPageLength * depth + own % kPageLength;
+      values[vector] = page + own % kPageLength * depth;
     }
-    const uintptr_t toValues = -static_cast<uintptr_t>(kPageLength * depth * sizeof(Stored));
+    const float* factors[kRows];
+    forEachRow([&](int row) { factors[row] = queries_[row].elements; });
     Floats sums[kRows][kVectors];
     forEachSum<kVectors>([&](int row, int vector) HWY_ATTR { sums[row][vector] = zeros(); });
     for (int64_t at = 0; at < depth; ++at) {
+      TENSORPORT_UNROLL(4)
+      for (int vector = 0; kFetches && vector < kVectors; vector += kVectorsOfPage) {
+        fetch<kWidth>(values[vector], at * kWidth);
+      }
       accumulate(
-          sums, [&](int row) { return queries_[row].elements[at]; },
-          [&](int vector) { return keys[vector] + at * kPageLength; }, toValues);
+          sums, [&](int row) { return factors[row][at]; },
+          [&](int vector) { return keys[vector] + at * kPageLength; });
     }
     const Floats scale = splat(span_.scale);
     forEachSum<kVectors>([&](int row, int vector) HWY_ATTR {
@@ -182,43 +199,60 @@ class SpanTile {
     });
   }
 
-  /// Turns a row's scores into weights, which are 0 for the positions that it does not see.
-  HWY_INLINE void weigh(int row) {
-    float* weights = weights_[row];
-    const int64_t first = within(queries_[row].first);
-    const int64_t end = within(queries_[row].end);
-    const int64_t start = first_ / kLaneCount * kLaneCount;
-    if (first >= end) {
-      std::fill(weights + first_, weights + end_, 0.0F);
-      return;
-    }
+  /// Caps a row's scores, and hides those of the positions that it does not see.
+  HWY_INLINE void mask(int row, int64_t start) {
+    float* scores = weights_[row];
     for (int64_t at = start; span_.softcap != 0 && at < end_; at += kLaneCount) {
       const Floats cap = splat(span_.softcap);
-      store(weights + at, cap * hyperbolicTangent(load(weights + at) / cap));
+      store(scores + at, cap * hyperbolicTangent(load(scores + at) / cap));
     }
-    Floats peaks = splat(kHiddenScore);
-    for (int64_t at = start; at < end_; at += kLaneCount) {
-      Floats scores = load(weights + at);
-      if (at < first || at + kLaneCount > end) {
-        const Floats places = hn::Iota(kFloats, static_cast<float>(at));
-        const auto isSeen = hn::And(places >= splat(static_cast<float>(first)),
-                                    places < splat(static_cast<float>(end)));
-        scores = hn::IfThenElse(isSeen, scores, splat(kHiddenScore));
-        store(weights + at, scores);
-      }
-      peaks = greaterOr(scores, peaks);
+    const int64_t first = within(queries_[row].first);
+    const int64_t end = within(queries_[row].end);
+    for (int64_t at = start; at < first && at < end_; at += kLaneCount) {
+      const auto isEarly = hn::FirstN(kFloats, first - at);
+      store(scores + at, hn::IfThenElse(isEarly, splat(kHiddenScore), load(scores + at)));
     }
-    peaks = hn::MaxOfLanes(kFloats, peaks);
-    Floats totals = zeros();
-    for (int64_t at = start; at < end_; at += kLaneCount) {
-      const Floats powers = decay(load(weights + at) - peaks);
-      store(weights + at, powers);
-      totals += powers;
+    for (int64_t at = end / kLaneCount * kLaneCount; at < end_; at += kLaneCount) {
+      const auto isSeen = hn::FirstN(kFloats, std::max<int64_t>(end - at, 0));
+      store(scores + at, hn::IfThenElse(isSeen, load(scores + at), splat(kHiddenScore)));
     }
-    shares_[row] = Shares::settle(gatherings_[row], hn::GetLane(peaks), sumOfLanes(totals));
   }
 
-  /// A vector that passes the end of a row of values stays in its page, where the keys follow.
+  /// Turns scores into weights. The rows take turns, which hides the latency of each.
+  HWY_INLINE void weigh() {
+    const int64_t start = first_ / kLaneCount * kLaneCount;
+    const bool isWhole = within(queries_[kRows - 1].first) == 0 &&
+                         within(queries_[0].end) == kSpanLength && span_.softcap == 0;
+    for (int row = 0; !isWhole && row < kRows; ++row) {
+      mask(row, start);
+    }
+    Floats peaks[kRows];
+    Floats totals[kRows];
+    // A peak that is finite gives a row that sees nothing weights of 0.
+    forEachRow([&](int row) HWY_ATTR { peaks[row] = splat(kLeastPeak); });
+    for (int64_t at = start; at < end_; at += kLaneCount) {
+      forEachRow([&](int row)
+                     HWY_ATTR { peaks[row] = greaterOr(load(weights_[row] + at), peaks[row]); });
+    }
+    forEachRow([&](int row) HWY_ATTR {
+      peaks[row] = hn::MaxOfLanes(kFloats, peaks[row]);
+      totals[row] = zeros();
+    });
+    for (int64_t at = start; at < end_; at += kLaneCount) {
+      forEachRow([&](int row) HWY_ATTR {
+        const Floats powers = decay(load(weights_[row] + at) - peaks[row]);
+        store(weights_[row] + at, powers);
+        totals[row] += powers;
+      });
+    }
+    forEachRow([&](int row) HWY_ATTR {
+      shares_[row] =
+          Shares::settle(gatherings_[row], hn::GetLane(peaks[row]), sumOfLanes(totals[row]));
+    });
+  }
+
+  /// Fetches the next span's keys. A vector that passes the end of a row of values stays in its
+  /// page, where the keys follow.
   template <int kVectors>
   HWY_NOINLINE void mix(int64_t column) {
     const int64_t depth = span_.depth;
@@ -228,10 +262,15 @@ class SpanTile {
       const int64_t page = at / kPageLength;
       const int64_t end = std::min(end_, (page + 1) * kPageLength);
       const Stored* values = span_.values[page] + at % kPageLength * depth + column;
-      for (; at < end; ++at, values += depth) {
+      const Stored* nextKeys = span_.nextKeys[page];
+      int64_t ahead = column * kPageLength;
+      for (; at < end; ++at, values += depth, ahead += kVectors * kLaneCount) {
+        if constexpr (kFetches) {
+          fetch<kVectors * kLaneCount>(nextKeys, ahead);
+        }
         accumulate(
             sums, [&](int row) { return weights_[row][at]; },
-            [&](int vector) { return values + vector * kLaneCount; }, span_.toNextKeys[page]);
+            [&](int vector) { return values + vector * kLaneCount; });
       }
     }
     forEachSum<kVectors>([&](int row, int vector) HWY_ATTR {
@@ -250,15 +289,17 @@ class SpanTile {
   int64_t end_;
 };
 
+/// The first tile takes the rows that are left over, and fetches for all.
 template <typename Stored, int kRows = kMostPagedRows>
 void gatherTiles(const StoredSpan<Stored>& span, const PagedQuery* queries, Gathering* gatherings,
                  int64_t count) {
-  int64_t row = 0;
-  for (; row + kRows <= count; row += kRows) {
-    SpanTile<Stored, kRows>(span, queries + row, gatherings + row).gather();
-  }
-  if constexpr (kRows > 1) {
-    gatherTiles<Stored, kRows - 1>(span, queries + row, gatherings + row, count - row);
+  if ((count - kRows) % kMostPagedRows == 0) {
+    SpanTile<Stored, kRows, true>(span, queries, gatherings).gather();
+    for (int64_t row = kRows; row < count; row += kMostPagedRows) {
+      SpanTile<Stored, kMostPagedRows, false>(span, queries + row, gatherings + row).gather();
+    }
+  } else if constexpr (kRows > 1) {
+    gatherTiles<Stored, kRows - 1>(span, queries, gatherings, count);
   }
 }
 
@@ -275,8 +316,8 @@ void gatherSpanOf(const PagedRows& rows, int64_t index, Gathering* gatherings) {
     const int64_t page = rows.pages[at];
     const int64_t next = at + kPagesOfSpan <= lastPage ? rows.pages[at + kPagesOfSpan] : page;
     span.values[own] = reinterpret_cast<const Stored*>(head.start + page * head.pageBytes);
-    span.toNextKeys[own] = static_cast<uintptr_t>((next - page) * head.pageBytes) +
-                           kPageLength * head.depth * sizeof(Stored);
+    span.nextKeys[own] = reinterpret_cast<const Stored*>(head.start + next * head.pageBytes) +
+                         kPageLength * head.depth;
   }
   gatherTiles(span, rows.queries, gatherings, rows.count);
 }
@@ -293,9 +334,6 @@ void gatherSpan(const PagedRows& rows, int64_t span, Gathering* gatherings) {
 }
 
 void mergeGathering(Gathering& whole, const Gathering& span, int64_t depth) {
-  if (span.total == 0) {
-    return;
-  }
   const Shares shares = Shares::settle(whole, span.peak, span.total);
   for (int64_t at = 0; at < depth; at += kLaneCount) {
     shares.merge(whole.sums + at, loadSome(span.sums + at, depth - at), depth - at);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "tensorport/kernels/instruction_set.h"
 
@@ -13,6 +14,8 @@ inline constexpr int64_t kPageLength = 32;
 /// A query takes a softmax over each span of so many positions, counted from the start of its
 /// sequence, and merges those in order. So its bits depend on no other query, and on no thread.
 inline constexpr int64_t kSpanLength = 4 * kPageLength;
+
+inline constexpr float kLeastPeak = std::numeric_limits<float>::lowest();
 
 /// One head of one layer in a borrowed cache. In each page it has values as `[kPageLength, depth]`,
 /// and then keys as `[depth, kPageLength]`.
@@ -26,8 +29,8 @@ struct PagedHead {
 /// What a query has gathered from some spans, with weights that are relative to `peak`.
 struct Gathering {
   float* sums;  ///< Borrowed, `depth` floats.
-  float peak;
-  float total;
+  float peak = kLeastPeak;
+  float total = 0;
 };
 
 /// A query, and the positions that it sees.

@@ -211,7 +211,7 @@ class PagedRun : PagedLayout {
 
   [[nodiscard]] Gathering emptyAt(float* sums) const {
     std::fill_n(sums, depth, 0.0F);
-    return {.sums = sums, .peak = -std::numeric_limits<float>::infinity(), .total = 0};
+    return {.sums = sums};
   }
 
   [[nodiscard]] Gathering* partsOf(const Bundle& bundle, int64_t span) const {
