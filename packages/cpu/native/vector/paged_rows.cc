@@ -128,18 +128,14 @@ class SpanTile {
   template <int kVectors, typename FactorOf, typename SourceOf>
   static HWY_INLINE void accumulate(Floats (&sums)[kRows][kVectors], const FactorOf& factorOf,
                                     const SourceOf& sourceOf) {
-    Floats vectors[kVectors];
-    TENSORPORT_UNROLL(4)
-    for (int vector = 0; vector < kVectors; ++vector) {
-      vectors[vector] = loadStored(sourceOf(vector));
-    }
-    TENSORPORT_UNROLL(6)
-    for (int row = 0; row < kRows; ++row) {
-      const Floats factor = splat(factorOf(row));
-      TENSORPORT_UNROLL(4)
-      for (int vector = 0; vector < kVectors; ++vector) {
-        sums[row][vector] = hn::MulAdd(factor, vectors[vector], sums[row][vector]);
-      }
+    // Whichever are fewer stay in registers, while the others pass.
+    constexpr bool kHoldsFactors = kRows < kVectors;
+    TENSORPORT_UNROLL(24)
+    for (int at = 0; at < kRows * kVectors; ++at) {
+      const int row = kHoldsFactors ? at % kRows : at / kVectors;
+      const int vector = kHoldsFactors ? at / kRows : at % kVectors;
+      sums[row][vector] =
+          hn::MulAdd(splat(factorOf(row)), loadStored(sourceOf(vector)), sums[row][vector]);
     }
   }
 

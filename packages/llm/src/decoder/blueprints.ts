@@ -4,6 +4,7 @@ import type { TensorSpec } from '@tensorport/core';
 import {
   gather,
   narrow,
+  PAGE_LENGTH,
   pagedAttention,
   reshape,
   scatter,
@@ -11,10 +12,14 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import type { Blueprint } from '@tensorport/graph/trace';
-import { pageShapeOf } from './budget.js';
 import type { Network, Pass } from './network.js';
 
 type Port = Omit<TensorSpec, 'name'>;
+
+/** One page of all layers, as `pagedAttention` has it. */
+export function pageShapeOf({ layerCount, keyHeadCount, headDepth }: Network): number[] {
+  return [layerCount, keyHeadCount, 2, PAGE_LENGTH * headDepth];
+}
 
 /** The rows of `tokens` are the tokens, their positions, and where in `pages` their sequences start. */
 export function stepBlueprint(

@@ -1,10 +1,9 @@
 // How long a context and how large a cache a decoder gets.
 
 import { TensorportError } from '@tensorport/core';
-import { byteLengthOf, elementCount, invalidArgument } from '@tensorport/core/backend';
+import { invalidArgument } from '@tensorport/core/backend';
 import { PAGE_LENGTH } from '@tensorport/graph/ir';
 import type { DecoderOptions } from './decoder.js';
-import type { Network } from './network.js';
 import { pagesFor } from './page-pool.js';
 
 const MOST_DEFAULT_BYTES = 2 ** 31;
@@ -15,23 +14,19 @@ export interface Budget {
   readonly pageBytes: number;
 }
 
-/** One page of all layers, as `pagedAttention` has it. */
-export function pageShapeOf({ layerCount, keyHeadCount, headDepth }: Network): number[] {
-  return [layerCount, keyHeadCount, 2, PAGE_LENGTH * headDepth];
-}
-
-export function budgetOf(network: Network, options: DecoderOptions): Budget {
+/** `model.contextLength` is the most tokens that it was made for. */
+export function budgetOf(model: Omit<Budget, 'pageCount'>, options: DecoderOptions): Budget {
   const { contextLength, cacheBytes } = options;
   for (const [name, value] of Object.entries({ contextLength, cacheBytes })) {
     if (value === undefined || (Number.isSafeInteger(value) && value >= 1)) continue;
     throw invalidArgument(name, 'an integer from 1 up', value);
   }
-  const wanted = contextLength ?? network.contextLength;
-  if (wanted > network.contextLength) {
-    const expected = `at most the model's own, ${network.contextLength}`;
+  const wanted = contextLength ?? model.contextLength;
+  if (wanted > model.contextLength) {
+    const expected = `at most the model's own, ${model.contextLength}`;
     throw invalidArgument('contextLength', expected, wanted);
   }
-  const pageBytes = byteLengthOf(network.cacheDType, elementCount(pageShapeOf(network)));
+  const { pageBytes } = model;
   const bytes = cacheBytes ?? Math.min(pagesFor(wanted) * pageBytes, MOST_DEFAULT_BYTES);
   const pageCount = Math.floor(bytes / pageBytes);
   const least = contextLength ?? 1;

@@ -4,8 +4,8 @@ import type { Client, HostTensor, Tensor } from '@tensorport/core';
 import { allocateBytes, arrayOver } from '@tensorport/core/backend';
 import type { Model } from '@tensorport/graph';
 import { buildModel } from '@tensorport/graph/trace';
-import { copyBlueprint, stepBlueprint } from './blueprints.js';
-import { type Budget, pageShapeOf } from './budget.js';
+import { copyBlueprint, pageShapeOf, stepBlueprint } from './blueprints.js';
+import type { Budget } from './budget.js';
 import type { Network } from './network.js';
 
 /** Each size costs a compile, so the first is one that most chats stay in for a while. */

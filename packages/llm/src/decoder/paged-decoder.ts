@@ -1,8 +1,10 @@
 // A decoder whose sequences share one cache of pages.
 
 import type { Tensor } from '@tensorport/core';
-import { invalidArgument } from '@tensorport/core/backend';
+import { byteLengthOf, elementCount, invalidArgument } from '@tensorport/core/backend';
+import { pageShapeOf } from './blueprints.js';
 import { type Budget, budgetOf } from './budget.js';
+import { checkChunk } from './chunk.js';
 import type { Chunk, Decoder, DecoderOptions, Sequence } from './decoder.js';
 import { DeviceCache, type Stretch } from './device-cache.js';
 import type { Network } from './network.js';
@@ -19,7 +21,8 @@ export async function openPagedDecoder(
   network: Network,
   options: DecoderOptions,
 ): Promise<Decoder> {
-  const budget = budgetOf(network, options);
+  const pageBytes = byteLengthOf(network.cacheDType, elementCount(pageShapeOf(network)));
+  const budget = budgetOf({ contextLength: network.contextLength, pageBytes }, options);
   const cache = await DeviceCache.open(network, budget, options.client, options.signal);
   return new PagedDecoder(network.vocabularySize, budget, cache);
 }
@@ -71,19 +74,12 @@ class PagedDecoder implements Decoder {
     return this.#cache[Symbol.asyncDispose]();
   }
 
-  #checked({ sequence, tokens, wanted }: Chunk): PagedSequence {
+  #checked(chunk: Chunk): PagedSequence {
+    const { sequence } = chunk;
     if (!(sequence instanceof PagedSequence && this.#live.has(sequence))) {
       throw invalidArgument("a chunk's sequence", 'one that is open in this decoder', sequence);
     }
-    const room = Math.min(sequence.room, this.contextLength) - sequence.length;
-    const least = Math.max(wanted, 1);
-    if (tokens.length < least || tokens.length > room) {
-      throw invalidArgument("a chunk's length", `from ${least} to ${room}`, tokens.length);
-    }
-    for (const token of tokens) {
-      if (Number.isInteger(token) && token >= 0 && token < this.vocabularySize) continue;
-      throw invalidArgument('a token', `an integer from 0 to ${this.vocabularySize - 1}`, token);
-    }
+    checkChunk(chunk, Math.min(sequence.room, this.contextLength), this.vocabularySize);
     return sequence;
   }
 

@@ -7,7 +7,6 @@ import { PAGE_LENGTH } from '@tensorport/graph/ir';
 import { loadModel, type Model } from '@tensorport/onnx';
 import { type Budget, budgetOf } from '../decoder/budget.js';
 import type { Chunk, Decoder, DecoderOptions, Sequence } from '../decoder/decoder.js';
-import type { Network } from '../decoder/network.js';
 import { settingsOf } from './files.js';
 import { Past } from './past.js';
 import { type OwnSequence, PastStore } from './past-store.js';
@@ -33,16 +32,8 @@ export async function openOnnxDecoder(path: string, options: DecoderOptions): Pr
     const ports = new Ports(model, settings, path);
     const contextLength =
       settings?.contextLength ?? options.contextLength ?? DEFAULT_CONTEXT_LENGTH;
-    const budget = budgetOf(
-      {
-        contextLength,
-        cacheDType: 'uint8',
-        layerCount: 1,
-        keyHeadCount: 1,
-        headDepth: Math.max(ports.tokenBytes, 2) / 2,
-      } as unknown as Network,
-      options,
-    );
+    const pageBytes = PAGE_LENGTH * Math.max(ports.tokenBytes, 2);
+    const budget = budgetOf({ contextLength, pageBytes }, options);
     return new OnnxDecoder(model, ports, budget);
   } catch (error) {
     await model.dispose();
