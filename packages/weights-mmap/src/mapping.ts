@@ -22,10 +22,10 @@ const SPILL_FROM = 12 * 2 ** 20;
 
 const forgotten = new FinalizationRegistry<RegionHandle>((handle) => openAddon().release(handle));
 
-/** Where each scoped view starts. */
+/** Where each view starts. */
 const origins = new WeakMap<ArrayBufferLike, { mapping: NativeMapping; byteOffset: number }>();
 
-/** Where an array lies, if it is part of a scoped view. */
+/** Where an array lies, if it is part of a view. */
 export function originOf({
   buffer,
   byteOffset,
@@ -99,10 +99,7 @@ export class NativeMapping implements Mapping {
   /** A view that `release` empties, so that the file need not wait for garbage collection. */
   scopedBytes(range?: ByteRange): Uint8Array {
     const { bytes, external } = this.#view(range);
-    if (!external) return bytes;
-    this.#scopedViews.push(external);
-    const byteOffset = range?.byteOffset ?? 0;
-    origins.set(external, { mapping: this, byteOffset });
+    if (external) this.#scopedViews.push(external);
     return bytes;
   }
 
@@ -160,6 +157,7 @@ export class NativeMapping implements Mapping {
       };
     }
     offerView(external, byteOffset, this.held);
+    origins.set(external, { mapping: this, byteOffset });
     if (this.backing) setBacking(external, this.backing);
     return { bytes: new Uint8Array(external), external };
   }

@@ -10,6 +10,7 @@ import {
 import { join } from 'node:path';
 import { GraphBuilder } from '@tensorport/onnx-builder';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { WeightsContext } from '../src/index.js';
 import { evict, openOnnxFile, readTensor } from '../src/onnx.js';
 import { fileWith, folderWith, mappingsOf } from './samples.js';
 
@@ -93,6 +94,20 @@ test('an evicted range leaves resident memory, and can still be read', async ({ 
     expect(contents.equals(kept)).toBe(true);
   }
   expect([mappingsOf(folder), readdirSync(folder)]).toEqual([1, []]);
+});
+
+test("any view of a mapped file can be evicted, as a checkpoint's tensors are", async ({
+  skip,
+}) => {
+  skip(process.platform !== 'linux', 'only Linux says what of a mapping is resident');
+  const contents = contentsOf(8 * MIB);
+  const path = fileWith(contents);
+  using context = new WeightsContext();
+  const view = (await context.map(path)).bytes();
+  expect(contents.equals(view)).toBe(true);
+  await evict(view);
+  expect(residentBytes(path)).toBeLessThan(MIB);
+  expect(contents.equals(view)).toBe(true);
 });
 
 test('neighbours that are evicted together share a file, and can be evicted again', async ({
