@@ -9,6 +9,9 @@ namespace {
 /// A cache has a spare row for so many that it holds, so each row moves about as many times.
 constexpr int64_t kRowsPerSpare = 4;
 
+/// A run's caches get up to half as many, in so many steps, so that they fill in different runs.
+constexpr int64_t kTurns = 32;
+
 /// Shorter bands are slow to step through, and quick to copy.
 constexpr int64_t kLeastBandBytes = 256;
 
@@ -46,7 +49,8 @@ Origin Origin::of(const Buffer& buffer) {
           .capacity = buffer.room()->capacity};
 }
 
-Growth Growth::choose(const View& past, const Origin& origin, size_t axis, int64_t length) {
+Growth Growth::choose(const View& past, const Origin& origin, size_t axis, int64_t length,
+                      size_t ordinal) {
   if (past.count() == 0 || length <= past.shape[axis]) {
     return {};
   }
@@ -55,7 +59,9 @@ Growth Growth::choose(const View& past, const Origin& origin, size_t axis, int64
     return {.axis = axis, .capacity = origin.capacity, .isInPlace = true};
   }
   if (isExtended || isWorthCache(past, origin, axis, length)) {
-    return {.axis = axis, .capacity = length + (length / kRowsPerSpare)};
+    const int64_t spare = length / kRowsPerSpare;
+    const auto turn = static_cast<int64_t>(ordinal % kTurns);
+    return {.axis = axis, .capacity = length + spare - (spare * turn / (2 * kTurns))};
   }
   return {};
 }

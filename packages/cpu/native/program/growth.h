@@ -28,8 +28,10 @@ struct Origin {
 
 /// An output that starts with the rows of a parameter, and has room for more.
 struct Growth {
-  /// Gives a `capacity` of 0 where a dense copy of `past` serves better.
-  static Growth choose(const View& past, const Origin& origin, size_t axis, int64_t length);
+  /// Gives a `capacity` of 0 where a dense copy of `past` serves better. `ordinal` says how many
+  /// growths the run has before this one.
+  static Growth choose(const View& past, const Origin& origin, size_t axis, int64_t length,
+                       size_t ordinal);
 
   size_t axis = 0;
   int64_t capacity = 0;

@@ -269,7 +269,8 @@ void Planner::mayExtend(size_t axis) {
     return;
   }
   View& view = plan_.views[value];
-  Growth growth = Growth::choose(operand(0), request_.origins[past], axis, view.shape[axis]);
+  Growth growth = Growth::choose(operand(0), request_.origins[past], axis, view.shape[axis],
+                                 plan_.growths.size());
   if (growth.capacity == 0) {
     return;
   }

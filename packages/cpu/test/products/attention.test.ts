@@ -1,5 +1,6 @@
-import { test } from 'vitest';
+import { describe, test } from 'vitest';
 import {
+  type Build,
   describeBuilds,
   kernel,
   LAYOUTS,
@@ -39,7 +40,7 @@ function operandsOf({ queries, keys, depth, valueDepth }: Sizes, layout: Layout 
   ].map((operand): Operand => ({ ...operand, layout }));
 }
 
-function attention(operands: readonly Operand[], zeroes = 0) {
+function attentionWith(attributes: object, operands: readonly Operand[], zeroes = 0) {
   const [queries, keys, values, bias, visible, later] = operands;
   const [batch, heads, queryCount, depth] = queries.shape;
   const keyCount = keys.shape[2];
@@ -63,10 +64,12 @@ function attention(operands: readonly Operand[], zeroes = 0) {
     return sum(keyCount, (key) => weights[key] * values.at([entry, head >> 1, key, k]));
   };
   const shape = [batch, queryCount, heads, values.shape[3]];
-  return [{ step: kernel('attention', { ...ATTRIBUTES, zeroes }), operands, shape }, at] as const;
+  return [{ step: kernel('attention', { ...attributes, zeroes }), operands, shape }, at] as const;
 }
 
-describeBuilds((build) => {
+function testValues(build: Build, attributes: object) {
+  const attention = attentionWith.bind(undefined, attributes);
+
   test.each([
     { queries: 1, keys: 270, depth: 19, valueDepth: 21 },
     { queries: 1, keys: 1100, depth: 2, valueDepth: 1 },
@@ -163,18 +166,41 @@ describeBuilds((build) => {
     ];
     const weightOf = (key: number) => Math.exp(rising.at([0, 0, 0, key]));
     await build.expect(
-      { step: kernel('attention', ATTRIBUTES), operands, shape: [1, queries, 1, 2] },
+      { step: kernel('attention', attributes), operands, shape: [1, queries, 1, 2] },
       ([, , , k]) =>
         sum(keyCount, (key) => weightOf(key) * values.at([0, 0, key, k])) / sum(keyCount, weightOf),
       1e-6,
     );
+  });
+}
+
+describeBuilds((build) => {
+  testValues(build, ATTRIBUTES);
+
+  describe('steady', () => {
+    const steady = { ...ATTRIBUTES, steady: true };
+    testValues(build, steady);
+
+    test.each([1, 9])('%i queries can stop at the last key that they see', async (queries) => {
+      const isSeen = ([entry, , , key]: Shape) => Number(key < 70 + 60 * entry);
+      const visible: Operand = { shape: [2, 1, 1, 200], at: isSeen, dtype: 'bool' };
+      const plain = operandsOf({ queries, keys: 200, depth: 3, valueDepth: 70 }).with(4, visible);
+      const [given, at] = attentionWith({ ...steady, stopsAtLastSeen: true }, plain);
+      const padded = (index: Shape) =>
+        isSeen([index[0], 0, 0, index[2]]) ? plain[2].at(index) : Number.NaN;
+      const operands = plain.with(2, { ...plain[2], at: padded });
+      await build.expect({ ...given, operands }, at, 1e-5);
+    });
   });
 });
 
 describeBuilds(
   (build) => {
     test('refuses operands and attributes that do not fit', async () => {
-      const [good] = attention(operandsOf({ queries: 3, keys: 5, depth: 4, valueDepth: 2 }));
+      const [good] = attentionWith(
+        ATTRIBUTES,
+        operandsOf({ queries: 3, keys: 5, depth: 4, valueDepth: 2 }),
+      );
       for (const [at, shape, message] of [
         [0, [4, 3, 4], 'a rank of 4'],
         [1, [2, 2, 5, 3], 'one depth'],

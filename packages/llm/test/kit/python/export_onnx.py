@@ -1,5 +1,6 @@
 """Exports a Hugging Face folder as an ONNX decoder: export_onnx.py EXPORTER TYPE SOURCE TARGET."""
 
+import os
 import runpy
 import shutil
 import sys
@@ -18,6 +19,8 @@ def run(module: str, *arguments: object) -> None:
 
 
 def with_genai(kind: str, source: Path, target: Path) -> None:
+    # Otherwise transformers asks for a package that fetches kernels from the hub.
+    os.environ["USE_HUB_KERNELS"] = "0"
     run(
         "onnxruntime_genai.models.builder",
         *["-i", source, "-o", target, "-c", target / "cache", "-p", GENAI_TYPES[kind], "-e", "cpu"],
