@@ -1106,6 +1106,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../iree
+      '@tensorport/onnx-builder':
+        specifier: workspace:*
+        version: link:../../examples/onnx-builder
       '@tensorport/pjrt':
         specifier: workspace:*
         version: link:../pjrt
