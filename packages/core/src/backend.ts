@@ -38,7 +38,14 @@ export { checkDonation, disposeDonation } from './client/donation.js';
 export { disposableTogether } from './client/executable.js';
 export { acceptInputs } from './client/inputs.js';
 export { checkConstants, checkType, fitsType, freezeSpecs } from './client/signature.js';
-export { adoptBuffer, adoptTensor, allocationOf, storageOf, viewOf } from './client/tensor.js';
+export {
+  adoptBuffer,
+  adoptTensor,
+  allocationOf,
+  storageOf,
+  viewOf,
+  zerosOn,
+} from './client/tensor.js';
 export type {
   CompilerDriver,
   Draft,

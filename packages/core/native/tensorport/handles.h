@@ -46,6 +46,20 @@ class Handles {
     return Napi::Number::New(env_, last_);
   }
 
+  /// As `add`. If `earlier` is still a handle of the same object, the new one takes over its bytes.
+  /// V8 would take them for new ones, and collect its whole heap each time.
+  template <typename T>
+  Napi::Number addAgain(uint32_t earlier, std::shared_ptr<T> object, size_t byteLength) {
+    const auto found = entries_.find(earlier);
+    if (found == entries_.end() || found->second.object != object) {
+      return add(std::move(object), byteLength);
+    }
+    const size_t counted = std::exchange(found->second.byteLength, 0);
+    const Napi::Number handle = add(std::move(object));
+    entries_.at(last_).byteLength = counted;
+    return handle;
+  }
+
   template <typename T>
   [[nodiscard]] std::shared_ptr<T> get(Napi::Value handle) {
     const Entry& entry = find(handle)->second;

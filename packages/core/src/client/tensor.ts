@@ -4,12 +4,20 @@ import type { DriverTensor } from '../driver.js';
 import { type ArrayOf, byteLengthOf, checkDType, type DType } from '../dtypes.js';
 import { invalidArgument, TensorportError } from '../errors.js';
 import type { Backed } from '../host/backing.js';
-import { checkShape, elementCount, formatShape, formatType, isSize } from '../shape.js';
+import {
+  checkShape,
+  elementCount,
+  formatShape,
+  formatType,
+  isSize,
+  type TensorType,
+} from '../shape.js';
 import { Place } from './device.js';
 import { download, downloadSync, downloadTiny, isTiny } from './download.js';
 import { Handle, useHandle } from './shared.js';
-import { Storage, type View } from './storage.js';
+import { checkSupported, Storage, type View } from './storage.js';
 import { transfer } from './transfer.js';
+import { allocateZeros } from './upload.js';
 
 export class DeviceTensor<D extends DType = DType> extends Handle<Storage> implements Tensor<D> {
   readonly dtype: D;
@@ -162,6 +170,20 @@ export function viewOf<D extends DType>(tensor: Tensor<D>, shape?: readonly numb
     throw invalidArgument('the view', `within ${formatShape(storage.shape)}`, shape);
   }
   return new DeviceTensor(storage.retain(), sizes);
+}
+
+/**
+ * A tensor of zeros that shares its memory with nothing, so that a run that it is donated to may overwrite it.
+ * On cpu, a large one is resident only where it has been written.
+ * @public
+ */
+export function zerosOn(device: Device, { dtype, shape }: TensorType): Promise<Tensor> {
+  const place = Place.of(device);
+  return place.connection.activity.perform(undefined, async (signal) => {
+    const type = { dtype, shape: checkShape(shape, 'the tensor') };
+    checkSupported(place, dtype);
+    return new DeviceTensor(await allocateZeros(place, type, signal));
+  });
 }
 
 /**

@@ -46,6 +46,7 @@ Arguments toArguments(Napi::Value value) {
     arguments.origins.push_back(Origin::of(*buffer));
     if (next() != 0 && buffer->lender() == nullptr && buffer->prefix() == nullptr) {
       arguments.reusable.push_back(position);
+      buffer->donatedHandle = handle.Uint32Value();
     }
     for (int64_t axes = next(); axes > 0; --axes) {
       arguments.shapes.push_back(next());
@@ -58,7 +59,7 @@ Arguments toArguments(Napi::Value value) {
 Napi::Value shareOutput(Napi::Env env, const std::shared_ptr<Buffer>& buffer) {
   buffer->isComputed = true;
   if (buffer->prefix() == nullptr) {
-    return shareBuffer(env, buffer);
+    return handlesOf(env).addAgain(buffer->donatedHandle, buffer, buffer->byteLength());
   }
   Cache& cache = *buffer->prefix()->cache;
   const size_t byteLength = cache.room()->bytes().size();

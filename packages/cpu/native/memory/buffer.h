@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -52,6 +53,8 @@ class Buffer {
 
   /// Whether a run gave it. Only JavaScript's thread may touch this.
   bool isComputed = false;
+  /// The handle by which it was last donated, or 0. The same holds for this.
+  uint32_t donatedHandle = 0;
 
  private:
   Block block_;

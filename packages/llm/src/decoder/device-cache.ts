@@ -1,7 +1,7 @@
 // The cache as a tensor, and the runs that write to it.
 
-import type { Client, HostTensor, Tensor } from '@tensorport/core';
-import { allocateBytes, arrayOver } from '@tensorport/core/backend';
+import type { Client, Device, HostTensor, Tensor } from '@tensorport/core';
+import { allocateBytes, arrayOver, zerosOn } from '@tensorport/core/backend';
 import type { Model } from '@tensorport/graph';
 import { buildModel } from '@tensorport/graph/trace';
 import { copyBlueprint, pageShapeOf, stepBlueprint } from './blueprints.js';
@@ -83,8 +83,7 @@ export class DeviceCache implements AsyncDisposable {
       } as HostTensor);
       old.dispose();
     } else {
-      using zeros = await client.buffer(count * pageBytes);
-      this.#tensor = await zeros.toTensor(dtype, shape);
+      this.#tensor = await zerosOn(client.devices[0] as Device, { dtype, shape });
     }
   }
 
