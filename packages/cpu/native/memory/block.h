@@ -35,6 +35,9 @@ class Block {
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
+  /// Whether it has pages of its own, which the system clears when they are first touched.
+  [[nodiscard]] bool isMapped() const { return isMapped_; }
+
  private:
   Block(std::span<std::byte> bytes, bool isMapped) : bytes_(bytes), isMapped_(isMapped) {}
 

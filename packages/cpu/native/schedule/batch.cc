@@ -61,7 +61,10 @@ void Batch::execute(Crew& crew, Arenas& arenas) noexcept {
 
 void Batch::stepThrough(Crew& crew, std::byte* arena) {
   for (Run* run : runs_) {
-    run->attempt([&] { run->open(arena); });
+    run->attempt([&] {
+      run->open(arena);
+      run->touchPages(crew);
+    });
     arena += run->plan().arenaBytes;
   }
   const Function& function = runs_.front()->program().function();

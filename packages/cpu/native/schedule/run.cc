@@ -1,5 +1,7 @@
 #include "schedule/run.h"
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -7,8 +9,31 @@
 
 #include "memory/block.h"
 #include "tensorport/error.h"
+#include "tensorport/host_memory.h"
 
 namespace tensorport::cpu {
+namespace {
+
+/// Threads share a larger output by whole pages, and gain from clearing each as they come to it.
+constexpr size_t kMostTouchedBytes = 4 * kHugePageBytes;
+
+std::vector<std::byte*> hugePagesOf(std::span<const Block> blocks) {
+  const auto numberOf = [](const std::byte* byte) {
+    return reinterpret_cast<uintptr_t>(byte) / kHugePageBytes;
+  };
+  std::vector<std::byte*> pages;
+  for (const Block& block : blocks) {
+    const std::span<std::byte> bytes = block.bytes();
+    if (!block.isMapped() || bytes.size() > kMostTouchedBytes) continue;
+    for (size_t at = 0; at < bytes.size() + kHugePageBytes; at += kHugePageBytes) {
+      std::byte* byte = &bytes[std::min(at, bytes.size() - 1)];
+      if (pages.empty() || numberOf(pages.back()) != numberOf(byte)) pages.push_back(byte);
+    }
+  }
+  return pages;
+}
+
+}  // namespace
 
 void Run::open(std::byte* arena) {
   const Plan& plan = this->plan();
@@ -22,6 +47,7 @@ void Run::open(std::byte* arena) {
     }
   }
   std::vector<Block> blocks = Block::toFillEach(byteLengths);
+  freshPages_ = hugePagesOf(blocks);
   auto block = blocks.begin();
   for (const size_t value : plan.outputs) {
     const Plan::Region& region = plan.regionOf(value);
@@ -45,6 +71,12 @@ void Run::open(std::byte* arena) {
                                    static_cast<Growing*>(this));
   frame_->bind(std::span(addresses_).first(parameterCount),
                std::span(addresses_).subspan(parameterCount));
+}
+
+void Run::touchPages(kernels::Threads& threads) {
+  if (freshPages_.empty() || threads.count() == 1) return;
+  threads.parallelFor(threads.count(), std::ssize(freshPages_),
+                      [this](int64_t page, int64_t) { *freshPages_[page] = std::byte{0}; });
 }
 
 void Run::beginGrowth(const Growth& growth, bool keepsPast) {

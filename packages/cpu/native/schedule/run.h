@@ -30,6 +30,9 @@ class Run : private Growing {
 
   /// Allocates the outputs, and gives the frame the memory for its temporaries.
   void open(std::byte* arena);
+  /// After `open`: has the system clear the huge pages of small outputs, each on one thread.
+  /// Threads that meet on such a page in a step would each clear one, and all but one for nothing.
+  void touchPages(kernels::Threads& threads);
   [[nodiscard]] Frame& frame() { return *frame_; }
 
   /// Does `work` unless the run has failed. What that throws becomes the run's failure.
@@ -67,6 +70,8 @@ class Run : private Growing {
   Buffers outputs_;
   /// The `data` of the parameters, and then of the outputs.
   std::vector<std::byte*> addresses_;
+  /// A byte of each huge page for `touchPages`.
+  std::vector<std::byte*> freshPages_;
   std::unique_ptr<Frame> frame_;
   /// The present step's.
   std::optional<Extension> extension_;
