@@ -83,6 +83,9 @@ struct RoundedGroup {
 
 /// Elements `first` to `end` of some rows, of which those from `depth` on are zeros.
 struct InputPiece {
+  /// Only a piece of one span may be longer.
+  static constexpr int64_t kMostLength = 1024;
+
   std::span<const ProductRow> rows;
   int64_t depth;
   int64_t first;

@@ -104,6 +104,8 @@ struct Rounding {
   /// It is 0 where only the run knows it.
   static constexpr int64_t kBlockSize = kSize;
   static constexpr int kBits = kCodeBits;
+  /// The types that are common enough to be worth the code.
+  static constexpr bool kIsUnrolled = kSize == 256 && kBits >= 4 && kBits <= 6;
   static constexpr InputForm kForm = {.group = kGroupSize,
                                       .isRounded = true,
                                       .zero = kZero,
@@ -258,6 +260,7 @@ template <int64_t kSize, bool kScaled>
 struct Floating {
   static constexpr int64_t kBlockSize = kSize;
   static constexpr bool kIsScaled = kScaled;
+  static constexpr bool kIsUnrolled = false;
   static constexpr InputForm kForm = {.group = 8};
   static constexpr int64_t kHeaderBytes = 0;
 };

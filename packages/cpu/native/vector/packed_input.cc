@@ -14,7 +14,9 @@ namespace packed_input {
 namespace {
 
 using namespace codes;
+using kernels::TENSORPORT_SET::store;
 
+constexpr int64_t kMostGroups = InputPiece::kMostLength / 16;
 constexpr float kGreatestCode = 127;
 /// The inverse of a smaller scale is not finite.
 constexpr float kLeastMagnitude = 1e-36F;
@@ -25,13 +27,45 @@ HWY_INLINE Floats elementsAt(const float* x, int64_t at, int64_t depth) {
   return at < depth ? kernels::TENSORPORT_SET::loadPart(x + at, depth - at) : hn::Zero(kFloats);
 }
 
-/// In every lane. Magnitudes are compared as integers, so that NaN is the greatest.
-HWY_INLINE Floats greatestMagnitude(const float* x, int64_t first, int64_t end, int64_t depth) {
-  Ints greatest = hn::Zero(kInts);
-  for (int64_t at = first; at < end; at += kLaneCount) {
-    greatest = hn::Max(greatest, hn::BitCast(kInts, hn::Abs(elementsAt(x, at, depth))));
+/// Leaves what `combine` makes of the lanes of each vector, in order, at the start of `vectors`.
+/// There is room for one more than `count`.
+template <typename Combine>
+HWY_INLINE void reduceEach(Ints* vectors, int64_t count, const Combine& combine) {
+  for (int64_t lanes = kLaneCount; lanes > 1; lanes /= 2) {
+    vectors[count] = hn::Zero(kInts);
+    count = (count + 1) / 2;
+    for (int64_t at = 0; at < count; ++at) {
+      const Ints low = vectors[2 * at];
+      const Ints high = vectors[2 * at + 1];
+      vectors[at] = combine(hn::ConcatEven(kInts, high, low), hn::ConcatOdd(kInts, high, low));
+    }
   }
-  return hn::BitCast(kFloats, hn::MaxOfLanes(kInts, greatest));
+}
+
+/// Those of the spans of one row's piece.
+struct Scales {
+  HWY_ALIGN float scales[kMostGroups];
+  HWY_ALIGN float inverses[kMostGroups];
+};
+
+/// Magnitudes are compared as integers, so that NaN is the greatest.
+HWY_INLINE void findScales(const float* x, const InputPiece& piece, int64_t span, Scales& found) {
+  Ints greatest[kMostGroups + 1];
+  int64_t count = 0;
+  for (int64_t at = piece.first; at < piece.end; ++count) {
+    Ints most = hn::Zero(kInts);
+    for (const int64_t end = at + span; at < end; at += kLaneCount) {
+      most = hn::Max(most, hn::BitCast(kInts, hn::Abs(elementsAt(x, at, piece.depth))));
+    }
+    greatest[count] = most;
+  }
+  reduceEach(greatest, count, [](Ints a, Ints b) HWY_ATTR { return hn::Max(a, b); });
+  for (int64_t at = 0; at < count; at += kLaneCount) {
+    const Floats most = hn::BitCast(kFloats, greatest[at / kLaneCount]);
+    const Floats inverse = splat(kGreatestCode) / most;
+    store(found.scales + at, most / splat(kGreatestCode));
+    store(found.inverses + at, hn::IfThenElseZero(most > splat(kLeastMagnitude), inverse));
+  }
 }
 
 /// Puts each 16 codes in the order of the fields of bytes that have 2 or 4 neighbours.
@@ -46,38 +80,58 @@ HWY_INLINE void reorder(int8_t* codes, int64_t neighbours) {
   }
 }
 
+/// Gives lanes whose sum is that of the codes.
 template <int64_t kGroup>
-HWY_INLINE void roundGroup(const InputForm& form, const float* x, int64_t first, int64_t depth,
-                           Floats inverse, RoundedGroup<kGroup>& record) {
-  constexpr hn::Rebind<int8_t, hn::ScalableTag<float>> kCodes;
+HWY_INLINE Ints roundGroup(const float* x, int64_t first, int64_t depth, Floats inverse,
+                           int8_t* codes) {
+  // A sum with this has the nearest integer in its lowest bits.
+  const Floats shift = splat(0x1.8p23F);
   Ints totals = hn::Zero(kInts);
   TENSORPORT_UNROLL(2)
   for (int64_t at = 0; at < kGroup; at += kLaneCount) {
-    const auto codes =
-        hn::DemoteTo(kCodes, hn::NearestInt(elementsAt(x, first + at, depth) * inverse));
-    hn::StoreU(codes, kCodes, record.codes + at);
-    totals += hn::PromoteTo(kInts, codes);
+    const Ints bits = hn::BitCast(kInts, elementsAt(x, first + at, depth) * inverse + shift);
+    const auto bytes = hn::TruncateTo(kFewBytes, hn::BitCast(hn::ScalableTag<uint32_t>(), bits));
+    hn::StoreU(bytes, kFewBytes, reinterpret_cast<uint8_t*>(codes + at));
+    totals += bits - hn::BitCast(kInts, shift);
   }
-  if (form.neighbours > 1) reorder<kGroup>(record.codes, form.neighbours);
-  const int32_t total = hn::ReduceSum(kInts, totals);
-  record.total =
-      form.hasMinima ? std::bit_cast<int32_t>(static_cast<float>(total)) : -form.zero * total;
+  return totals;
+}
+
+/// Turns the results of `roundGroup` into each `RoundedGroup::total`.
+HWY_INLINE void finishTotals(const InputForm& form, Ints* sums, int64_t count, int32_t* totals) {
+  reduceEach(sums, count, [](Ints a, Ints b) HWY_ATTR { return a + b; });
+  for (int64_t at = 0; at < count; at += kLaneCount, ++sums) {
+    const Ints total = form.hasMinima ? hn::BitCast(kInts, hn::ConvertTo(kFloats, *sums))
+                                      : *sums * hn::Set(kInts, -form.zero);
+    hn::StoreU(total, kInts, totals + at);
+  }
 }
 
 template <int64_t kGroup>
 void roundRows(const InputForm form, int64_t span, const InputPiece piece) {
   const int64_t rowCount = std::ssize(piece.rows);
+  const int spanBits = std::countr_zero(static_cast<uint64_t>(span));
+  Scales found;
+  Ints sums[kMostGroups + 1];
+  int32_t totals[kMostGroups];
   for (int64_t row = 0; row < rowCount; ++row) {
     const float* x = piece.rows[row].x;
-    auto* records = reinterpret_cast<RoundedGroup<kGroup>*>(piece.input) + row;
-    for (int64_t first = piece.first; first < piece.end; first += span) {
-      const float greatest = hn::GetLane(greatestMagnitude(x, first, first + span, piece.depth));
-      const Floats inverse = splat(greatest > kLeastMagnitude ? kGreatestCode / greatest : 0);
-      for (int64_t at = first; at < first + span; at += kGroup) {
-        RoundedGroup<kGroup>& record = records[static_cast<uint64_t>(at) / kGroup * rowCount];
-        record.scale = greatest / kGreatestCode;
-        roundGroup(form, x, at, piece.depth, inverse, record);
+    findScales(x, piece, span, found);
+    for (int64_t first = piece.first; first < piece.end; first += kMostGroups * kGroup) {
+      auto* records =
+          reinterpret_cast<RoundedGroup<kGroup>*>(piece.input) + first / kGroup * rowCount + row;
+      const int64_t count = std::min(kMostGroups, (piece.end - first) / kGroup);
+      for (int64_t group = 0, at = first; group < count; ++group, at += kGroup) {
+        RoundedGroup<kGroup>& record = records[group * rowCount];
+        const int64_t own = (at - piece.first) >> spanBits;
+        record.scale = found.scales[own];
+        sums[group] =
+            roundGroup<kGroup>(x, at, piece.depth, splat(found.inverses[own]), record.codes);
+        if (form.neighbours > 1) reorder<kGroup>(record.codes, form.neighbours);
       }
+      finishTotals(form, sums, count, totals);
+      for (int64_t group = 0; group < count; ++group)
+        records[group * rowCount].total = totals[group];
     }
   }
 }

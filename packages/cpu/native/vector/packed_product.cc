@@ -21,8 +21,10 @@ using kernels::TENSORPORT_SET::storeSome;
 /// The vectors of columns whose weights the registers hold.
 constexpr int64_t kStripVectors = kLaneCount == 16 ? 2 : 1;
 
-/// How far ahead the weights are fetched.
-constexpr uintptr_t kLeadBytes = 4096;
+/// How far ahead the weights are fetched. A block's first group may need its last line.
+constexpr uintptr_t leadFor(int64_t blockBytes) {
+  return 3072 + std::min<int64_t>(blockBytes, 8192);
+}
 
 HWY_INLINE Ints repeated(const void* four) {
   int32_t bits = 0;
@@ -212,16 +214,41 @@ HWY_INLINE void addPanel(const Blocks& blocks, const PanelProduct& product, cons
   const int64_t rowCount = std::ssize(product.rows);
   const auto* x = reinterpret_cast<const Weights::Input*>(product.input);
   const std::byte* block = panel + Coding::kHeaderBytes;
+  uintptr_t fetched = reinterpret_cast<uintptr_t>(block) + leadFor(blockBytes);
   for (int64_t rest = blocks.count; rest > 0; --rest, block += blockBytes) {
-    uintptr_t ahead = reinterpret_cast<uintptr_t>(block) + kLeadBytes;
-    for (int64_t group = 0; group < groupCount; ++group, x += rowCount, ahead += groupBytes) {
-      TENSORPORT_UNROLL(1)
-      for (int64_t line = 0; line < groupBytes; line += 2 * kCacheLineBytes) {
-        prefetch<Cache::kL1, 2 * kCacheLineBytes>(ahead + line);
+    uintptr_t ahead = reinterpret_cast<uintptr_t>(block) + leadFor(blockBytes);
+    for (int64_t group = 0; group < groupCount; ++group, x += rowCount) {
+      for (ahead += groupBytes; fetched < ahead; fetched += kCacheLineBytes) {
+        prefetch<Cache::kL1>(fetched);
       }
       TENSORPORT_UNROLL(1)
       for (int64_t column = 0; column < kPanelColumns; column += kStripVectors * kLaneCount) {
         addRows(Weights({blocks, panel, block, column}, group), x, rowCount, sums + column);
+      }
+    }
+  }
+}
+
+/// The same for one row. With AVX2, decoding would take longer than memory does, so the groups are
+/// unrolled, which makes their shifts and offsets constants.
+template <typename Coding, typename Weights>
+HWY_INLINE void addPanelToRow(const Blocks& blocks, const PanelProduct& product,
+                              const std::byte* panel, float* HWY_RESTRICT sums) {
+  constexpr int64_t kGroups = Coding::kBlockSize / Coding::kForm.group;
+  constexpr int64_t kStripColumns = kStripVectors * kLaneCount;
+  const int64_t blockBytes = blocks.byteLength * kPanelColumns;
+  constexpr int64_t kMostGroupBytes = Coding::kForm.group * kStripColumns * (Coding::kBits + 1) / 8;
+  const auto groupBytes = static_cast<uintptr_t>(blocks.byteLength * kStripColumns / kGroups);
+  const auto* x = reinterpret_cast<const Weights::Input*>(product.input);
+  const std::byte* block = panel;
+  for (int64_t rest = blocks.count; rest > 0; --rest, block += blockBytes, x += kGroups) {
+    uintptr_t ahead = reinterpret_cast<uintptr_t>(block) + leadFor(blockBytes);
+    TENSORPORT_UNROLL(1)
+    for (int64_t column = 0; column < kPanelColumns; column += kStripColumns) {
+      TENSORPORT_UNROLL(16)
+      for (int64_t group = 0; group < kGroups; ++group, ahead += groupBytes) {
+        prefetch<Cache::kL1, kMostGroupBytes>(ahead);
+        Weights({blocks, panel, block, column}, group).template addTo<1>(sums + column, x + group);
       }
     }
   }
@@ -246,7 +273,14 @@ void multiplyPanels(const Blocks& shared, const PanelProduct& product) {
   std::fill_n(sums, product.rows.size() * kPanelColumns, 0.0F);
   const std::byte* panel = product.panels;
   for (int64_t column = product.firstColumn; column < product.endColumn; column += kPanelColumns) {
-    addPanel<Coding, Weights>(blocks, product, panel, sums);
+    if constexpr (kLaneCount == 8 && Coding::kIsUnrolled) {
+      if (product.rows.size() == 1)
+        addPanelToRow<Coding, Weights>(blocks, product, panel, sums);
+      else
+        addPanel<Coding, Weights>(blocks, product, panel, sums);
+    } else {
+      addPanel<Coding, Weights>(blocks, product, panel, sums);
+    }
     moveSums(product, column, sums);
     panel += Coding::kHeaderBytes + blocks.count * blocks.byteLength * kPanelColumns;
   }

@@ -23,9 +23,6 @@ constexpr double kLeastTaskWork = 1 << 16;
 constexpr double kMostTaskWork = 1 << 21;
 constexpr double kTasksPerThread = 8;
 
-/// The elements of a row that one task prepares.
-constexpr int64_t kPieceDepth = 1024;
-
 }  // namespace
 
 PackedMultiplier::PackedMultiplier(const Definition& definition)
@@ -116,7 +113,7 @@ void PackedMultiplier::prepare(kernels::Threads& threads, std::span<const Band> 
   constexpr double kLeastSharedElements = 1 << 14;
   const double elements = static_cast<double>(rowCount) * static_cast<double>(paddedDepth_);
   const int64_t threadCount = elements < kLeastSharedElements ? 1 : threads.countFor(elements * 8);
-  const int64_t length = std::max(kPieceDepth, span_);
+  const int64_t length = std::max(InputPiece::kMostLength, span_);
   const int64_t cuts = divideRoundingUp(paddedDepth_, length);
   threads.parallelFor(threadCount, std::ssize(bands) * cuts, [&](int64_t task, int64_t) {
     const Band& band = bands[task / cuts];
