@@ -2,6 +2,7 @@
 
 import { LRUCache } from 'lru-cache';
 import type { Vocabulary } from '../text/tokenizer.js';
+import { advance } from './language/advance.js';
 import { after, edgesOf, isNullable } from './language/edges.js';
 import { BYTES, symbolOfToken } from './language/symbols.js';
 import { NOTHING, type Term, type Terms } from './language/terms.js';
@@ -61,13 +62,15 @@ export class Automaton {
     return this.#terms.size;
   }
 
-  after(state: Term, token: number): Term {
+  advance(state: Term, token: number): Term {
     const terms = this.#terms;
     terms.renew();
     const bytes = bytesOfToken(this.#lexicon.vocabulary, token);
     const spelled =
-      bytes.length === 0 ? NOTHING : bytes.reduce((rest, byte) => after(terms, rest, byte), state);
-    return terms.or([spelled, after(terms, state, symbolOfToken(token))]);
+      bytes.length === 0
+        ? NOTHING
+        : bytes.reduce((rest, byte) => advance(terms, rest, byte), state);
+    return terms.or([spelled, advance(terms, state, symbolOfToken(token))]);
   }
 
   /** The tokens that may come next. The caller must not change it. */

@@ -20,7 +20,8 @@ export interface Opened {
   readonly conversation: Conversation | undefined;
 }
 
-const MAX_HEAP_MB = 1024;
+/** Grammars are followed by recursion, so the stack bounds how deep a schema or a reply can be. */
+const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 1024, stackSizeMb: 16 };
 
 /** The forms of one generator's replies. It starts no thread until a reply has one. */
 export class Forms implements AsyncDisposable {
@@ -74,7 +75,7 @@ export class Forms implements AsyncDisposable {
     this.#thread ??= new Thread(workerEntry('forms'), {
       subject: "a reply's form",
       data,
-      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
+      resourceLimits: RESOURCE_LIMITS,
     });
     return this.#thread;
   }

@@ -67,7 +67,7 @@ export class Matchers {
     if (!matcher) return undefined;
     const { source, automaton } = matcher;
     const mask = guarded(source, () => {
-      for (const token of tokens) matcher.state = automaton.after(matcher.state, token);
+      for (const token of tokens) matcher.state = automaton.advance(matcher.state, token);
       return automaton.mask(matcher.state);
     });
     if (automaton.size > KEPT_TERMS) this.#compiled.delete(matcher.key);

@@ -23,6 +23,7 @@ export function isNullable(term: Term): boolean {
 function findNullable(term: Term): boolean {
   switch (term.kind) {
     case 'set':
+    case 'capture':
       return false;
     case 'empty':
       return true;
@@ -88,15 +89,20 @@ function findEdges(terms: Terms, term: Term): readonly Edge[] {
     }
     case 'not':
       return opposites(terms, edgesOf(terms, term.body));
-    case 'repeat': {
-      const rest = terms.repeat(term.body, Math.max(term.min - 1, 0), term.max - 1);
-      return followedBy(terms, term.body, rest);
-    }
+    case 'repeat':
+      return followedBy(terms, term.body, restOfRepeat(terms, term));
+    case 'capture':
+      return followedBy(terms, term.inside, term.glimpse);
     case 'rule':
       return edgesOfRule(terms, term);
     case 'lazy':
       return edgesOf(terms, force(term));
   }
+}
+
+/** What follows a repeat's first round. */
+export function restOfRepeat(terms: Terms, { body, min, max }: Term & { kind: 'repeat' }): Term {
+  return terms.repeat(body, Math.max(min - 1, 0), max - 1);
 }
 
 const entered = new Set<Rule>();
@@ -122,7 +128,7 @@ function followedBy(terms: Terms, head: Term, tail: Term): Edge[] {
   return edgesOf(terms, head).map(({ from, to, target }) => ({
     from,
     to,
-    target: terms.pair(target, tail),
+    target: terms.append(target, tail),
   }));
 }
 

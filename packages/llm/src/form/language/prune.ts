@@ -28,5 +28,7 @@ function partsOf(term: Term): readonly Term[] {
 }
 
 function needsNoPart(term: Term): boolean {
-  return term.kind === 'repeat' ? term.min === 0 : ['set', 'empty', 'lazy'].includes(term.kind);
+  return term.kind === 'repeat'
+    ? term.min === 0
+    : ['set', 'empty', 'lazy', 'capture'].includes(term.kind);
 }

@@ -1,14 +1,16 @@
 // Brings a language that has intersections and complements into a grammar.
 
 import { edgesOf, isNullable } from './edges.js';
-import { EMPTY, NOTHING, type Range, type Term, type Terms } from './terms.js';
+import { type Edge, EMPTY, NOTHING, type Range, type Term, type Terms } from './terms.js';
 
 /** Spells languages that have no rules, state by state as replies come to them, with no dead end. */
 export class Speller {
   readonly #terms: Terms;
   readonly #write: (ranges: Range[]) => Term;
   readonly #spelled = new Map<Term, Term>();
-  readonly #inhabited = new Map<Term, boolean>();
+  /** For a state that has a text but not the empty one, an edge that leads to its end. */
+  readonly #ways = new Map<Term, Edge>();
+  readonly #barren = new Set<Term>();
 
   /** `write` gives what stands for one symbol of some ranges. */
   constructor(terms: Terms, write: (ranges: Range[]) => Term) {
@@ -25,6 +27,15 @@ export class Speller {
     return spelled;
   }
 
+  /** A short text of the language, if it has any. */
+  someText(language: Term): number[] | undefined {
+    if (!this.#hasText(language)) return undefined;
+    const text: number[] = [];
+    for (let way = this.#ways.get(language); way; way = this.#ways.get(way.target))
+      text.push(way.from);
+    return text;
+  }
+
   #step(language: Term): Term {
     const ways = new Map<Term, Range[]>();
     for (const { from, to, target } of edgesOf(this.#terms, language)) {
@@ -38,21 +49,20 @@ export class Speller {
 
   /** Searches by breadth for a shortest text, and remembers what that shows of other states. */
   #hasText(language: Term): boolean {
-    const cameFrom = new Map<Term, Term | undefined>([[language, undefined]]);
+    const cameFrom = new Map<Term, readonly [Term, Edge] | undefined>([[language, undefined]]);
     for (const state of cameFrom.keys()) {
-      const isKnown = this.#inhabited.get(state);
-      if (isKnown === false) continue;
-      if (isKnown || isNullable(state)) {
-        for (let on: Term | undefined = state; on; on = cameFrom.get(on)) {
-          this.#inhabited.set(on, true);
-        }
+      if (this.#barren.has(state)) continue;
+      if (this.#ways.has(state) || isNullable(state)) {
+        for (let step = cameFrom.get(state); step; step = cameFrom.get(step[0]))
+          this.#ways.set(...step);
         return true;
       }
       const edges = edgesOf(this.#terms, state);
       this.#terms.spend(edges.length);
-      for (const { target } of edges) if (!cameFrom.has(target)) cameFrom.set(target, state);
+      for (const edge of edges)
+        if (!cameFrom.has(edge.target)) cameFrom.set(edge.target, [state, edge]);
     }
-    for (const state of cameFrom.keys()) this.#inhabited.set(state, false);
+    for (const state of cameFrom.keys()) this.#barren.add(state);
     return false;
   }
 }

@@ -19,6 +19,16 @@ export interface Rule {
   body: Term;
 }
 
+/** A text that is not empty, and then a term that depends on that text. */
+export interface Capture {
+  /** The rest of the text, and what has come of it. */
+  readonly inside: Term;
+  readonly text: readonly number[];
+  follow(text: readonly number[]): Term;
+  /** What may follow any of the texts. Edges lead here, and only `advance` leads to `follow`. */
+  readonly glimpse: Term;
+}
+
 type Shape =
   | { readonly kind: 'set'; readonly ranges: readonly Range[] }
   | { readonly kind: 'pair'; readonly head: Term; readonly tail: Term }
@@ -26,6 +36,7 @@ type Shape =
   | { readonly kind: 'not'; readonly body: Term }
   | { readonly kind: 'repeat'; readonly body: Term; readonly min: number; readonly max: number }
   | { readonly kind: 'lazy'; readonly make: () => Term; made?: Term }
+  | ({ readonly kind: 'capture' } & Capture)
   | { readonly kind: 'empty' }
   | Rule;
 
@@ -54,6 +65,7 @@ export class Terms {
   readonly #known = new Map<string, Term>();
   #size = EVERYTHING.id + 1;
   #spent = 0;
+  #hasCaptures = false;
 
   /** `subject` is what errors call the grammar. */
   constructor(subject: string) {
@@ -62,6 +74,10 @@ export class Terms {
 
   get size(): number {
     return this.#size;
+  }
+
+  get hasCaptures(): boolean {
+    return this.#hasCaptures;
   }
 
   /** Counts work, and throws once there has been too much since `renew`. */
@@ -98,6 +114,14 @@ export class Terms {
     if (head === EMPTY) return tail;
     if (tail === EMPTY) return head;
     return this.#intern(`p${head.id},${tail.id}`, { kind: 'pair', head, tail });
+  }
+
+  /** As `pair`, but nested to the right, so that a deep state shares all but its top with the one before. */
+  append(head: Term, tail: Term): Term {
+    const parts: Term[] = [];
+    let last = head;
+    for (; last.kind === 'pair'; last = last.tail) parts.push(last.head);
+    return this.sequence([...parts, last, tail]);
   }
 
   sequence(parts: readonly Term[]): Term {
@@ -141,6 +165,13 @@ export class Terms {
   lazy(make: () => Term): Term {
     this.spend(TERM_COST);
     return { kind: 'lazy', make, id: this.#size++ };
+  }
+
+  /** What is said of `lazy` holds here too. */
+  capture({ inside, text, follow, glimpse }: Capture): Term {
+    this.spend(TERM_COST);
+    this.#hasCaptures = true;
+    return { kind: 'capture', inside, text, follow, glimpse, id: this.#size++ };
   }
 
   /** A rule for each state that is reached from `start`. States that are equal as JSON are one. */

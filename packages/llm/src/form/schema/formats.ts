@@ -12,10 +12,12 @@ const HOURS = `T(${COUNT}H(${COUNT}M(${COUNT}S)?)?|${COUNT}M(${COUNT}S)?|${COUNT
 
 /** Six labels of 40 characters, with their dots, are within the 253 of a name. */
 const LABEL = '(?![a-zA-Z0-9]{2}--)[a-zA-Z0-9]([a-zA-Z0-9-]{0,38}[a-zA-Z0-9])?';
-const LAST_LABEL = '[a-zA-Z]{2,24}';
-const HOST = `${`(${LABEL}\\.`.repeat(5)}${')?'.repeat(5)}${LAST_LABEL}`;
+const HOST = `${`(${LABEL}\\.`.repeat(5)}${')?'.repeat(5)}[a-zA-Z]{2,24}`;
 const ATOM = "[a-zA-Z0-9_'+-]+";
-const EMAIL = `${ATOM}(\\.${ATOM})*@${LABEL}\\.${HOST}`;
+/** The grammars of addresses do not bound their labels. */
+const SUBDOMAIN = '[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*\\.';
+const DOMAIN = `(${SUBDOMAIN})*[a-zA-Z]{2,}`;
+const EMAIL = `${ATOM}(\\.${ATOM})*@${SUBDOMAIN}${DOMAIN}`;
 const OCTET = '(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
 const IPV4 = `${OCTET}(\\.${OCTET}){3}`;
 const GROUP = `${HEX}{1,4}`;
@@ -28,7 +30,7 @@ const IN_PATH = `([\\w.~!$&'()*+,;=:@-]|%${HEX}{2})`;
 const PATH = `(/${IN_PATH}+)*/?`;
 const QUERY = `(\\?(${IN_PATH}|[/?])*)?(#(${IN_PATH}|[/?])*)?`;
 const SCHEME = '[a-z][a-z0-9+.-]{0,15}';
-const WEB = `(${HOST}|${IPV4})(:[1-5]?\\d{1,4})?${PATH}${QUERY}`;
+const WEB = `(${DOMAIN}|${IPV4})(:[1-5]?\\d{1,4})?${PATH}${QUERY}`;
 const URI = `${SCHEME}://${WEB}|(mailto|urn|tel|data):${IN_PATH}+${PATH}|file://(?=/)${PATH}`;
 const REFERENCE = `${URI}|([\\w.~-]+)?${PATH}${QUERY}`;
 const POINTER = '(/([^~/]|~[01])*)*';
@@ -56,7 +58,7 @@ const FORMATS = new Map(
     ipv6: IPV6,
     uri: URI,
     iri: URI,
-    url: `https?://([a-z0-9]+(-[a-z0-9]+)*\\.)+${LAST_LABEL}((?=/)${PATH}${QUERY})?`,
+    url: `https?://${SUBDOMAIN}${DOMAIN}((?=/)${PATH}${QUERY})?`,
     'uri-reference': REFERENCE,
     'iri-reference': REFERENCE,
     'uri-template': `([\\w.~!$&()*+,;=:@/?#-]|\\{\\w+\\})*`,

@@ -1,48 +1,91 @@
-// The spellings of arrays that have no item twice.
+// The spellings of arrays that have no item twice. What may follow an item depends on its text.
 
-import { NOTHING, type Term } from '../language/terms.js';
-import { admits } from './admits.js';
-import { canonical, claimsOfItem, type Facet, TYPES, UNBOUNDED } from './facet.js';
+import { Speller } from '../language/speller.js';
+import { literal } from '../language/symbols.js';
+import { EMPTY, NOTHING, SYMBOLS, type Term, type Terms } from '../language/terms.js';
+import { claimsOfItem, type Facet, TYPES, UNBOUNDED } from './facet.js';
+import { readPattern } from './pattern.js';
 import type { Writer } from './writer.js';
 
-/** The most integers that are taken as a list of values. */
-const MAX_INTEGERS = 1024;
+const CONTAINERS = TYPES.array | TYPES.object;
+
+/** Spellings of scalars, of which no two are the same value. */
+const ONE_SPELLING =
+  /^("([^\\]|\\["\\bfnrt])*"|-?\d{1,15}|-?\d{1,7}\.\d{0,7}[1-9]|true|false|null)$/;
 
 export function sets(writer: Writer, facet: Facet, path: string): Term {
-  const isPlain =
-    facet.contains.length === 0 &&
-    facet.items.every(({ from, to }) => from === 0 && to === UNBOUNDED);
+  const { terms } = writer;
   const { facets } = writer.claims.all(claimsOfItem(facet, 0));
-  const lists = facets.map((item) => valuesOf(writer, item));
-  if (!isPlain || lists.includes(undefined)) {
-    const reason = 'its items are not all from one list of values';
+  const scalars = facets.map((item) => writer.facet({ ...item, types: item.types & ~CONTAINERS }));
+  const item = terms.or(scalars);
+  const isAlike = facet.items.every(({ from, to }) => from === 0 && to === UNBOUNDED);
+  if (!isAlike || facet.contains.length > 0 || (item === NOTHING && facets.length > 0)) {
+    const reason = 'only strings, numbers, booleans and nulls of one schema are kept apart';
     return writer.refuse({ keyword: 'uniqueItems', path, reason });
   }
-  const distinct = new Map(lists.flat().map((value) => [canonical(value), value]));
-  const items = [...distinct.values()].map((value) => writer.syntax.value(value));
+  const isQuoted = facets.every(({ types }) => types === TYPES.string);
+  const items = new Items(writer, facet, isQuoted);
+  const language = terms.and([item, readPattern(terms, ONE_SPELLING.source)]);
   const [min, max] = facet.itemCount;
-  if (min > Math.min(max, items.length)) return NOTHING;
-  return writer.syntax.enclosed('[]', remaining(writer, facet, items, 0));
+  if (min > max || !items.hasAtLeast(language, min)) return NOTHING;
+  return writer.syntax.enclosed('[]', items.from(0, language));
 }
 
-function remaining(writer: Writer, facet: Facet, items: readonly Term[], count: number): Term {
-  const { terms, syntax } = writer;
-  const [min, max] = facet.itemCount;
-  const steps = (count < max ? items : []).map((item, at) => {
-    const rest = terms.lazy(() => remaining(writer, facet, items.toSpliced(at, 1), count + 1));
-    return syntax.item(count, item, rest);
-  });
-  return terms.or([count >= min ? syntax.items(count, NOTHING, [0, 0]) : NOTHING, ...steps]);
-}
+class Items {
+  readonly #writer: Writer;
+  readonly #terms: Terms;
+  readonly #facet: Facet;
+  readonly #speller: Speller;
+  /** What each item starts with. */
+  readonly #opening: Term;
 
-/** All the values that have a facet, if they are few. */
-function valuesOf(writer: Writer, facet: Facet): unknown[] | undefined {
-  if (facet.refusal) return undefined;
-  if (facet.values) return writer.listed(facet);
-  if (facet.types & ~(TYPES.null | TYPES.boolean | TYPES.integer)) return undefined;
-  const first = Math.ceil(facet.range[0]);
-  const length = facet.types & TYPES.integer ? facet.range[1] - first + 1 : 0;
-  if (length > MAX_INTEGERS) return undefined;
-  const integers = Array.from({ length }, (_, at) => first + at);
-  return [null, true, false, ...integers].filter((value) => admits(writer.terms, facet, value));
+  constructor(writer: Writer, facet: Facet, isQuoted: boolean) {
+    const { terms } = writer;
+    this.#writer = writer;
+    this.#terms = terms;
+    this.#facet = facet;
+    this.#speller = new Speller(terms, (ranges) => terms.set(ranges));
+    this.#opening = isQuoted ? literal(terms, '"') : EMPTY;
+  }
+
+  hasAtLeast(language: Term, count: number): boolean {
+    let rest = language;
+    for (let found = 0; found < count; found++) {
+      const text = this.#speller.someText(rest);
+      if (!text) return false;
+      rest = this.#without(rest, text);
+    }
+    return true;
+  }
+
+  /** What follows `count` items, where `unused` has the spellings that none of them has. */
+  from(count: number, unused: Term): Term {
+    const terms = this.#terms;
+    const inside = count < this.#facet.itemCount[1] ? this.#speller.spell(unused) : NOTHING;
+    if (inside === NOTHING) return this.#ending(count);
+    const item = terms.capture({
+      inside,
+      text: [],
+      follow: (text) => terms.lazy(() => this.from(count + 1, this.#without(unused, text))),
+      glimpse: this.#glimpse(count + 1, unused),
+    });
+    return terms.or([this.#ending(count), this.#writer.syntax.item(count, item, EMPTY)]);
+  }
+
+  #ending(count: number): Term {
+    const isEnough = count >= this.#facet.itemCount[0];
+    return isEnough ? this.#writer.syntax.items(count, NOTHING, [0, 0]) : NOTHING;
+  }
+
+  /** The token that ends an item may go on to the opening of the next, but no further. */
+  #glimpse(count: number, unused: Term): Term {
+    const hasRoom = count < this.#facet.itemCount[1] && this.hasAtLeast(unused, 2);
+    const noSymbol = this.#terms.symbol(SYMBOLS - 1);
+    const next = hasRoom ? this.#writer.syntax.item(count, this.#opening, noSymbol) : NOTHING;
+    return this.#terms.or([this.#ending(count), next]);
+  }
+
+  #without(language: Term, text: readonly number[]): Term {
+    return this.#terms.and([language, this.#terms.not(this.#terms.word(text))]);
+  }
 }

@@ -64,14 +64,14 @@ export class Writer {
   finish(): Refusal | undefined {
     for (const [{ facets }, rule] of this.#rules) {
       this.#current = rule;
-      rule.body = this.terms.or(facets.map((facet) => this.#facet(facet)));
+      rule.body = this.terms.or(facets.map((facet) => this.facet(facet)));
     }
     prune(this.terms.or([...this.#rules.values()]));
     return [...this.#refusals].findLast(([rule]) => rule.isDead)?.[1];
   }
 
   /** Those of a facet's listed values that its other keywords allow. */
-  listed(facet: Facet): unknown[] {
+  #listed(facet: Facet): unknown[] {
     return [...(facet.values?.values() ?? [])].filter((value) => admits(this.terms, facet, value));
   }
 
@@ -80,7 +80,7 @@ export class Writer {
     const { terms, syntax } = this;
     if (facet.refusal) return this.refuse(facet.refusal);
     if (!(facet.types & TYPES.string)) return NOTHING;
-    if (facet.values) return this.words(this.listed(facet));
+    if (facet.values) return this.words(this.#listed(facet));
     return terms.and([syntax.lengths(facet.length), ...this.#languages(facet)]);
   }
 
@@ -95,10 +95,11 @@ export class Writer {
     return words === NOTHING ? patterns : [...patterns, this.terms.not(words)];
   }
 
-  #facet(facet: Facet): Term {
+  /** The values that have a facet. Only arrays and objects have rules in them. */
+  facet(facet: Facet): Term {
     const { terms, syntax } = this;
     if (facet.refusal) return this.refuse(facet.refusal);
-    if (facet.values) return terms.or(this.listed(facet).map((value) => syntax.value(value)));
+    if (facet.values) return terms.or(this.#listed(facet).map((value) => syntax.value(value)));
     const constants = [null, true, false].filter((value) => admits(terms, facet, value));
     return terms.or([
       ...constants.map((value) => syntax.value(value)),
