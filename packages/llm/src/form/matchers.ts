@@ -3,13 +3,13 @@
 import { TensorportError } from '@tensorport/core';
 import { LRUCache } from 'lru-cache';
 import type { Vocabulary } from '../text/tokenizer.js';
-import { Automaton, Lexicon } from './automaton.js';
 import { readGbnf } from './gbnf.js';
 import { edgesOf, isNullable } from './language/edges.js';
 import { complement, EMPTY, NOTHING, type Term, Terms } from './language/terms.js';
+import { Automaton } from './masks/automaton.js';
+import { Lexicon } from './masks/lexicon.js';
 import { ANY_TYPE } from './schema/facet.js';
 import { writeSchema } from './schema/writer.js';
-import { bytesOfToken } from './token-tree.js';
 import { writeCalls } from './tools/grammar.js';
 
 export interface MatchersData {
@@ -99,16 +99,8 @@ export class Matchers {
   }
 
   #findToken(terms: Terms, name: number | string): number | undefined {
-    const { vocabulary, count } = this.#lexicon;
-    if (typeof name === 'number') return name < count ? name : undefined;
-    const wanted = Buffer.from(name);
-    terms.spend(count / 4);
-    for (let token = 0; token < count; token++) {
-      if (vocabulary.specials.get(token) === name) return token;
-      const length = (vocabulary.ends[token] as number) - (vocabulary.ends[token - 1] ?? 0);
-      if (length === wanted.length && wanted.equals(bytesOfToken(vocabulary, token))) return token;
-    }
-    return undefined;
+    if (typeof name === 'string') terms.spend(this.#lexicon.count / 4);
+    return this.#lexicon.find(name);
   }
 }
 

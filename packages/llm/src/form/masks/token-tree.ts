@@ -1,6 +1,6 @@
-// A vocabulary as a tree of bytes, in which tokens share their first bytes.
+// Tokens as a tree of bytes, in which they share their first bytes.
 
-import type { Vocabulary } from '../text/tokenizer.js';
+import type { Vocabulary } from '../../text/tokenizer.js';
 
 /** The nodes are in the order of a walk by depth, so a node's descendants follow it. */
 export interface TokenTree {
@@ -20,38 +20,43 @@ export function bytesOfToken({ bytes, ends }: Vocabulary, token: number): Uint8A
   return bytes.subarray(ends[token - 1] ?? 0, ends[token] ?? 0);
 }
 
-/** `members` have bytes, and `none` is no token's number. */
+export function lengthOfToken({ ends }: Vocabulary, token: number): number {
+  return (ends[token] as number) - (ends[token - 1] ?? 0);
+}
+
+/** In the order of their bytes. */
+export function sortTokens({ bytes, ends }: Vocabulary, tokens: readonly number[]): number[] {
+  return tokens.toSorted((a, b) => {
+    let [left, right] = [ends[a - 1] ?? 0, ends[b - 1] ?? 0];
+    const [leftEnd, rightEnd] = [ends[a] as number, ends[b] as number];
+    for (; left < leftEnd && right < rightEnd; left++, right++) {
+      if (bytes[left] !== bytes[right]) return (bytes[left] as number) - (bytes[right] as number);
+    }
+    return leftEnd - left - (rightEnd - right);
+  });
+}
+
+/** The tokens are sorted and have bytes. `none` is no token's number. */
 export function growTree(
   vocabulary: Vocabulary,
-  members: readonly number[],
+  sorted: readonly number[],
   none: number,
 ): TokenTree {
-  const all = Buffer.from(vocabulary.bytes).toString('latin1');
-  const texts = Array.from(vocabulary.ends, (end, token) =>
-    all.slice(vocabulary.ends[token - 1] ?? 0, end),
-  );
-  const textOf = (token: number): string => texts[token] as string;
-  const sorted = members.toSorted((a, b) =>
-    textOf(a) < textOf(b) ? -1 : Number(textOf(a) > textOf(b)),
-  );
-  const bytes = new Uint8Array(all.length);
-  const [depths, skips, tokens] = [0, 0, 0].map(() => new Uint32Array(all.length)) as [
-    Uint32Array,
-    Uint32Array,
-    Uint32Array,
-  ];
+  const room = sorted.reduce((sum, token) => sum + lengthOfToken(vocabulary, token), 0);
+  const bytes = new Uint8Array(room);
+  const depths = new Uint32Array(room);
+  const skips = new Uint32Array(room);
+  const tokens = new Uint32Array(room).fill(none);
   const twins: [number, number][] = [];
   const path: number[] = [];
   let [count, height] = [0, 0];
-  tokens.fill(none);
   for (const token of sorted) {
-    const text = textOf(token);
+    const text = bytesOfToken(vocabulary, token);
     let shared = 0;
-    while (shared < path.length && bytes[path[shared] as number] === text.charCodeAt(shared))
-      shared++;
+    while (shared < path.length && bytes[path[shared] as number] === text[shared]) shared++;
     while (path.length > shared) skips[path.pop() as number] = count;
     for (let depth = shared; depth < text.length; depth++) {
-      bytes[count] = text.charCodeAt(depth);
+      bytes[count] = text[depth] as number;
       depths[count] = depth;
       path.push(count++);
     }
