@@ -73,7 +73,7 @@ async function write(forms, options, next) {
   using form = (await forms.open(options, ASKED)).form;
   const decoder = new PieceDecoder(VOCABULARY, { startsText: true });
   const shown = [];
-  for (let token; token !== END; ) {
+  for (let token = -1; token !== END; ) {
     const mask = await form.allowed();
     token = next(mask, shown.length);
     if (token === undefined) break;
