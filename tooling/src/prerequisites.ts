@@ -22,7 +22,7 @@ const prerequisites = {
   },
   cargo: {
     description:
-      "cargo 1.82 or later, which downloads Highway's and IREE's sources (rustup has the newest)",
+      "cargo 1.82 or later, which downloads Highway's, ggml's and IREE's sources (rustup has the newest)",
     candidates: [['cargo']],
     debianPackage: 'cargo',
     fedoraPackage: 'cargo',

@@ -12,7 +12,7 @@ test('one message lists every missing tool, with no stack trace', async () => {
   expect(stderr.split('\n')).toEqual([
     'The build needs tools that are not on the PATH:',
     '  - pip, which downloads the SDKs',
-    "  - cargo 1.82 or later, which downloads Highway's and IREE's sources (rustup has the newest)",
+    "  - cargo 1.82 or later, which downloads Highway's, ggml's and IREE's sources (rustup has the newest)",
     '  - a C++20 compiler (g++ or clang++)',
     '  - make or ninja',
     'On Debian or Ubuntu: sudo apt-get install python3-pip cargo g++ make',
