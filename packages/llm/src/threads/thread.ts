@@ -127,7 +127,7 @@ export class Thread<T extends Functions<T>> implements AsyncDisposable {
 
   #spawn(): Worker {
     const { data: workerData, resourceLimits } = this.#options;
-    // The parent's flags, such as `--input-type`, would be applied to the entry. Nobody reads the streams.
+    // The parent's flags, such as `--input-type`, would be applied to the entry.
     const isolation = { execArgv: [], stdout: true, stderr: true };
     let worker: Worker;
     try {
@@ -135,6 +135,9 @@ export class Thread<T extends Functions<T>> implements AsyncDisposable {
     } catch (cause) {
       throw this.#crashed(cause);
     }
+    // A stream that has been given output would otherwise keep the process alive.
+    worker.stdout.destroy();
+    worker.stderr.destroy();
     const whileCurrent =
       <Event>(listener: (event: Event) => void) =>
       (event: Event): void => {

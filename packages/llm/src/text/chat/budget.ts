@@ -40,7 +40,7 @@ export class Budget {
   accept({ value }: Value): void {
     const length = typeof value === 'string' || Array.isArray(value) ? value.length : 0;
     this.checkLength(length);
-    this.spend(1 + length / 128);
+    this.spend(1 + length / (typeof value === 'string' ? 256 : 64));
   }
 
   /** For a string or a list that is about to be made. */

@@ -5,7 +5,12 @@ import * as jinja from '@huggingface/jinja';
 export interface Value {
   readonly type: string;
   readonly value: unknown;
+  readonly builtins: ReadonlyMap<string, Value>;
   __bool__(): { readonly value: boolean };
+}
+
+export interface Callable extends Value {
+  readonly value: (args: Value[], scope: Scope) => Value;
 }
 
 /** A node of the library's syntax tree, or a `Block`, an `Iteration`, an `Items` or a `Known` of ours. */

@@ -2,9 +2,16 @@
 // in how values print and compare, and in a loop's scope, `break` and `continue`.
 
 import type { Budget } from './budget.js';
-import { type Builtin, contains, FILTERS, METHODS, TESTS } from './builtins.js';
+import { type Builtin, type Call, contains, FILTERS, METHODS, TESTS } from './builtins.js';
 import { GLOBALS } from './globals.js';
-import { Interpreter, type Node, parseTemplate, Scope, type Value } from './jinja.js';
+import {
+  type Callable,
+  Interpreter,
+  type Node,
+  parseTemplate,
+  Scope,
+  type Value,
+} from './jinja.js';
 import { areEqual, isTrue, itemsOf, textOf, toList, toValue } from './values.js';
 
 type Jump = 'Break' | 'Continue';
@@ -13,6 +20,7 @@ type Jump = 'Break' | 'Continue';
 const SILENT = ['Set', 'Macro', 'Comment'];
 /** The filters whose work does not grow with what a list holds. */
 const SHALLOW = ['length', 'count', 'first', 'last', 'default', 'd'];
+const MAPPING_METHODS = ['get', 'items', 'keys', 'values'];
 
 export class ChatTemplate {
   readonly #program: Node;
@@ -77,7 +85,7 @@ class Renderer extends Interpreter {
       case 'Iteration':
         return this.#block(node, scope);
       case 'Items':
-        return toList(itemsOf(this.evaluate(node.operand, scope)));
+        return this.#items(node, scope);
       case 'BinaryExpression':
         return this.#binary(node, scope);
       case 'TestExpression':
@@ -86,8 +94,8 @@ class Renderer extends Interpreter {
         return this.#filter(node.filter, this.evaluate(node.operand, scope), scope);
       case 'FilterStatement':
         return this.#filter(node.filter, this.evaluate(node.body[0], scope), scope);
-      case 'CallExpression':
-        return this.#method(node, scope);
+      case 'MemberExpression':
+        return this.#member(node, scope);
       default:
         return undefined;
     }
@@ -150,6 +158,32 @@ class Renderer extends Interpreter {
     return super.evaluate({ ...node, left: known(left), right: known(right) }, scope);
   }
 
+  /** The library unpacks only lists into a loop's variables, and no tuples. */
+  #items({ operand }: Node, scope: Scope): Value {
+    const items = itemsOf(this.evaluate(operand, scope));
+    this.#budget.spend(items.length);
+    return toList(items.map((item) => (item.type === 'TupleValue' ? toList(itemsOf(item)) : item)));
+  }
+
+  /** After a dot, a mapping's method comes before its key, which matters for a schema's `items`. */
+  #member(node: Node, scope: Scope): Value {
+    const object = this.evaluate(node.object, scope);
+    const { computed, property } = node;
+    const leave = (own: Node): Value =>
+      super.evaluate({ ...node, object: known(object), property: own }, scope);
+    if (property.type === 'SliceExpression') return leave(property);
+    const given = computed ? this.evaluate(property, scope) : undefined;
+    const key = (given ?? property).value as string;
+    if (object.type !== 'ObjectValue') {
+      const own = object.type === 'StringValue' && METHODS.get(key);
+      return own ? this.#bind(own, object, key) : leave(given ? known(given) : property);
+    }
+    const held = (object.value as Map<string, Value>).get(key);
+    const method =
+      computed && held ? undefined : MAPPING_METHODS.includes(key) && object.builtins.get(key);
+    return method || (held ?? toValue(undefined));
+  }
+
   #test({ operand, test, negate }: Node, scope: Scope): Value | undefined {
     const holds = TESTS.get(test.value as string);
     return holds && toValue(holds(this.evaluate(operand, scope), toValue(undefined)) !== negate);
@@ -158,54 +192,54 @@ class Renderer extends Interpreter {
   #filter(filter: Node, operand: Value, scope: Scope): Value {
     const name = (filter.callee ?? filter).value as string;
     if (!SHALLOW.includes(name)) this.#budget.checkWritten(operand);
-    const { value, args } = this.#call(FILTERS.get(name), operand, filter.args ?? [], scope);
-    const left = { type: 'FilterExpression', operand: known(operand), filter: { ...filter, args } };
-    return value ?? super.evaluate(left as Node, scope);
-  }
-
-  #method(node: Node, scope: Scope): Value | undefined {
-    const { callee } = node;
-    const isMethod = callee.type === 'MemberExpression' && !callee.computed;
-    const method = isMethod ? METHODS.get(callee.property.value as string) : undefined;
-    if (!method) return undefined;
-    const operand = this.evaluate(callee.object, scope);
-    const isString = typeof operand.value === 'string';
-    const { value, args } = this.#call(isString ? method : undefined, operand, node.args, scope);
-    return (
-      value ??
-      super.evaluate({ ...node, args, callee: { ...callee, object: known(operand) } }, scope)
-    );
-  }
-
-  /** Also gives the arguments as nodes that the library can evaluate again at no cost. */
-  #call(
-    builtin: Builtin | undefined,
-    operand: Value,
-    nodes: Node[],
-    scope: Scope,
-  ): { value?: Value | undefined; args: Node[] } {
-    if (!builtin) return { args: nodes };
+    const builtin = FILTERS.get(name);
+    const leave = (args: Node[]): Value =>
+      super.evaluate(
+        { type: 'FilterExpression', operand: known(operand), filter: { ...filter, args } } as Node,
+        scope,
+      );
+    if (!builtin) return leave(filter.args);
     const [args, named] = [[] as Value[], new Map<string, Value>()];
-    const evaluated = nodes.map((node) => {
+    const evaluated = (filter.args ?? []).map((node) => {
       const isNamed = node.type === 'KeywordArgumentExpression';
       const value = this.evaluate(isNamed ? (node.value as Node) : node, scope);
-      this.#budget.checkWritten(value);
       if (isNamed) named.set(node.key.value as string, value);
       else args.push(value);
       return isNamed ? { ...node, value: known(value) } : known(value);
     });
-    const applyFilter = (name: string, item: Value, given: readonly Value[]): Value => {
+    return this.#call(builtin, { operand, args, named }, scope) ?? leave(evaluated);
+  }
+
+  /** A string's method as a value. Named arguments come last, as a mapping. */
+  #bind(method: Builtin, operand: Value, name: string): Value {
+    const value = (all: Value[], scope: Scope): Value => {
+      const last = all.at(-1);
+      const named =
+        last?.type === 'KeywordArgumentsValue' ? (last.value as Map<string, Value>) : undefined;
+      const given = { operand, args: named ? all.slice(0, -1) : all, named: named ?? new Map() };
+      return (
+        this.#call(method, given, scope) ??
+        (operand.builtins.get(name) as Callable).value(all, scope)
+      );
+    };
+    return Object.assign(toValue(value), { value });
+  }
+
+  #call(
+    builtin: Builtin,
+    given: Pick<Call, 'operand' | 'args' | 'named'>,
+    scope: Scope,
+  ): Value | undefined {
+    for (const value of [...given.args, ...given.named.values()]) this.#budget.checkWritten(value);
+    const applyFilter = (name: string, item: Value, args: readonly Value[]): Value => {
       const callee = { type: 'Identifier', value: name };
       const filter =
-        given.length > 0 ? { type: 'CallExpression', callee, args: given.map(known) } : callee;
+        args.length > 0 ? { type: 'CallExpression', callee, args: args.map(known) } : callee;
       return this.evaluate(
         { type: 'FilterExpression', operand: known(item), filter } as Node,
         scope,
       );
     };
-    return {
-      value: builtin({ operand, args, named, budget: this.#budget, applyFilter }),
-      args: evaluated,
-    };
+    return builtin({ ...given, budget: this.#budget, applyFilter });
   }
 }

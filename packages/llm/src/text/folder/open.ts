@@ -9,7 +9,7 @@ import {
   type Rules,
   type Tables,
 } from '../encoding/definition.js';
-import { decoderOf } from '../encoding/library.js';
+import { decoderOf, normalizerOf } from '../encoding/library.js';
 import { SPACE_MARK } from '../encoding/spellings.js';
 import {
   findString,
@@ -64,7 +64,7 @@ export async function readEncoding(folder: string): Promise<FolderEncoding> {
 export async function openFolder(folder: string): Promise<Opened> {
   const { tables, rules, stored, settings } = await readEncoding(folder);
   const decoders = stagesOf(stored.path, stored.form.decoder, 'decoders');
-  const texts = textsOf(tables.tokens, rules.added, decoders);
+  const texts = textsOf(tables.tokens, rules, decoders);
   const ends = [
     ...(await readEndTokens(folder)),
     ...tokensNamed('eos_token', settings, rules.added),
@@ -116,24 +116,24 @@ function mergeRulesOf({ form: { model } }: Stored, tokens: StringTable): MergeRu
 
 function textsOf(
   tokens: StringTable,
-  added: readonly AddedToken[],
+  { added, normalizer }: Rules,
   decoders: readonly LibraryConfig[],
 ): StringList {
   const types = decoders.map(({ type }) => String(type));
-  const isByteLevel = types.includes('ByteLevel');
   const isMarked = types.length > 0 && types.every((type) => MARK_DECODERS.includes(type));
+  const decoding = types.includes('ByteLevel') ? 'letters' : isMarked ? 'marks' : 'plain';
+  const decode = decoding === 'plain' ? decoderOf(decoders) : undefined;
+  const normalize = normalizer && normalizerOf(normalizer);
   const overrides = types.includes('ByteFallback')
     ? byteTokensIn(tokens)
     : new Map<number, Uint8Array>();
-  for (const { id, content, special } of added) {
-    const text = isMarked ? content.replaceAll(SPACE_MARK, ' ') : content;
+  for (const { id, content, special, normalized } of added) {
+    const spelling = normalized && normalize ? normalize(content) : content;
+    const text = isMarked ? spelling.replaceAll(SPACE_MARK, ' ') : (decode?.(spelling) ?? spelling);
     if (special || !overrides.has(id)) overrides.set(id, special ? NO_TEXT : Buffer.from(text));
   }
-  if (isByteLevel || isMarked)
-    return decodeSpellings(tokens, isByteLevel ? 'letters' : 'marks', overrides);
-  const decode = decoderOf(decoders);
-  const texts = Array.from(tokens.ends, (_, token) => decode(stringAt(tokens, token)));
-  return decodeSpellings(listOf(texts), 'plain', overrides);
+  const texts = decode && Array.from(tokens.ends, (_, token) => decode(stringAt(tokens, token)));
+  return decodeSpellings(texts ? listOf(texts) : tokens, decoding, overrides);
 }
 
 function dropsSpace(decoder: LibraryConfig): boolean {
