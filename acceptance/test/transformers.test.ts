@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { exportToOnnx, smolFolder } from '@tensorport/chat-kit';
+import { whyPythonCannotRun } from '@tensorport/tooling';
 import { beforeAll, expect, test } from 'vitest';
 import { AppPair, expectClose, minilmFolder, SPEECH, whisperFolder, wordsOf } from './app-pair.js';
 import { MAIN_PACKAGES } from './main-job.js';
@@ -42,6 +44,19 @@ test("Whisper gives the peer's transcript", async (context) => {
   expect(actual).toEqual(expected);
   expect(wordsOf(actual.text)).toEqual(wordsOf(SPEECH));
 });
+
+test.for(['genai', 'optimum'] as const)(
+  "SmolLM2 at 4 bits from %s gives the peer's text",
+  { timeout: 900_000 },
+  async (exporter, { skip }) => {
+    const obstacle = await whyPythonCannotRun();
+    skip(obstacle !== undefined, obstacle);
+    const model = await exportToOnnx(await smolFolder(), exporter, 'q4');
+    const [actual, expected] = await apps.run('chat.js', model);
+    expect(actual).toEqual(expected);
+    expect(actual).toContain('Paris');
+  },
+);
 
 test("the one-operator models of Transformers.js give the peer's results", async () => {
   const [actual, expected] = await apps.run('operators.js');

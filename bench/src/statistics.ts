@@ -41,7 +41,7 @@ type Relation = (ours: number, peer: number) => number;
 const quotient: Relation = (ours, peer) => ours / peer;
 const excess: Relation = (ours, peer) => ours - peer;
 
-function median(values: readonly number[]): number {
+export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;

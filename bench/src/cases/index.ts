@@ -13,6 +13,7 @@ import { sequence, split } from './many-parts.js';
 import { memory } from './memory.js';
 import { miniLm } from './minilm.js';
 import { newShapes } from './new-shapes.js';
+import { onnxChat } from './onnx-chat.js';
 import { openingWeights } from './open-weights.js';
 import { overtaking } from './overtaking.js';
 import { pipelines } from './pipelines.js';
@@ -49,6 +50,7 @@ export const cases: readonly Case[] = [
   cores,
   decoder,
   compatDecoder,
+  onnxChat,
   trees,
   compatTrees,
   trivial,

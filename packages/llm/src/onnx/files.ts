@@ -1,11 +1,12 @@
 // Where exporters put a decoder, and what their settings say of it.
 
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { fileError, locatePart, messageOf } from '@tensorport/core/backend';
+import { fileError, locatePart } from '@tensorport/core/backend';
 import { badFile } from '@tensorport/graph';
 import * as v from 'valibot';
+import { readConfig } from '../checkpoint/config-file.js';
 
 const GENAI_CONFIG = 'genai_config.json';
 /** The names of a decoder that takes a cache, the best first. */
@@ -90,13 +91,14 @@ async function readOptional<Schema extends v.GenericSchema>(
   path: string,
   schema: Schema,
 ): Promise<v.InferOutput<Schema> | undefined> {
-  const text = await readFile(path, 'utf8').catch((error: unknown) => absent(path, error));
-  if (text === undefined) return undefined;
-  try {
-    return v.parse(schema, JSON.parse(text.replace(/^\ufeff/, '')));
-  } catch (error) {
-    throw badFile(`${path} is damaged: ${messageOf(error)}`);
-  }
+  const config = await readConfig(path, {}).catch((error: unknown) => {
+    if (error instanceof TensorportError && error.code === 'NOT_FOUND') return undefined;
+    throw error;
+  });
+  if (!config) return undefined;
+  const { success, output, issues } = v.safeParse(schema, config);
+  if (success) return output;
+  throw badFile(`${path} is damaged at "${v.getDotPath(issues[0])}": ${issues[0].message}`);
 }
 
 function absent(path: string, error: unknown): undefined {
