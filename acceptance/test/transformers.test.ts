@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exportToOnnx, smolFolder } from '@tensorport/chat-kit';
+import { exportToOnnx, forTransformersJs, smolFolder } from '@tensorport/chat-kit';
 import { whyPythonCannotRun } from '@tensorport/tooling';
 import { beforeAll, expect, test } from 'vitest';
 import { AppPair, expectClose, minilmFolder, SPEECH, whisperFolder, wordsOf } from './app-pair.js';
@@ -51,7 +51,7 @@ test.for(['genai', 'optimum'] as const)(
   async (exporter, { skip }) => {
     const obstacle = await whyPythonCannotRun();
     skip(obstacle !== undefined, obstacle);
-    const model = await exportToOnnx(await smolFolder(), exporter, 'q4');
+    const model = await forTransformersJs(await exportToOnnx(await smolFolder(), exporter, 'q4'));
     const [actual, expected] = await apps.run('chat.js', model);
     expect(actual).toEqual(expected);
     expect(actual).toContain('Paris');

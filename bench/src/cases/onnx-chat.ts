@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { exportToOnnx, smolFolder } from '@tensorport/chat-kit';
+import { exportToOnnx, forTransformersJs, smolFolder } from '@tensorport/chat-kit';
 import type { Case, Measurement } from '../case.js';
 import { BenchError } from '../errors.js';
 import type { ChatJob, ChatTurn } from '../fresh-process/onnx-chat.js';
@@ -25,7 +25,9 @@ export const onnxChat: Case = {
         for (const context of CONTEXTS) {
           const name = `4-bit ONNX from ${exporter}${library}, context ${context}`;
           if (only && !only.test(name)) continue;
-          const folder = await exportToOnnx(await smolFolder(), exporter, 'q4');
+          const folder = await forTransformersJs(
+            await exportToOnnx(await smolFolder(), exporter, 'q4'),
+          );
           const libraries = library ? await installLibraries() : undefined;
           yield* compare(name, { folder, context, libraries }, Math.min(rounds, LONG_TURN_ROUNDS));
         }
@@ -40,7 +42,8 @@ async function* compare(name: string, job: Job, rounds: number): AsyncIterable<M
     peer: () => replyOn('onnxruntime-node', job),
   });
   const replies = new Set([...turns.ours, ...turns.peer].map(({ text }) => text));
-  if (replies.size > 1) throw new BenchError(`${name}: the tokens differ: ${[...replies].join(' and ')}.`);
+  if (replies.size > 1)
+    throw new BenchError(`${name}: the tokens differ: ${[...replies].join(' and ')}.`);
   const [summary, goal] = ['median', { of: 'ratio', atMost: 0.8 }] as const;
   yield { name: `${name}, each token`, unit: 'ms', summary, ...figuresOf(turns, 'tokenMs'), goal };
   yield { name: `${name}, memory`, unit: 'MB', summary, ...figuresOf(turns, 'residentMb'), goal };
@@ -57,5 +60,10 @@ async function replyOn(
   const args = [script, JSON.stringify({ ...job, runtime })];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env });
   const { tokens, gapsMs, residentMb }: ChatTurn = JSON.parse(stdout);
-  return { text: tokens.join(), tokenMs: median(gapsMs), longestMs: Math.max(...gapsMs), residentMb };
+  return {
+    text: tokens.join(),
+    tokenMs: median(gapsMs),
+    longestMs: Math.max(...gapsMs),
+    residentMb,
+  };
 }

@@ -39,8 +39,7 @@ function note(token: number): void {
 
 async function throughTransformers(libraries: string): Promise<void> {
   const { pipeline } = await import(pathToFileURL(join(libraries, 'transformers.js')).href);
-  const options = { dtype: 'fp32', use_external_data_format: false };
-  const generate = await pipeline('text-generation', job.folder, options);
+  const generate = await pipeline('text-generation', job.folder, { dtype: 'fp32' });
   const put = ([row]: bigint[][]): unknown => row?.length === 1 && note(Number(row[0]));
   await generate(PROMPT_WORDS.repeat(job.context / 8), {
     max_new_tokens: NEW_TOKENS,
@@ -50,9 +49,12 @@ async function throughTransformers(libraries: string): Promise<void> {
 
 async function throughSession(): Promise<void> {
   const ort: typeof import('onnxruntime-node') = createRequire(import.meta.url)(job.runtime);
-  const session = await ort.InferenceSession.create(join(job.folder, 'model.onnx'));
+  const session = await ort.InferenceSession.create(join(job.folder, 'onnx/model.onnx'));
   const rowOf = (length: number, valueAt: (at: number) => number): Tensor =>
-    new ort.Tensor(BigInt64Array.from({ length }, (_, at) => BigInt(valueAt(at))), [1, length]);
+    new ort.Tensor(
+      BigInt64Array.from({ length }, (_, at) => BigInt(valueAt(at))),
+      [1, length],
+    );
   const empty = new ort.Tensor(new Float32Array(), [1, 3, 0, 64]);
   const pasts = session.inputNames.filter((name) => name.startsWith('past_key_values'));
   let outputs: InferenceSession.ReturnType = {};
@@ -75,7 +77,8 @@ async function throughSession(): Promise<void> {
 function likeliest({ data, dims }: Tensor): number {
   const row = (data as Float32Array).subarray(-(dims.at(-1) as number));
   let best = 0;
-  for (let at = 1; at < row.length; at++) if ((row[at] as number) > (row[best] as number)) best = at;
+  for (let at = 1; at < row.length; at++)
+    if ((row[at] as number) > (row[best] as number)) best = at;
   return best;
 }
 

@@ -13,7 +13,7 @@ export interface LoadModelOptions extends ModelOptions, OpenWeightsOptions {
   readonly allowSaved?: boolean;
   /**
    * Reads each file whole, and keeps all of it in memory. By default, the weights of a large file that
-   * the device has in a form of its own move to a temporary file with no name.
+   * the device has in a form of its own move to a temporary file with no name, as do tables of 64 MiB or more.
    */
   readonly inMemory?: boolean;
   /** Lets an input that is declared a scalar have any shape, as onnxruntime does. Default: false. */

@@ -8,13 +8,21 @@ import { type Graph, subgraphsOf } from './read/graph.js';
 /** Operators that look rows up in a table, which they read in place. */
 const LOOKUP = /Gather|Embed/;
 
-/** Starts to evict the weights that `client` is likely to pack. A wrong guess only costs page faults. */
+/** Few of the rows of a table this large are ever read, as in the vocabulary of a language model. */
+const LEAST_EVICTED_TABLE_BYTES = 64 << 20;
+
+/** Starts to evict the weights that `client` is likely to pack, and large tables. A wrong guess costs page faults. */
 export function* evictEarly(graph: Graph, client: Client): Steps {
   if (!client.formats.includes('steps') || !client.kernels.dense) return;
   const tables = new Set<string>();
   yield* findTables(graph, tables);
   for (const [name, weight] of graph.weights) {
     if (!tables.has(name)) void weight.evict?.();
+    if (isTurnOver()) yield;
+  }
+  for (const name of tables) {
+    const table = graph.weights.get(name);
+    if (table && table.bytes.length >= LEAST_EVICTED_TABLE_BYTES) void table.evict?.();
     if (isTurnOver()) yield;
   }
 }

@@ -71,6 +71,8 @@ interface Resident extends Tensor {
   readonly [RESIDENCE]: Residence;
 }
 
+const NO_BYTES = allocateBytes(0);
+
 const HIDDEN = { writable: true, configurable: true, enumerable: false } as const;
 
 /**
@@ -105,7 +107,7 @@ export function residentTensor(
   tally: Tally,
 ): Tensor {
   const { dtype, shape } = native;
-  const tensor = realm.tensorOver({ dtype, shape: [0] }, arrayOver(dtype, allocateBytes(0)));
+  const tensor = realm.tensorOver({ dtype, shape: [0] }, arrayOver(dtype, NO_BYTES));
   Object.assign(tensor, { dims: realm.listOf(shape), size: elementCount(shape) });
   Object.defineProperty(tensor, RESIDENCE, { value: new Residence(realm, native, habit, tally) });
   return Object.defineProperties(tensor, MEMBERS);

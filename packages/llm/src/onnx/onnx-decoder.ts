@@ -6,6 +6,7 @@ import { badFile } from '@tensorport/graph';
 import { PAGE_LENGTH } from '@tensorport/graph/ir';
 import { loadModel, type Model } from '@tensorport/onnx';
 import { type Budget, budgetOf } from '../decoder/budget.js';
+import { checkChunk } from '../decoder/chunk.js';
 import type { Chunk, Decoder, DecoderOptions, Sequence } from '../decoder/decoder.js';
 import { settingsOf } from './files.js';
 import { Past } from './past.js';
@@ -87,11 +88,12 @@ class OnnxDecoder implements Decoder {
     this.#store[Symbol.dispose]();
   }
 
-  #checked({ sequence, tokens, wanted }: Chunk): OwnSequence {
+  #checked(chunk: Chunk): OwnSequence {
+    const { sequence } = chunk;
     if (!this.#store.has(sequence)) {
       throw invalidArgument("a chunk's sequence", 'one that is open in this decoder', sequence);
     }
-    void [tokens, wanted, PAGE_LENGTH];
+    checkChunk(chunk, Math.min(sequence.room, this.contextLength), this.vocabularySize);
     return sequence;
   }
 

@@ -64,7 +64,7 @@ describe.for(['genai', 'optimum'] as const)('from %s', (exporter) => {
     );
     for (const logits of others) expect(logits).toEqual(whole);
 
-    await using decoder = await open(type);
+    await using decoder = await open(type, { cacheBytes: 512 * TOKEN_BYTES });
     const chunks = [5, 66, 67, 140].map((length, at) => {
       const sequence = decoder.open([]);
       sequence.reserve(length);
@@ -99,7 +99,11 @@ describe.for(['genai', 'optimum'] as const)('from %s', (exporter) => {
     await read(decoder, tokens, [100]);
     expect(decoder.usedCacheBytes).toBe(0);
     const [first, second] = [decoder.open([]), decoder.open([])];
-    expect([first.reserve(100), second.reserve(29), second.reserve(28)]).toEqual([true, false, true]);
+    expect([first.reserve(100), second.reserve(29), second.reserve(28)]).toEqual([
+      true,
+      false,
+      true,
+    ]);
     expect(decoder.usedCacheBytes).toBe(128 * TOKEN_BYTES);
     expect(decoder.open(tokens).length).toBe(0);
     const beyond = decoder.step([{ sequence: second, tokens, wanted: 1 }]);

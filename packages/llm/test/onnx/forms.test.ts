@@ -29,7 +29,10 @@ function summing(dtype, extras = {}, past = 'past_sum.0') {
   const ids = graph.input('input_ids', 'int32', ['batch', 'length']);
   for (const [name, type] of Object.entries(extras)) graph.input(name, ...type);
   const added = graph.apply('ReduceSum', [ids, ints(1)]);
-  const terms = [graph.input(past, dtype, ['batch', 1]), graph.apply('Cast', [added], { to: typeCode(dtype) })];
+  const terms = [
+    graph.input(past, dtype, ['batch', 1]),
+    graph.apply('Cast', [added], { to: typeCode(dtype) }),
+  ];
   graph.node('Add', terms, ['present_sum.0']);
   graph.node('Expand', ['present_sum.0', ints(1, 1, 8)], ['logits']);
   graph.output('logits', dtype, ['batch', 1, 8]);
@@ -38,7 +41,9 @@ function summing(dtype, extras = {}, past = 'past_sum.0') {
 }
 
 const open = async (bytes, files = {}) =>
-  openOnnxDecoder(join(await folderOf({ 'onnx/model.onnx': bytes, ...files }), 'onnx/model.onnx'), { client });
+  openOnnxDecoder(join(await folderOf({ 'onnx/model.onnx': bytes, ...files }), 'onnx/model.onnx'), {
+    client,
+  });
 
 test.for(['float32', 'float16'])('a state of %s is reused only whole', async (dtype) => {
   const extras = { use_cache_branch: ['bool', [1]], num_logits_to_keep: ['int64', []] };
@@ -76,7 +81,9 @@ test.for([
   [['onnx/model.onnx', 'onnx/model_q4.onnx', 'onnx/model_fp16.onnx'], 'onnx/model_q4.onnx'],
   [['genai_config.json', 'model.onnx', 'text.onnx'], 'text.onnx'],
 ])('among %j the decoder is %s', async ([names, chosen]) => {
-  const folder = await folderOf(Object.fromEntries(names.map((name) => [name, genaiConfig('text.onnx')])));
+  const folder = await folderOf(
+    Object.fromEntries(names.map((name) => [name, genaiConfig('text.onnx')])),
+  );
   expect(await findOnnxDecoder(folder)).toBe(chosen && join(folder, chosen));
 });
 

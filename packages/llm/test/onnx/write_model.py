@@ -13,7 +13,8 @@ torch.manual_seed(1)
 config = LlamaConfig(
     vocab_size=96,
     hidden_size=64,
-    intermediate_size=96,
+    # The builder takes any layer as wide as the vocabulary for the last.
+    intermediate_size=128,
     num_hidden_layers=2,
     num_attention_heads=4,
     num_key_value_heads=2,

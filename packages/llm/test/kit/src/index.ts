@@ -20,4 +20,4 @@ export function smolFolder(size: SmolSize = '135M'): Promise<string> {
 export async function smolGguf(type: string, size: SmolSize = '135M'): Promise<string> {
   return convertToGguf(await smolFolder(size), type);
 }
-export { exportToOnnx, type OnnxExporter } from './onnx.js';
+export { exportToOnnx, forTransformersJs, type OnnxExporter } from './onnx.js';
