@@ -18,8 +18,10 @@ block()
     PRIVATE "${source}/ggml-cpu")
   # Its assertions end the process on input that is not finite.
   target_compile_definitions(tensorport_ggml PRIVATE NDEBUG)
-  target_compile_options(tensorport_ggml PRIVATE
-    -O2 -ffp-contract=off -ffunction-sections -fdata-sections -fno-sanitize=undefined)
+  # Its headers have such routines too, which stay in a source that is not optimized.
+  target_compile_options(tensorport_ggml
+    PUBLIC -ffunction-sections
+    PRIVATE -O2 -ffp-contract=off -fdata-sections -fno-sanitize=undefined)
   target_link_options(tensorport_ggml INTERFACE
     $<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
 endblock()
