@@ -4,7 +4,7 @@ import { quote } from '@tensorport/core/backend';
 type Values = Readonly<Record<string, unknown>>;
 
 /** Of any count or size among the settings. */
-const MAX_COUNT = 2 ** 31 - 1;
+export const MAX_COUNT: number = 2 ** 31 - 1;
 const MAX_FLOAT32 = 3.4e38;
 
 /** A kind of value that a setting may have. */

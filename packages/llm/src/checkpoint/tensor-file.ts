@@ -1,4 +1,4 @@
-import { type DType, type HostTensor, TensorportError, toFloat32 } from '@tensorport/core';
+import { type DType, TensorportError, toFloat32 } from '@tensorport/core';
 import { DTYPES, quote } from '@tensorport/core/backend';
 import { type Coding, make, type Value } from '@tensorport/graph/ir';
 import type { WeightInfo, Weights } from '@tensorport/weights-mmap';
@@ -39,6 +39,10 @@ export class TensorFile {
     return this.#info(name).shape;
   }
 
+  typeOf(name: string): string {
+    return this.#info(name).type;
+  }
+
   /** A view of the file, with all axes but the last as one. */
   rows(name: string, shape: readonly number[]): Rows {
     const info = this.#take(name, shape);
@@ -55,7 +59,7 @@ export class TensorFile {
   /** A copy of a vector. */
   floats(name: string, length: number): Float32Array {
     this.#floatType(this.#take(name, [length]));
-    const floats = toFloat32(this.#weights.get(name) as HostTensor).slice();
+    const floats = toFloat32(this.#weights.get(name));
     // It throws if the file has changed meanwhile.
     this.#weights.bytes(name);
     return floats;

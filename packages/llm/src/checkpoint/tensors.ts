@@ -3,6 +3,9 @@ import { concat, constant, transpose, type Value } from '@tensorport/graph/ir';
 import { type Matrix, matrixOf } from './matrix.js';
 import type { Rows, TensorFile } from './tensor-file.js';
 
+/** A matrix among others of one depth. */
+export type Part = readonly [name: string, rowCount: number];
+
 /** How a format names and lays out its tensors. */
 export interface Naming {
   /** What it may call the tensor that GGUF calls `name`. A `#` stands for an expert's number. */
@@ -49,6 +52,14 @@ export class Tensors {
     return matrixOf(value, depth, coding);
   }
 
+  /** The rows of several matrices as one, if they are packed, and all in one way. */
+  stacked(parts: readonly Part[], depth: number): Matrix | undefined {
+    const types = new Set(parts.map(([name]) => this.#file.typeOf(this.#nameOf(name))));
+    if (types.size > 1 || types.has('F32') || this.#naming.isTransposed) return undefined;
+    const all = parts.map(([name, count]) => this.#file.rows(this.#nameOf(name), [count, depth]));
+    return joined(all, depth);
+  }
+
   /** The matrices of `count` experts as one, whether the file has them so or apart. */
   experts(name: string, count: number, rowCount: number, depth: number): Matrix {
     const own = this.#nameOf(name);
@@ -57,12 +68,11 @@ export class Tensors {
           this.#file.rows(own.replace('#', `${expert}`), [rowCount, depth]),
         )
       : [this.#file.rows(own, [count, rowCount, depth])];
-    const [{ type, coding }] = parts as [Rows];
+    const [{ type }] = parts as [Rows];
     if (parts.some((part) => part.type !== type)) {
       throw this.#file.unsupported(`experts of several types in ${quote(own)}`);
     }
-    const values = parts.map(({ value }) => value);
-    return matrixOf(concat(values, 0), depth, coding);
+    return joined(parts, depth);
   }
 
   /** Float32 `[length]`, each plus `offset`. */
@@ -90,6 +100,11 @@ export class Tensors {
   #isThere(own: string): boolean {
     return this.#file.has(own.replace('#', '0'));
   }
+}
+
+function joined(parts: readonly Rows[], depth: number): Matrix {
+  const values = parts.map(({ value }) => value);
+  return matrixOf(concat(values, 0), depth, parts[0]?.coding);
 }
 
 export function floatVector(floats: Float32Array): Value {

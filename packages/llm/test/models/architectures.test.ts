@@ -30,7 +30,7 @@ describe('a folder that transformers wrote', () => {
   ])("gives PyTorch's logits on %s for %s", async ([backend, name], { skip }) => {
     if (noPython) skip(noPython);
     await using other = await createClient((await import(`@tensorport/${backend}`)).default);
-    const logits = await logitsOf(name, { folder: await folderOf(name, 'saved') }, other, [-1]);
+    const logits = await logitsOf(name, { folder: await folderOf(name, 'saved') }, other, []);
     expect(await errorOf(name, logits)).toBeLessThan(1e-4);
   });
 });
@@ -38,10 +38,20 @@ describe('a folder that transformers wrote', () => {
 describe("a file that llama.cpp's converter wrote", () => {
   beforeAll(async () => void (noLlamaCpp || (await ggufOf('llama'))));
 
-  const names = Object.keys(CASES).filter((name) => CASES[name].gguf);
+  const names = Object.keys(CASES).filter((name) => CASES[name].gguf && name !== 'mixtral-blocks');
   it.for(names)("gives PyTorch's logits for %s", async (name, { skip }) => {
     if (noLlamaCpp) skip(noLlamaCpp);
     const logits = await logitsOf(name, { gguf: await ggufOf(name) }, client);
     expect(await errorOf(name, logits)).toBeLessThan(1e-4);
+  });
+
+  it('comes as close to them as its 8 bits allow, with experts in blocks', async ({ skip }) => {
+    if (noLlamaCpp) skip(noLlamaCpp);
+    const logits = await logitsOf(
+      'mixtral-blocks',
+      { gguf: await ggufOf('mixtral-blocks') },
+      client,
+    );
+    expect(await errorOf('mixtral-blocks', logits)).toBeLessThan(0.03);
   });
 });

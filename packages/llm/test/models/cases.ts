@@ -6,7 +6,7 @@ export interface Case {
   /** How it is saved, if not in one file under its usual names. */
   readonly saved?: 'shards' | 'merged' | 'bare';
   /** The type of its GGUF, where that format keeps all its settings. */
-  readonly gguf?: 'f32' | 'bf16' | 'split';
+  readonly gguf?: 'f32' | 'f16' | 'bf16' | 'q8_0' | 'split';
   /** It reads only so many tokens. */
   readonly contextLength?: number;
 }
@@ -81,6 +81,7 @@ export const CASES: Readonly<Record<string, Case>> = {
   },
   smollm3: { config: of('smollm3', { num_hidden_layers: 4, pad_token_id: 0 }), gguf: 'f32' },
   qwen2: { config: of('qwen2', { max_position_embeddings: 32, rope_scaling: YARN }), gguf: 'f32' },
+  'qwen2-halves': { config: of('qwen2'), dtype: 'float16', gguf: 'f16' },
   'qwen2-windows': {
     config: of('qwen2', { use_sliding_window: true, sliding_window: 20, max_window_layers: 1 }),
   },
@@ -125,6 +126,8 @@ export const CASES: Readonly<Record<string, Case>> = {
   },
   mixtral: { config: MIXTRAL, gguf: 'f32' },
   'mixtral-merged': { config: MIXTRAL, dtype: 'bfloat16', saved: 'merged' },
+  // All experts are chosen, so that rounding changes no choice.
+  'mixtral-blocks': { config: { ...MIXTRAL, num_experts_per_tok: 4 }, gguf: 'q8_0' },
   'qwen2-moe': {
     config: of('qwen2_moe', { ...EXPERTS, shared_expert_intermediate_size: 48 }),
     gguf: 'f32',

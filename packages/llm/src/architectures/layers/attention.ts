@@ -1,10 +1,10 @@
 import { partsAlong, reshape, sizeOf, type Value } from '@tensorport/graph/ir';
 import { MAX_HEAD_DEPTH } from '../../checkpoint/checkpoint.js';
 import { COUNT, INDEX, listOf, type Settings, TEXT } from '../../checkpoint/settings.js';
-import type { Tensors } from '../../checkpoint/tensors.js';
+import type { Part, Tensors } from '../../checkpoint/tensors.js';
 import type { Pass } from '../../decoder/network.js';
 import type { Design, Layer } from '../architecture.js';
-import { linear } from './dense.js';
+import { linear, linears } from './dense.js';
 
 type Three = [Value, Value, Value];
 
@@ -97,8 +97,8 @@ function readProjections(
     const all = linear(tensors, 'attn_qkv', [(count + 2 * keyCount) * depth, width], hasBias);
     return (x) => partsAlong(all(x), 1, lengths);
   }
-  const layers = ['attn_q', 'attn_k', 'attn_v'].map((name, at) =>
-    linear(tensors, name, [lengths[at] as number, width], hasBias),
+  const parts = ['attn_q', 'attn_k', 'attn_v'].map(
+    (name, at): Part => [name, lengths[at] as number],
   );
-  return (x) => layers.map((layer) => layer(x));
+  return linears(tensors, parts, width, hasBias);
 }

@@ -12,7 +12,7 @@ import {
   type Value,
 } from '@tensorport/graph/ir';
 import { COUNT, NOT_NEGATIVE, type Settings } from '../../checkpoint/settings.js';
-import type { Tensors } from '../../checkpoint/tensors.js';
+import type { Part, Tensors } from '../../checkpoint/tensors.js';
 import type { Layer, Norm } from '../architecture.js';
 
 const silu: Layer = (x) => multiply(x, elementwise('logistic', x));
@@ -58,6 +58,26 @@ export function linear(
   const matrix = tensors.matrix(name, rowCount, depth);
   const bias = tensors.bias(name, rowCount, hasBias);
   return (x) => plus(matrix.times(x), bias);
+}
+
+/** Several layers of one input. Those that can be are one product. */
+export function linears(
+  tensors: Tensors,
+  parts: readonly Part[],
+  depth: number,
+  hasBias = false,
+): (x: Value) => Value[] {
+  const matrix = parts.length > 1 ? tensors.stacked(parts, depth) : undefined;
+  if (!matrix) {
+    const [name, rowCount] = parts.at(-1) as Part;
+    const others =
+      parts.length > 1 ? linears(tensors, parts.slice(0, -1), depth, hasBias) : () => [];
+    const last = linear(tensors, name, [rowCount, depth], hasBias);
+    return (x) => [...others(x), last(x)];
+  }
+  const lengths = parts.map(([, rowCount]) => rowCount);
+  const biases = parts.map(([name, rowCount]) => tensors.bias(name, rowCount, hasBias));
+  return (x) => partsAlong(matrix.times(x), 1, lengths).map((y, at) => plus(y, biases[at]));
 }
 
 function plus(x: Value, bias: Value | undefined): Value {

@@ -4,6 +4,7 @@ import {
   COUNT,
   FLAG,
   listOf,
+  MAX_COUNT,
   NOT_NEGATIVE,
   POSITIVE,
   type Settings,
@@ -79,7 +80,8 @@ const yarn: Scaling = (parameters, rope) => {
     blend(frequency, factor, clamped((pair - first) / (last - first || 0.001))),
   );
   const gain = parameters.find('attention_factor', POSITIVE) ?? yarnGain(parameters, factor);
-  return { at: () => frequencies, gain, reach: Math.floor(rope.trainedLength * factor) };
+  const reach = Math.min(Math.floor(rope.trainedLength * factor), MAX_COUNT);
+  return { at: () => frequencies, gain, reach };
 };
 
 function yarnGain(parameters: Settings, factor: number): number {
