@@ -809,6 +809,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../packages/iree
+      '@tensorport/llm':
+        specifier: workspace:*
+        version: link:../packages/llm
       '@tensorport/onnx':
         specifier: workspace:*
         version: link:../packages/onnx
