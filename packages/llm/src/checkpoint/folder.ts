@@ -3,14 +3,11 @@ import { join } from 'node:path';
 import { type AbortOptions, TensorportError } from '@tensorport/core';
 import { fileError } from '@tensorport/core/backend';
 import { openWeights, type Weights } from '@tensorport/weights-mmap';
-import { damaged, parseJson, readOptionalFile } from '../model-files.js';
 import type { ChooseDialect, Dialect, Opened } from './checkpoint.js';
+import { readConfig } from './config-file.js';
 import { FLAG, OBJECT, Settings, TEXT } from './settings.js';
 import { TensorFile } from './tensor-file.js';
 import { type Naming, Tensors } from './tensors.js';
-
-/** Real ones have a few kilobytes. */
-const MAX_CONFIG_BYTES = 1 << 20;
 
 /** Llama's names by GGUF's, without what is before a layer's own and without `.weight`. */
 const NAMES: Readonly<Record<string, readonly string[]>> = {
@@ -58,7 +55,7 @@ export async function openFolder<D extends Dialect>(
   options: AbortOptions,
 ): Promise<Opened<D>> {
   const path = join(folder, 'config.json');
-  const config = await readConfig(path);
+  const config = await readConfig(path, options);
   const dialect = choose(new Settings(path, config).get('model_type', TEXT), 'folder', path);
   const settings = settingsOf(path, config, dialect);
   await checkHasSafetensors(folder);
@@ -70,18 +67,6 @@ export async function openFolder<D extends Dialect>(
     tensors: new Tensors(new TensorFile(folder, weights), namingOf(weights, dialect)),
     [Symbol.dispose]: () => weights.dispose(),
   };
-}
-
-async function readConfig(path: string): Promise<Readonly<Record<string, unknown>>> {
-  const bytes = await readOptionalFile(path, MAX_CONFIG_BYTES);
-  if (!bytes) {
-    throw new TensorportError('NOT_FOUND', `${path} is missing.`, {
-      fix: "Download it from the model's repository, beside the weights.",
-    });
-  }
-  const config = parseJson(path, bytes);
-  if (OBJECT.holds(config)) return config;
-  throw damaged(path, 'it must hold an object');
 }
 
 function settingsOf(
