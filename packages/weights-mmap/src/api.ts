@@ -40,7 +40,10 @@ export interface PackedList {
   /** GGUF's name for the type of its elements, such as `INT32` or `STRING`. */
   readonly type: string;
   readonly length: number;
-  /** A copy of its elements, little-endian. Each string follows its length, which has 8 bytes. */
+  /**
+   * A copy of its elements in shared memory, which another thread can take as it is. They are
+   * little-endian, and each string follows its length, which has 8 bytes.
+   */
   read(options?: AbortOptions): Promise<Uint8Array>;
 }
 

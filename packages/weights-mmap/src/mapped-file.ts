@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { abortable, checkFitsArray } from '@tensorport/core/backend';
+import { abortable, checkFitsArray, inSlices, paced, SLICE_BYTES } from '@tensorport/core/backend';
 import { openAddon } from './addon.js';
 import type { NativeMapping } from './mapping.js';
 
@@ -36,5 +36,20 @@ export class MappedFile {
     if (end <= head.length) return head.subarray(byteOffset, end);
     checkFitsArray(byteLength);
     return abortable(openAddon().download(...range), signal);
+  }
+
+  /** A copy of a range in shared memory, made in slices. */
+  async share(byteOffset: number, byteLength: number, signal?: AbortSignal): Promise<Uint8Array> {
+    const bytes = new Uint8Array(new SharedArrayBuffer(byteLength));
+    const copy = (start: number, end: number): void => {
+      const [handle, at] = this.mapping.locate({
+        byteOffset: byteOffset + start,
+        byteLength: end - start,
+      });
+      openAddon().downloadSync(handle, at, bytes.subarray(start, end));
+    };
+    await paced(inSlices(byteLength, SLICE_BYTES, copy), signal);
+    this.mapping.backing?.check();
+    return bytes;
   }
 }

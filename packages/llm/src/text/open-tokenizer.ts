@@ -10,6 +10,10 @@ import type { Loaded, Sealed, TokenizerService } from './service.js';
 import type { Tokenizer, TokenizerSource } from './tokenizer.js';
 
 const MAX_CHARACTERS = 2 ** 23;
+/** V8 would let the young generation grow to 48 MB over a few long texts, and keep it. */
+const resourceLimits = { maxYoungGenerationSizeMb: 3 };
+/** Parsing the JSON of more tokens leaves tens of megabytes of garbage, which an idle thread keeps. */
+const LARGE_VOCABULARY = 100_000;
 const TOKENS_PER_STEP = 1 << 15;
 
 /** `chatTemplate` takes the place of the model's own templates. */
@@ -18,12 +22,17 @@ export async function openTokenizer(
   { chatTemplate, signal }: { chatTemplate?: string; signal?: AbortSignal },
 ): Promise<Tokenizer> {
   signal?.throwIfAborted();
-  const options = { subject: 'the tokenizer', data: undefined as Sealed | undefined };
+  const options = {
+    subject: 'the tokenizer',
+    data: undefined as Sealed | undefined,
+    resourceLimits,
+  };
   const thread = new Thread<TokenizerService>(workerEntry('tokenizer'), options);
   try {
     const stored = 'gguf' in source ? await readGgufTokenizer(source.gguf, signal) : source;
     const loaded = await thread.call('load', [stored, chatTemplate], { signal });
     options.data = loaded.sealed;
+    if ('folder' in source && loaded.vocabulary.ends.length > LARGE_VOCABULARY) thread.replace();
     return tokenizerOn(thread, loaded);
   } catch (error) {
     await thread[Symbol.asyncDispose]();

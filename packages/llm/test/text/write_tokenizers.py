@@ -126,7 +126,9 @@ def main(target: Path, smol: Path) -> None:
         folder = target / kind.__name__
         folder.mkdir()
         real.backend_tokenizer.model.save(str(folder))
-        (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": kind.__name__}))
+        (folder / "tokenizer_config.json").write_text(
+            json.dumps({"tokenizer_class": kind.__name__})
+        )
         record(folder, kind.from_pretrained(folder), texts)
 
 

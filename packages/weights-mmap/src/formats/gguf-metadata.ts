@@ -122,11 +122,8 @@ export class MetadataReader {
     if (type === STRING) yield* this.#cursor.skipStrings(count);
     else this.#cursor.skip(count * type.bytes);
     const byteLength = this.#cursor.position - start;
-    const read: PackedList['read'] = async (options) => {
-      const bytes = await file.read(start, byteLength, signalOf(options));
-      file.mapping.backing?.check();
-      return bytes.buffer === file.mapping.head.buffer ? new Uint8Array(bytes) : bytes;
-    };
+    const read: PackedList['read'] = async (options) =>
+      file.share(start, byteLength, signalOf(options));
     return { type: TYPE_NAMES[VALUE_TYPES.indexOf(type)] as string, length: count, read };
   }
 

@@ -3,13 +3,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
+import { quote } from '@tensorport/core/backend';
 import * as v from 'valibot';
-import { checkForm, damaged, parseJson, readOptionalFile } from '../../model-files.js';
+import { checkForm, damaged, readOptionalFile, readOptionalJson } from '../../model-files.js';
 import { checkTokenCount, type LibraryConfig } from '../encoding/definition.js';
 import { gpt4Words } from '../encoding/patterns.js';
-import { listOf, type StringList, separatePairs } from '../encoding/strings.js';
+import { listOf, PAIR_SEPARATOR, type StringList, startOf } from '../encoding/strings.js';
 import { Stage } from './pipeline.js';
-import { Scanner } from './scan.js';
 import { AddedTokenForm, type Settings } from './settings.js';
 
 const MAX_BYTES = 128 << 20;
@@ -31,6 +31,10 @@ const Form = v.object({
     ignore_merges: Flag,
   }),
 });
+/** `v.record` would copy it, and leave out tokens such as `constructor`. */
+const Vocab = v.custom<Record<string, unknown>>(
+  (vocab) => typeof vocab === 'object' && vocab !== null,
+);
 const Scored = v.array(v.tuple([v.string(), v.number()]));
 
 export interface Stored {
@@ -66,50 +70,74 @@ export async function readStored(folder: string, settings: Settings): Promise<St
 }
 
 async function readWhole(path: string): Promise<Stored | undefined> {
-  const json = await readOptionalFile(path, MAX_BYTES);
-  if (!json) return undefined;
-  using scanner = new Scanner(path, json);
-  const { rest, tokens, merges } = scanner.tokenizer();
-  const form = checkForm(path, Form, rest);
+  const json = await readOptionalJson(path, v.unknown(), MAX_BYTES);
+  if (json === undefined) return undefined;
+  const form = checkForm(path, Form, json);
+  const { model } = json as { model: LibraryConfig };
+  const tokens = Array.isArray(model.vocab)
+    ? listOf(checkForm(path, Scored, model.vocab).map(([spelling]) => spelling))
+    : spellingsOf(path, model.vocab);
+  checkTokenCount(tokens.ends.length, path);
   const {
     type = 'BPE',
     continuing_subword_prefix: prefix,
     end_of_word_suffix: suffix,
   } = form.model;
-  if (type === 'BPE' && tokens && merges && !prefix && !suffix) {
-    return { path, form, tokens, model: { merges }, isBare: false };
-  }
-  const library = ((tokens ? parseJson(path, json) : rest) as { model: LibraryConfig }).model;
-  const scored = tokens ? [] : checkForm(path, Scored, library.vocab);
-  if (!tokens) checkTokenCount(scored.length, path);
-  return {
-    path,
-    form,
-    tokens: tokens ?? listOf(scored.map(([spelling]) => spelling)),
-    model: { library },
-    isBare: false,
-  };
+  const isPlain = type === 'BPE' && Array.isArray(model.merges) && !prefix && !suffix;
+  const own = isPlain ? { merges: mergesOf(path, model.merges as unknown[]) } : { library: model };
+  return { path, form, tokens, model: own, isBare: false };
 }
 
 async function readBare(folder: string, settings: Settings): Promise<Stored | undefined> {
   const [path, mergesPath] = [join(folder, 'vocab.json'), join(folder, 'merges.txt')];
-  const json = await readOptionalFile(path, MAX_BYTES);
+  const vocab = await readOptionalJson(path, v.unknown(), MAX_BYTES);
   const text = await readOptionalFile(mergesPath, MAX_BYTES);
-  if (!json || !text) return undefined;
-  using scanner = new Scanner(path, json);
+  if (vocab === undefined || !text) return undefined;
   const lines = text
     .toString()
     .replace(/^#version.*/, '')
     .split(/\r?\n/);
-  const merges = listOf(lines.filter((line) => line !== ''));
-  const wrong = separatePairs(merges);
-  if (wrong >= 0) throw damaged(mergesPath, `merge ${wrong + 1} is no pair of tokens`);
+  const merges = mergesOf(mergesPath, lines.filter(Boolean));
   const form = checkForm(path, Form, {
     ...bareStages(settings),
     decoder: { type: 'ByteLevel' },
     model: {},
   });
-  return { path, form, tokens: scanner.vocabulary(), model: { merges }, isBare: true };
+  return { path, form, tokens: spellingsOf(path, vocab), model: { merges }, isBare: true };
+}
+
+/** From an object of spellings and their numbers. A number that no token has gets an empty spelling. */
+function spellingsOf(path: string, vocab: unknown): StringList {
+  const ids = checkForm(path, Vocab, vocab);
+  const spellings: string[] = [];
+  for (const spelling of Object.keys(ids)) {
+    const id = ids[spelling] as number;
+    if (!Number.isInteger(id) || id < 0)
+      throw damaged(path, `${quote(spelling)} has no token's number`);
+    if (spellings[id] !== undefined) throw damaged(path, `two tokens have the number ${id}`);
+    spellings[checkTokenCount(id + 1, path) - 1] = spelling;
+  }
+  checkTokenCount(spellings.length, path);
+  return listOf(Array.from(spellings, (spelling) => spelling ?? ''));
+}
+
+/** Each is `"left right"`, or `["left", "right"]` where a token may hold a space. */
+function mergesOf(path: string, merges: readonly unknown[]): StringList {
+  const lefts = new Uint32Array(merges.length);
+  const pairs = merges.map((merge, index) => {
+    const [left, right, extra] =
+      typeof merge === 'string' ? merge.split(' ') : Array.isArray(merge) ? merge : [];
+    if (typeof left !== 'string' || typeof right !== 'string' || extra !== undefined) {
+      throw damaged(path, `merge ${index + 1} is no pair of tokens`);
+    }
+    lefts[index] = Buffer.byteLength(left);
+    return `${left} ${right}`;
+  });
+  const list = listOf(pairs);
+  lefts.forEach((length, index) => {
+    list.bytes[startOf(list, index) + length] = PAIR_SEPARATOR;
+  });
+  return list;
 }
 
 /** These files say nothing of how a text is cut, so the tokenizer's class must. */

@@ -1,9 +1,7 @@
 // Takes what a tokenizer needs from a GGUF's header, undecoded, for another thread.
 
 import { TensorportError } from '@tensorport/core';
-import { inSlices, paced, SLICE_BYTES } from '@tensorport/core/backend';
 import { type MetadataValue, openWeights, type PackedList } from '@tensorport/weights-mmap';
-import { sharedBytes } from '../encoding/strings.js';
 
 export interface StoredList extends Pick<PackedList, 'type' | 'length'> {
   readonly bytes: Uint8Array;
@@ -28,19 +26,12 @@ export async function readGgufTokenizer(
   const lists: Record<string, StoredList> = {};
   for (const name of LISTS) {
     const list = weights.packedLists.get(`tokenizer.ggml.${name}`);
-    if (list) lists[name] = await share(list, signal);
+    if (list)
+      lists[name] = { type: list.type, length: list.length, bytes: await list.read({ signal }) };
   }
   const values = Object.entries(weights.metadata).filter(
     ([key, value]) =>
       (key.startsWith('tokenizer.') || key === 'general.name') && !Array.isArray(value),
   );
   return { path, values: Object.fromEntries(values), lists };
-}
-
-async function share(list: PackedList, signal: AbortSignal | undefined): Promise<StoredList> {
-  const own = await list.read({ signal });
-  const bytes = sharedBytes(own.length);
-  const copy = (start: number, end: number): void => bytes.set(own.subarray(start, end), start);
-  await paced(inSlices(own.length, SLICE_BYTES, copy), signal);
-  return { type: list.type, length: list.length, bytes };
 }
