@@ -1,4 +1,4 @@
-"""Has llama.cpp's converter write the small models as GGUF, without the tokenizers that they lack."""
+"""Has llama.cpp's converter write the small models as GGUF. They have no tokenizers."""
 
 import json
 import runpy

@@ -1,4 +1,4 @@
-"""Has transformers write a small random model for each case, with PyTorch's logits for some tokens."""
+"""Has transformers write a small random model for each case, with its logits for some tokens."""
 
 import json
 import shutil
