@@ -5,11 +5,19 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GraphBuilder, typeCode } from '@tensorport/onnx-builder';
 import { drawsFor } from '@tensorport/test-kit/draws';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../src/index.js';
 import { codes } from './codes.js';
 import { testOn } from './every-client.js';
-import { bytesInUse, expectClose, onCpu, openPeer, random, runHere } from './peer.js';
+import {
+  bytesInUse,
+  expectAgreement,
+  expectClose,
+  onCpu,
+  openPeer,
+  random,
+  runHere,
+} from './peer.js';
 
 const [DEPTH, COLUMNS, BLOCK] = [480, 512, 32];
 const BLOCKS = DEPTH / BLOCK;
@@ -20,16 +28,18 @@ const SIZES = { K: DEPTH, N: COLUMNS };
 const scales = (draw, shape) => draw.filled(shape, 'float32', () => draw.float(0.001, 0.01));
 const widened = (graph, x) => graph.apply('Cast', [x], { to: typeCode('float32') });
 
-const nBits = (bits) => (graph, x, draw) =>
-  graph.apply(
-    'com.microsoft.MatMulNBits',
-    [
-      x,
-      codes(draw, [COLUMNS, BLOCKS, (BLOCK * bits) / 8], 'uint8'),
-      scales(draw, [COLUMNS * BLOCKS]),
-    ],
-    { ...SIZES, bits, block_size: BLOCK },
-  );
+const nBits =
+  (bits, attributes = {}) =>
+  (graph, x, draw) =>
+    graph.apply(
+      'com.microsoft.MatMulNBits',
+      [
+        x,
+        codes(draw, [COLUMNS, BLOCKS, (BLOCK * bits) / 8], 'uint8'),
+        scales(draw, [COLUMNS * BLOCKS]),
+      ],
+      { ...SIZES, bits, block_size: BLOCK, ...attributes },
+    );
 
 const bnb4 = (size) => (graph, x, draw) =>
   graph.apply(
@@ -43,7 +53,11 @@ const dequantized = (dtype, axis, hasZeros) => (graph, x, draw) => {
   const each = shape.with(axis, Math.ceil(DEPTH / 64));
   const weights = graph.apply(
     'DequantizeLinear',
-    [codes(draw, shape, dtype), scales(draw, each), hasZeros ? codes(draw, each, dtype) : undefined],
+    [
+      codes(draw, shape, dtype),
+      scales(draw, each),
+      hasZeros ? codes(draw, each, dtype) : undefined,
+    ],
     { axis, block_size: 64 },
   );
   return graph.apply('Gemm', [x, weights], { transB: axis });
@@ -93,3 +107,24 @@ for (const [name, [bits, addLayer]] of Object.entries(LAYERS)) {
     expectClose(await runHere(saved, feeds), expected, { absolute: 1e-4 });
   });
 }
+
+test('MatMulNBits at accuracy_level 4 rounds its input as the peer does', async ({ skip }) => {
+  skip(!onCpu, 'a client that compiles rounds nothing');
+  const graph = new GraphBuilder();
+  const x = graph.input('x', 'float32', ['rows', DEPTH]);
+  graph.output(nBits(4, { accuracy_level: 4 })(graph, x, drawsFor('rounding')), 'float32');
+  const calls = [1, 19].map((rows) => ({ x: random([rows, DEPTH]) }));
+  await expectAgreement(graph, calls, { absolute: 2e-4 });
+});
+
+test('layers of a float16 model agree with the peer', async () => {
+  const graph = new GraphBuilder();
+  const x = graph.input('x', 'float16', [3, DEPTH]);
+  const bytes = codes(drawsFor('halves'), [COLUMNS, BLOCKS, BLOCK / 2], 'uint8');
+  const inputs = [x, bytes, random([COLUMNS * BLOCKS], 'float16')];
+  const attributes = { ...SIZES, bits: 4, block_size: BLOCK };
+  graph.output(graph.apply('com.microsoft.MatMulNBits', inputs, attributes), 'float16');
+  graph.output(graph.apply('Gemm', [x, random([64, DEPTH], 'float16')], { transB: 1 }), 'float16');
+  const feeds = { x: random([3, DEPTH], 'float16', 2) };
+  await expectAgreement(graph, [feeds], { absolute: 0.1, relative: 2e-3 });
+});

@@ -1,6 +1,5 @@
 import { hostTensor } from '@tensorport/core';
 import { GraphBuilder, typeCode } from '@tensorport/onnx-builder';
-import { drawsFor } from '@tensorport/test-kit/draws';
 import { expect, test } from 'vitest';
 import { codes } from './codes.js';
 import { failure, load, runHere } from './peer.js';

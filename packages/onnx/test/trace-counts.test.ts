@@ -54,7 +54,7 @@ describe('one trace serves', () => {
     return expectOneTrace(graph, calls);
   });
 
-  test('a GroupQueryAttention, once its first prompt has had one', async () => {
+  test('a GroupQueryAttention, from its first prompt on', async () => {
     const inputs = { x: ['b', 'n', 32], keys: ['b', 1, 'past', 8], values: ['b', 1, 'past', 8] };
     const graph = graphOf(inputs, ({ graph }) => {
       const lengths = [graph.input('lasts', 'int32', ['b']), graph.input('total', 'int32', [])];
@@ -75,7 +75,7 @@ describe('one trace serves', () => {
       lasts: hostTensor('int32', [1], [past + length - 1]),
       total: hostTensor('int32', [], [past + length]),
     }));
-    expect(await tracesOf(graph, calls)).toEqual([2]);
+    expect(await tracesOf(graph, calls)).toEqual([1]);
   });
 
   const images = pairs([4, 5, 7, 10], [4, 6, 9]).map((sides) => ({ x: random([1, 2, ...sides]) }));

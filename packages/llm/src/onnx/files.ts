@@ -4,10 +4,10 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { TensorportError } from '@tensorport/core';
 import { fileError, locatePart } from '@tensorport/core/backend';
-import { badFile } from '@tensorport/graph';
 import * as v from 'valibot';
-import { readConfig } from '../checkpoint/config-file.js';
+import { readOptionalJson } from '../model-files.js';
 
+const MAX_CONFIG_BYTES = 1 << 20;
 const GENAI_CONFIG = 'genai_config.json';
 /** The names of a decoder that takes a cache, the best first. */
 const STEMS = ['model', 'decoder_model_merged'];
@@ -43,7 +43,7 @@ export type Settings = Readonly<
 /** The decoder in a folder, or in its `onnx` folder. It gives nothing if there is no ONNX file. */
 export async function findOnnxDecoder(folder: string): Promise<string | undefined> {
   const owner = join(folder, GENAI_CONFIG);
-  const location = (await readOptional(owner, GenaiConfig))?.model.decoder.filename;
+  const location = (await genaiModelIn(folder))?.decoder.filename;
   if (location) return (await locatePart({ location, role: 'decoder', folder, owner })).path;
   for (const place of [folder, join(folder, 'onnx')]) {
     const all = await readdir(place).catch((error: unknown) => absent(place, error));
@@ -65,7 +65,7 @@ function chosenAmong(names: readonly string[], folder: string): string {
 /** From the settings beside the model, or else one folder up. */
 export async function settingsOf(path: string): Promise<Settings | undefined> {
   for (const folder of [dirname(path), dirname(dirname(path))]) {
-    const genai = (await readOptional(join(folder, GENAI_CONFIG), GenaiConfig))?.model;
+    const genai = await genaiModelIn(folder);
     if (genai) {
       return {
         contextLength: genai.context_length ?? undefined,
@@ -73,7 +73,7 @@ export async function settingsOf(path: string): Promise<Settings | undefined> {
         headDepth: genai.decoder.head_size ?? undefined,
       };
     }
-    const config = await readOptional(join(folder, 'config.json'), Config);
+    const config = await readOptionalJson(join(folder, 'config.json'), Config, MAX_CONFIG_BYTES);
     if (!config) continue;
     const sizes = config.text_config ?? config;
     const { hidden_size: width, num_attention_heads: heads } = sizes;
@@ -87,18 +87,10 @@ export async function settingsOf(path: string): Promise<Settings | undefined> {
   return undefined;
 }
 
-async function readOptional<Schema extends v.GenericSchema>(
-  path: string,
-  schema: Schema,
-): Promise<v.InferOutput<Schema> | undefined> {
-  const config = await readConfig(path, {}).catch((error: unknown) => {
-    if (error instanceof TensorportError && error.code === 'NOT_FOUND') return undefined;
-    throw error;
-  });
-  if (!config) return undefined;
-  const { success, output, issues } = v.safeParse(schema, config);
-  if (success) return output;
-  throw badFile(`${path} is damaged at "${v.getDotPath(issues[0])}": ${issues[0].message}`);
+async function genaiModelIn(
+  folder: string,
+): Promise<v.InferOutput<typeof GenaiConfig>['model'] | undefined> {
+  return (await readOptionalJson(join(folder, GENAI_CONFIG), GenaiConfig, MAX_CONFIG_BYTES))?.model;
 }
 
 function absent(path: string, error: unknown): undefined {
