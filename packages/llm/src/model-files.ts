@@ -45,7 +45,7 @@ export async function readOptionalJson<T>(
   return bytes && checkForm(path, schema, parseJson(path, bytes));
 }
 
-function parseJson(path: string, bytes: Buffer): unknown {
+export function parseJson(path: string, bytes: Buffer): unknown {
   try {
     return JSON.parse(bytes.toString());
   } catch (cause) {
