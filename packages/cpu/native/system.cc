@@ -102,4 +102,13 @@ void relax() noexcept {
 
 #endif
 
+void fetchAhead([[maybe_unused]] std::span<const std::byte> bytes) noexcept {
+#ifdef __GNUC__
+  constexpr size_t kLineBytes = 64;
+  for (size_t at = 0; at < bytes.size(); at += kLineBytes) {
+    __builtin_prefetch(&bytes[at]);
+  }
+#endif
+}
+
 }  // namespace tensorport::cpu

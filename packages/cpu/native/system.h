@@ -19,4 +19,7 @@ void unmapPages(std::span<std::byte> pages) noexcept;
 /// Tells the processor that this thread spins.
 void relax() noexcept;
 
+/// Hints that these bytes will soon be read.
+void fetchAhead(std::span<const std::byte> bytes) noexcept;
+
 }  // namespace tensorport::cpu

@@ -254,40 +254,43 @@ struct RoundingBits : Rounding<0, kGroup, kBits, kZero, 8 / kBits> {
   }
 };
 
-/// For float input. A coding gives `weights(strip, group, step)`, one of each column, which are
-/// still to be multiplied by the float32 that starts their block if it `kIsScaled`.
-template <int64_t kSize, bool kScaled>
+/// For float input. A coding gives `weights(strip, group, step)`, one of each column.
+template <int64_t kSize>
 struct Floating {
   static constexpr int64_t kBlockSize = kSize;
-  static constexpr bool kIsScaled = kScaled;
   static constexpr bool kIsUnrolled = false;
   static constexpr InputForm kForm = {.group = 8};
   static constexpr int64_t kHeaderBytes = 0;
 };
 
 template <typename Half>
-struct Halves16 : Floating<32, false> {
+struct Halves16 : Floating<32> {
   static HWY_INLINE Floats weights(const Strip& s, int64_t group, int64_t step) {
     return hn::PromoteTo(kFloats, s.lanes<Half>((group * 8 + step) * 2));
   }
 };
 
 template <int kBits>
-struct FloatingBits : Floating<0, true> {
+struct FloatingBits : Floating<0> {
   static HWY_INLINE Floats weights(const Strip& s, int64_t group, int64_t step) {
     const int64_t first = kBits == 2 ? (group & 1) * 16 + step * 2 : step * kBits % 32;
     const int64_t quad = kBits == 2 ? group >> 1 : group * (kBits / 4) + step * kBits / 32;
-    return toFloats(field(s.quads(4 + quad * 4), first, kBits)) - s.zeroPoints();
+    const Floats codes = toFloats(field(s.quads(4 + quad * 4), first, kBits));
+    return hn::MulSub(codes, s.lanes<float>(0), s.lanes<float>(0) * s.zeroPoints());
   }
 };
 
 /// The panel starts with the 16 floats that the codes stand for.
-struct Table : Floating<0, true> {
+struct Table : Floating<0> {
   static constexpr int64_t kHeaderBytes = 4 * kPanelColumns;
 
   static HWY_INLINE Floats weights(const Strip& s, int64_t group, int64_t step) {
-    const auto* table = reinterpret_cast<const float*>(s.panel);
     const Ints codes = hn::BitCast(kInts, field(s.quads(4 + group * 4), (step ^ 1) * 4, 4));
+    return lookedUp(reinterpret_cast<const float*>(s.panel), codes) * s.lanes<float>(0);
+  }
+
+ private:
+  static HWY_INLINE Floats lookedUp(const float* table, Ints codes) {
     if constexpr (kLaneCount == 16) {
       return hn::TableLookupLanes(load(table), hn::IndicesFromVec(kFloats, codes));
     } else if constexpr (kLaneCount == 8) {

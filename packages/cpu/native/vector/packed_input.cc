@@ -138,16 +138,21 @@ void roundRows(const InputForm form, int64_t span, const InputPiece piece) {
 
 void copyRows(const InputPiece piece) {
   constexpr int64_t kGroup = 8;
+  // Their records fill whole cache lines, and the rows fit one set of the cache.
+  constexpr int64_t kRows = 8;
   const int64_t rowCount = std::ssize(piece.rows);
-  for (int64_t row = 0; row < rowCount; ++row) {
-    const float* x = piece.rows[row].x;
-    float* record = reinterpret_cast<float*>(piece.input) + piece.first * rowCount + row * kGroup;
-    for (int64_t at = piece.first; at < piece.end; at += kGroup, record += rowCount * kGroup) {
-      if (HWY_LIKELY(at + kGroup <= piece.depth)) {
-        std::memcpy(record, x + at, kGroup * sizeof(float));
-      } else {
-        std::fill_n(record, kGroup, 0.0F);
-        if (at < piece.depth) std::copy(x + at, x + piece.depth, record);
+  for (int64_t first = 0; first < rowCount; first += kRows) {
+    const auto rows = piece.rows.subspan(first, std::min(kRows, rowCount - first));
+    for (int64_t at = piece.first; at < piece.end; at += kGroup) {
+      float* record = reinterpret_cast<float*>(piece.input) + at * rowCount + first * kGroup;
+      for (const ProductRow& row : rows) {
+        if (HWY_LIKELY(at + kGroup <= piece.depth)) {
+          std::memcpy(record, row.x + at, kGroup * sizeof(float));
+        } else {
+          std::fill_n(record, kGroup, 0.0F);
+          if (at < piece.depth) std::copy(row.x + at, row.x + piece.depth, record);
+        }
+        record += kGroup;
       }
     }
   }

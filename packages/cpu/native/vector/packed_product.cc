@@ -152,7 +152,6 @@ class FloatWeights {
     TENSORPORT_UNROLL(2)
     for (int64_t vector = 0; vector < kStripVectors; ++vector) {
       const Strip strip = beside(first, vector);
-      if constexpr (Coding::kIsScaled) scales_[vector] = strip.lanes<float>(0);
       TENSORPORT_UNROLL(8)
       for (int64_t step = 0; step < kSteps; ++step) {
         weights_[vector][step] = Coding::weights(strip, group, step);
@@ -176,17 +175,12 @@ class FloatWeights {
     for (int64_t at = 0; at < kRows * kStripVectors; ++at) {
       const int64_t vector = at % kStripVectors;
       float* sum = sums + at / kStripVectors * kPanelColumns + vector * kLaneCount;
-      if constexpr (Coding::kIsScaled) {
-        store(sum, hn::MulAdd(terms[at], scales_[vector], load(sum)));
-      } else {
-        store(sum, terms[at] + load(sum));
-      }
+      store(sum, terms[at] + load(sum));
     }
   }
 
  private:
   Floats weights_[kStripVectors][kSteps];
-  Floats scales_[kStripVectors];
 };
 
 template <typename Weights>
@@ -203,10 +197,21 @@ HWY_INLINE void addRows(const Weights& weights, const typename Weights::Input* x
   }
 }
 
+/// Fetches the lines where a panel's sums will go, for a few rows. Gives the other rows.
+HWY_INLINE std::span<const ProductRow> fetchResults(std::span<const ProductRow> rows,
+                                                    int64_t column) {
+  const size_t count = std::min<size_t>(rows.size(), 4);
+  for (const ProductRow& row : rows.first(count)) {
+    prefetch<Cache::kL2, kPanelColumns * sizeof(float)>(
+        reinterpret_cast<uintptr_t>(row.result + column));
+  }
+  return rows.subspan(count);
+}
+
 /// Adds to `[rows, kPanelColumns]` sums.
 template <typename Coding, typename Weights>
 HWY_INLINE void addPanel(const Blocks& blocks, const PanelProduct& product, const std::byte* panel,
-                         float* HWY_RESTRICT sums) {
+                         int64_t firstColumn, float* HWY_RESTRICT sums) {
   const int64_t size = Coding::kBlockSize > 0 ? Coding::kBlockSize : blocks.size;
   const int64_t groupCount = size / Coding::kForm.group;
   const int64_t blockBytes = blocks.byteLength * kPanelColumns;
@@ -214,6 +219,7 @@ HWY_INLINE void addPanel(const Blocks& blocks, const PanelProduct& product, cons
   const int64_t rowCount = std::ssize(product.rows);
   const auto* x = reinterpret_cast<const Weights::Input*>(product.input);
   const std::byte* block = panel + Coding::kHeaderBytes;
+  std::span<const ProductRow> unfetched = product.rows;
   uintptr_t fetched = reinterpret_cast<uintptr_t>(block) + leadFor(blockBytes);
   for (int64_t rest = blocks.count; rest > 0; --rest, block += blockBytes) {
     uintptr_t ahead = reinterpret_cast<uintptr_t>(block) + leadFor(blockBytes);
@@ -221,6 +227,7 @@ HWY_INLINE void addPanel(const Blocks& blocks, const PanelProduct& product, cons
       for (ahead += groupBytes; fetched < ahead; fetched += kCacheLineBytes) {
         prefetch<Cache::kL1>(fetched);
       }
+      if (HWY_UNLIKELY(!unfetched.empty())) unfetched = fetchResults(unfetched, firstColumn);
       TENSORPORT_UNROLL(1)
       for (int64_t column = 0; column < kPanelColumns; column += kStripVectors * kLaneCount) {
         addRows(Weights({blocks, panel, block, column}, group), x, rowCount, sums + column);
@@ -277,9 +284,9 @@ void multiplyPanels(const Blocks& shared, const PanelProduct& product) {
       if (product.rows.size() == 1)
         addPanelToRow<Coding, Weights>(blocks, product, panel, sums);
       else
-        addPanel<Coding, Weights>(blocks, product, panel, sums);
+        addPanel<Coding, Weights>(blocks, product, panel, column, sums);
     } else {
-      addPanel<Coding, Weights>(blocks, product, panel, sums);
+      addPanel<Coding, Weights>(blocks, product, panel, column, sums);
     }
     moveSums(product, column, sums);
     panel += Coding::kHeaderBytes + blocks.count * blocks.byteLength * kPanelColumns;

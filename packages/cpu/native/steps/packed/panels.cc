@@ -6,6 +6,8 @@
 #include "elements/tasks.h"
 #include "steps/composites/operands.h"
 #include "steps/packed/layout.h"
+#include "system.h"
+#include "vector/transposition.h"
 
 namespace tensorport::cpu {
 namespace {
@@ -21,6 +23,11 @@ struct CellMove {
 
 template <int64_t kWidth>
 void moveCells(const CellMove move) {
+  if (move.rowCount == kPanelColumns && move.count * kWidth >= 16 && move.rowPitch % kWidth == 0) {
+    baseline::transpose({kWidth, move.count, kPanelColumns, move.from, move.rowPitch / kWidth,
+                         move.to, kPanelColumns});
+    return;
+  }
   // More rows would not fit one set of the cache, where they lie a power of two apart.
   constexpr int64_t kRows = 8;
   const auto moveOne = [&](int64_t row, int64_t cell) {
@@ -121,7 +128,7 @@ class PackedPanels final : public Step {
     const int64_t share = layout_.blocks().byteLength * kPanelColumns;
     const int64_t first = (row + kPanelColumns) * rowBytes + block * share;
     const int64_t end = std::min(first + share, part.shape[0] * rowBytes);
-    for (int64_t at = first; at < end; at += 64) __builtin_prefetch(part.data + at);
+    if (first < end) fetchAhead({part.data + first, part.data + end});
   }
 
   void fillBlock(const Call& call, int64_t row, int64_t rowCount, int64_t block,
