@@ -1,4 +1,5 @@
 import type { Target } from '../target.js';
+import { chatModel, grammar, jsonSchema } from './chat.js';
 import { json, npy } from './inputs.js';
 import { onnx, onnxPjrt, onnxRun } from './onnx.js';
 import { ort } from './ort.js';
@@ -18,6 +19,9 @@ export const TARGETS = {
   safetensors,
   'shard-index': shardIndex,
   gguf,
+  'chat-model': chatModel,
+  grammar,
+  'json-schema': jsonSchema,
   npy,
   json,
   'saved-model': savedModel,

@@ -21,7 +21,11 @@ describe('a grammar has the texts of a regular expression', () => {
       'のぁࠀ😀é',
     ],
     ['root ::= [^\\n\\u2028a-y]{3} .', /^[^\n\u2028a-y]{3}.$/su, 'z‧😀\n'],
-    ['root ::= [-\\]\\[\\\\"#^]{1,7} "\\"\\t#" [a-]', /^[-\][\\"#^]{1,7}"\t#[a-]$/u, '-][\\"#^"\t#-'],
+    [
+      'root ::= [-\\]\\[\\\\"#^]{1,7} "\\"\\t#" [a-]',
+      /^[-\][\\"#^]{1,7}"\t#[a-]$/u,
+      '-][\\"#^"\t#-',
+    ],
     ['root ::= (("a"?)*)* ("ab" | "a" "b" | ) my-rule_2\nmy-rule_2 ::= "c"', /^a*(ab)?c$/u, 'aabc'],
     ['root ::= "a" | "b" endless\nendless ::= "c" endless', /^a$/u, 'a'],
   ])('%s', (grammar, pattern, example) => {
