@@ -55,7 +55,7 @@ const TOKENS: readonly (readonly [spelling: string, role: number])[] = [
   ),
 ];
 
-/** The header of a Llama of one layer, and its data. Every tensor starts at the start of that. */
+/** The header of a Llama of one layer, and its data. */
 export function sampleLlama(): readonly [header: Buffer, data: Buffer] {
   const sizes = {
     context_length: 256,
@@ -72,19 +72,18 @@ export function sampleLlama(): readonly [header: Buffer, data: Buffer] {
     ...tokenizerPairs(),
   ];
   const matrices = ['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'];
-  const tensor = (name: string, ...shape: number[]): Part => [
-    text(`${name}.weight`),
-    u32(shape.length),
-    shape.map(u64),
-    u32(GGML.f32),
-    u64(0),
-  ];
+  let length = 0;
+  const tensor = (name: string, ...shape: number[]): Part => {
+    const offset = length * Float32Array.BYTES_PER_ELEMENT;
+    length += shape.reduce((count, size) => count * size);
+    return [text(`${name}.weight`), u32(shape.length), shape.map(u64), u32(GGML.f32), u64(offset)];
+  };
   const tensors = [
     tensor('token_embd', WIDTH, TOKENS.length),
     ...['output_norm', 'blk.0.attn_norm', 'blk.0.ffn_norm'].map((name) => tensor(name, WIDTH)),
     ...matrices.map((name) => tensor(`blk.0.${name}`, WIDTH, WIDTH)),
   ];
-  const data = Float32Array.from({ length: WIDTH * TOKENS.length }, (_, at) => Math.sin(at) / 8);
+  const data = Float32Array.from({ length }, (_, at) => Math.sin(at) / 8);
   return [header(pairs, tensors), Buffer.from(data.buffer)];
 }
 

@@ -1,6 +1,7 @@
 // Schemas of random keywords, which draw on few names and values so that they bear on each other.
 
-const NAMES = ['a', 'b', 'ab', 'x1', 'é"', ''];
+// Ajv overlooks a required name that is empty.
+const NAMES = ['a', 'b', 'ab', 'x1', 'é"', ' '];
 const VALUES = [
   null,
   true,
@@ -65,7 +66,8 @@ export function randomSchema(random) {
     const nested = [
       () => ({ type: 'array', items: child() }),
       () => ({ type: 'array', items: child(), uniqueItems: true, minItems: below(4) }),
-      () => ({ prefixItems: some(child) }),
+      // Beside `prefixItems`, Ajv finds that an empty array contains an item.
+      () => ({ allOf: [{ prefixItems: some(child) }] }),
       () => ({
         type: 'array',
         contains: child(),
