@@ -178,7 +178,9 @@ void Planner::placeResults() {
     makesAny = true;
     fillsAny = fillsAny || byteLength > 0;
   }
-  plan_.actions[step_].isSkipped = makesAny && !fillsAny;
+  if (makesAny) {
+    plan_.actions[step_].isSkipped = !fillsAny;
+  }
 }
 
 bool Planner::canTake(const Overwrite& overwrite) {
@@ -285,6 +287,8 @@ void Planner::mayExtend(size_t axis) {
   plan_.actions[step_].growth = plan_.growths.size();
   plan_.growths.push_back(growth);
 }
+
+void Planner::skipRun() { plan_.actions[step_].isSkipped = true; }
 
 void Planner::reserveScratch(int64_t byteLength) {
   require(byteLength >= 0, "its scratch memory has a negative length");

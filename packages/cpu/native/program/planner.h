@@ -23,6 +23,7 @@ class Planner final : public Planning {
   void makeView(size_t result, size_t operand, const Dims& strides, int64_t offset) override;
   void mayOverwrite(size_t operand, size_t result) override;
   void mayExtend(size_t axis) override;
+  void skipRun() override;
   void reserveScratch(int64_t byteLength) override;
   void stateWork(double multiplications) override;
   void stateMultiplications(double count) override;

@@ -124,6 +124,9 @@ class Planning : public Values {
   /// and then the step must not write to them.
   virtual void mayExtend(size_t axis) = 0;
 
+  /// For a step whose results are all views, and that has no `run`.
+  virtual void skipRun() = 0;
+
   /// Sets the length of `Call::scratch`, which counts towards the memory limit.
   virtual void reserveScratch(int64_t byteLength) = 0;
 

@@ -37,6 +37,7 @@ class Broadcast final : public Step {
       strides[axes_[own]] = x.strides[own];
     }
     planning.makeView(0, 0, strides, 0);
+    planning.skipRun();
   }
 
  private:
@@ -78,6 +79,7 @@ class Reshape final : public Step {
       strides = denseStrides(result.shape);
     }
     planning.makeView(0, 0, strides, 0);
+    planning.skipRun();
   }
 };
 
@@ -100,6 +102,7 @@ class Transpose final : public Step {
     }
     planning.requireResult(0, x.dtype, shape);
     planning.makeView(0, 0, strides, 0);
+    planning.skipRun();
   }
 
  private:
@@ -132,6 +135,7 @@ class Slice final : public Step {
       if (first != last) strides[axis] = steps_[axis] * x.strides[axis];
     }
     planning.makeView(0, 0, strides, offset);
+    planning.skipRun();
   }
 
  private:
