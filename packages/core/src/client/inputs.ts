@@ -26,6 +26,7 @@ export interface Expectation {
 export class Inputs {
   readonly place: Place;
   readonly views: View[] = [];
+  readonly #isReleased: boolean[] = [];
 
   constructor(expectation: Expectation, values: readonly unknown[]) {
     const { specs, names, home, isPinned } = expectation;
@@ -86,8 +87,8 @@ export class Inputs {
 
   /** Only `release` may follow, which passes over it. */
   releaseOne(position: number): void {
-    this.views[position]?.storage.release();
-    delete this.views[position];
+    if (!this.#isReleased[position]) this.views[position]?.storage.release();
+    this.#isReleased[position] = true;
   }
 
   #replace(position: number, storage: Storage): void {

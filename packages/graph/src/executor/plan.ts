@@ -55,6 +55,12 @@ export interface Plan {
   readonly next?: Stage | undefined;
 }
 
+/** Checks and takes its inputs at once. It gives nothing, with nothing done, if its program has been dropped. */
+export type DirectRun = (
+  inputs: readonly (Tensor | HostTensor)[],
+  donate: readonly Tensor[],
+) => Promise<Tensor[]> | undefined;
+
 /** The part of a plan that runs on a client. */
 export interface Program {
   readonly inputs: readonly string[];
@@ -65,6 +71,8 @@ export interface Program {
   prepare(sizes: Sizes, signal: AbortSignal | undefined): Promise<void>;
   /** For repeats of a finished run, on host arrays of these types. */
   prepareBrief?(types: readonly TensorType[], sizes: Sizes): BriefRun | undefined;
+  /** For repeats of a finished run, on any inputs of the same types. */
+  prepareRerun?(sizes: Sizes): DirectRun | undefined;
   /** What `run` would give. A program with no stage after it need not say. */
   outputTypes?(sizes: Sizes): readonly TensorType[];
 }

@@ -19,6 +19,7 @@ import { RANDOM_KEY, RandomKeys } from '../executor/random-keys.js';
 import { Texts } from '../executor/texts.js';
 import type { Feed, ModelValue, ValueSpec } from '../values.js';
 import { Feeds } from './feeds.js';
+import { onlyDonates, Rerun } from './rerun.js';
 import { resultsOf } from './results.js';
 import { type HostCall, hostCallOf, Shortcut, Shortcuts } from './shortcut.js';
 import { type Signature, withKeys } from './signature.js';
@@ -46,6 +47,7 @@ export class LoadedModel implements AnyModel {
   readonly #queueLimit: number;
   #unfinished = 0;
   readonly #shortcuts = new Shortcuts();
+  #rerun: Rerun | undefined;
 
   /** Takes over `source`, and `file`, which the source has views of. */
   constructor(
@@ -73,7 +75,7 @@ export class LoadedModel implements AnyModel {
     const shortcut = this.#shortcuts.find(feeds, options);
     const isIdle = this.#unfinished === 0 && !this.#executor.closing.aborted;
     const start = performance.now();
-    const results = isIdle && shortcut?.run(feeds);
+    const results = isIdle && (shortcut ? shortcut.run(feeds) : this.#rerun?.run(feeds, options));
     if (results instanceof Promise)
       return this.#activity.perform(undefined, () => this.#counted(results));
     if (results) {
@@ -92,7 +94,8 @@ export class LoadedModel implements AnyModel {
       this.#checkQueue();
       const accepted = new Feeds(this.client, specs, values);
       const call = shortcut ? undefined : hostCallOf(specs, feeds, options);
-      return this.#runInTurn(accepted, outputs, call, signal);
+      const mayRerun = onlyDonates(options) && !specs.some(({ form }) => form);
+      return this.#runInTurn(accepted, outputs, { call, mayRerun }, signal);
     });
     disposeDonation(options);
     return result;
@@ -167,7 +170,7 @@ export class LoadedModel implements AnyModel {
   async #runInTurn(
     feeds: Feeds,
     outputs: Call['outputs'],
-    call: HostCall | undefined,
+    { call, mayRerun }: { call: HostCall | undefined; mayRerun: boolean },
     signal: AbortSignal | undefined,
   ): Promise<Record<string, ModelValue> & Disposable> {
     this.#unfinished++;
@@ -182,8 +185,10 @@ export class LoadedModel implements AnyModel {
           frame,
           signal,
         });
-        const slots = call?.inputs.map(({ name }) => [name, frame.get(name)] as const) ?? [];
+        const noted = mayRerun ? feeds.specs : (call?.inputs ?? []);
+        const slots = noted.map(({ name }) => [name, frame.get(name)] as const);
         const match = await this.#executor.run(stage, frame, signal);
+        if (mayRerun) this.#rerun = Rerun.of(slots, outputs, match);
         if (call) {
           const read = slots.flatMap(([name, slot]) => (slot?.elements ? name : []));
           this.#shortcuts.add(Shortcut.of(call, outputs, match, read, this.#signature.texts));

@@ -89,12 +89,8 @@ export class Shortcut {
     read: readonly string[],
     texts: Texts,
   ): Shortcut | undefined {
-    const { program, next, loop, frameSteps } = match.plan;
-    if (next || loop || frameSteps?.length) return undefined;
-    const isWhole =
-      program?.outputs.length === outputs.length &&
-      outputs.every((port, at) => port.name === program.outputs[at] && isTensor(port));
-    if (!isWhole) return undefined;
+    const program = wholeProgramOf(match, outputs);
+    if (!program) return undefined;
     // Nothing else checks the array of an input that the program does not take.
     const steering = call.inputs.filter(
       ({ name }) => read.includes(name) || !program.inputs.includes(name),
@@ -176,6 +172,16 @@ export class Shortcut {
   }
 }
 
+/** The program of a first stage, if it alone gives just these outputs. */
+export function wholeProgramOf({ plan }: Match, outputs: readonly Port[]): Program | undefined {
+  const { program, next, loop, frameSteps } = plan;
+  if (next || loop || frameSteps?.length) return undefined;
+  const isWhole =
+    program?.outputs.length === outputs.length &&
+    outputs.every((port, at) => port.name === program.outputs[at] && isTensor(port));
+  return isWhole ? program : undefined;
+}
+
 function isTensor({ form }: Port): boolean {
   return !form?.keys && !form?.isSequence && !form?.isOptional;
 }
@@ -187,7 +193,7 @@ function isPlain(options: ModelRunOptions, wanted: HostCall['wanted']): boolean 
   return isAlike && signal === undefined && donate === undefined;
 }
 
-function sameItems(given: unknown, items: readonly unknown[]): boolean {
+export function sameItems(given: unknown, items: readonly unknown[]): boolean {
   if (!Array.isArray(given) || given.length !== items.length) return false;
   return items.every((item, at) => item === given[at]);
 }

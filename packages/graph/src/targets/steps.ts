@@ -9,6 +9,7 @@ import {
 } from '@tensorport/core/backend';
 import { unsupported } from '../errors.js';
 import { ExecutableCache } from '../executor/executable-cache.js';
+import type { DirectRun } from '../executor/plan.js';
 import type { Dim } from '../ir/dim.js';
 import { int64Array } from '../ir/literal.js';
 import type { Sizes } from '../ir/scope.js';
@@ -84,6 +85,16 @@ export class StepTarget implements Target {
     const vector = vectorOf(loaded.sizes, sizes);
     const run = prepareBriefRun(loaded.executable, [vector, ...types]);
     return run && ((arrays) => run([vector.data, ...arrays]));
+  }
+
+  prepareRerun(program: Lowered, sizes: Sizes): DirectRun | undefined {
+    const loaded = this.#latest.get(program);
+    if (!loaded?.places.every((place, at) => place === at)) return undefined;
+    const first = loaded.sizes.length > 0 ? [vectorOf(loaded.sizes, sizes)] : [];
+    return (inputs, donate) =>
+      this.#programs.stateOf(program) === 'ready' && this.#latest.get(program) === loaded
+        ? loaded.executable.run([...first, ...inputs], { donate })
+        : undefined;
   }
 
   async save(request: SaveRequest, { files }: FrontEnd): Promise<void> {

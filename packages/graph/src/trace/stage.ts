@@ -178,6 +178,7 @@ function programOf({ program, computed }: Trace, target: Target): Program {
     run: (inputs, sizes, signal) => target.run(program, sizes, inputs, signal),
     prepare: (sizes, signal) => target.prepare(program, sizes, signal),
     prepareBrief: (types, sizes) => target.prepareBrief?.(program, sizes, types),
+    prepareRerun: (sizes) => target.prepareRerun?.(program, sizes),
     outputTypes: (sizes) =>
       results.map(({ dtype, shape }) => ({ dtype, shape: shape.map(sizes.of) })),
   };

@@ -1,5 +1,6 @@
 import type { Tensor } from '@tensorport/core';
 import type { BriefRun, Steps, TensorType } from '@tensorport/core/backend';
+import type { DirectRun } from '../executor/plan.js';
 import type { Sizes } from '../ir/scope.js';
 import type { Value } from '../ir/value.js';
 import type { SaveRequest } from '../model/source.js';
@@ -25,6 +26,7 @@ export interface Target {
   ): Promise<Tensor[]>;
   prepare(program: Lowered, sizes: Sizes, signal: AbortSignal | undefined): Promise<void>;
   prepareBrief?(program: Lowered, sizes: Sizes, types: readonly TensorType[]): BriefRun | undefined;
+  prepareRerun?(program: Lowered, sizes: Sizes): DirectRun | undefined;
   save(request: SaveRequest, frontEnd: FrontEnd): Promise<void>;
   /** Call it once no other call is under way. */
   dispose(): Promise<void>;
