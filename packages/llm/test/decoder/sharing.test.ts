@@ -134,6 +134,22 @@ describe('the pages of a decoder', () => {
 });
 
 describe('a decoder', () => {
+  it.for(['avx512', 'avx2', 'sse4', 'baseline'] as const)(
+    'gives a token the same bits in a prompt as by itself, with %s',
+    async (kernels, { skip }) => {
+      await using own = await createClient(cpu, { kernels }).catch(() => skip('the CPU lacks it'));
+      await using decoder = await openPagedDecoder(network, { client: own });
+      const roll = diceOf(7);
+      const tokens = Array.from({ length: 270 }, () => roll(WIDTH));
+      using sequence = decoder.open([]);
+      const whole = await finish(decoder, tokens);
+      for (const at of tokens.keys()) {
+        const logits = await feed(decoder, sequence, tokens.slice(0, at + 1));
+        expect(bitsOf(logits)).toEqual(bitsOf(whole.subarray(at * WIDTH, (at + 1) * WIDTH)));
+      }
+    },
+  );
+
   it('takes one full context by default, or the context that its budget holds', async () => {
     await using whole = await openPagedDecoder(network, { client });
     await using short = await openPagedDecoder(network, { client, contextLength: 33 });
