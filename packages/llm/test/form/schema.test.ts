@@ -350,6 +350,13 @@ test('large schemas and counts work', () => {
   const names = Array.from({ length: 300 }, (_, at) => `name ${at}`);
   const properties = Object.fromEntries(names.map((name) => [name, { type: 'integer' }]));
   expect(form({ properties }).has('{"name 7": 1, "name 299": 2}')).toBe(true);
+  expect(form({ oneOf: names.map((name) => ({ const: name })) }).has('"name 9"')).toBe(true);
+  const tagged = (name) => ({
+    type: 'object',
+    properties: { tag: { const: name } },
+    required: ['tag'],
+  });
+  expect(form({ oneOf: names.map(tagged) }).has('{"tag": "name 9"}')).toBe(true);
   expect(form({ enum: names }).has('"name 212"')).toBe(true);
   expect(form({ items: { maxLength: 1e9 }, maxItems: 1e9 }).has('["a", "b"]')).toBe(true);
   expect(

@@ -57,6 +57,8 @@ export const SYMBOLS = 2 ** 30;
 
 /** What a term costs, where an item of a list that is passed over costs 1. */
 const TERM_COST = 16;
+/** So many parts take about the memory of a term. */
+const PARTS_IN_A_TERM = 16;
 const BUDGET = 400_000 * TERM_COST;
 
 /** Makes the terms of one grammar, and bounds the work that is done on them. */
@@ -64,6 +66,7 @@ export class Terms {
   readonly #subject: string;
   readonly #known = new Map<string, Term>();
   #size = EVERYTHING.id + 1;
+  #parts = 0;
   #spent = 0;
   #hasCaptures = false;
 
@@ -72,8 +75,9 @@ export class Terms {
     this.#subject = subject;
   }
 
+  /** In terms, of which one with many parts counts as several. */
   get size(): number {
-    return this.#size;
+    return this.#size + Math.floor(this.#parts / PARTS_IN_A_TERM);
   }
 
   get hasCaptures(): boolean {
@@ -209,6 +213,7 @@ export class Terms {
       this.spend(TERM_COST);
       term = Object.assign(shape, { id: this.#size++ });
       this.#known.set(key, term);
+      if ('parts' in term) this.#parts += term.parts.length;
     }
     return term;
   }

@@ -2,17 +2,7 @@
 
 import { TensorportError } from '@tensorport/core';
 import type { Terms } from '../language/terms.js';
-import {
-  ANY_TYPE,
-  ANYTHING,
-  type Facet,
-  listedClaims,
-  meet,
-  type Refusal,
-  sizeOf,
-  TYPES,
-  typeOf,
-} from './facet.js';
+import { ANYTHING, type Facet, listedClaims, meet, type Refusal, sizeOf, TYPES } from './facet.js';
 
 /** Of the ways for one branch of a `oneOf` to fail the others, so many are kept. */
 const MAX_WAYS_TO_DIFFER = 8;
@@ -183,23 +173,29 @@ export class Claims {
 
   /** True only if no value has both: their types or values differ, or those of a required property do. */
   #areApart(a: Facet, b: Facet): boolean {
-    const met = this.#meet(a, b);
-    if (!met || !hasValues(met)) return true;
-    return met.types === TYPES.object && met.required.some((name) => this.#isImpossible(met, name));
+    if (this.#shareNoValue(a, b)) return true;
+    const differs = (name: string): boolean => this.#differIn(name, a, b);
+    return (
+      (a.types & b.types) === TYPES.object && (a.required.some(differs) || b.required.some(differs))
+    );
   }
 
-  #isImpossible(facet: Facet, name: string): boolean {
+  #differIn(name: string, a: Facet, b: Facet): boolean {
     try {
-      return !this.all(listedClaims(facet, name)).facets.some(hasValues);
+      const ours = this.all(listedClaims(a, name)).facets;
+      const theirs = this.all(listedClaims(b, name)).facets;
+      return ours.every((one) => theirs.every((other) => this.#shareNoValue(one, other)));
     } catch (error) {
       // The property may hold the very union that is being worked out.
       if (error instanceof Circular) return false;
       throw error;
     }
   }
-}
 
-function hasValues({ types, values }: Facet): boolean {
-  const present = values ? [...values.values()].map(typeOf) : [ANY_TYPE];
-  return present.some((type) => type & types);
+  #shareNoValue(a: Facet, b: Facet): boolean {
+    this.#terms.spend(1 + (a.values?.size ?? 0));
+    if ((a.types & b.types) === 0) return true;
+    if (!a.values || !b.values) return false;
+    return ![...a.values.keys()].some((text) => b.values?.has(text));
+  }
 }
