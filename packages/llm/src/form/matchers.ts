@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import type { Vocabulary } from '../text/tokenizer.js';
 import { readGbnf } from './gbnf.js';
 import { edgesOf, isNullable } from './language/edges.js';
-import { complement, EMPTY, NOTHING, type Term, Terms } from './language/terms.js';
+import { BUDGET, complement, EMPTY, NOTHING, type Term, Terms } from './language/terms.js';
 import { Automaton } from './masks/automaton.js';
 import { Lexicon } from './masks/lexicon.js';
 import { ANY_TYPE } from './schema/facet.js';
@@ -33,12 +33,16 @@ const KEPT_GRAMMARS = 8;
 const KEPT_TERMS = 500_000;
 /** The most terms that replies may add to a grammar. */
 const MAX_TERMS = 1_500_000;
+/** The work that each token adds to what its reply may do, up to a whole budget. */
+const WORK_OF_A_TOKEN = BUDGET / 64;
 
 interface Matcher {
   readonly source: Source;
   readonly key: string;
   readonly automaton: Automaton;
   state: Term;
+  /** The work that it may still do. So no reply slows the others for long. */
+  credit: number;
 }
 
 export class Matchers {
@@ -58,7 +62,7 @@ export class Matchers {
     const key = `${source.kind} ${source.dropsSpace} ${source.text}`;
     const automaton = this.#compiled.get(key) ?? guarded(source, () => this.#compile(source));
     this.#compiled.set(key, automaton);
-    this.#matchers.set(id, { source, key, automaton, state: automaton.start });
+    this.#matchers.set(id, { source, key, automaton, state: automaton.start, credit: BUDGET });
   }
 
   /** Takes a reply's new tokens, and gives its next mask. Nothing if the reply is not open here. */
@@ -66,10 +70,12 @@ export class Matchers {
     const matcher = this.#matchers.get(id);
     if (!matcher) return undefined;
     const { source, automaton } = matcher;
+    automaton.terms.renew(Math.min(matcher.credit, BUDGET) + tokens.length * WORK_OF_A_TOKEN);
     const mask = guarded(source, () => {
       for (const token of tokens) matcher.state = automaton.advance(matcher.state, token);
       return automaton.mask(matcher.state);
     });
+    matcher.credit = automaton.terms.unspent;
     if (automaton.size > KEPT_TERMS) this.#compiled.delete(matcher.key);
     if (automaton.size > MAX_TERMS) throw tooDeep(source);
     if (mask.some((word) => word !== 0)) return mask;

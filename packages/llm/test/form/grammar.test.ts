@@ -67,6 +67,11 @@ test.each(['[^"]{0,40} "\\""', '[^"]{3} "x"', '("name" | [0-9])* "日本"'])(
   },
 );
 
+test('a reply that takes ever more work for each token is ended', () => {
+  const { has } = form('root ::= ((.{0,1000}){0,1000}){0,1000} "x"');
+  expect(failure(() => has('a'.repeat(1000))).code).toBe('LIMIT_EXCEEDED');
+});
+
 test('only the end may follow a whole text', () => {
   expect(tokensOf(form('root ::= "a"').maskAfter([0x61]))).toEqual([END]);
 });

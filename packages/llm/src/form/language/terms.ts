@@ -59,7 +59,7 @@ export const SYMBOLS = 2 ** 30;
 const TERM_COST = 16;
 /** So many parts take about the memory of a term. */
 const PARTS_IN_A_TERM = 16;
-const BUDGET = 400_000 * TERM_COST;
+export const BUDGET = 400_000 * TERM_COST;
 
 /** Makes the terms of one grammar, and bounds the work that is done on them. */
 export class Terms {
@@ -68,6 +68,7 @@ export class Terms {
   #size = EVERYTHING.id + 1;
   #parts = 0;
   #spent = 0;
+  #limit = BUDGET;
   #hasCaptures = false;
 
   /** `subject` is what errors call the grammar. */
@@ -87,13 +88,19 @@ export class Terms {
   /** Counts work, and throws once there has been too much since `renew`. */
   spend(work: number): void {
     this.#spent += work;
-    if (this.#spent <= BUDGET) return;
+    if (this.#spent <= this.#limit) return;
     const detail = `${this.#subject} is too large or too ambiguous to follow.`;
     throw new TensorportError('LIMIT_EXCEEDED', detail, { fix: 'Simplify it.' });
   }
 
-  renew(): void {
+  /** Allows so much work from now on. */
+  renew(limit: number): void {
     this.#spent = 0;
+    this.#limit = limit;
+  }
+
+  get unspent(): number {
+    return this.#limit - this.#spent;
   }
 
   /** One symbol of these. */

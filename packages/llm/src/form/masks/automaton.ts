@@ -13,7 +13,7 @@ import { setBit, Walker } from './walker.js';
 const MASK_BYTES = 4 << 20;
 
 export class Automaton {
-  readonly #terms: Terms;
+  readonly terms: Terms;
   readonly #lexicon: Lexicon;
   readonly #walker: Walker;
   readonly #masks = new LRUCache<Term, Uint32Array>({
@@ -26,19 +26,18 @@ export class Automaton {
     readonly start: Term,
     lexicon: Lexicon,
   ) {
-    this.#terms = terms;
+    this.terms = terms;
     this.#lexicon = lexicon;
     this.#walker = new Walker(terms);
   }
 
   /** How many terms it holds. Replies add to them. */
   get size(): number {
-    return this.#terms.size;
+    return this.terms.size;
   }
 
   advance(state: Term, token: number): Term {
-    const terms = this.#terms;
-    terms.renew();
+    const { terms } = this;
     const bytes = bytesOfToken(this.#lexicon.vocabulary, token);
     const spelled = bytes.reduce((rest, byte) => advance(terms, rest, byte), state);
     return terms.or([
@@ -56,9 +55,8 @@ export class Automaton {
 
   #findMask(state: Term): Uint32Array {
     const { count, vocabulary } = this.#lexicon;
-    this.#terms.renew();
-    const mask = this.#lexicon.spelledBy(this.#terms, this.#walker, state);
-    for (const { from, to } of edgesOf(this.#terms, state)) {
+    const mask = this.#lexicon.spelledBy(this.terms, this.#walker, state);
+    for (const { from, to } of edgesOf(this.terms, state)) {
       const end = Math.min(to - BYTES, count);
       for (let token = Math.max(from - BYTES, 0); token < end; token++) setBit(mask, token, 1);
     }
