@@ -18,8 +18,20 @@ function integerIn(least: number, most?: number): v.GenericSchema<number> {
   );
 }
 
+/** A Map would pass for an object with no keys, and an array for one with its indices. */
+function recordOf<T>(
+  key: v.GenericSchema<string>,
+  value: v.GenericSchema<T>,
+): v.GenericSchema<unknown, Record<string, T>> {
+  const isPlain = (given: unknown): boolean => !(Symbol.iterator in Object(given));
+  return v.pipe(
+    v.custom<Record<string, T>>(isPlain, 'a plain object'),
+    v.record(key, value, 'an object'),
+  );
+}
+
 const TEXT = v.string('a string');
-const RECORD = v.record(v.string(), v.unknown(), 'an object');
+const RECORD = recordOf(TEXT, v.unknown());
 
 const STOP = v.pipe(
   TEXT,
@@ -34,6 +46,9 @@ const MESSAGE = v.object(
       v.array(v.object({ id: TEXT, name: TEXT, arguments: RECORD }, 'given'), 'an array'),
     ),
     toolCallId: v.optional(TEXT),
+    // Other keys are passed over, but without these the conversation would lose its calls.
+    tool_calls: v.nullish(v.never('named toolCalls')),
+    tool_call_id: v.nullish(v.never('named toolCallId')),
   },
   (issue) => (issue.expected === 'Object' ? 'an object with a role and a content' : 'given'),
 );
@@ -68,10 +83,9 @@ export class Arguments {
         repetitionPenalty: numberIn(0.001, 1000),
         presencePenalty: numberIn(-1000, 1000),
         frequencyPenalty: numberIn(-1000, 1000),
-        logitBias: v.record(
+        logitBias: recordOf(
           v.pipe(TEXT, v.check(isToken, `a token below ${vocabularySize}`)),
           numberIn(Number.NEGATIVE_INFINITY, 1e6),
-          'an object',
         ),
         seed: v.custom<number>(Number.isSafeInteger, 'an integer'),
         stop: v.lazy((stop) =>

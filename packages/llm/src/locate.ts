@@ -10,7 +10,7 @@ import type { TokenizerSource } from './text/tokenizer.js';
 export type Location = TokenizerSource | { readonly onnx: string; readonly folder: string };
 
 const FILE_OF_A_FOLDER = /\.(safetensors|json)$/i;
-const LATER_PART = /-(?!00001)\d{5}-of-\d{5}\.gguf$/i;
+const PART_NUMBER = /-\d{5}(?=-of-\d{5}\.gguf$)/i;
 
 export async function locate(path: string): Promise<Location> {
   const status = await stat(path).catch((error: unknown) => {
@@ -22,9 +22,10 @@ export async function locate(path: string): Promise<Location> {
 }
 
 async function locateIn(folder: string): Promise<Location> {
-  const names = await namesIn(folder);
+  // macOS leaves a `._` file beside each one that it copies to another file system.
+  const names = (await namesIn(folder)).filter((name) => !name.startsWith('._'));
   if (names.some((name) => name.endsWith('.safetensors'))) return { folder };
-  const ggufs = names.filter((name) => /\.gguf$/i.test(name) && !LATER_PART.test(name));
+  const ggufs = ggufsAmong(names);
   if (ggufs.length > 1) {
     throw new TensorportError('INVALID_ARGUMENT', `${folder} has several models.`, {
       fix: `Name one of ${ggufs.slice(0, 30).join(', ')}.`,
@@ -34,6 +35,13 @@ async function locateIn(folder: string): Promise<Location> {
   const onnx = await (await import('./onnx/onnx-decoder.js')).findOnnxDecoder(folder);
   // With neither, the reader of folders says what is missing.
   return onnx ? withTokenizer(onnx) : { folder };
+}
+
+/** One part of each. Any part opens a split model, or says which other is missing. */
+function ggufsAmong(names: readonly string[]): string[] {
+  const ggufs = names.filter((name) => /\.gguf$/i.test(name)).sort();
+  const models = ggufs.map((name) => name.replace(PART_NUMBER, ''));
+  return ggufs.filter((_, at) => models.indexOf(models[at] as string) === at);
 }
 
 /** Repositories keep their ONNX files in a folder of their own, below the tokenizer. */

@@ -51,6 +51,19 @@ test('a string and its tokens continue alike, up to maxTokens or a stop string',
   expect((await generator.generate(tokens, { maxTokens: 0 }).result).tokens).toEqual([]);
 });
 
+test('a call that maxTokens cuts says so, though its text holds a stop string', async () => {
+  const options = { tools: [{ name: 'now' }], toolChoice: 'required', temperature: 0, stop: '_' };
+  const reply = generator.generate(ask('What time is it?'), { ...options, maxTokens: 5 });
+  expect(await reply.result).toMatchObject({ text: '<tool', finishReason: 'length' });
+});
+
+test('seeds that are negative or past 32 bits give replies of their own', async () => {
+  const textOf = async (seed) =>
+    (await generator.generate('Once', { seed, temperature: 5, maxTokens: 4 }).result).text;
+  const texts = await Promise.all([0, 1, -1, -2, 2 ** 32, 2 ** 32 + 1].map(textOf));
+  expect(new Set(texts).size).toBe(6);
+});
+
 test('no piece splits a character', async () => {
   const reply = generator.generate('🦩🦩🦩🦩🦩🦩🦩', { temperature: 0, maxTokens: 9 });
   const texts = (await piecesOf(reply)).map((piece) => piece.text);
@@ -119,6 +132,17 @@ describe('the pages of a reply come back', () => {
     expect((await reply.result).tokens.length).toBeLessThan(3);
   });
 
+  test.for([false, true])(
+    'when it is left before its first piece (asked for: %s)',
+    async (asks) => {
+      const reply = generator.generate(STORY, { temperature: 0, maxTokens: 20 });
+      const iterator = reply[Symbol.asyncIterator]();
+      await Promise.all([asks && iterator.next(), iterator.return()]);
+      expect(generator.stats()).toMatchObject(idle);
+      expect((await reply.result).tokens).toEqual([]);
+    },
+  );
+
   test('when it is aborted, while another goes on', async () => {
     const controller = new AbortController();
     const other = generator.generate(STORY, { temperature: 0, maxTokens: 10 });
@@ -153,6 +177,8 @@ test.for([
   ['a', { topP: 2 }, /topP must be a number from 0 to 1/],
   ['a', { stop: [''] }, /stop\.0 must be/],
   ['a', { logitBias: { 49152: 1 } }, /a token below 49152/],
+  ['a', { logitBias: new Map([[1, 1]]) }, /logitBias must be a plain object/],
+  [[{ role: 'assistant', content: '', tool_calls: [] }], {}, /must be named toolCalls/],
   ['a', null, /options must be an object/],
 ])('generate(%j, %j) is an INVALID_ARGUMENT', async ([prompt, options, message]) => {
   await expect(piecesOf(generator.generate(prompt, options))).rejects.toMatchObject({

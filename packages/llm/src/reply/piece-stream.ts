@@ -31,16 +31,28 @@ export function streamPieces(write: (outlet: Outlet) => Promise<ReplyResult>): R
   const ended = result.then(end('done'), end('failed'));
 
   async function* iterate(): AsyncGenerator<Piece> {
-    try {
-      for (let at = 0; outcome === undefined || (outcome === 'done' && at < pieces.length); ) {
-        if (at < pieces.length) yield pieces[at++] as Piece;
-        else await new Promise<void>((resolve) => wakers.push(resolve));
-      }
-      await result;
-    } finally {
+    for (let at = 0; outcome === undefined || (outcome === 'done' && at < pieces.length); ) {
+      if (at < pieces.length) yield pieces[at++] as Piece;
+      else await new Promise<void>((resolve) => wakers.push(resolve));
+    }
+    await result;
+  }
+
+  /** A generator's own `finally` would not run before its first piece, as when a stream is cancelled early. */
+  function open(): AsyncIterableIterator<Piece> {
+    const iterator = iterate();
+    const leave = async (): Promise<void> => {
       outlet.isLeft = true;
       await ended;
-    }
+    };
+    return {
+      next: () => iterator.next(),
+      return: (value) => leave().then(() => iterator.return(value)),
+      throw: (error) => leave().then(() => iterator.throw(error)),
+      [Symbol.asyncIterator](): AsyncIterableIterator<Piece> {
+        return this;
+      },
+    };
   }
-  return { result, [Symbol.asyncIterator]: iterate };
+  return { result, [Symbol.asyncIterator]: open };
 }

@@ -9,6 +9,8 @@ const FILTERS = ['temperature', 'topK', 'topP', 'minP'] as const;
 /** For a reply that sets none of those. */
 const CHATTY: SamplingOptions = { temperature: 0.8, topK: 40 };
 const LARGEST_FLOAT = 3.4e38;
+/** Spreads a seed's upper bits over the 32 that count, so that -1 and 2³² + 1 are not the seed 0. */
+const SCATTER = 0x9e3779b9;
 
 type Options = SamplingOptions & Pick<GenerateOptions, 'logProbabilities'>;
 
@@ -27,7 +29,7 @@ export class Sampler {
     const isPlain = FILTERS.every((name) => options[name] === undefined);
     this.#options = isPlain ? { ...options, ...CHATTY } : options;
     this.#shortlist = shortlist;
-    this.#random = mersenne(seed ^ Math.floor(seed / 2 ** 32));
+    this.#random = mersenne((seed | 0) + Math.imul(Math.floor(seed / 2 ** 32), SCATTER));
     this.#biases = Object.entries(logitBias).map(([token, bias]) => [Number(token), bias]);
     if (repetitionPenalty !== 1) this.#counts = new Map(prompt.map((token) => [token, 0]));
     else if (options.presencePenalty || options.frequencyPenalty) this.#counts = new Map();

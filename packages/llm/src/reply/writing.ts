@@ -78,11 +78,11 @@ export class Writing implements Task {
     const decoded =
       (endsTurn ? '' : this.#decoder.next(token)) + (isLast ? this.#decoder.end() : '');
     const shown = form ? form.accept(token, decoded) : decoded;
-    const text = this.#stops.next(isLast ? shown + this.#finishForm() : shown, isLast);
-    if (this.#stops.hasStopped && !isLast) this.#finishForm();
-    if (endsTurn || this.#stops.hasStopped) {
-      this.#reason = this.#toolCalls.length > 0 ? 'tool-calls' : 'stop';
-    }
+    let text = this.#stops.next(shown);
+    // A stop string in the text of a call that was cut is not why the reply ended.
+    const isWhole = endsTurn || this.#stops.hasStopped;
+    if (isLast || isWhole) text += this.#stops.next(this.#finishForm(), true);
+    if (isWhole) this.#reason = this.#toolCalls.length > 0 ? 'tool-calls' : 'stop';
     if (this.wanted > 0) this.#askForm();
     this.#text += text;
     outlet.push({ ...choice, text });
