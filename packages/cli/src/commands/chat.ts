@@ -43,6 +43,10 @@ async function converse(
   let messages = opening;
   let interruption: AbortController | undefined;
   const lines = createInterface({ input, output: input.isTTY ? stderr : undefined, prompt: '> ' });
+  let isOpen = true;
+  lines.on('close', () => {
+    isOpen = false;
+  });
   lines.on('SIGINT', () => (interruption ? interruption.abort() : lines.close()));
   if (input.isTTY) stderr.write('Ctrl-C stops a reply, /clear starts anew, and Ctrl-D leaves.\n');
   lines.prompt();
@@ -54,35 +58,40 @@ async function converse(
       interruption = new AbortController();
       try {
         const turn = await answer(generator, asked, interruption.signal, options, context);
-        messages = [...asked, { role: 'assistant', content: turn.text }];
-        turns.push(turn);
+        if (turn) {
+          messages = [...asked, { role: 'assistant', content: turn.text }];
+          turns.push(turn);
+        }
       } catch (error) {
         if (!input.isTTY) throw error;
         stderr.write(`${printable(formatFailure(failureOf(error)))}\n`);
       }
       interruption = undefined;
     }
-    if (input.readable) lines.prompt();
+    if (isOpen) lines.prompt();
   }
   return turns;
 }
 
+/** Gives nothing if it is interrupted before its first token. */
 async function answer(
   generator: TextGenerator,
   messages: readonly Message[],
   interruption: AbortSignal,
   { temperature, seed, maxTokens, json }: ChatOptions,
   { signal, stream }: Context,
-): Promise<Turn> {
+): Promise<Turn | undefined> {
   const start = performance.now();
   const reply = generator.generate(messages, { temperature, seed, maxTokens, signal });
   const times: number[] = [];
+  // This ends the reply while it reads a long prompt too, and keeps what it has written.
+  interruption.addEventListener('abort', () => void reply[Symbol.asyncIterator]().return?.());
   for await (const { text } of reply) {
     times.push(performance.now());
     if (!json) stream(text);
-    if (interruption.aborted) break;
   }
   const { text, finishReason, usage } = await reply.result;
+  if (interruption.aborted && times.length === 0) return undefined;
   const [first = start, last = start] = [times[0], times.at(-1)];
   const tokensPerSecond = last > first ? (1000 * (times.length - 1)) / (last - first) : undefined;
   const turn = { text, finishReason, usage, firstTokenMs: first - start, tokensPerSecond };
