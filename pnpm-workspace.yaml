@@ -3,9 +3,12 @@ packages:
   - packages/cuda/test/double
   - packages/graph/test/kit
   - packages/llm/test/kit
+  - packages/pjrt/test/rendezvous-plugin
   - packages/tensorrt/test/double
   - runtimes/*
   - tooling
+  - tooling/command-line
+  - tooling/onnx-builder
   - examples/*
   - acceptance
   - bench
