@@ -26,6 +26,7 @@ const NEW_TOKENS = 48;
 const PIECE_LENGTH = 64;
 /** One token each, in a cycle that a model surely continues. */
 const PROMPT_WORDS = ' one two three four five six seven eight';
+const PROMPT_TOKENS = [582, 827, 1296, 1876, 2531, 2976, 4962, 4475];
 
 const job: ChatJob = JSON.parse(process.argv[2] as string);
 const [tokens, times]: [number[], number[]] = [[], []];
@@ -61,7 +62,10 @@ async function throughSession(): Promise<void> {
   for (let start = 0; tokens.length < NEW_TOKENS; ) {
     const length = Math.max(Math.min(PIECE_LENGTH, job.context - start), 1);
     const feeds: Record<string, Tensor> = {
-      input_ids: rowOf(length, (at) => tokens.at(-1) ?? 1000 + ((start + at) % 8)),
+      input_ids: rowOf(
+        length,
+        (at) => tokens.at(-1) ?? (PROMPT_TOKENS[(start + at) % 8] as number),
+      ),
       attention_mask: rowOf(start + length, () => 1),
       position_ids: rowOf(length, (at) => start + at),
     };

@@ -75,9 +75,12 @@ export class LoadedGenerator implements TextGenerator {
   }
 
   tokenize(prompt: Prompt, options?: AbortOptions): Promise<number[]> {
-    return this.#activity.perform(options, (signal) => {
+    return this.#activity.perform(options, async (signal) => {
       const checked = this.#arguments.prompt(prompt);
-      return this.#encode(isChat(checked) ? { messages: checked } : checked, signal);
+      if (!isChat(checked)) return this.#encode(checked, signal);
+      // Earlier calls of tools are spelled out there, for a template that knows none.
+      const { conversation } = await this.#forms.open({}, { messages: checked }, signal);
+      return this.#encode(conversation as Conversation, signal);
     });
   }
 

@@ -187,6 +187,12 @@ test.for([
   });
 });
 
+test.for([{ contextLength: 0 }, { cacheBytes: Number.NaN }])('%o is refused', async (options) => {
+  await expect(loadGenerator(model, options)).rejects.toThrow(
+    /INVALID_ARGUMENT.*must be an integer/,
+  );
+});
+
 test('the queue has a limit, and disposing finishes what was accepted', async () => {
   const own = await loadGenerator(model, { queueLimit: 2 });
   const results = [0, 1, 2].map(() => own.generate(STORY, { temperature: 0, maxTokens: 3 }).result);

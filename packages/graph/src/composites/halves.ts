@@ -2,7 +2,7 @@
 
 import { convert } from '../ir/elementwise.js';
 import { sizeOf, type Value } from '../ir/value.js';
-import type { Coding, PackedMatrix } from './packed.js';
+import type { Coding, PackedMatrix } from './packed-matrix.js';
 
 const codingOf = (name: string): Coding => ({
   name,

@@ -16,12 +16,11 @@ export { scaledMean, scaledMeanInPlace } from './mean.js';
 export { marksOf, nonZero, positionsOfMarks } from './non-zero.js';
 export { normalization } from './normalization.js';
 export {
-  type Coding,
-  type PackedMatrix,
   packedDense,
   packedExperts,
   packedRows,
 } from './packed.js';
+export type { Coding, PackedMatrix } from './packed-matrix.js';
 export { PAGE_LENGTH, type PagedLayer, type Paging, pagedAttention } from './paged-attention.js';
 export * from './quantized/index.js';
 export {

@@ -6,7 +6,7 @@ import { exact } from '../ir/dim.js';
 import { callStep } from '../ir/kernel.js';
 import { narrow, reshape } from '../ir/layout.js';
 import { sizeOf, type Value } from '../ir/value.js';
-import type { PackedMatrix } from './packed.js';
+import type { PackedMatrix } from './packed-matrix.js';
 
 const PANEL_ROWS = 32;
 const MOST_DEPTH = 2 ** 24;

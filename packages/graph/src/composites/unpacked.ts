@@ -5,7 +5,8 @@ import { gather, transpose } from '../ir/layout.js';
 import { is, operand, sizeOf, type Value } from '../ir/value.js';
 import { Composite, type Support } from './composite.js';
 import { halfMatrix } from './halves.js';
-import { type PackedMatrix, packedDense } from './packed.js';
+import { packedDense } from './packed.js';
+import type { PackedMatrix } from './packed-matrix.js';
 
 const SWAPPED = [1, 0];
 

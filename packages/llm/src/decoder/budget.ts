@@ -17,10 +17,6 @@ export interface Budget {
 /** `model.contextLength` is the most tokens that it was made for. */
 export function budgetOf(model: Omit<Budget, 'pageCount'>, options: DecoderOptions): Budget {
   const { contextLength, cacheBytes } = options;
-  for (const [name, value] of Object.entries({ contextLength, cacheBytes })) {
-    if (value === undefined || (Number.isSafeInteger(value) && value >= 1)) continue;
-    throw invalidArgument(name, 'an integer from 1 up', value);
-  }
   const wanted = contextLength ?? model.contextLength;
   if (wanted > model.contextLength) {
     const expected = `at most the model's own, ${model.contextLength}`;

@@ -162,9 +162,7 @@ describe('a decoder', () => {
   });
 
   it.each([
-    [{ contextLength: 0 }, /contextLength must be an integer/],
     [{ contextLength: 1025 }, /at most the model's own, 1024/],
-    [{ cacheBytes: Number.NaN }, /cacheBytes must be an integer/],
     [{ cacheBytes: PAGE_BYTES - 1 }, /Raise cacheBytes to 3072/],
     [{ cacheBytes: PAGE_BYTES, contextLength: 33 }, /holds 32 .* lower contextLength/s],
   ])('refuses %o', async (options, message) => {

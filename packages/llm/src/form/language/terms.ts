@@ -231,7 +231,7 @@ function live(term: Term): Term {
 }
 
 /** The same integers as ranges that are in order and do not touch. */
-export function union(ranges: readonly Range[]): Range[] {
+function union(ranges: readonly Range[]): Range[] {
   const merged: [number, number][] = [];
   for (const [from, to] of ranges.toSorted((a, b) => a[0] - b[0])) {
     if (from >= to) continue;

@@ -2,11 +2,10 @@
 
 import { AddedTokens } from './added-tokens.js';
 import type { Definition, Rules } from './definition.js';
-import type { Library } from './library.js';
 import { Merger } from './merger.js';
 import { spellBytes } from './spellings.js';
 import { TokenList } from './token-list.js';
-import { type Cutter, cutterOf } from './words.js';
+import { type Cutter, cutterOf, type Library } from './words.js';
 
 type WordEncoder = (word: string, output: TokenList) => void;
 

@@ -5,8 +5,6 @@ import { TensorportError } from '@tensorport/core';
 import { messageOf, quote } from '@tensorport/core/backend';
 import type { LibraryConfig } from './definition.js';
 
-export type Library = typeof import('./library.js');
-
 /** The library's declarations do not resolve under Node's rules, so this is what is used of them. */
 interface Parts {
   readonly normalizer: { normalize(text: string): string };

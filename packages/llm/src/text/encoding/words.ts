@@ -1,7 +1,8 @@
 // Cuts a text into words, one at a time, so that a text past its limit is not cut to its end.
 
 import type { WordStep } from './definition.js';
-import type { Library } from './library.js';
+
+export type Library = typeof import('./library.js');
 
 /** `isFirst` says that nothing comes before the text, not even a token. */
 export type Cutter = (
