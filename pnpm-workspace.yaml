@@ -8,6 +8,7 @@ packages:
   - runtimes/*
   - tooling
   - tooling/command-line
+  - tooling/jax-programs
   - tooling/onnx-builder
   - examples/*
   - acceptance
@@ -19,8 +20,12 @@ packages:
 
 catalog:
   "@huggingface/tokenizers": 0.2.0
+  "@langchain/classic": 1.0.50
+  "@langchain/core": 1.5.7
   "@petamoriken/float16": 3.9.3
   "@types/node": 20.19.43
+  # Its version 7 needs Node 22.
+  ai: 6.0.357
   commander: 14.0.3
   detect-libc: 2.1.2
   esbuild: 0.28.2
