@@ -125,6 +125,17 @@ export const environments = {
     tokenizers: '0.22.1',
     urllib3: '2.8.1',
   },
+  /** The reference for embedders and rerankers, beside `exporters`. */
+  sentences: {
+    'sentence-transformers': '6.3.0',
+
+    cloudpickle: '3.1.3',
+    joblib: '1.6.0',
+    narwhals: '2.31.0',
+    'scikit-learn': '1.9.1',
+    scipy: '1.17.1',
+    threadpoolctl: '3.8.0',
+  },
   /** Writes ONNX files as users do: onnxruntime's quantizers and optimizer, and the converters of classical models. */
   writers: {
     lightgbm: '4.7.0',
