@@ -1,8 +1,7 @@
 import { type HostTensor, hostTensor, TensorportError } from '@tensorport/core';
-import { checkDType, checkShape, DTYPES, invalidArgument, quote } from '@tensorport/core/backend';
+import { blocking, checkDType, checkShape, DTYPES, quote } from '@tensorport/core/backend';
 import type { HostText, ValueSpec } from '@tensorport/onnx';
-import type { HostValue } from '@tensorport/onnx/tools';
-import { type Json, parseNumber } from './json-syntax.js';
+import { flattenJson, type HostValue, type Json } from '@tensorport/onnx/tools';
 
 const FIELDS = ['dtype', 'shape', 'data'];
 
@@ -36,16 +35,10 @@ function tensorFromJson(json: Json, expected: ElementType | undefined): HostTens
   }
   const stated = fields.get('dtype') ?? expected;
   const dtype = stated === 'string' ? stated : checkDType(stated, 'the tensor');
-  const nesting = nestingOf(data);
-  const values = flatten(data, nesting, dtype);
+  const { nesting, values } = blocking(flattenJson(data, dtype, badJson));
   const shape = shapeOf(nesting, fields.get('shape'), dtype);
   if (dtype === 'string') return { dtype, shape, data: values as string[] };
   return hostTensor(dtype, shape, values as number[]);
-}
-
-/** The length of the first array at each depth. */
-function nestingOf(data: Json | undefined): number[] {
-  return Array.isArray(data) ? [data.length, ...nestingOf(data[0])] : [];
 }
 
 function shapeOf(
@@ -64,63 +57,6 @@ function shapeOf(
     throw badJson(`its shape is [${given.join(', ')}], but its data is [${shape.join(', ')}].`);
   }
   return shape;
-}
-
-function flatten(
-  data: Json,
-  nesting: readonly number[],
-  dtype: ElementType,
-): (number | bigint | string)[] {
-  const values: (number | bigint | string)[] = [];
-  const path: number[] = [];
-  const place = (): string => `the value${path.length > 0 ? ` at [${path.join(', ')}]` : ''}`;
-  const visit = (item: Json): void => {
-    const length = Array.isArray(item) ? item.length : undefined;
-    const expected = nesting[path.length];
-    if (length !== expected) {
-      throw badJson(
-        `its arrays are ragged: ${place()} is ${describeLength(length)}, but the first at that depth is ${describeLength(expected)}.`,
-      );
-    }
-    if (!Array.isArray(item)) {
-      const value = elementOf(item, dtype);
-      if (value === undefined) throw invalidArgument(place(), describeElement(dtype), item);
-      values.push(value);
-      return;
-    }
-    for (const [index, inner] of item.entries()) {
-      path.push(index);
-      visit(inner);
-      path.pop();
-    }
-  };
-  visit(data);
-  return values;
-}
-
-/** A number may come as a string, which is strict JSON's only way to hold some. */
-function elementOf(item: Json, dtype: ElementType): number | bigint | string | undefined {
-  if (dtype === 'string') return typeof item === 'string' ? item : undefined;
-  const { kind } = DTYPES[dtype];
-  const value = typeof item === 'string' ? parseNumber(item) : item;
-  if (kind === 'bool') {
-    return typeof value === 'boolean' || value === 0 || value === 1 ? Number(value) : undefined;
-  }
-  if (typeof value !== 'number') return typeof value === 'bigint' ? value : undefined;
-  // A large integer with a point or an exponent has been rounded already.
-  return kind === 'float' || kind === 'complex' || Number.isSafeInteger(value) ? value : undefined;
-}
-
-function describeElement(dtype: ElementType): string {
-  if (dtype === 'string') return 'a string';
-  const { kind } = DTYPES[dtype];
-  if (kind === 'bool') return 'true, false, 0 or 1';
-  if (kind === 'float' || kind === 'complex') return 'a number, "NaN", "Infinity" or "-Infinity"';
-  return `an integer that fits ${dtype}, in plain digits`;
-}
-
-function describeLength(length: number | undefined): string {
-  return length === undefined ? 'no array' : `an array of ${length}`;
 }
 
 function badJson(detail: string): TensorportError {

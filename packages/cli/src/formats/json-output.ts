@@ -1,7 +1,7 @@
-import { type HostTensor, TensorportError, toFloat32 } from '@tensorport/core';
+import { type HostTensor, TensorportError } from '@tensorport/core';
 import { DTYPES, elementCount, formatType } from '@tensorport/core/backend';
 import type { HostText } from '@tensorport/onnx';
-import type { HostValue } from '@tensorport/onnx/tools';
+import { type HostValue, spellerOf, spellFloat } from '@tensorport/onnx/tools';
 
 /** Keeps the text within the longest string that V8 can make. */
 const MAX_VALUES = 2 ** 24;
@@ -75,25 +75,4 @@ function nest(tensor: AnyTensor): string {
     return `[${Array.from({ length }, () => visit(axis + 1)).join()}]`;
   };
   return visit(0);
-}
-
-function spellerOf(tensor: AnyTensor): (index: number) => string {
-  if (tensor.dtype === 'string') return (index) => JSON.stringify(tensor.data[index]);
-  const { kind, bits } = DTYPES[tensor.dtype];
-  const isEncoded = bits < 8 || (kind === 'float' && bits < 32);
-  const values = isEncoded ? toFloat32(tensor) : tensor.data;
-  if (kind === 'bool') return (index) => String(values[index] !== 0);
-  if (kind === 'signed' || kind === 'unsigned') return (index) => String(values[index]);
-  return (index) => spellFloat(values[index] as number, values instanceof Float32Array);
-}
-
-function spellFloat(value: number, isSingle: boolean): string {
-  if (!Number.isFinite(value)) return `"${value}"`;
-  // Python reads -0 as the integer 0.
-  if (Object.is(value, -0)) return '-0.0';
-  for (let digits = 6; isSingle && digits <= 9; digits++) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return String(short);
-  }
-  return String(value);
 }
