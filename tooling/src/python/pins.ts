@@ -136,6 +136,22 @@ export const environments = {
     scipy: '1.17.1',
     threadpoolctl: '3.8.0',
   },
+  /** Triton's client of the Open Inference Protocol, with what its plain HTTP part imports. */
+  triton: {
+    ml_dtypes: '0.7.0',
+    numpy: '2.4.6',
+    tritonclient: '2.69.0',
+
+    brotli: '1.2.1',
+    certifi: '2026.10.19.post1',
+    gevent: '26.9.0',
+    geventhttpclient: '2.7.1',
+    greenlet: '3.3.2',
+    'python-rapidjson': '1.26',
+    urllib3: '2.8.1',
+    'zope.event': '6.2',
+    'zope.interface': '8.7',
+  },
   /** Writes ONNX files as users do: onnxruntime's quantizers and optimizer, and the converters of classical models. */
   writers: {
     lightgbm: '4.7.0',
