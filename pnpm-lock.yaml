@@ -1276,6 +1276,12 @@ importers:
 
   packages/server:
     dependencies:
+      '@tensorport/llm':
+        specifier: workspace:^
+        version: link:../llm
+      '@tensorport/onnx':
+        specifier: workspace:^
+        version: link:../onnx
       '@tensorport/tasks':
         specifier: workspace:^
         version: link:../tasks
@@ -1310,6 +1316,9 @@ importers:
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
+      openai:
+        specifier: 6.9.1
+        version: 6.9.1(zod@4.6.7)
       typescript:
         specifier: 'catalog:'
         version: 5.9.3
@@ -3841,6 +3850,18 @@ packages:
   onnxruntime-node@1.31.1:
     resolution: {integrity: sha512-ijnSghbDHVWaQ2nDPmVccPlCHI8kH1Mx1aJ4a/qzRP16bBcVs4E3EqZQKZCkhWnbqN1tuQWxagimFtDpbPYYQw==}
     os: [win32, darwin, linux]
+
+  openai@6.9.1:
+    resolution: {integrity: sha512-vQ5Rlt0ZgB3/BNmTa7bIijYFhz3YBceAA3Z4JuoMSBftBF9YqFHIEhZakSs+O/Ad7EaoEimZvHxD5ylRjN11Lg==}
+    hasBin: true
+    peerDependencies:
+      ws: ^8.18.0
+      zod: ^3.25 || ^4.0
+    peerDependenciesMeta:
+      ws:
+        optional: true
+      zod:
+        optional: true
 
   openai@7.83.0:
     resolution: {integrity: sha512-yNhcwKrcV/il95Giotq+eXZVy9UmHw/eocfa3RiGXY1Zopzjyf3O4ZZAdhxi5G8ROBI7JORXC9hmXCUtC8kDDA==}
@@ -6662,6 +6683,10 @@ snapshots:
       adm-zip: 0.6.1
       global-agent: 4.1.10
       onnxruntime-common: 1.31.1
+
+  openai@6.9.1(zod@4.6.7):
+    optionalDependencies:
+      zod: 4.6.7
 
   openai@7.83.0(undici@7.30.4)(zod@4.6.7):
     optionalDependencies:
