@@ -21,6 +21,8 @@ export interface Design {
   readonly embeddingScale?: number;
   /** Whether an embedding of each position is added to that. */
   readonly embedsPositions?: boolean;
+  /** Whether the embedding is normalized, in the place of the first attention's input. */
+  readonly normalizesEmbedding?: boolean;
   /** Whether the results of attention and of the feed-forward layer are normalized too. */
   readonly normalizesResults?: boolean;
   /** A logit becomes `softcap × tanh(logit / softcap)`. */

@@ -1,6 +1,6 @@
 import { TensorportError } from '@tensorport/core';
 import { quote } from '@tensorport/core/backend';
-import type { Format } from '../checkpoint/checkpoint.js';
+import type { Dialect, Format } from '../checkpoint/checkpoint.js';
 import type { Architecture } from './architecture.js';
 import { gemma2, gemma3 } from './gemma.js';
 import { gpt2 } from './gpt2.js';
@@ -9,7 +9,7 @@ import { phi3 } from './phi3.js';
 import { qwen2, qwen3 } from './qwen.js';
 import { qwen2Moe, qwen3Moe } from './qwen-moe.js';
 
-const ARCHITECTURES: readonly Architecture[] = [
+export const ARCHITECTURES: readonly Architecture[] = [
   gemma2,
   gemma3,
   gpt2,
@@ -26,11 +26,20 @@ const ARCHITECTURES: readonly Architecture[] = [
 
 /** The architecture that the file at `path` calls `name`. */
 export function architectureOf(name: string, format: Format, path: string): Architecture {
-  const namesOf = ({ modelTypes, gguf }: Architecture): readonly string[] =>
+  return architectureAmong(ARCHITECTURES, name, format, path);
+}
+
+export function architectureAmong<D extends Dialect>(
+  all: readonly D[],
+  name: string,
+  format: Format,
+  path: string,
+): D {
+  const namesOf = ({ modelTypes, gguf }: Dialect): readonly string[] =>
     format === 'folder' ? modelTypes : gguf ? [gguf.name] : [];
-  const found = ARCHITECTURES.find((architecture) => namesOf(architecture).includes(name));
+  const found = all.find((architecture) => namesOf(architecture).includes(name));
   if (found) return found;
-  const known = ARCHITECTURES.flatMap(namesOf).join(', ');
+  const known = all.flatMap(namesOf).join(', ');
   throw new TensorportError(
     'UNSUPPORTED',
     `${path} has the architecture ${quote(name)}, but the known ones are ${known}.`,

@@ -24,6 +24,12 @@ export interface Dialect {
   readonly keys?: Readonly<Record<string, string>>;
   /** The names in its folder that are not Llama's, by GGUF's. The first that the folder has counts. */
   readonly names?: Readonly<Record<string, readonly string[]>>;
+  /** What may come before those names, if not what does in a decoder. */
+  readonly prefixes?: readonly string[];
+  /** The whole names of the matrices of its heads, which have no prefix. */
+  readonly heads?: Readonly<Record<string, readonly string[]>>;
+  /** Whether its reader heeds `use_bidirectional_attention`. */
+  readonly mayLookAhead?: boolean;
   /** Whether its folder has a layer's matrices as `[depth, rows]`. */
   readonly isTransposed?: boolean;
   /** Its `general.architecture`, and the settings that this name implies. */

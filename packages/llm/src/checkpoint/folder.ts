@@ -43,7 +43,7 @@ const NAMES: Readonly<Record<string, readonly string[]>> = {
 
 /** What may come before all names but the head's. */
 const PREFIXES = ['model.', 'transformer.', 'language_model.model.', 'model.language_model.', ''];
-const HEADS = ['lm_head.weight', 'language_model.lm_head.weight'];
+const HEADS = { output: ['lm_head.weight', 'language_model.lm_head.weight'] };
 /** Tables and masks that older versions of transformers saved, and the parts that read images. */
 const NEEDLESS =
   /\.rotary_emb\.inv_freq$|\.attn\.(masked_)?bias$|^(model\.)?(vision_tower|multi_modal_projector)\./;
@@ -72,7 +72,7 @@ export async function openFolder<D extends Dialect>(
 function settingsOf(
   path: string,
   config: Readonly<Record<string, unknown>>,
-  { defaults, keys = {} }: Dialect,
+  { defaults, keys = {}, mayLookAhead }: Dialect,
 ): Settings {
   const text = new Settings(path, config).find('text_config', OBJECT);
   const values = { ...defaults, ...config, ...text };
@@ -84,7 +84,8 @@ function settingsOf(
     const fix = "Use the model's GGUF file, or its checkpoint in float16 or bfloat16.";
     throw settings.unsupported('quantization_config', fix);
   }
-  for (const key of ['use_bidirectional_attention', 'add_cross_attention', 'rope_interleaved']) {
+  const lookingAhead = mayLookAhead ? [] : ['use_bidirectional_attention'];
+  for (const key of [...lookingAhead, 'add_cross_attention', 'rope_interleaved']) {
     if (settings.find(key, FLAG)) throw settings.unsupported(key);
   }
   if (settings.find('is_causal', FLAG) === false) throw settings.unsupported('is_causal');
@@ -113,16 +114,21 @@ async function checkHasSafetensors(folder: string): Promise<void> {
   });
 }
 
-function namingOf(weights: Weights, { names, isTransposed = false }: Dialect): Naming {
+function namingOf(weights: Weights, dialect: Dialect): Naming {
+  const { names, prefixes = PREFIXES, isTransposed = false } = dialect;
+  const heads: Dialect['heads'] = { ...HEADS, ...dialect.heads };
   const stemsOf = (name: string): readonly string[] => names?.[name] ?? NAMES[name] ?? [name];
-  const [lastNorm] = stemsOf('output_norm');
-  const prefix = PREFIXES.find((own) => weights.has(`${own}${lastNorm}.weight`)) ?? 'model.';
+  const ends = [...stemsOf('output_norm'), ...stemsOf('token_embd')];
+  const isUsed = (own: string): boolean => ends.some((end) => weights.has(`${own}${end}.weight`));
+  const prefix = prefixes.find(isUsed) ?? (prefixes[0] as string);
   return {
     namesOf(name, layer) {
-      if (name === 'output') return HEADS;
+      if (heads[name]) return heads[name];
       const before = layer === undefined ? prefix : `${prefix}${stemsOf('blk')[0]}.${layer}.`;
-      // Merged experts are a bare parameter.
-      return stemsOf(name).flatMap((stem) => [`${before}${stem}.weight`, before + stem]);
+      // Merged experts are a bare parameter, and the first BERTs call a normalization's scale gamma.
+      return stemsOf(name).flatMap((stem) =>
+        ['.weight', '', '.gamma'].map((end) => before + stem + end),
+      );
     },
     isTransposed,
     hasOptionalBiases: false,

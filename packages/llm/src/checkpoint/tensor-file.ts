@@ -66,9 +66,9 @@ export class TensorFile {
   }
 
   /** Throws if a tensor was not read, unless its name shows that it has no part in the result. */
-  checkAllRead(needless: RegExp | undefined): void {
+  checkAllRead(needless: readonly (RegExp | undefined)[]): void {
     const unread = this.#weights.names.find(
-      (name) => !this.#read.has(name) && !needless?.test(name),
+      (name) => !this.#read.has(name) && !needless.some((pattern) => pattern?.test(name)),
     );
     if (unread === undefined) return;
     throw this.unsupported(`the tensor ${quote(unread)}, for which its settings leave no place`);

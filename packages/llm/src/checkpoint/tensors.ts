@@ -42,6 +42,11 @@ export class Tensors {
     return this.#isThere(this.#nameOf(name));
   }
 
+  /** Of a matrix whose height no setting gives. */
+  rowCountOf(name: string): number {
+    return this.#file.shapeOf(this.#nameOf(name))[0] ?? 0;
+  }
+
   matrix(name: string, rowCount: number, depth: number): Matrix {
     const own = this.#nameOf(name);
     if (this.#naming.isTransposed && this.#layer !== undefined) {
@@ -83,13 +88,16 @@ export class Tensors {
 
   /** Float32 `[length]`, if the layer has a bias. `isExpected` is what the settings say of that. */
   bias(name: string, length: number, isExpected: boolean): Value | undefined {
-    const own = this.#nameOf(name).replace(/weight$/, 'bias');
+    const own = this.#nameOf(name)
+      .replace(/weight$/, 'bias')
+      .replace(/gamma$/, 'beta');
     const hasBias = this.#naming.hasOptionalBiases ? this.#file.has(own) : isExpected;
     return hasBias ? floatVector(this.#file.floats(own, length)) : undefined;
   }
 
-  checkAllRead(): void {
-    this.#file.checkAllRead(this.#naming.needless);
+  /** `unused` matches more of the file's own names that may stay unread. */
+  checkAllRead(unused?: RegExp): void {
+    this.#file.checkAllRead([this.#naming.needless, unused]);
   }
 
   #nameOf(name: string): string {

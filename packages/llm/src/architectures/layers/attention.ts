@@ -59,7 +59,7 @@ export function readAttention(
   tensors: Tensors,
   layer: number,
   heads: Heads,
-  { attention: design, norm }: Design,
+  { attention: design, norm }: Pick<Design, 'attention' | 'norm'>,
 ): Attention {
   const { width, count, depth } = heads;
   const split = readProjections(tensors, heads, design.hasInputBias);

@@ -27,8 +27,8 @@ const ACTIVATIONS: Readonly<Record<string, Layer>> = {
   relu: (x) => maximum(x, 0),
 };
 
-export function activationOf(settings: Settings): Layer {
-  return settings.choose('hidden_act', ACTIVATIONS);
+export function activationOf(settings: Settings, key = 'hidden_act'): Layer {
+  return settings.choose(key, ACTIVATIONS);
 }
 
 /** The file has each scale less `offset`. */
@@ -40,11 +40,11 @@ export function rmsNorm(settings: Settings, offset = 0): Norm {
   };
 }
 
-export function layerNorm(settings: Settings): Norm {
+export function layerNorm(settings: Settings, hasBias = true): Norm {
   const epsilon = settings.get('layer_norm_epsilon', NOT_NEGATIVE);
   return (tensors, name, length) => {
     const scale = tensors.vector(name, length);
-    const bias = tensors.bias(name, length, true);
+    const bias = tensors.bias(name, length, hasBias);
     return (x) => plus(multiply(normalization(x, epsilon, true) as Value, scale), bias);
   };
 }

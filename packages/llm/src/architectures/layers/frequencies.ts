@@ -1,5 +1,6 @@
 // The frequencies of a rotary embedding, under each way of stretching it over a longer context.
 
+import { type Dim, less } from '@tensorport/graph/dims';
 import {
   COUNT,
   FLAG,
@@ -13,7 +14,7 @@ import {
 
 export interface Frequencies {
   /** The angle by which each pair turns from one position to the next. */
-  at(contextLength: number): readonly number[];
+  at(contextLength: Dim): readonly number[];
   /** The factor of every cosine and sine. */
   readonly gain: number;
   /** How many tokens the stretch is for, where it says so. */
@@ -98,7 +99,7 @@ const longrope: Scaling = (parameters, rope) => {
   }) as [number[], number[]];
   const stretch = Math.log(Math.max(factorOf(parameters, rope), 1)) / Math.log(rope.trainedLength);
   return {
-    at: (contextLength) => (contextLength > rope.trainedLength ? long : short),
+    at: (contextLength) => (less(rope.trainedLength, contextLength) ? long : short),
     gain: parameters.find('attention_factor', POSITIVE) ?? Math.sqrt(1 + stretch),
   };
 };

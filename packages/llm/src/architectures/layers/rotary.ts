@@ -1,3 +1,4 @@
+import type { Dim } from '@tensorport/graph/dims';
 import {
   add,
   concat,
@@ -21,7 +22,7 @@ export interface Rotary {
   /** How many tokens its scaling is for, or 0 if that does not say. */
   readonly reach: number;
   /** Computes the tables of one pass, and gives what turns `[tokens, heads, depth]` by them. */
-  at(positions: Value, contextLength: number): Layer;
+  at(positions: Value, contextLength: Dim): Layer;
 }
 
 /** `isLocal` asks for that of the layers with a window, in a design that has one for them. */
