@@ -3,4 +3,5 @@
  * @packageDocumentation
  */
 
-export {};
+export type * from './api.js';
+export { createServer } from './server.js';
