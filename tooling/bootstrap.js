@@ -71,7 +71,6 @@ function runPnpm(...args) {
  * @returns {void}
  */
 function install(filters = [], { production = false } = {}) {
-  providePnpm();
   // Nobody answers a prompt.
   const unattended = [`--prod=${production}`, '--config.confirmModulesPurge=false'];
   runPnpm('install', '--frozen-lockfile', ...unattended, ...filters);
@@ -79,6 +78,7 @@ function install(filters = [], { production = false } = {}) {
 
 /** @returns {void} */
 function setUp() {
+  providePnpm();
   install();
   runPnpm('run', 'build');
 }
@@ -91,10 +91,32 @@ function setUp() {
  * @returns {void}
  */
 function setUpOnly(names) {
-  const filters = names.map((name) => `--filter=@tensorport/${name}`);
+  const filters = names.map(
+    (name) => `--filter=${name === 'tensorport' ? name : `@tensorport/${name}`}`,
+  );
+  providePnpm();
   install([...BUILD_TOOLS, ...filters]);
   runPnpm('run', 'build:addons', ...filters);
   runPnpm(...filters, 'run', 'build');
+}
+
+/**
+ * The package in `folder`, and those of the workspace that it needs in order to run. pnpm's own filter
+ * would also take optional peers, which are all the backends.
+ *
+ * @param {string} folder
+ * @returns {{ name: string, path: string }[]}
+ */
+function neededBy(folder) {
+  const list = ['list', '--recursive', '--depth=-1', '--json'];
+  /** @type {{ name: string, path: string }[]} */
+  const workspace = JSON.parse(run('pnpm', list, { stdio: 'pipe' }));
+  const needed = new Set(workspace.filter(({ path }) => path === resolve(root, folder)));
+  for (const { path } of needed) {
+    const { dependencies = {} } = JSON.parse(readFileSync(join(path, 'package.json'), 'utf8'));
+    for (const other of workspace) if (other.name in dependencies) needed.add(other);
+  }
+  return [...needed];
 }
 
 /**
@@ -105,20 +127,23 @@ function setUpOnly(names) {
  * @returns {Promise<void>}
  */
 async function demo(folder, args) {
-  const filter = `--filter-prod={${folder}}...`;
+  providePnpm();
+  const needed = neededBy(folder);
+  const filters = needed.map(({ name }) => `--filter=${name}`);
+  const packages = needed.map(({ path }) => path);
   // A production install would take the development tools out of a workspace that has them.
   const hasTools = existsSync(join(root, 'node_modules/turbo'));
-  install(hasTools ? [] : [...BUILD_TOOLS, filter], { production: !hasTools });
-  const listing = run('pnpm', [filter, 'list', '--depth=-1', '--parseable'], { stdio: 'pipe' });
-  const packages = listing.split('\n');
+  install(hasTools ? [] : [...BUILD_TOOLS, ...filters], { production: !hasTools });
 
-  const { buildAddons, follow, report, transpile } = await import('./quick-build.js');
+  const { buildAddons, extractTables, follow, report, transpile } = await import(
+    './quick-build.js'
+  );
   report('Building. The first time, the C++ takes about a minute.');
   await transpile([import.meta.dirname, ...packages]);
   const main = resolve(root, folder, 'dist/main.js');
   // If the download fails, the run below says why.
   const download = follow('model', [main, '--download-only', ...args], caller);
-  if (!(await buildAddons(packages))) process.exit(1);
+  if (!(await buildAddons(packages)) || !(await extractTables(packages))) process.exit(1);
   await download;
   report('Running.\n');
   run(process.execPath, [main, ...args], { cwd: caller });

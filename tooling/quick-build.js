@@ -1,12 +1,12 @@
-// Builds what a package needs in order to run, and no more: JavaScript with no check of its types, and
-// the addons. It also builds the tooling, so it is plain JavaScript.
+// Builds what a package needs in order to run, and no more: JavaScript with no check of its types, the
+// addons and the tables. It also builds the tooling, so it is plain JavaScript.
 
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 const TOOL = join(import.meta.dirname, 'bin/tensorport-tooling.js');
 /** What the tooling, ninja and make print as they go. */
@@ -56,6 +56,32 @@ export async function buildAddons(packages) {
     return succeeded;
   });
   return (await Promise.all(builds)).every(Boolean);
+}
+
+/**
+ * Saves what each `scripts/extract-NAME.ts` prints as `dist/NAME.json`, unless that is there.
+ *
+ * @param {readonly string[]} packages Their folders.
+ * @returns {Promise<boolean>} Whether all were saved. If not, it has printed why.
+ */
+export async function extractTables(packages) {
+  for (const folder of packages) {
+    for (const script of filesIn(join(folder, 'scripts'))) {
+      const [, name] = /^extract-(.+)\.ts$/.exec(basename(script)) ?? [];
+      const table = join(folder, 'dist', `${name}.json`);
+      if (!name || existsSync(table)) continue;
+      const { code } = await transform(readFileSync(script), { loader: 'ts' });
+      // A script imports the tooling, which only here is sure to be found.
+      const { status, stdout } = spawnSync(process.execPath, ['--input-type=module'], {
+        cwd: import.meta.dirname,
+        input: code,
+        stdio: ['pipe', 'pipe', 'inherit'],
+      });
+      if (status !== 0) return false;
+      writeFileSync(table, stdout);
+    }
+  }
+  return true;
 }
 
 /**

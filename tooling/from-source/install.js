@@ -15,7 +15,7 @@ function copyTarballs() {
   for (const file of files) cpSync(join(source, file), join(VENDOR, file));
   return Object.fromEntries(
     files.map((file) => [
-      file.replace(/^tensorport-(.*?)-\d+\.\d+\.\d+.*$/, '@tensorport/$1'),
+      file.replace(/-\d+\.\d+\.\d+.*$/, '').replace(/^tensorport-/, '@tensorport/'),
       `file:${VENDOR}/${file}`,
     ]),
   );

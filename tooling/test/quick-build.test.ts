@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
-import { buildAddons, transpile } from '../quick-build.js';
+import { buildAddons, extractTables, transpile } from '../quick-build.js';
 import { createFolder, writeFiles } from './sandbox.js';
 
 test('sources become JavaScript that Node runs, unless a later build is there', async () => {
@@ -23,6 +23,21 @@ test('sources become JavaScript that Node runs, unless a later build is there', 
   utimesSync(join(folder, 'src/parts/word.ts'), later, later);
   await transpile([folder]);
   expect(readdirSync(join(folder, 'dist')).sort()).toEqual(['main.js', 'main.js.map', 'parts']);
+});
+
+test("a package's script writes its table, with the tooling's help", async () => {
+  const folder = createFolder({
+    'dist/index.js': '',
+    'scripts/extract-pins.ts': `import { sdks } from '@tensorport/tooling';
+      const names: string[] = Object.keys(sdks);
+      console.log(JSON.stringify(names));`,
+  });
+  expect(await extractTables([createFolder(), folder])).toBe(true);
+  expect(JSON.parse(readFileSync(join(folder, 'dist/pins.json'), 'utf8'))).toContain('ggml');
+
+  writeFiles(folder, { 'scripts/extract-nothing.ts': 'process.exit(1);' });
+  expect(await extractTables([folder])).toBe(false);
+  expect(readdirSync(join(folder, 'dist'))).toEqual(['index.js', 'pins.json']);
 });
 
 test('a package with no addon is passed over, and a failed build says why', async () => {
