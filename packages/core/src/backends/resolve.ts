@@ -24,7 +24,7 @@ const imported = new Set<string>();
 function resolveBackend(name: string): string {
   const specifier = OWN_BACKENDS.includes(name) ? `@tensorport/${name}` : name;
   const origins = searchOrigins(import.meta.url);
-  for (const origin of origins) {
+  for (const origin of withTensorport(origins)) {
     try {
       return pathToFileURL(createRequire(origin).resolve(specifier)).href;
     } catch (cause) {
@@ -42,6 +42,18 @@ function resolveBackend(name: string): string {
     `the package ${specifier} is not installed. Looked from ${origins.join(', ')}.`,
     { fix: `Install ${specifier}${choices}.` },
   );
+}
+
+/** Then the package `tensorport`, whose cpu no other package sees where nothing is hoisted. */
+function* withTensorport(origins: readonly string[]): Generator<string> {
+  yield* origins;
+  for (const origin of origins) {
+    try {
+      yield createRequire(origin).resolve('tensorport/package.json');
+    } catch {
+      // An app may install the parts alone.
+    }
+  }
 }
 
 export async function importBackend(name: string): Promise<Backend> {
