@@ -162,6 +162,9 @@ importers:
 
   bench:
     dependencies:
+      '@huggingface/tokenizers':
+        specifier: 'catalog:'
+        version: 0.2.0
       '@tensorport/chat-kit':
         specifier: workspace:*
         version: link:../packages/llm/test/kit
@@ -387,43 +390,6 @@ importers:
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
-      typescript:
-        specifier: 'catalog:'
-        version: 5.9.3
-      vitest:
-        specifier: 'catalog:'
-        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
-
-  examples/http-server:
-    dependencies:
-      '@huggingface/tokenizers':
-        specifier: 'catalog:'
-        version: 0.2.0
-      '@tensorport/command-line':
-        specifier: workspace:*
-        version: link:../../tooling/command-line
-      '@tensorport/core':
-        specifier: workspace:*
-        version: link:../../packages/core
-      '@tensorport/cpu':
-        specifier: workspace:*
-        version: link:../../packages/cpu
-      '@tensorport/hub':
-        specifier: workspace:*
-        version: link:../../packages/hub
-      '@tensorport/onnx':
-        specifier: workspace:*
-        version: link:../../packages/onnx
-      commander:
-        specifier: 'catalog:'
-        version: 14.0.3
-    devDependencies:
-      '@types/node':
-        specifier: 'catalog:'
-        version: 20.19.43
-      onnxruntime-node:
-        specifier: 'catalog:'
-        version: 1.31.1
       typescript:
         specifier: 'catalog:'
         version: 5.9.3
@@ -1555,6 +1521,12 @@ importers:
       '@tensorport/pjrt':
         specifier: workspace:*
         version: link:../packages/pjrt
+      '@tensorport/server':
+        specifier: workspace:*
+        version: link:../packages/server
+      '@tensorport/tasks':
+        specifier: workspace:*
+        version: link:../packages/tasks
       commander:
         specifier: 'catalog:'
         version: 14.0.3
