@@ -22,6 +22,18 @@ export async function openTokenizer(
   { chatTemplate, signal }: { chatTemplate?: string; signal?: AbortSignal },
 ): Promise<Tokenizer> {
   signal?.throwIfAborted();
+  const [thread, loaded] = await startTokenizer({ isJson: 'folder' in source }, async (started) => {
+    const stored = 'gguf' in source ? await readGgufTokenizer(source.gguf, signal) : source;
+    return started.call('load', [stored, chatTemplate], { signal });
+  });
+  return tokenizerOn(thread, loaded);
+}
+
+/** Starts a thread, and has any that replaces it start from what `load` gave. */
+export async function startTokenizer<T extends { readonly sealed: Sealed }>(
+  { isJson }: { isJson: boolean },
+  load: (thread: Thread<TokenizerService>) => Promise<T>,
+): Promise<[Thread<TokenizerService>, T]> {
   const options = {
     subject: 'the tokenizer',
     data: undefined as Sealed | undefined,
@@ -29,11 +41,10 @@ export async function openTokenizer(
   };
   const thread = new Thread<TokenizerService>(workerEntry('tokenizer'), options);
   try {
-    const stored = 'gguf' in source ? await readGgufTokenizer(source.gguf, signal) : source;
-    const loaded = await thread.call('load', [stored, chatTemplate], { signal });
+    const loaded = await load(thread);
     options.data = loaded.sealed;
-    if ('folder' in source && loaded.vocabulary.ends.length > LARGE_VOCABULARY) thread.replace();
-    return tokenizerOn(thread, loaded);
+    if (isJson && loaded.sealed.tables.tokens.ends.length > LARGE_VOCABULARY) thread.replace();
+    return [thread, loaded];
   } catch (error) {
     await thread[Symbol.asyncDispose]();
     throw error;
@@ -73,7 +84,7 @@ function checkLength(characters: number): void {
 }
 
 /** Only a hostile pattern or template comes near the time limit. */
-function optionsFor(characters: number, signal: AbortSignal | undefined): CallOptions {
+export function optionsFor(characters: number, signal: AbortSignal | undefined): CallOptions {
   checkLength(characters);
   return {
     signal,

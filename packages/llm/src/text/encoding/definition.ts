@@ -60,16 +60,46 @@ export interface MergeRules {
   readonly dropsEarly?: boolean;
 }
 
+export interface WordPieceRules {
+  /** Of a token that does not start a word. */
+  readonly prefix: string;
+  /** A longer word is unknown. */
+  readonly maxCharacters: number;
+  readonly unknown: number;
+}
+
+export interface UnigramRules {
+  readonly unknown: number | undefined;
+  readonly byteFallback: boolean;
+}
+
+/** A part of what a model reads: special tokens, or the first or second text. `type` is its segment. */
+export interface Slot {
+  readonly content: readonly number[] | 0 | 1;
+  readonly type: number;
+}
+
+export interface Layouts {
+  readonly single: readonly Slot[];
+  readonly pair: readonly Slot[];
+}
+
 export interface Rules {
   readonly added: readonly AddedToken[];
   readonly normalizer?: LibraryConfig | undefined;
   readonly steps: readonly WordStep[];
   /** Whether tokens spell each byte as one printable character. */
   readonly byteLevel: boolean;
-  readonly model: { readonly merging: MergeRules } | { readonly library: LibraryConfig };
+  readonly model:
+    | { readonly merging: MergeRules }
+    | { readonly wordPiece: WordPieceRules }
+    | { readonly unigram: UnigramRules }
+    | { readonly library: LibraryConfig };
   /** The tokens around a text. */
   readonly before: readonly number[];
   readonly after: readonly number[];
+  /** A GGUF has none. */
+  readonly layouts?: Layouts;
 }
 
 export interface Tables {
@@ -77,8 +107,8 @@ export interface Tables {
   readonly tokens: StringTable;
   /** The pairs that may join, from the first to do so. */
   readonly merges?: StringTable | undefined;
-  /** In the place of merges: any pair that spells a token may join, from the highest score. */
-  readonly scores?: Float32Array | undefined;
+  /** In the place of merges: any pair that spells a token may join, from the highest score. Unigram's too. */
+  readonly scores?: Float32Array | Float64Array | undefined;
 }
 
 export interface ChatRules {

@@ -1,13 +1,16 @@
 // From a text to its tokens: added tokens first, then the normalizer, the words, and each word's tokens.
 
 import { AddedTokens } from './added-tokens.js';
-import type { Definition, Rules } from './definition.js';
+import type { Definition, Rules, Tables } from './definition.js';
 import { Merger } from './merger.js';
 import { spellBytes } from './spellings.js';
 import { TokenList } from './token-list.js';
+import { Unigram } from './unigram.js';
+import { WordPiece } from './word-piece.js';
 import { type Cutter, cutterOf, type Library } from './words.js';
 
 type WordEncoder = (word: string, output: TokenList) => void;
+type WordModel = Merger | Unigram | WordPiece;
 
 /** Of a word that is encoded in memory that is kept. */
 const SHORT_LENGTH = 1024;
@@ -44,9 +47,9 @@ export class Encoder {
     );
     this.#cut = cutterOf(steps, library);
     this.#encodeWord =
-      'merging' in model
-        ? mergingEncoder(new Merger(tables, model.merging), byteLevel)
-        : libraryEncoder((library as Library).modelOf(model.library), byteLevel);
+      'library' in model
+        ? libraryEncoder((library as Library).modelOf(model.library), byteLevel)
+        : byteEncoder(modelOf(tables, model), byteLevel);
   }
 
   /** With the tokens that the model puts around a text. */
@@ -77,7 +80,13 @@ export class Encoder {
   }
 }
 
-function mergingEncoder(merger: Merger, byteLevel: boolean): WordEncoder {
+function modelOf(tables: Tables, model: Exclude<Rules['model'], { library: unknown }>): WordModel {
+  if ('merging' in model) return new Merger(tables, model.merging);
+  if ('unigram' in model) return new Unigram(tables, model.unigram);
+  return new WordPiece(tables.tokens, model.wordPiece);
+}
+
+function byteEncoder(model: WordModel, byteLevel: boolean): WordEncoder {
   const [shortBytes, shortLetters] = [
     new Uint8Array(3 * SHORT_LENGTH),
     new Uint8Array(6 * SHORT_LENGTH),
@@ -86,9 +95,9 @@ function mergingEncoder(merger: Merger, byteLevel: boolean): WordEncoder {
     const isShort = word.length <= SHORT_LENGTH;
     const bytes = isShort ? shortBytes : utf8.encode(word);
     const length = isShort ? utf8.encodeInto(word, bytes).written : bytes.length;
-    if (!byteLevel) return merger.encode(bytes, length, output);
+    if (!byteLevel) return model.encode(bytes, length, output);
     const letters = isShort ? shortLetters : new Uint8Array(2 * length);
-    merger.encode(letters, spellBytes(bytes, length, letters), output);
+    model.encode(letters, spellBytes(bytes, length, letters), output);
   };
 }
 

@@ -4,6 +4,7 @@ import { Tokenizer } from '@huggingface/tokenizers';
 import { TensorportError } from '@tensorport/core';
 import { messageOf, quote } from '@tensorport/core/backend';
 import type { LibraryConfig } from './definition.js';
+import { type Normalizer, ownNormalizerOf } from './normalizers.js';
 
 /** The library's declarations do not resolve under Node's rules, so this is what is used of them. */
 interface Parts {
@@ -40,7 +41,13 @@ function partOf<Name extends keyof Parts>(name: Name, config: LibraryConfig): Pa
   }
 }
 
-export function normalizerOf(config: LibraryConfig): (text: string) => string {
+export function normalizerOf(config: LibraryConfig): Normalizer {
+  if (config.type === 'Sequence' && Array.isArray(config.normalizers)) {
+    const stages = config.normalizers.map((stage) => normalizerOf(stage ?? {}));
+    return (text) => stages.reduce((result, normalize) => normalize(result), text);
+  }
+  const own = ownNormalizerOf(config);
+  if (own) return own;
   const normalizer = partOf('normalizer', config);
   return (text) => normalizer.normalize(text);
 }

@@ -1,10 +1,10 @@
 // The tokenizer of a Hugging Face folder.
 
+import { damaged } from '../../model-files.js';
 import {
   type AddedToken,
   checkTokenCount,
   type LibraryConfig,
-  type MergeRules,
   type Opened,
   type Rules,
   type Tables,
@@ -20,18 +20,17 @@ import {
   stringAt,
 } from '../encoding/strings.js';
 import { byteTokensIn, decodeSpellings, NO_TEXT, specialsOf } from '../encoding/vocabulary.js';
-import { framingOf, stagesOf, stepsOf } from './pipeline.js';
+import { bareProcessor, defaultNames } from './classes.js';
+import { type Frames, framingAround, framingOf, stagesOf, stepsOf } from './pipeline.js';
 import { readEndTokens, readSettings, readTemplates, type Settings } from './settings.js';
 import { readStored, type Stored } from './stored.js';
 
-/** What transformers gives a vocab.json whose settings name no token. */
-const BARE_TOKEN = '<|endoftext|>';
 const MARK_DECODERS = ['Replace', 'ByteFallback', 'Fuse', 'Strip', 'Metaspace'];
 
 /** What encoding a text takes, which is all that a model that does not generate needs. */
 export interface FolderEncoding {
   readonly tables: Tables;
-  readonly rules: Rules;
+  readonly rules: Rules & Frames;
   readonly stored: Stored;
   readonly settings: Settings;
 }
@@ -40,25 +39,38 @@ export async function readEncoding(folder: string): Promise<FolderEncoding> {
   const own = await readSettings(folder);
   const stored = await readStored(folder, own);
   const { path, form, model, isBare } = stored;
-  const named = { bos_token: BARE_TOKEN, eos_token: BARE_TOKEN, ...own.named };
-  const settings = isBare ? { ...own, named, specials: [BARE_TOKEN, ...own.specials] } : own;
+  const named = { ...defaultNames(own, model.kind === 'WordPiece'), ...own.named };
+  const specials = [...Object.values(named), ...own.specials];
+  const settings = isBare ? { ...own, named, specials } : own;
   const tokens = indexStrings(stored.tokens, 'last');
   const added = addedTokensOf(stored, settings, tokens);
   const cutting = stagesOf(path, form.pre_tokenizer, 'pretokenizers');
-  const framing = (role: string): number[] =>
-    settings.config[`add_${role}`] === true ? tokensNamed(role, settings, added) : [];
-  const rules: Rules = {
+  const rules = {
     added,
     normalizer: form.normalizer ?? undefined,
     steps: cutting.flatMap((stage) => stepsOf(path, stage)),
     byteLevel: cutting.some(({ type }) => type === 'ByteLevel'),
-    model: 'merges' in model ? { merging: mergeRulesOf(stored, tokens) } : model,
+    model: modelRulesOf(stored, tokens),
     ...(isBare
-      ? { before: framing('bos_token'), after: framing('eos_token') }
+      ? bareFraming(stored, settings, added)
       : framingOf(path, stagesOf(path, form.post_processor, 'processors'))),
   };
-  const merges = 'merges' in model ? indexStrings(model.merges, 'last') : undefined;
-  return { tables: { tokens, merges }, rules, stored, settings };
+  const merges = model.kind === 'BPE' ? indexStrings(model.merges, 'last') : undefined;
+  const scores = model.kind === 'Unigram' ? model.scores : undefined;
+  return { tables: { tokens, merges, scores }, rules, stored, settings };
+}
+
+function bareFraming(
+  { path, model }: Stored,
+  settings: Settings,
+  added: readonly AddedToken[],
+): Frames {
+  const idsOf = (role: string): number[] => tokensNamed(role, settings, added);
+  const processor = bareProcessor(settings, model.kind === 'WordPiece', (role) => idsOf(role)[0]);
+  if (processor) return framingOf(path, [processor]);
+  const asked = (role: string): number[] =>
+    settings.config[`add_${role}`] === true ? idsOf(role) : [];
+  return framingAround(asked('bos_token'), asked('eos_token'));
 }
 
 export async function openFolder(folder: string): Promise<Opened> {
@@ -103,15 +115,27 @@ function addedTokensOf(
   return [...added.values()];
 }
 
-function mergeRulesOf({ form: { model } }: Stored, tokens: StringTable): MergeRules {
+function modelRulesOf({ path, form, model: stored }: Stored, tokens: StringTable): Rules['model'] {
+  const { model } = form;
+  const { byte_fallback: byteFallback } = model;
+  if (stored.kind === 'other') return { library: stored.library };
+  if (stored.kind === 'Unigram')
+    return { unigram: { unknown: model.unk_id ?? undefined, byteFallback } };
+  if (stored.kind === 'WordPiece') {
+    const unknown = findString(tokens, model.unk_token ?? '[UNK]');
+    if (unknown === undefined) throw damaged(path, 'it has no token for unknown words');
+    const prefix = model.continuing_subword_prefix ?? '##';
+    return { wordPiece: { prefix, maxCharacters: model.max_input_chars_per_word, unknown } };
+  }
   const unknown = model.unk_token ? findString(tokens, model.unk_token) : undefined;
-  return {
+  const merging = {
     wholeWords: model.ignore_merges,
-    byteFallback: model.byte_fallback,
+    byteFallback,
     unknown,
     fusesUnknown: model.fuse_unk,
-    dropsEarly: unknown === undefined && !model.byte_fallback,
+    dropsEarly: unknown === undefined && !byteFallback,
   };
+  return { merging };
 }
 
 function textsOf(

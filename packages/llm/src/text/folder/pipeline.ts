@@ -3,7 +3,14 @@
 
 import * as v from 'valibot';
 import { checkForm } from '../../model-files.js';
-import type { LibraryConfig, Rules, SplitBehavior, WordStep } from '../encoding/definition.js';
+import type {
+  Layouts,
+  LibraryConfig,
+  Rules,
+  Slot,
+  SplitBehavior,
+  WordStep,
+} from '../encoding/definition.js';
 import { patternOf } from '../encoding/library.js';
 import { GPT2_WORDS, isolating } from '../encoding/patterns.js';
 import { SPACE_MARK } from '../encoding/spellings.js';
@@ -29,13 +36,25 @@ const Metaspace = v.object({
   add_prefix_space: v.optional(v.boolean(), true),
   split: v.optional(v.boolean(), true),
 });
+const Segment = v.optional(v.pipe(TokenId, v.maxValue(255)), 0);
+const Parts = v.array(
+  v.union([
+    v.object({ SpecialToken: v.object({ id: v.string(), type_id: Segment }) }),
+    v.object({ Sequence: v.object({ id: v.picklist(['A', 'B']), type_id: Segment }) }),
+  ]),
+);
 const Template = v.object({
-  single: v.array(v.object({ SpecialToken: v.optional(v.object({ id: v.string() })) })),
+  single: Parts,
+  pair: v.optional(Parts),
   special_tokens: v.record(v.string(), v.object({ ids: v.array(TokenId) })),
 });
 const Ends = v.object({ cls: v.tuple([v.string(), TokenId]), sep: v.tuple([v.string(), TokenId]) });
 
 const WORD = '\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}\\p{Join_Control}';
+const PUNCTUATION = '\\p{P}!-/:-@\\[-`{-~';
+const FIRST: Slot = { content: 0, type: 0 };
+const SECOND: Slot = { content: 1, type: 1 };
+const UNFRAMED: Layouts = { single: [FIRST], pair: [FIRST, SECOND] };
 
 /** The stages of a sequence, whose list is called `key`, or the one stage. */
 export function stagesOf(
@@ -67,9 +86,9 @@ export function stepsOf(path: string, stage: LibraryConfig): WordStep[] {
     case 'Digits':
       return [split('\\p{N}', stage.individual_digits ? 'Isolated' : 'Contiguous')];
     case 'Punctuation':
-      return [
-        split('[\\p{P}!-/:-@\\[-`{-~]', checkForm(path, Behavior, stage.behavior ?? 'Isolated')),
-      ];
+      return [split(`[${PUNCTUATION}]`, checkForm(path, Behavior, stage.behavior ?? 'Isolated'))];
+    case 'BertPreTokenizer':
+      return [split(`[^${PUNCTUATION}\\p{White_Space}]+|[${PUNCTUATION}]`, 'Removed', true)];
     case 'Whitespace':
       return [split(`[${WORD}]+|[^${WORD}\\p{White_Space}]+`, 'Removed', true)];
     case 'WhitespaceSplit':
@@ -88,27 +107,58 @@ function metaspaceSteps(config: v.InferOutput<typeof Metaspace>): WordStep[] {
   return config.split ? [marking, split(patternOf({ String: mark }), 'MergedWithNext')] : [marking];
 }
 
-/** The tokens that post-processors put around one text. */
-export function framingOf(
-  path: string,
-  stages: readonly LibraryConfig[],
-): Pick<Rules, 'before' | 'after'> {
-  const frames = stages.map((stage) => frameOf(path, stage));
+export type Frames = Required<Pick<Rules, 'before' | 'after' | 'layouts'>>;
+
+/** The tokens that post-processors put around one text, and around a pair. */
+export function framingOf(path: string, stages: readonly LibraryConfig[]): Frames {
+  const all = stages.flatMap((stage) => layoutsOf(path, stage) ?? []);
+  const single = all.reduce(
+    (inner, outer) =>
+      outer.single.flatMap((slot) =>
+        slot.content === 0 && inner !== UNFRAMED.single ? inner : slot,
+      ),
+    UNFRAMED.single,
+  );
+  const text = single.findIndex(({ content }) => content === 0);
+  const join = (slots: readonly Slot[]): number[] =>
+    slots.flatMap(({ content }) => (typeof content === 'number' ? [] : content));
   return {
-    before: frames.toReversed().flatMap(([before]) => before),
-    after: frames.flatMap(([, after]) => after),
+    before: join(single.slice(0, text)),
+    after: join(single.slice(text)),
+    layouts: { single, pair: (all.at(-1) ?? UNFRAMED).pair },
   };
 }
 
-function frameOf(path: string, stage: LibraryConfig): [before: number[], after: number[]] {
+/** Each text of a pair gets the same tokens around it. */
+export function framingAround(before: number[], after: number[]): Frames {
+  const around = (text: Slot): Slot[] => [
+    { ...text, content: before },
+    text,
+    { ...text, content: after },
+  ];
+  return {
+    before,
+    after,
+    layouts: { single: around(FIRST), pair: [FIRST, SECOND].flatMap(around) },
+  };
+}
+
+function layoutsOf(path: string, stage: LibraryConfig): Layouts | undefined {
   if (stage.type === 'BertProcessing' || stage.type === 'RobertaProcessing') {
     const { cls, sep } = checkForm(path, Ends, stage);
-    return [[cls[1]], [sep[1]]];
+    const end = { content: [sep[1]], type: 0 };
+    const single = [{ content: [cls[1]], type: 0 }, FIRST, end];
+    const second =
+      stage.type === 'BertProcessing'
+        ? [SECOND, { ...end, type: 1 }]
+        : [end, { ...SECOND, type: 0 }, end];
+    return { single, pair: [...single, ...second] };
   }
-  if (stage.type !== 'TemplateProcessing') return [[], []];
-  const { single, special_tokens: specials } = checkForm(path, Template, stage);
-  const parts = single.map(({ SpecialToken: token }) => token && (specials[token.id]?.ids ?? []));
-  const text = parts.indexOf(undefined);
-  const join = (some: typeof parts): number[] => some.flatMap((ids) => ids ?? []);
-  return [join(parts.slice(0, text)), join(parts.slice(text))];
+  if (stage.type !== 'TemplateProcessing') return undefined;
+  const { single, pair, special_tokens: specials } = checkForm(path, Template, stage);
+  const slotOf = (part: (typeof single)[number]): Slot =>
+    'Sequence' in part
+      ? { content: part.Sequence.id === 'A' ? 0 : 1, type: part.Sequence.type_id }
+      : { content: specials[part.SpecialToken.id]?.ids ?? [], type: part.SpecialToken.type_id };
+  return { single: single.map(slotOf), pair: pair?.map(slotOf) ?? UNFRAMED.pair };
 }

@@ -40,7 +40,12 @@ const Config = v.looseObject({
   extra_special_tokens: Names,
   chat_template: Templates,
   tokenizer_class: v.nullish(v.string()),
+  truncation_side: v.nullish(v.picklist(['left', 'right'])),
+  model_input_names: v.nullish(v.array(v.string())),
+  model_max_length: v.fallback(v.nullish(v.number()), null),
+  max_len: v.fallback(v.nullish(v.number()), null),
 });
+const Typed = v.fallback(v.object({ model_type: v.optional(v.string()) }), {});
 
 const Ids = v.nullish(v.union([v.number(), v.array(v.number())]));
 const Ending = v.object({ eos_token_id: Ids });
@@ -58,6 +63,8 @@ export const AddedTokenForm: v.GenericSchema<unknown, AddedToken> = v.pipe(
 export interface Settings {
   /** tokenizer_config.json, over special_tokens_map.json. */
   readonly config: v.InferOutput<typeof Config>;
+  /** From config.json, if these name no class. */
+  readonly modelType: string | undefined;
   readonly added: readonly AddedToken[];
   /** Such as `bos_token`. */
   readonly named: Readonly<Record<string, string>>;
@@ -95,8 +102,12 @@ export async function readSettings(folder: string): Promise<Settings> {
         addedTokenOf({ ...token, id: Number(id) }),
       )
     : await readOldAddedTokens(folder);
+  const model = config.tokenizer_class
+    ? undefined
+    : await readOptionalJson(join(folder, 'config.json'), Typed, MAX_BYTES);
   return {
     config,
+    modelType: model?.model_type,
     added,
     named: Object.fromEntries(named),
     specials: [...named.map(([, spelling]) => spelling), ...listed],
