@@ -10,7 +10,7 @@ function numberIn(least: number, most: number): v.GenericSchema<number> {
   return v.pipe(v.number(expected), v.minValue(least, expected), v.maxValue(most, expected));
 }
 
-function integerIn(least: number, most?: number): v.GenericSchema<number> {
+export function integerIn(least: number, most?: number): v.GenericSchema<number> {
   const isInRange = (number: number): boolean => number >= least && number <= (most ?? number);
   return v.custom<number>(
     (number) => Number.isSafeInteger(number) && isInRange(number as number),
@@ -53,9 +53,14 @@ const MESSAGE = v.object(
   (issue) => (issue.expected === 'Object' ? 'an object with a role and a content' : 'given'),
 );
 
+export const CLIENT: v.GenericSchema<Client> = v.custom<Client>(
+  (client) => Array.isArray((client as Client)?.formats),
+  'a client',
+);
+
 const LOADING = v.partial(
   v.object({
-    client: v.custom<Client>((client) => Array.isArray((client as Client)?.formats), 'a client'),
+    client: CLIENT,
     contextLength: integerIn(2),
     cacheBytes: integerIn(1),
     chatTemplate: TEXT,

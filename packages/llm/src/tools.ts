@@ -8,7 +8,7 @@ export { ARCHITECTURES, architectureAmong } from './architectures/index.js';
 export { readAttention, readHeads, windows } from './architectures/layers/attention.js';
 export { activationOf, gatedFeedForward, layerNorm, linear } from './architectures/layers/dense.js';
 export { MAX_LAYERS, readTrunk } from './architectures/layers/transformer.js';
-export { parse } from './arguments.js';
+export { CLIENT, integerIn, parse } from './arguments.js';
 export type { Checkpoint, Dialect } from './checkpoint/checkpoint.js';
 export { readConfig } from './checkpoint/config-file.js';
 export { openFolder } from './checkpoint/folder.js';
@@ -17,4 +17,11 @@ export type { Tensors } from './checkpoint/tensors.js';
 export type { Attending, Pass } from './decoder/network.js';
 export { checkForm, damaged, readOptionalFile, readOptionalJson } from './model-files.js';
 export { openTokenizer } from './text/open-tokenizer.js';
+export type { Passage } from './text/passages/framer.js';
+export {
+  charactersIn,
+  openPassageTokenizer,
+  type PassageTokenizer,
+  type Tokenized,
+} from './text/passages/open-passage-tokenizer.js';
 export type { Tokenizer, TokenizerSource } from './text/tokenizer.js';
