@@ -1331,6 +1331,9 @@ importers:
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../../tooling/onnx-builder
+      '@tensorport/pjrt':
+        specifier: workspace:*
+        version: link:../pjrt
       '@tensorport/tooling':
         specifier: workspace:*
         version: link:../../tooling
