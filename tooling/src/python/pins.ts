@@ -138,7 +138,6 @@ export const environments = {
   },
   /** Triton's client of the Open Inference Protocol, with what its plain HTTP part imports. */
   triton: {
-    ml_dtypes: '0.7.0',
     numpy: '2.4.6',
     tritonclient: '2.69.0',
 
