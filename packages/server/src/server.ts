@@ -25,8 +25,9 @@ export async function createServer(
 ): Promise<Server> {
   const settings = await settle(options);
   const service = new Service(models, settings);
-  const app = createApp(settings);
-  receive(app, service, settings);
+  const guard = new Guard(settings);
+  const app = createApp(settings, guard);
+  receive(app, service, guard);
   service.answerErrors(app, errorBody);
   statusRoutes(app, service);
   await app.register(async (scope) => openAiRoutes(scope, service), { prefix: '/v1' });
@@ -41,7 +42,10 @@ export async function createServer(
   return { url, models: service.models, close, [Symbol.asyncDispose]: close };
 }
 
-function createApp({ bodyLimit, requestTimeout: seconds }: Settings): FastifyInstance {
+function createApp(
+  { bodyLimit, requestTimeout: seconds }: Settings,
+  guard: Guard,
+): FastifyInstance {
   const requestTimeout = Math.ceil(1000 * seconds);
   const app = fastify({
     bodyLimit,
@@ -51,17 +55,18 @@ function createApp({ bodyLimit, requestTimeout: seconds }: Settings): FastifyIns
     return503OnClosing: false,
     forceCloseConnections: false,
     routerOptions: { maxParamLength: 1024 },
-    frameworkErrors: (_error, _request, reply) =>
-      refuse(reply as FastifyReply, new Refusal(400, 'The URL is malformed.'), errorBody),
+    frameworkErrors(_, request, reply) {
+      const refusal = guard.strangerIn(request) ?? new Refusal(400, 'The URL is malformed.');
+      refuse(reply as FastifyReply, refusal, errorBody);
+    },
   });
   app.removeAllContentTypeParsers();
   return app;
 }
 
 /** What every request goes through before its body is read. */
-function receive(app: FastifyInstance, { metrics }: Service, settings: Settings): void {
-  const connections = new Connections(app.server, Math.ceil(1000 * settings.requestTimeout));
-  const guard = new Guard(settings);
+function receive(app: FastifyInstance, { metrics }: Service, guard: Guard): void {
+  const connections = new Connections(app.server, app.server.requestTimeout);
   const measure = (request: FastifyRequest, { raw }: FastifyReply, start: number): void => {
     const route = request.routeOptions.url ?? '';
     const status = raw.writableFinished && !request.exchange.signal.aborted ? raw.statusCode : 499;

@@ -32,14 +32,9 @@ export class Guard {
 
   /** Throws a refusal, or says whether the request goes on. It answers a browser's preflight itself. */
   passes(request: FastifyRequest, reply: FastifyReply): boolean {
-    const { host, origin, authorization, 'sec-fetch-site': site = 'none' } = request.headers;
-    if (!this.#allowsHost(host ?? '')) {
-      throw new Refusal(403, 'This Host is not allowed. See --allow-host.');
-    }
-    // A browser sends no origin for an image or a link.
-    if (origin === undefined ? String(site).endsWith('-site') : !this.#allowsOrigin(origin, host)) {
-      throw new Refusal(403, 'This Origin is not allowed. See --allow-origin.');
-    }
+    const refusal = this.strangerIn(request);
+    if (refusal) throw refusal;
+    const { origin, authorization } = request.headers;
     if (origin !== undefined && shareWith(origin, request, reply)) return false;
     if (!this.#allowsKey(authorization) && !request.routeOptions.config.isProbe) {
       reply.header('www-authenticate', 'Bearer');
@@ -47,6 +42,19 @@ export class Guard {
       throw new Refusal(401, message, { code: 'invalid_api_key' });
     }
     return true;
+  }
+
+  /** The refusal of a foreign Host or Origin. */
+  strangerIn({ headers }: Pick<FastifyRequest, 'headers'>): Refusal | undefined {
+    const { host = '', origin, 'sec-fetch-site': site = 'none' } = headers;
+    if (!this.#allowsHost(host))
+      return new Refusal(403, 'This Host is not allowed. See --allow-host.');
+    // A browser sends no origin for an image or a link.
+    const isForeign =
+      origin === undefined ? String(site).endsWith('-site') : !this.#allowsOrigin(origin, host);
+    return isForeign
+      ? new Refusal(403, 'This Origin is not allowed. See --allow-origin.')
+      : undefined;
   }
 
   #allowsHost(host: string): boolean {
@@ -57,7 +65,7 @@ export class Guard {
     return this.#isLocal ? isLoopback(address) : isIP(address) !== 0;
   }
 
-  #allowsOrigin(origin: string, host: string | undefined): boolean {
+  #allowsOrigin(origin: string, host: string): boolean {
     const isOwn = origin === `http://${host}` && !this.#hosts.has('*');
     return isOwn || this.#origins.has(origin.toLowerCase()) || this.#origins.has('*');
   }
