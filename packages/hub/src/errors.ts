@@ -1,4 +1,7 @@
-/** A file cannot be fetched. The message gives the cause and the fix, so print it and no stack. */
-export class HubError extends Error {
-  override readonly name = 'HubError';
-}
+import { TensorportError } from '@tensorport/core';
+
+/**
+ * A file cannot be had from the hub or from its cache. The message gives the cause and the fix.
+ * @public
+ */
+export class HubError extends TensorportError {}
