@@ -11,7 +11,7 @@ import type { OnnxFile } from '@tensorport/weights-mmap/onnx';
 import { openModelFile } from './ort/open.js';
 import { inlineFunctions } from './read/functions.js';
 import { type Graph, type Port, subgraphsOf } from './read/graph.js';
-import { readModel } from './read/model.js';
+import { externalLocations, readModel } from './read/model.js';
 import { embeddedIn } from './source-files.js';
 
 /** A file may leave out the type or the shape. */
@@ -68,6 +68,15 @@ export async function describeModel(
   using file = await openModelFile(path, { signal });
   const describe = isSavedModel(file) ? describeSaved : describeGraph;
   return await describe(file, signal).finally(() => file.checkUnchanged());
+}
+
+/**
+ * The files that an ONNX model keeps weights in, as it spells them. They need not exist yet.
+ * @public
+ */
+export async function externalDataOf(path: string): Promise<string[]> {
+  using file = await openModelFile(path, undefined);
+  return isSavedModel(file) ? [] : await externalLocations(file);
 }
 
 async function describeGraph(file: OnnxFile, signal?: AbortSignal): Promise<GraphSummary> {

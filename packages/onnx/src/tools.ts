@@ -4,7 +4,7 @@
  */
 
 export { isSavedModel } from '@tensorport/graph';
-export { describeModel, type GraphSummary, type SavedSummary } from './describe.js';
+export { describeModel, externalDataOf, type GraphSummary, type SavedSummary } from './describe.js';
 export { type HostValue, readValue } from './host-value.js';
 export { inferOutputsSync } from './inferred-outputs.js';
 export { flattenJson } from './json/flatten.js';

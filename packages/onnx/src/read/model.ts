@@ -75,6 +75,30 @@ interface Context {
 }
 
 export async function readModel(file: OnnxFile): Promise<ModelFile> {
+  const { contents, found } = await readMainFile(file);
+  const views = await file.viewExternal([...found.external.keys()]);
+  for (const [position, weight] of [...found.external.values()].entries()) {
+    weight.bytes = views[position] as Uint8Array;
+  }
+  await paced(found.sparse.fill()).catch((error) => Promise.reject(within(file.name, error)));
+  return {
+    ...contents,
+    unsupported: found.unsupported,
+    tensors: found.tensors,
+    texts: found.texts,
+  };
+}
+
+/** The other files that hold the model's tensors. None of them is opened. */
+export async function externalLocations(file: OnnxFile): Promise<string[]> {
+  const { external } = (await readMainFile(file)).found;
+  return [...new Set([...external.keys()].map(({ data }) => (data as ExternalRange).location))];
+}
+
+async function readMainFile(file: OnnxFile): Promise<{
+  contents: Pick<ModelFile, 'graph' | 'functions' | 'bytes'>;
+  found: Omit<Context, 'opsets'>;
+}> {
   const found: Omit<Context, 'opsets'> = {
     unsupported: new Set(),
     tensors: [],
@@ -93,17 +117,7 @@ export async function readModel(file: OnnxFile): Promise<ModelFile> {
     yield* found.lists.fill();
     return { graph, functions, bytes };
   });
-  const views = await file.viewExternal([...found.external.keys()]);
-  for (const [position, weight] of [...found.external.values()].entries()) {
-    weight.bytes = views[position] as Uint8Array;
-  }
-  await paced(found.sparse.fill()).catch((error) => Promise.reject(within(file.name, error)));
-  return {
-    ...contents,
-    unsupported: found.unsupported,
-    tensors: found.tensors,
-    texts: found.texts,
-  };
+  return { contents, found };
 }
 
 /** Moves bytes out of their files, so that nothing that happens to those reaches the model. */
