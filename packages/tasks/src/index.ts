@@ -4,3 +4,5 @@
  */
 
 export type * from './api.js';
+export { findModel } from './source/find.js';
+export { loadGenerator, loadModel } from './source/load.js';
