@@ -7,6 +7,7 @@ import { Connections } from './http/connections.js';
 import { Guard } from './http/guard.js';
 import { checkEncoding } from './http/json.js';
 import { Refusal } from './http/refusal.js';
+import { inferenceRoutes } from './inference/index.js';
 import { errorBody } from './openai/errors.js';
 import { openAiRoutes } from './openai/index.js';
 import { refuse, Service } from './service.js';
@@ -31,6 +32,7 @@ export async function createServer(
   service.answerErrors(app, errorBody);
   statusRoutes(app, service);
   await app.register(async (scope) => openAiRoutes(scope, service), { prefix: '/v1' });
+  await app.register(async (scope) => inferenceRoutes(scope, service), { prefix: '/v2' });
   const url = await listen(app, settings);
 
   let closing: Promise<void> | undefined;
