@@ -244,6 +244,11 @@ test.each([
   },
 );
 
+test('too many tokens are refused as too long a text is', async () => {
+  const response = openai.completions.create({ model, prompt: Array(512).fill(1) });
+  await expect(response).rejects.toMatchObject({ status: 400, code: 'context_length_exceeded' });
+});
+
 test('a generator does not embed', async () => {
   await expect(openai.embeddings.create({ model, input: 'a' })).rejects.toMatchObject({
     status: 400,

@@ -14,8 +14,8 @@ const MOST_MEMBERS = 1 << 16;
 const MOST_DEPTH = 128;
 const PART_LENGTH = 1 << 16;
 
-const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
-  Buffer.from('"\\,:[]{}');
+const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
+  Buffer.from('"\\,[]{}');
 
 /** Refuses a body that is compressed. */
 export function checkEncoding({ headers }: FastifyRequest): void {
@@ -49,7 +49,7 @@ function* checkCounts(bytes: Buffer, mostValues: number): Steps<void> {
       throw new Refusal(400, `The JSON is nested more than ${MOST_DEPTH} deep.`);
     }
     if (counts.values > mostValues || counts.members > MOST_MEMBERS) {
-      const most = `${mostValues} values, or ${MOST_MEMBERS} arrays, objects and keys`;
+      const most = `${mostValues} values, or ${MOST_MEMBERS} arrays, objects and strings`;
       throw new Refusal(413, `The JSON has more than ${most}.`);
     }
     yield;
@@ -60,6 +60,7 @@ interface Counts {
   at: number;
   isInString: boolean;
   values: number;
+  /** Arrays, objects and strings, each of which is an allocation. */
   members: number;
   depth: number;
   deepest: number;
@@ -68,11 +69,12 @@ interface Counts {
 function count(bytes: Buffer, end: number, counts: Counts): void {
   for (; counts.at < end; counts.at++) {
     const byte = bytes[counts.at];
-    if (byte === QUOTE) counts.isInString = !counts.isInString;
-    else if (byte === BACKSLASH) counts.at++;
+    if (byte === QUOTE) {
+      counts.isInString = !counts.isInString;
+      if (counts.isInString) counts.members++;
+    } else if (byte === BACKSLASH) counts.at++;
     else if (counts.isInString) continue;
     else if (byte === COMMA) counts.values++;
-    else if (byte === COLON) counts.members++;
     else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) counts.depth--;
     else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
       counts.members++;

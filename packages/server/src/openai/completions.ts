@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import type { Service } from '../service.js';
 import {
   checkCount,
+  checkUncut,
   FLAG,
   integerIn,
   invalid,
@@ -42,6 +43,13 @@ export function complete(
   if (prompts.length * n > MOST_CHOICES) {
     throw invalid('prompt', `so few that there are at most ${MOST_CHOICES} choices`);
   }
+  // Many tokens take long to check one by one.
+  const { contextLength } = served.model;
+  checkUncut(
+    prompts.map((prompt) => Array.isArray(prompt) && prompt.length >= contextLength),
+    contextLength - 1,
+    'prompt',
+  );
   if (fields.suffix) throw unsupported('suffix');
   if (bestOf > n) throw unsupported('best_of', 'above n');
   if (fields.echo && logprobs !== undefined) throw unsupported('echo', 'with logprobs');

@@ -83,7 +83,7 @@ export function checkCount(body: unknown, param: string, most: number): void {
   throw invalid(param, `at most ${most} items, but has ${items.length}`);
 }
 
-/** With `truncate: false`, a text that had to be cut is an error. */
+/** Refuses the first text that is too long, where cutting it is not wanted. */
 export function checkUncut(truncated: readonly boolean[], maxLength: number, param: string): void {
   const index = truncated.indexOf(true);
   if (index < 0) return;
