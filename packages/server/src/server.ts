@@ -67,13 +67,13 @@ function createApp(
 }
 
 /** What every request goes through before its body is read. */
-function receive(app: FastifyInstance, { metrics }: Service, guard: Guard): void {
+function receive(app: FastifyInstance, service: Service, guard: Guard): void {
   const connections = new Connections(app.server, app.server.requestTimeout);
   const measure = (request: FastifyRequest, { raw }: FastifyReply, start: number): void => {
     const route = request.routeOptions.url ?? '';
     const status = raw.writableFinished && !request.exchange.signal.aborted ? raw.statusCode : 499;
     const seconds = (performance.now() - start) / 1000;
-    metrics.duration.observe({ route, model: request.modelName, status }, seconds);
+    service.metrics.duration.observe({ route, model: request.modelName, status }, seconds);
   };
   app.decorateRequest('exchange');
   app.decorateRequest('modelName', '');
@@ -84,6 +84,7 @@ function receive(app: FastifyInstance, { metrics }: Service, guard: Guard): void
     request.exchange.endings.push(() => measure(request, reply, start));
     if (!guard.passes(request, reply)) return;
     checkEncoding(request);
+    service.makeRoom(request, Number(request.headers['content-length'] ?? 0));
     next();
   });
 }

@@ -20,8 +20,9 @@ declare module 'fastify' {
   }
 }
 
-/** The bodies of all accepted requests may have so many bytes, unless there is only one. */
+/** Large bodies may have so many bytes in all, unless there is only one. They never keep out a small one. */
 const QUEUE_BYTES = 256 << 20;
+const SMALL_BODY = 64 << 10;
 
 /** What the routes of every protocol share. */
 export class Service {
@@ -55,13 +56,27 @@ export class Service {
     const { signal, endings } = request.exchange;
     request.modelName = name;
     signal.throwIfAborted();
-    const bytes = Buffer.isBuffer(request.body) ? request.body.length : request.bodyLength;
+    if (request.headers['content-length'] === undefined) {
+      this.makeRoom(
+        request,
+        Buffer.isBuffer(request.body) ? request.body.length : request.bodyLength,
+      );
+    }
     const taken = this.#queues.get(name) ?? 0;
     if (taken > 0 && taken + places > this.limits.queueLimit) throw busy();
-    if (this.#queuedBytes > 0 && this.#queuedBytes + bytes > QUEUE_BYTES) throw busy();
-    this.#hold(name, places, bytes);
-    endings.push(() => this.#hold(name, -places, -bytes));
+    this.#hold(name, places);
+    endings.push(() => this.#hold(name, -places));
     return signal;
+  }
+
+  /** Counts a body's bytes until the response ends. One that is past its own limit is left to that. */
+  makeRoom(request: FastifyRequest, bytes: number): void {
+    if (bytes <= SMALL_BODY || bytes > request.routeOptions.bodyLimit) return;
+    if (this.#queuedBytes > 0 && this.#queuedBytes + bytes > QUEUE_BYTES) throw busy();
+    this.#queuedBytes += bytes;
+    request.exchange.endings.push(() => {
+      this.#queuedBytes -= bytes;
+    });
   }
 
   /** Gives a protocol's form to the errors of its routes, and to unknown paths under its prefix. */
@@ -96,9 +111,8 @@ export class Service {
     throw new Refusal(404, message, { code: 'model_not_found', param: 'model' });
   }
 
-  #hold(name: string, places: number, bytes: number): void {
+  #hold(name: string, places: number): void {
     this.#queues.set(name, (this.#queues.get(name) ?? 0) + places);
-    this.#queuedBytes += bytes;
   }
 
   #withoutPaths(message: string): string {

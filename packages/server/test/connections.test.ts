@@ -19,6 +19,17 @@ test('a full queue refuses at once, and takes requests again later', async () =>
   expect((await post({ input: 'a' })).status).toBe(200);
 });
 
+test('large bodies share a budget from their headers on, which keeps out no small one', async () => {
+  const { server, post } = await startHeld({ bodyLimit: 256 << 20 });
+  const socket = await open(server);
+  socket.write(rawEmbedding('a').replace(/Length: \d+/, `Length: ${256 << 20}`));
+  const statusOfLarge = async () => (await post({ input: 'a'.repeat(100_000) })).status;
+  await expect.poll(statusOfLarge, PATIENT).toBe(429);
+  expect((await post({ input: 'a' })).status).toBe(200);
+  socket.destroy();
+  await expect.poll(statusOfLarge, PATIENT).toBe(200);
+});
+
 test.each(['destroy', 'end', 'resetAndDestroy'])(
   '%s stops all pipelined requests',
   async (hangUp) => {
