@@ -4,5 +4,7 @@
  */
 
 export type * from './api.js';
+export { loadEmbedder } from './embedder.js';
+export { loadClassifier, loadReranker } from './scorers.js';
 export { findModel } from './source/find.js';
 export { loadGenerator, loadModel } from './source/load.js';
