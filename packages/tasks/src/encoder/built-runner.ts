@@ -2,23 +2,14 @@
 
 import { type Tensor, TensorportError } from '@tensorport/core';
 import { paced } from '@tensorport/core/backend';
-import {
-  add,
-  fromSize,
-  gather,
-  iota,
-  multiply,
-  reshape,
-  sizeOf,
-  type Value,
-} from '@tensorport/graph/ir';
+import { reshape, sizeOf } from '@tensorport/graph/ir';
 import { type Blueprint, buildModel } from '@tensorport/graph/trace';
 import { type Checkpoint, type Layer, linear, openFolder } from '@tensorport/llm/tools';
 import type { Pooling } from '../api.js';
 import { architectureOf } from './architectures.js';
 import type { EncoderOptions } from './encoder.js';
 import type { Choice, EncoderArchitecture, Network } from './networks/network.js';
-import { choiceOf, pooled } from './pooling.js';
+import { choiceOf, pooled, rowsAt } from './pooling.js';
 import { type Runner, readFloats, stacked, unpooledOf } from './runner.js';
 
 /** What follows the last hidden states. */
@@ -60,7 +51,8 @@ export async function openBuiltRunner(
       const feeds = {
         tokens: stacked(texts, ({ tokens }) => tokens),
         types: stacked(texts, ({ types }) => (typeCount ? types : undefined)),
-        unpooled: unpooledOf(texts),
+        // A head reads the prompt too.
+        unpooled: unpooledOf(output === 'logits' ? texts.map(() => ({})) : texts),
       };
       using results = await model.run(feeds, { signal });
       return await readFloats(results.rows as Tensor);
@@ -103,24 +95,22 @@ function blueprintOf(
       unpooled: { dtype: 'int32', shape: ['texts'] },
     },
     outputs: { rows: { dtype: 'float32', shape: ['texts', width] } },
-    *build({ tokens, types, unpooled }) {
-      const texts = { tokens, types: reshape(types, tokens.shape) };
+    *build({ tokens, ...others }) {
+      const [count, length] = [sizeOf(tokens, 0), sizeOf(tokens, 1)];
+      const [types, unpooled] = [
+        reshape(others.types, tokens.shape),
+        reshape(others.unpooled, [count]),
+      ];
+      const texts = { tokens, types, length, unpooled };
       const isChoice = typeof reads === 'function';
       const states = yield* network.states(
         texts,
-        isChoice ? rowsAt(reads(tokens), tokens) : (all) => all,
+        isChoice ? rowsAt(reads(texts), length) : (all) => all,
       );
       const rows = isChoice
         ? states
-        : pooled(reshape(states, [...tokens.shape, network.width]), unpooled, reads);
+        : pooled(reshape(states, [count, length, network.width]), unpooled, reads);
       return { rows: finish?.(rows) ?? rows };
     },
   };
-}
-
-/** Keeps the row of one position in each text. */
-function rowsAt(positions: Value, tokens: Value): Layer {
-  const starts = multiply(iota('int32', positions.shape, 0), fromSize('int32', sizeOf(tokens, 1)));
-  const indices = add(starts, positions);
-  return (rows) => gather(rows, indices, 0);
 }

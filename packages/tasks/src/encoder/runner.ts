@@ -27,7 +27,7 @@ export function stacked(
   return { dtype: 'int32', shape: [texts.length, length], data };
 }
 
-export function unpooledOf(texts: Batch): HostTensor<'int32'> {
+export function unpooledOf(texts: readonly Pick<Encoded, 'unpooled'>[]): HostTensor<'int32'> {
   const data = Int32Array.from(texts, ({ unpooled = 0 }) => unpooled);
   return { dtype: 'int32', shape: [texts.length], data };
 }

@@ -1,7 +1,7 @@
 // The decoders that llm knows, read for their hidden states.
 
 import type { Steps } from '@tensorport/core/backend';
-import { elementwise, iota, reduce, select, sizeOf } from '@tensorport/graph/ir';
+import { elementwise, iota, reduce, select } from '@tensorport/graph/ir';
 import {
   type Architecture,
   type Checkpoint,
@@ -49,7 +49,7 @@ export function* readDesign(
     width,
     vocabularySize,
     maxLength: contextLength,
-    states: ({ tokens }, wanted) => states(passOver(tokens, wanted), sizeOf(tokens, 1)),
+    states: ({ tokens, length }, wanted) => states(passOver(tokens, wanted), length),
   };
 }
 
@@ -57,7 +57,7 @@ export function* readDesign(
 function lastBeforePadding(settings: Settings): Choice {
   const padding = settings.find('pad_token_id', INTEGER);
   if (padding === undefined) return lastToken;
-  return (tokens) =>
+  return ({ tokens }) =>
     reduce(
       select(elementwise('notEqual', tokens, padding), iota('int32', tokens.shape, 1), 0),
       'maximum',

@@ -3,9 +3,10 @@
 import type { Steps } from '@tensorport/core/backend';
 import type { Value } from '@tensorport/graph/ir';
 import type { Checkpoint, Dialect, Layer, Settings } from '@tensorport/llm/tools';
+import type { Spans } from '../pooling.js';
 
 /** Both are int32 `[texts, length]`. */
-export interface Texts {
+export interface Texts extends Spans {
   readonly tokens: Value;
   readonly types: Value;
 }
@@ -21,7 +22,7 @@ export interface Network {
 }
 
 /** Gives the int32 position of one token in each text. */
-export type Choice = (tokens: Value) => Value;
+export type Choice = (texts: Texts) => Value;
 
 /** What classifies a text. */
 export interface Head {

@@ -2,15 +2,7 @@
 
 import type { Steps } from '@tensorport/core/backend';
 import type { Dim } from '@tensorport/graph/dims';
-import {
-  add,
-  convert,
-  cumulative,
-  elementwise,
-  multiply,
-  sizeOf,
-  type Value,
-} from '@tensorport/graph/ir';
+import { add, convert, cumulative, elementwise, multiply, type Value } from '@tensorport/graph/ir';
 import {
   activationOf,
   type Checkpoint,
@@ -62,7 +54,7 @@ export function* readStack(checkpoint: Checkpoint, stack: Stack): Steps<Network>
   return {
     ...sizes,
     *states(texts, wanted) {
-      const pass = twoWayPass(texts.tokens, wanted, stack.bias?.(sizeOf(texts.tokens, 1)));
+      const pass = twoWayPass(texts.tokens, wanted, stack.bias?.(texts.length));
       let x = embed(texts, pass);
       for (const block of blocks) {
         x = block(x, pass, block === blocks.at(-1) ? wanted : (rows) => rows);
