@@ -27,11 +27,15 @@ const STRING = /"(?:[ !#-[\]-\uffff]|\\["\\/bfnrt]|\\u[\da-fA-F]{4}){0,65536}"/y
 const KEYWORD = /true|false|null/y;
 
 /**
- * Parses JSON that holds tensors, and keeps every digit of its integers.
+ * Parses JSON that holds tensors, and keeps every digit of its integers. Arrays and objects count among `mostValues`.
  * @public
  */
-export function parseJsonText(text: string, refuse: RefuseJson): Steps<Json> {
-  return new Parser(text, refuse).document();
+export function parseJsonText(
+  text: string,
+  refuse: RefuseJson,
+  mostValues: number = Infinity,
+): Steps<Json> {
+  return new Parser(text, refuse, mostValues).document();
 }
 
 /** The number that all of `text` spells, if it spells one. */
@@ -48,11 +52,13 @@ function numberOf(text: string): number | bigint {
 class Parser {
   #at = 0;
   #containers = 0;
+  #values = 0;
   #nextPause = STEP_CHARACTERS;
 
   constructor(
     readonly text: string,
     readonly refuse: RefuseJson,
+    readonly mostValues: number,
   ) {}
 
   *document(): Steps<Json> {
@@ -85,6 +91,8 @@ class Parser {
     const close = isList ? ']' : '}';
     if (this.#take(close)) return members;
     do {
+      if (++this.#values > this.mostValues)
+        throw this.refuse(`has more than ${this.mostValues} values`, true);
       if (this.#at >= this.#nextPause) {
         this.#nextPause = this.#at + STEP_CHARACTERS;
         yield;

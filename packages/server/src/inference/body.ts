@@ -7,7 +7,7 @@ import { Refusal } from '../http/refusal.js';
 /** Says how much of a body is JSON. Binary data follows that. */
 export const JSON_LENGTH_HEADER = 'inference-header-content-length';
 
-/** Parsed JSON takes many times its bytes on the heap, where growing an array cannot pause. */
+/** Decoding it cannot pause. */
 const MAX_JSON_BYTES = 16 << 20;
 
 /** Takes a body of any type. Fastify's own reader joins its chunks with no pause. */

@@ -2,6 +2,7 @@ import { TensorportError } from '@tensorport/core';
 import { checkShape, MAX_RANK, messageOf, quote, type Steps } from '@tensorport/core/backend';
 import { type Json, parseJsonText } from '@tensorport/onnx/tools';
 import * as v from 'valibot';
+import { Refusal } from '../http/refusal.js';
 import { DATATYPES, type Datatype } from './datatypes.js';
 import { type AnyTensor, decodeUtf8, tensorFromBytes, tensorFromJson } from './read-tensor.js';
 import { wrong } from './wrong.js';
@@ -19,6 +20,9 @@ export interface InferRequest {
 /** Each bounds what is checked with no pause. */
 const MAX_TENSORS = 1024;
 const MAX_MEMBERS = 64;
+
+/** Parsed values live on the heap, where neither growing an array nor collecting it can pause. */
+const MAX_VALUES = 1 << 21;
 
 const members = <Entries extends v.ObjectEntries>(entries: Entries) =>
   v.pipe(
@@ -77,7 +81,7 @@ type Input = v.InferOutput<typeof Input>;
 /** Reads a request's JSON, and the binary data that follows it. */
 export function* readRequest(json: Buffer, binary: Buffer): Steps<InferRequest> {
   const text = decodeUtf8(json, 'the JSON').replace(/^\uFEFF/, '');
-  const parsed = yield* parseJsonText(text, (problem) => wrong(`the body ${problem}.`));
+  const parsed = yield* parseJsonText(text, refuseJson, MAX_VALUES);
   const checked = v.safeParse(Header, parsed, { abortEarly: true });
   if (!checked.success) {
     const [issue] = checked.issues;
@@ -96,6 +100,10 @@ export function* readRequest(json: Buffer, binary: Buffer): Steps<InferRequest> 
     outputs: wanted,
     isBinary,
   };
+}
+
+function refuseJson(problem: string, isLimit?: boolean): Refusal {
+  return new Refusal(isLimit ? 413 : 400, `The JSON ${problem}.`);
 }
 
 function* readFeeds(inputs: readonly Input[], binary: Buffer): Steps<Map<string, AnyTensor>> {
