@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
 import { Command, Option } from 'commander';
+import { modelPath } from './arguments/model.js';
 import {
   allowSavedOption,
   backendOption,
@@ -58,12 +59,12 @@ function addInspect(program: Command, perform: Perform): void {
     .description('describe a model, a weights file or a saved executable')
     .argument(
       '<file>',
-      'ONNX, safetensors, GGUF, or a saved model or executable, which is never run',
+      'ONNX, safetensors, GGUF, a name on the hub, or a saved model or executable, which is never run',
     )
     .option('--compile', 'also compile an ONNX model on each backend, to be sure')
     .addOption(shapesOption('compile for these sizes'))
     .action((path: string, options: GraphOptions) =>
-      perform((context) => inspect(path, options, context)),
+      perform(async (context) => inspect(await modelPath(path, 'any', context), options, context)),
     );
 }
 
@@ -71,7 +72,7 @@ function addRun(program: Command, perform: Perform): void {
   program
     .command('run')
     .description('run a model once')
-    .argument('<model>', 'an ONNX file, or a saved model (.tpm) that you trust')
+    .argument('<model>', 'an ONNX file, a name on the hub, or a saved model (.tpm) that you trust')
     .addOption(allowSavedOption())
     .addOption(inputOption())
     .option(
@@ -83,7 +84,9 @@ function addRun(program: Command, perform: Perform): void {
     .addOption(threadsOption())
     .addOption(precisionOption())
     .action((path: string, _, command: Command) =>
-      perform((context) => run(path, command.optsWithGlobals(), context)),
+      perform(async (context) =>
+        run(await modelPath(path, 'model', context), command.optsWithGlobals(), context),
+      ),
     );
 }
 
@@ -91,7 +94,10 @@ function addChat(program: Command, perform: Perform): void {
   program
     .command('chat')
     .description('talk with a language model, a line at a time')
-    .argument('<model>', 'a GGUF file, a folder of safetensors, or an ONNX decoder')
+    .argument(
+      '<model>',
+      'a name on the hub, a GGUF file, a folder of safetensors, or an ONNX decoder',
+    )
     .option('--system <text>', 'the system prompt')
     .option('--temperature <number>', '0 takes the likeliest token', decimal)
     .option('--seed <integer>', 'makes the replies repeat', decimal)
@@ -100,7 +106,9 @@ function addChat(program: Command, perform: Perform): void {
     .addOption(backendOption())
     .addOption(threadsOption())
     .action((path: string, _, command: Command) =>
-      perform((context) => chat(path, command.optsWithGlobals(), context)),
+      perform(async (context) =>
+        chat(await modelPath(path, 'generator', context), command.optsWithGlobals(), context),
+      ),
     );
 }
 
@@ -108,7 +116,7 @@ function addBench(program: Command, perform: Perform): void {
   program
     .command('bench')
     .description('measure latency and throughput on each installed backend')
-    .argument('<model>', 'an ONNX file, or a saved model (.tpm) that you trust')
+    .argument('<model>', 'an ONNX file, a name on the hub, or a saved model (.tpm) that you trust')
     .addOption(allowSavedOption())
     .addOption(inputOption())
     .addOption(shapesOption('sizes of the inputs that no file gives'))
@@ -125,7 +133,7 @@ function addBench(program: Command, perform: Perform): void {
     .addOption(threadsOption())
     .addOption(precisionOption())
     .action((path: string, options: BenchOptions) =>
-      perform((context) => bench(path, options, context)),
+      perform(async (context) => bench(await modelPath(path, 'model', context), options, context)),
     );
 }
 
@@ -133,7 +141,7 @@ function addCompile(program: Command, perform: Perform): void {
   program
     .command('compile')
     .description('save a model as one file that runs with no compiler')
-    .argument('<model>', 'an ONNX file')
+    .argument('<model>', 'an ONNX file, or a name on the hub')
     .requiredOption('-o, --output <file>', 'the file to write, such as model.tpm')
     .option(
       '-s, --shapes <shapes>',
@@ -150,7 +158,9 @@ function addCompile(program: Command, perform: Perform): void {
     .addOption(threadsOption())
     .addOption(precisionOption())
     .action((path: string, options: CompileOptions) =>
-      perform((context) => compile(path, options, context)),
+      perform(async (context) =>
+        compile(await modelPath(path, 'model', context), options, context),
+      ),
     );
 }
 
