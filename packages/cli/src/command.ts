@@ -8,6 +8,8 @@ export interface Context {
   readonly progress: Progress;
   /** Prints text as it comes, ahead of the report. It keeps its line breaks and tabs. */
   stream(text: string): void;
+  /** Resolves at the next SIGINT or SIGTERM, which then leaves the command to end by itself. */
+  toldToEnd(): Promise<void>;
 }
 
 /** What a command has to say. Commands print nothing themselves, so all text is escaped in one place. */

@@ -13,10 +13,17 @@ import { printable } from './terminal/text.js';
 const ending = new AbortController();
 const output = standardOutput();
 const progress = new Progress(process.stderr);
-const program = createProgram(
-  async (work) => print(await work({ signal: ending.signal, progress, stream })),
-  output,
-);
+const program = createProgram(async (work) => {
+  const report = await work({ signal: ending.signal, progress, stream, toldToEnd });
+  if (report) print(report);
+}, output);
+let endGently: (() => void) | undefined;
+
+function toldToEnd(): Promise<void> {
+  return new Promise((resolve) => {
+    endGently = resolve;
+  });
+}
 
 /** Commander may fail before it comes to the option. */
 function wantsJson(): boolean {
@@ -72,14 +79,20 @@ function stop(): Promise<void> {
   return replacementsDone();
 }
 
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-  process.once(signal, async () => {
-    await stop();
-    const message = wantsJson() ? JSON.stringify({ signal }) : `tensorport: stopped by ${signal}.`;
-    // A shell ends its own loop only if the signal itself ends the command.
-    process.stderr.write(`${message}\n`, () => process.kill(process.pid, signal));
-  });
+async function onSignal(signal: NodeJS.Signals): Promise<void> {
+  if (endGently && signal !== 'SIGHUP') {
+    endGently();
+    endGently = undefined;
+    return;
+  }
+  process.off(signal, onSignal);
+  await stop();
+  const message = wantsJson() ? JSON.stringify({ signal }) : `tensorport: stopped by ${signal}.`;
+  // A shell ends its own loop only if the signal itself ends the command.
+  process.stderr.write(`${message}\n`, () => process.kill(process.pid, signal));
 }
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, onSignal);
 
 output.on('error', (error: NodeJS.ErrnoException) => {
   // As with `| head`: the reader has all that it wants.

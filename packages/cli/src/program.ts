@@ -15,6 +15,7 @@ import {
   shapesOption,
   threadsOption,
 } from './arguments/options.js';
+import { servingOptions } from './arguments/serving.js';
 import { parseShapes } from './arguments/shapes.js';
 import type { Context, Report } from './command.js';
 import { type BenchOptions, bench } from './commands/bench.js';
@@ -25,22 +26,32 @@ import { doctor } from './commands/doctor.js';
 import type { GraphOptions } from './commands/inspect/graph.js';
 import { inspect } from './commands/inspect/index.js';
 import { run } from './commands/run.js';
+import { serve } from './commands/serve.js';
 import { EXIT_CODES_HELP } from './failure.js';
 
 /** Does a command's work, and prints what it reports. */
-type Perform = (work: (context: Context) => Promise<Report>) => Promise<void>;
+type Perform = (work: (context: Context) => Promise<Report | undefined>) => Promise<void>;
 
 /** The command line. It throws commander's errors, and prints only help and the version itself. */
 export function createProgram(perform: Perform, output: Writable = process.stdout): Command {
   const program = new Command('tensorport')
-    .description('Check backends, and inspect, run, chat with, measure and compile models.')
+    .description('Check backends, and inspect, run, chat with, serve, measure and compile models.')
     .version(createRequire(import.meta.url)('../package.json').version)
     .option('--json', 'print the result, or the error, as one line of JSON')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => output.write(text), outputError: () => {} })
     .addHelpText('after', EXIT_CODES_HELP)
     .exitOverride();
-  for (const add of [addDoctor, addInspect, addRun, addChat, addBench, addCompile, addCache])
+  for (const add of [
+    addDoctor,
+    addInspect,
+    addRun,
+    addChat,
+    addServe,
+    addBench,
+    addCompile,
+    addCache,
+  ])
     add(program, perform);
   return program;
 }
@@ -110,6 +121,18 @@ function addChat(program: Command, perform: Perform): void {
         chat(await modelPath(path, 'generator', context), command.optsWithGlobals(), context),
       ),
     );
+}
+
+function addServe(program: Command, perform: Perform): void {
+  const command = program
+    .command('serve')
+    .description("serve models over HTTP, by OpenAI's API and the Open Inference Protocol")
+    .argument('<models...>', 'files, folders, or names on the hub')
+    .action((sources: string[]) =>
+      perform((context) => serve(sources, command.optsWithGlobals(), context)),
+    );
+  for (const option of [...servingOptions(), backendOption(), threadsOption()])
+    command.addOption(option);
 }
 
 function addBench(program: Command, perform: Perform): void {

@@ -4,4 +4,5 @@
  */
 
 export type * from './api.js';
+export { serve } from './serve.js';
 export { createServer } from './server.js';
