@@ -21,6 +21,7 @@ import { bfloat16, quantized } from './precision.js';
 import { resNet } from './resnet.js';
 import { runStall } from './run-stall.js';
 import { savedStart } from './saved-start.js';
+import { serve } from './serve.js';
 import { tensorRtBuild } from './tensorrt-build.js';
 import { tensorRtRun } from './tensorrt-run.js';
 import { traffic } from './traffic.js';
@@ -45,6 +46,7 @@ export const cases: readonly Case[] = [
   resNet,
   whisper,
   pipelines,
+  serve,
   chat,
   chatMemory,
   cores,
