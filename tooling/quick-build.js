@@ -99,7 +99,7 @@ export async function follow(name, args, cwd) {
   for (const stream of [child.stdout, child.stderr]) {
     createInterface(stream).on('line', (line) => {
       lines.push(line);
-      if (PROGRESS.test(line)) report(`${name}: ${line.replace(/ CXX .*/, '')}`);
+      if (PROGRESS.test(line)) report(`${name}: ${line.replace(/ (C|CXX) .*/, '')}`);
     });
   }
   const [status] = await once(child, 'close');

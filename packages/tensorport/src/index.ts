@@ -1,6 +1,7 @@
 /**
- * Runs machine-learning models inside Node: embeddings, chat, any ONNX model, and a server.
+ * Runs machine-learning models inside Node: embeddings, reranking, labels, chat, and any ONNX model.
  * @packageDocumentation
  */
 
-export {};
+export * from '@tensorport/core';
+export * from '@tensorport/tasks';

@@ -1,0 +1,6 @@
+/**
+ * Embeddings for LangChain's vector stores and retrievers.
+ * @packageDocumentation
+ */
+
+export * from '@tensorport/tasks/langchain';
