@@ -30,4 +30,5 @@ export const CASES: Readonly<Record<string, Case>> = {
   ...growthOf('loads', 'loads', loads),
   // It alone loads onnxruntime-node, whose memory would hide some growth in the others.
   callers: async (client, settings) => (await import('./callers.js')).callers(client, settings),
+  server: async (client, settings) => (await import('./server/case.js')).server(client, settings),
 };

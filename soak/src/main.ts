@@ -32,7 +32,7 @@ new Command('soak')
   .addOption(new Option('--backend <name>').choices(BACKENDS).default(BACKENDS[0]))
   .option('--runs <count>', 'small runs in a case', parseCount, 1_000_000)
   .option('--loads <count>', 'rounds of loading a model', parseCount, 500)
-  .option('--seconds <count>', 'how long the callers go on', parseCount, 600)
+  .option('--seconds <count>', 'how long `callers` and `server` go on', parseCount, 600)
   .option('--seed <count>', "of the callers' shapes, words and aborts", parseCount, 1)
   .action(run)
   .parse();

@@ -39,12 +39,17 @@ export async function executableRuns(client: Client): Promise<Round> {
   };
 }
 
-/** Its lengths take turns within one bucket, so a backend that compiles pads and crops each run. */
-export async function modelRuns(client: Client): Promise<Round> {
+/** `y = x * x`, for a vector of any length. */
+export function squaringModel(): Uint8Array {
   const graph = new GraphBuilder();
   graph.node('Mul', [graph.input('x', 'float32', ['n']), 'x'], ['y']);
   graph.output('y', 'float32', ['n']);
-  const model = await loadModel(graph.toModel(), { client });
+  return graph.toModel();
+}
+
+/** Its lengths take turns within one bucket, so a backend that compiles pads and crops each run. */
+export async function modelRuns(client: Client): Promise<Round> {
+  const model = await loadModel(squaringModel(), { client });
   let count = 0;
   return async (disposes) => {
     const data = Float32Array.from({ length: 5 + (count++ % 4) }, (_, at) => at + (count % 100));

@@ -37,6 +37,13 @@ test.concurrent.for(['cpu', 'pjrt'])(
   },
 );
 
+test('a server answers rightly among malformed and abandoned requests', {
+  timeout: 900_000,
+}, async () => {
+  const { stdout } = await soak('server --seconds 4');
+  expect(stdout).toMatch(/[1-9]\d* right, [1-9]\d* refused, [1-9]\d* abandoned/);
+});
+
 /** It prints the share of its tensors that was alive at once. */
 const FORGETFUL = `
   import { createClient, hostTensor } from '@tensorport/core';

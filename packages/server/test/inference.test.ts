@@ -172,6 +172,7 @@ const four = [1, 2, 3, 4];
 test.for([
   ['pair', '', undefined, 'not valid JSON'],
   ['pair', '[]', undefined, 'Expected an object'],
+  ['pair', '['.repeat(1000), undefined, 'deep'],
   ['pair', { inputs: 1 }, undefined, 'inputs'],
   ['pair', pair(four, { id: 1 }), undefined, 'id'],
   ['pair', pair([1, 2, 3]), undefined, 'its data is [3]'],
@@ -235,7 +236,6 @@ test.for([
 
 test('JSON has a lower limit than binary data', async () => {
   const size = 17 << 20;
-  expect((await post('FP32', '['.repeat(1000))).status).toBe(413);
   expect((await post('FP32', `[${'0,'.repeat(2 ** 21)}0]`)).status).toBe(413);
   expect((await post('FP32', ' '.repeat(size))).status).toBe(413);
   const request = { ...sized('UINT8', [size], size), parameters: { binary_data_output: true } };

@@ -17,8 +17,8 @@ export function parseJson(source: Source): Json {
     );
   }
   return blocking(
-    parseJsonText(decode(source), (problem, isLimit) =>
-      refusal(source, problem, isLimit ? USE_BINARY : {}),
+    parseJsonText(decode(source), (problem, limit) =>
+      refusal(source, problem, limit === 'size' ? USE_BINARY : { code: limit && 'LIMIT_EXCEEDED' }),
     ),
   );
 }

@@ -10,10 +10,10 @@ import { quote, type Steps } from '@tensorport/core/backend';
 export type Json = null | boolean | number | bigint | string | Json[] | Map<string, Json>;
 
 /**
- * Makes the error for a `problem` such as `is not valid JSON`. With `isLimit`, the text may be valid but is too much.
+ * Makes the error for a `problem` such as `is not valid JSON`. With a `limit`, the text may be valid but is too much.
  * @public
  */
-export type RefuseJson = (problem: string, isLimit?: boolean) => Error;
+export type RefuseJson = (problem: string, limit?: 'depth' | 'size') => Error;
 
 // Together, these keep what is parsed within the heap and the stack.
 const MAX_CONTAINERS = 4_000_000;
@@ -82,9 +82,9 @@ class Parser {
   }
 
   *#container(depth: number): Steps<Json> {
-    if (depth >= MAX_DEPTH) throw this.refuse(`nests more than ${MAX_DEPTH} deep`, true);
+    if (depth >= MAX_DEPTH) throw this.refuse(`nests more than ${MAX_DEPTH} deep`, 'depth');
     if (++this.#containers > MAX_CONTAINERS) {
-      throw this.refuse(`has more than ${MAX_CONTAINERS} arrays and objects`, true);
+      throw this.refuse(`has more than ${MAX_CONTAINERS} arrays and objects`, 'size');
     }
     const isList = this.text[this.#at++] === '[';
     const members: Json[] | Map<string, Json> = isList ? [] : new Map();
@@ -92,7 +92,7 @@ class Parser {
     if (this.#take(close)) return members;
     do {
       if (++this.#values > this.mostValues)
-        throw this.refuse(`has more than ${this.mostValues} values`, true);
+        throw this.refuse(`has more than ${this.mostValues} values`, 'size');
       if (this.#at >= this.#nextPause) {
         this.#nextPause = this.#at + STEP_CHARACTERS;
         yield;

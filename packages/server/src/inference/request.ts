@@ -102,8 +102,8 @@ export function* readRequest(json: Buffer, binary: Buffer): Steps<InferRequest> 
   };
 }
 
-function refuseJson(problem: string, isLimit?: boolean): Refusal {
-  return new Refusal(isLimit ? 413 : 400, `The JSON ${problem}.`);
+function refuseJson(problem: string, limit?: string): Refusal {
+  return new Refusal(limit === 'size' ? 413 : 400, `The JSON ${problem}.`);
 }
 
 function* readFeeds(inputs: readonly Input[], binary: Buffer): Steps<Map<string, AnyTensor>> {
