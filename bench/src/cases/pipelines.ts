@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fetchModelFolder } from '@tensorport/hub';
 import { checkAgreement } from '../agreement.js';
@@ -83,7 +83,8 @@ async function fetched({
   ...model
 }: Required<Entry>['model']): Promise<PipelineJob['model']> {
   const folder = await fetchModelFolder(model.repo, [...TOKENIZER, ...files]);
-  return { ...model, folder: join(folder, '../..') };
+  // Transformers.js joins the two, and takes the snapshot's name for the model's.
+  return { ...model, folder: dirname(folder), repo: basename(folder) };
 }
 
 async function compare(

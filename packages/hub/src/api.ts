@@ -24,10 +24,10 @@ export interface FetchOptions extends AbortOptions {
 export interface Snapshot {
   /** Whether the repository has this file. It downloads nothing. */
   has(path: string): Promise<boolean>;
-  /** The paths of all its files. Undefined where neither the hub nor the cache has a listing. */
-  list(): Promise<readonly string[] | undefined>;
-  /** The paths of the files that are in the cache. */
-  listCached(): Promise<readonly string[]>;
+  /** The paths of all its files, or of the cached ones where no listing can be had. */
+  list(): Promise<readonly string[]>;
+  /** The paths of all its files, if those are known without asking the hub. */
+  listIfKnown(): Promise<readonly string[] | undefined>;
   /** Downloads these files at once, and gives a folder that is laid out as the repository is. */
   fetch(paths: readonly string[]): Promise<string>;
 }

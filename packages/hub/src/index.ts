@@ -5,6 +5,7 @@
 
 import { join } from 'node:path';
 import type { FetchOptions } from './api.js';
+import { checkFiles } from './names.js';
 import { withSnapshot } from './repository.js';
 
 export type * from './api.js';
@@ -33,10 +34,11 @@ export async function fetchModelFile(
  * Like `fetchModelFile` for several files. Gives a folder that is laid out as the repository is.
  * @public
  */
-export function fetchModelFolder(
+export async function fetchModelFolder(
   repo: string,
   paths: readonly string[],
   options?: FetchOptions,
 ): Promise<string> {
+  checkFiles(paths);
   return withSnapshot(repo, (snapshot) => snapshot.fetch(paths), options);
 }

@@ -35,8 +35,11 @@ export function checkRevision(revision: unknown): void {
   if (!isInnerPath(revision)) refuse('revision', 'a branch, a tag or a commit', revision);
 }
 
-export function checkFile(path: unknown): void {
-  if (!isInnerPath(path)) refuse('the file', 'a path inside its repository', path);
+export function checkFiles(paths: unknown): void {
+  if (!Array.isArray(paths)) refuse('paths', 'an array', paths);
+  for (const path of paths) {
+    if (!isInnerPath(path)) refuse('the file', 'a path inside its repository', path);
+  }
 }
 
 function refuse(subject: string, expected: string, got: unknown): never {

@@ -10,7 +10,7 @@ import { CachedSnapshot } from './snapshot.js';
 
 /**
  * Lets `work` choose among a repository's files, all of one commit. If it throws `NOT_FOUND` at a
- * commit from the cache, and the revision has moved on, it runs once more at the newer commit.
+ * commit from the cache, it runs once more on what the hub now has for the revision.
  * The cache takes that commit, and notes the absent files, only when `work` succeeds.
  * @public
  */
@@ -25,8 +25,8 @@ export async function withSnapshot<T>(
   checkRevision(revision);
   const cache = new RepositoryCache(repo);
   await using remote = new Remote({ repo, revision, cache, signal, progress });
-  const attempt = async (commit: string): Promise<T> => {
-    const snapshot = new CachedSnapshot(commit, cache, remote);
+  const attempt = async (commit: string, isFresh: boolean): Promise<T> => {
+    const snapshot = new CachedSnapshot(commit, cache, remote, isFresh);
     const result = await work(snapshot).catch((error: unknown) => {
       // Files were taken for absent that may not be.
       throw (error instanceof TensorportError && snapshot.outage) || error;
@@ -37,14 +37,14 @@ export async function withSnapshot<T>(
   const cached = await cache.commitOf(revision);
   if (cached) {
     try {
-      return await attempt(cached);
+      return await attempt(cached, false);
     } catch (error) {
       const isMissing = error instanceof TensorportError && error.code === 'NOT_FOUND';
-      if (!isMissing || remote.outage || (await remote.latest()).commit === cached) throw error;
+      if (!isMissing || remote.outage) throw error;
     }
   }
   const { commit } = await remote.latest();
-  const result = await attempt(commit);
+  const result = await attempt(commit, true);
   if (commit !== revision) await remote.setRef(commit);
   return result;
 }

@@ -1,7 +1,6 @@
-import { invalidArgument } from '@tensorport/core/backend';
 import type { Snapshot } from './api.js';
 import type { RepositoryCache } from './cache.js';
-import { checkFile } from './names.js';
+import { checkFiles } from './names.js';
 import type { Remote } from './remote.js';
 
 /** Answers from the cache, then from the hub. With no hub in reach, what is not cached is absent. */
@@ -12,39 +11,42 @@ export class CachedSnapshot implements Snapshot {
   readonly #cache: RepositoryCache;
   readonly #remote: Remote;
   readonly #absent = new Set<string>();
-  #listing: Promise<readonly string[] | undefined> | undefined;
+  #stored: Promise<readonly string[] | undefined> | undefined;
 
-  constructor(commit: string, cache: RepositoryCache, remote: Remote) {
+  /** One that `isFresh` takes no absence from the cache, since a mirror may have gained the file. */
+  constructor(
+    commit: string,
+    cache: RepositoryCache,
+    remote: Remote,
+    private readonly isFresh: boolean,
+  ) {
     this.#commit = commit;
     this.#cache = cache;
     this.#remote = remote;
   }
 
   async has(path: string): Promise<boolean> {
-    checkFile(path);
+    checkFiles([path]);
     if (await this.#cache.holds(this.#commit, path)) return true;
-    if (await this.#cache.isKnownAbsent(this.#commit, path)) return false;
+    if (!this.isFresh && (await this.#cache.isKnownAbsent(this.#commit, path))) return false;
     const exists =
-      (await this.list())?.includes(path) ??
+      (await this.#listing())?.includes(path) ??
       (await this.#unlessOut(this.#remote.has(this.#commit, path)));
     if (exists === false) this.#absent.add(path);
     return exists ?? false;
   }
 
-  list(): Promise<readonly string[] | undefined> {
-    this.#listing ??= this.#cache
-      .listing(this.#commit)
-      .then((paths) => paths ?? this.#unlessOut(this.#remote.list(this.#commit)));
-    return this.#listing;
+  async list(): Promise<readonly string[]> {
+    return (await this.#listing()) ?? this.#cache.held(this.#commit);
   }
 
-  listCached(): Promise<readonly string[]> {
-    return this.#cache.held(this.#commit);
+  async listIfKnown(): Promise<readonly string[] | undefined> {
+    this.#stored ??= this.isFresh ? undefined : this.#cache.listing(this.#commit);
+    return this.#remote.listings.get(this.#commit) ?? this.#stored;
   }
 
   async fetch(paths: readonly string[]): Promise<string> {
-    if (!Array.isArray(paths)) throw invalidArgument('paths', 'an array', paths);
-    paths.forEach(checkFile);
+    checkFiles(paths);
     const unique = [...new Set(paths)];
     const held = await Promise.all(unique.map((path) => this.#cache.holds(this.#commit, path)));
     const missing = unique.filter((_, at) => !held[at]);
@@ -59,6 +61,10 @@ export class CachedSnapshot implements Snapshot {
       listing && this.#cache.setListing(this.#commit, listing),
       ...[...this.#absent].map((path) => this.#cache.setAbsent(this.#commit, path)),
     ]);
+  }
+
+  async #listing(): Promise<readonly string[] | undefined> {
+    return (await this.listIfKnown()) ?? this.#unlessOut(this.#remote.list(this.#commit));
   }
 
   #unlessOut<T>(answer: Promise<T>): Promise<T | undefined> {

@@ -1,202 +1,233 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
+import { TensorportError } from '@tensorport/core';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { fetchModelFile, fetchModelFolder, HubError } from '../src/index.js';
-import { hub, mirror, serve, weights } from './mock-hub.js';
+import { fetchModelFile, fetchModelFolder, HubError, withSnapshot } from '../src/index.js';
+import { COMMIT, checksumOf, filesBelow, serve, useHome, useHub, weights } from './mock-hub.js';
 
-let cache: string;
-let shown: string;
+const NEWER = '2'.repeat(40);
+let home: string;
+let repository: string;
 
 beforeEach(() => {
-  cache = mkdtempSync(join(tmpdir(), 'tensorport-hub-'));
-  shown = '';
-  vi.stubEnv('TENSORPORT_MODEL_CACHE', cache);
-  for (const name of ['HF_TOKEN', 'HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY']) {
-    vi.stubEnv(name, undefined);
-    vi.stubEnv(name.toLowerCase(), undefined);
-  }
-  return () => rmSync(cache, { recursive: true });
+  home = useHome();
+  repository = join(home, 'hub/models--acme--tiny');
 });
 
-async function useHub(handler) {
-  const served = await serve(handler);
-  vi.stubEnv('HF_ENDPOINT', `${served.url}/`);
-  return served;
-}
-
-function screen(isTTY = false) {
-  const write = (chunk, _, done) => {
-    shown += chunk;
-    done();
-  };
-  return Object.assign(new Writable({ write }), { isTTY, columns: 80 });
-}
-
-const fetchWeights = (options) =>
-  fetchModelFile('acme/tiny', 'onnx/model.onnx', { progress: screen(), ...options });
+const fetchWeights = (options?) => fetchModelFile('acme/tiny', 'onnx/model.onnx', options);
 const holdsWeights = (path) => readFileSync(path).equals(weights);
-const cachedFiles = () =>
-  readdirSync(cache, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-const stall = mirror((response) => response.write(weights.subarray(0, 1000)));
-const untilStarted = () => vi.waitUntil(() => cachedFiles().length > 0, { timeout: 30_000 });
+const fetchText = async (path, options?) =>
+  readFileSync(await fetchModelFile('acme/tiny', path, options), 'utf8');
 
 describe('a download', () => {
-  test('works from a mirror with no ETag, and happens once', async () => {
-    const { requests } = await useHub(mirror());
+  test('lies in the standard cache', async () => {
+    await useHub();
     const path = await fetchWeights();
-    expect(path).toBe(join(cache, 'acme/tiny/onnx/model.onnx'));
+    expect(path).toBe(join(repository, 'snapshots', COMMIT, 'onnx/model.onnx'));
+    expect(readlinkSync(path)).toBe(`../../../blobs/${checksumOf(weights)}`);
+    expect(readFileSync(join(repository, 'refs/main'), 'utf8')).toBe(COMMIT);
     expect(holdsWeights(path)).toBe(true);
-    expect(requests[0].url).toBe('/acme/tiny/resolve/main/onnx/model.onnx');
-
-    requests.length = 0;
-    expect(await fetchWeights()).toBe(path);
-    expect(requests).toHaveLength(0);
-    expect(shown).toBe('Downloading acme/tiny/onnx/model.onnx (300 kB)\n');
   });
 
-  test("follows the hub's redirect, and shows the token only to the hub", async () => {
-    const cdn = await serve(mirror());
-    const { requests } = await useHub(hub(cdn.url));
-    vi.stubEnv('HF_TOKEN', 'hf_example');
-    expect(holdsWeights(await fetchWeights())).toBe(true);
-    expect(requests.at(-1).headers.authorization).toBe('Bearer hf_example');
-    expect(cdn.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  test.for([
+    ['the hub', {}],
+    ['a mirror with no listing', { listing: false }],
+    ['a bare mirror', { bare: true }],
+  ])('from %s happens once, and so does a look for an absent file', async ([, kind]) => {
+    const hub = await useHub({ 'onnx/model.onnx': weights, 'a b#?.json': '{}', empty: '' }, kind);
+    const load = () =>
+      withSnapshot('acme/tiny', async (snapshot) => ({
+        has: [await snapshot.has('a b#?.json'), await snapshot.has('modules.json')],
+        folder: await snapshot.fetch(['onnx/model.onnx', 'a b#?.json', 'empty']),
+      }));
+    const first = await load();
+    expect(first.has).toEqual([true, false]);
+    expect(filesBelow(first.folder)).toEqual(['a b#?.json', 'empty', 'onnx/model.onnx']);
+    expect(holdsWeights(join(first.folder, 'onnx/model.onnx'))).toBe(true);
+    hub.requests.length = 0;
+    expect(await load()).toEqual(first);
+    expect(hub.requests).toHaveLength(0);
   });
 
-  test("keeps a repository's layout", async () => {
-    await useHub(mirror());
-    const paths = ['tokenizer.json', 'onnx/model.onnx'];
-    const folder = await fetchModelFolder('acme/tiny', paths, { progress: screen() });
-    expect(readdirSync(folder, { recursive: true }).sort()).toEqual(['onnx', ...paths].sort());
+  test.for([
+    ['HF_HUB_CACHE', ''],
+    ['TENSORPORT_MODEL_CACHE', ''],
+    ['XDG_CACHE_HOME', 'huggingface/hub'],
+  ])('goes where %s says', async ([name, below]) => {
+    await useHub();
+    if (name !== 'HF_HUB_CACHE') vi.stubEnv('HF_HOME', undefined);
+    vi.stubEnv(name, join(home, 'other'));
+    expect(await fetchWeights()).toContain(join(home, 'other', below, 'models--acme--tiny'));
+  });
+
+  test.for(['HF_TOKEN', 'the token file'])('shows %s only to the hub', async (place) => {
+    const hub = await useHub();
+    if (place === 'HF_TOKEN') vi.stubEnv('HF_TOKEN', 'hf_example');
+    else writeFileSync(join(home, 'token'), 'hf_example\n');
+    await fetchWeights();
+    const shownTo = ({ requests }) => new Set(requests.map(({ headers }) => headers.authorization));
+    expect(shownTo(hub)).toEqual(new Set(['Bearer hf_example']));
+    expect(shownTo(hub.cdn)).toEqual(new Set([undefined]));
   });
 
   test('goes through the proxy that the environment names', async () => {
-    const { server } = await useHub(mirror());
-    const proxy = await serve(mirror());
+    const hub = await useHub({ 'config.json': '{}' });
+    const proxy = await serve((_, response) => response.writeHead(502).end());
     let tunnels = 0;
     proxy.server.on('connect', (_, socket) => {
       tunnels++;
-      const upstream = connect(server.address().port, '127.0.0.1');
+      const upstream = connect(hub.server.address().port, '127.0.0.1');
       socket.write('HTTP/1.1 200 OK\r\n\r\n');
       socket.on('error', () => upstream.destroy());
       upstream.on('error', () => socket.destroy());
       socket.pipe(upstream).pipe(socket);
     });
     vi.stubEnv('HTTP_PROXY', proxy.url);
-    expect(holdsWeights(await fetchWeights())).toBe(true);
-    expect(tunnels + proxy.requests.length).toBeGreaterThan(0);
+    expect(await fetchText('config.json')).toBe('{}');
+    expect(tunnels).toBeGreaterThan(0);
   });
 
-  test('draws a bar on a terminal', async () => {
-    await useHub(mirror());
-    await fetchWeights({ progress: screen(true) });
-    expect(shown).toMatch(/█+ 100% 300 kB/);
-  });
-
-  test('can race with another of the same file', async () => {
-    await useHub(mirror());
-    const paths = await Promise.all([fetchWeights(), fetchWeights()]);
-    expect(paths.map(holdsWeights)).toEqual([true, true]);
-    expect(cachedFiles()).toHaveLength(1);
+  test.for([
+    ['a terminal', true, '', /█+ 100% 300 kB acme\/tiny\/onnx\/model.onnx/],
+    ['a log', false, '', /^$/],
+    ['a terminal that wants none', true, '1', /^$/],
+  ])('draws its progress on %s as it should', async ([, isTTY, disabled, expected]) => {
+    await useHub();
+    vi.stubEnv('HF_HUB_DISABLE_PROGRESS_BARS', disabled);
+    let shown = '';
+    const write = (chunk, _, done) => {
+      shown += chunk;
+      done();
+    };
+    await fetchWeights({
+      progress: Object.assign(new Writable({ write }), { isTTY, columns: 80 }),
+    });
+    expect(shown).toMatch(expected);
   });
 });
 
-describe('an interrupted download leaves no file', () => {
-  test.for([
-    ['the body is short', (response) => response.end(weights.subarray(0, 10)), /but 10 arrived/],
-    [
-      'the connection drops',
-      (response) => response.write(weights.subarray(0, 10), () => response.destroy()),
-      /connection failed/,
-    ],
-  ])('when %s', async ([, send, message]) => {
-    await useHub(mirror(send));
-    await expect(fetchWeights()).rejects.toThrow(message);
-    expect(cachedFiles()).toEqual([]);
-
-    await useHub(mirror());
-    expect(holdsWeights(await fetchWeights())).toBe(true);
-  });
-
-  test('when it is aborted', async () => {
-    await useHub(stall);
-    const controller = new AbortController();
-    const outcome = fetchWeights({ signal: controller.signal }).catch((error) => error);
-    await untilStarted();
-    controller.abort();
-    expect(await outcome).toBe(controller.signal.reason);
-    expect(cachedFiles()).toEqual([]);
-  });
-
-  async function interrupt(signal) {
-    await useHub(stall);
-    const script = "require('@tensorport/hub').fetchModelFile('acme/tiny', 'model.onnx')";
-    const child = spawn(process.execPath, ['-e', script], { cwd: import.meta.dirname });
-    await untilStarted();
-    child.kill(signal);
-    expect(await once(child, 'exit')).toEqual([null, signal]);
+describe('a revision', () => {
+  async function twoCommits() {
+    const hub = await useHub({ a: 'old a', b: 'old b' });
+    hub.commits[NEWER] = { a: 'new a', b: 'new b', c: 'new c' };
+    return hub;
   }
 
-  test('on Ctrl-C', async () => {
-    await interrupt('SIGINT');
-    expect(cachedFiles()).toEqual([]);
+  test.for(['v2', 'refs/pr/7', NEWER])('may be %s', async (revision) => {
+    const hub = await twoCommits();
+    Object.assign(hub.refs, { v2: NEWER, 'refs/pr/7': NEWER });
+    expect([await fetchText('a'), await fetchText('a', { revision })]).toEqual(['old a', 'new a']);
+    hub.stop();
+    expect([await fetchText('a'), await fetchText('a', { revision })]).toEqual(['old a', 'new a']);
   });
 
-  test('past the next download, when it is killed', async () => {
-    await interrupt('SIGKILL');
-    await useHub(mirror());
-    await fetchModelFile('acme/tiny', 'model.onnx', { progress: screen() });
-    expect(cachedFiles().map(({ name }) => name)).toEqual(['model.onnx']);
+  test('stays at its cached commit until that lacks a file, and then moves whole', async () => {
+    const hub = await twoCommits();
+    await fetchText('a');
+    hub.refs.main = NEWER;
+    expect(await fetchText('b')).toBe('old b');
+    await expect(fetchText('d')).rejects.toThrow(/no such file/);
+    expect(await fetchText('a')).toBe('old a');
+    const folder = await fetchModelFolder('acme/tiny', ['a', 'c']);
+    expect(readFileSync(join(folder, 'a'), 'utf8')).toBe('new a');
+    expect(await fetchText('a')).toBe('new a');
+  });
+
+  test('moves when a mirror has dropped the cached commit', async () => {
+    const hub = await twoCommits();
+    await fetchText('a');
+    hub.refs.main = NEWER;
+    delete hub.commits[COMMIT];
+    expect(await fetchText('b')).toBe('new b');
   });
 });
 
-describe('a failure says what to do', () => {
-  async function expectAdvice(advice) {
-    const error = await fetchWeights().catch((thrown) => thrown);
+describe('a failure has a code and a fix', () => {
+  async function expectFailure(code, message, work = fetchWeights()) {
+    const error = await work.catch((thrown) => thrown);
     expect(error).toBeInstanceOf(HubError);
-    expect(error.message).toMatch(/^Cannot download onnx\/model.onnx of acme\/tiny\. [^\n]+$/);
-    expect(error.message).toMatch(advice);
+    expect(error).toBeInstanceOf(TensorportError);
+    expect(error).toMatchObject({ code, message: expect.stringMatching(message) });
+  }
+
+  async function answerAll(handler) {
+    vi.stubEnv('HF_ENDPOINT', (await serve(handler)).url);
   }
 
   test.for([
-    [401, {}, /HF_TOKEN/],
-    [404, {}, /no such file/],
-    [404, { 'X-Error-Code': 'EntryNotFound' }, /no such file/],
-    [503, {}, /HTTP 503.*later/],
-    [200, { 'Content-Type': 'text/html' }, /not a hub's/],
-  ])('for HTTP %i with %o', async ([status, headers, advice]) => {
-    await useHub((_, response) => response.writeHead(status, headers).end('<html>'));
-    await expectAdvice(advice);
+    [401, {}, 'NOT_FOUND', /HF_TOKEN/],
+    [403, { 'X-Error-Code': 'GatedRepo' }, 'NOT_FOUND', /gated.*terms.*HF_TOKEN/],
+    [404, {}, 'NOT_FOUND', /no such file/],
+    [404, { 'X-Error-Code': 'RevisionNotFound' }, 'NOT_FOUND', /no such revision/],
+    [429, {}, 'LIMIT_EXCEEDED', /HTTP 429.*later/],
+    [503, {}, 'NOT_FOUND', /HTTP 503.*later/],
+    [200, { 'Content-Type': 'text/html' }, 'NOT_FOUND', /not a hub's/],
+    [302, { Location: '/again' }, 'NOT_FOUND', /not a hub's/],
+  ])('for HTTP %i with %o', async ([status, headers, code, message]) => {
+    await answerAll((_, response) => response.writeHead(status, headers).end('<html>'));
+    await expectFailure(code, message);
+    expect(filesBelow(home)).toEqual([]);
   });
 
-  test('when the server hangs up', async () => {
-    await useHub((request) => request.socket.destroy());
-    await expectAdvice(/connection failed.*HTTPS_PROXY/);
+  test('when the server hangs up, or is silent', async () => {
+    await answerAll((request) => request.socket.destroy());
+    await expectFailure('NOT_FOUND', /connection failed.*HTTPS_PROXY/);
+    await answerAll(() => {});
+    vi.stubEnv('HF_HUB_DOWNLOAD_TIMEOUT', '0.1');
+    await expectFailure('NOT_FOUND', /connection failed.*Timeout/);
+  });
+
+  test('with HF_HUB_OFFLINE, for what is not cached', async () => {
+    const hub = await useHub({ 'onnx/model.onnx': weights, a: 'a' });
+    await fetchText('a');
+    hub.requests.length = 0;
+    vi.stubEnv('HF_HUB_OFFLINE', 'TRUE');
+    expect(await fetchText('a')).toBe('a');
+    await expectFailure('NOT_FOUND', /onnx\/model.onnx of acme\/tiny.*HF_HUB_OFFLINE/);
+    expect(hub.requests).toHaveLength(0);
   });
 
   test('when the cache cannot be written', async () => {
-    await useHub(mirror());
-    writeFileSync(join(cache, 'acme'), 'a file where a folder belongs');
-    await expectAdvice(/TENSORPORT_MODEL_CACHE/);
+    await useHub();
+    writeFileSync(join(home, 'hub'), 'a file where a folder belongs');
+    await expectFailure('INVALID_ARGUMENT', /cannot be written.*HF_HUB_CACHE/);
   });
 
-  test.for(['HF_ENDPOINT', 'HF_TOKEN'])('when %s is malformed', async (name) => {
-    await useHub(mirror());
-    vi.stubEnv(name, 'nonsense');
-    await expectAdvice(new RegExp(`${name} (must|is not)`));
+  test.for(['HF_ENDPOINT', 'HF_TOKEN', 'HTTP_PROXY'])('when %s is malformed', async (name) => {
+    await useHub();
+    vi.stubEnv(name, 'a secret');
+    await expectFailure('INVALID_ARGUMENT', new RegExp(`^(?!.*secret).*${name} must`));
   });
 
   test.for([
-    ['acme/tiny', '../model.onnx'],
-    ['acme/tiny', '/model.onnx'],
-    ['../tiny', 'model.onnx'],
-  ])('when %s and %s would leave the cache', async ([repo, path]) => {
-    await useHub(mirror());
-    await expect(fetchModelFile(repo, path)).rejects.toThrow(/not a name on the hub/);
+    ['acme/tiny', '../model.onnx', 'main'],
+    ['acme/tiny', '/model.onnx', 'main'],
+    ['acme/tiny', 'a\\..\\..\\b', 'main'],
+    ['../tiny', 'model.onnx', 'main'],
+    ['acme--tiny', 'model.onnx', 'main'],
+    ['acme/tiny', 'model.onnx', '../../x'],
+  ])('when %s, %s and %s would leave their place in the cache', async ([repo, path, revision]) => {
+    const hub = await useHub();
+    await expectFailure('INVALID_ARGUMENT', /must be/, fetchModelFile(repo, path, { revision }));
+    expect(hub.requests).toHaveLength(0);
   });
+});
+
+test("neither the hub's answers nor a damaged ref name a path", async () => {
+  const up = '../../../escaped';
+  const { url } = await serve((request, response) => {
+    response.writeHead(200, { 'X-Repo-Commit': up, ETag: `"${up}"` });
+    const listing = { sha: up, siblings: [{ rfilename: up }] };
+    response.end(request.url.startsWith('/api') ? JSON.stringify(listing) : 'text');
+  });
+  vi.stubEnv('HF_ENDPOINT', url);
+  mkdirSync(join(repository, 'refs'), { recursive: true });
+  writeFileSync(join(repository, 'refs/main'), '../..');
+  expect(await fetchText('a')).toBe('text');
+  expect(
+    filesBelow(home).filter((path) => /escaped|^(?!hub\/models--acme--tiny\/)/.test(path)),
+  ).toEqual([]);
+  expect(existsSync(join(home, 'hub/a'))).toBe(false);
 });

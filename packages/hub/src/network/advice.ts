@@ -8,7 +8,7 @@ export interface Advice {
   readonly code: ErrorCode;
   readonly reason: string;
   readonly fix: string | undefined;
-  /** The hub is out of reach or out of order, so it has said nothing about the model. */
+  /** The hub is out of reach, out of order or closed to us, so it has said nothing about the files. */
   readonly isOutage?: boolean;
 }
 
@@ -39,15 +39,15 @@ export function notAHub(): Refusal {
 export function refusalOf({ status, headers }: Response): Refusal {
   const kind = headers.get('X-Error-Code');
   if (kind === 'GatedRepo') {
-    return notFound('the model is gated', `Accept its terms on its page, and ${TOKEN_FIX}.`);
+    return outage('the model is gated', `Accept its terms on its page, and ${TOKEN_FIX}.`);
   }
   if (kind === 'RevisionNotFound') {
-    return notFound('it has no such revision', 'Name one of its branches, tags or commits.');
+    return outage('it has no such revision', 'Name one of its branches, tags or commits.');
   }
   // The hub hides private repositories by giving the same answer for those that do not exist.
   if (status === 401 || status === 403 || status === 404) {
     const reason = `it does not exist, or access was refused (HTTP ${status})`;
-    return notFound(reason, `Check the name. If it is private or gated, ${TOKEN_FIX}.`);
+    return outage(reason, `Check the name. If it is private or gated, ${TOKEN_FIX}.`);
   }
   const fix = 'Try again later, or set HF_ENDPOINT to a mirror.';
   const code = status === 429 ? 'LIMIT_EXCEEDED' : 'NOT_FOUND';

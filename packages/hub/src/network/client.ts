@@ -30,6 +30,8 @@ export class HubClient {
   readonly #files = new Map<string, Promise<HubFile | undefined>>();
   readonly #stopListening: (() => void) | undefined;
   #latest: Promise<Revision> | undefined;
+  /** The listing of the cached commit, once the revision has left it. */
+  #older: Promise<Revision | undefined> | undefined;
 
   static async open(target: Target): Promise<HubClient> {
     return new HubClient(target, await readToken());
@@ -51,7 +53,8 @@ export class HubClient {
   async revisionAt(commit: string): Promise<Revision> {
     const latest = await this.latest();
     if (latest.commit === commit) return latest;
-    const older = await this.#listing(commit);
+    this.#older ??= this.#listing(commit);
+    const older = await this.#older;
     return older?.commit === commit ? older : { commit };
   }
 

@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { sizeOf } from '../cache.js';
 import { adviceFor, notAHub, outage, Refusal, refusalOf } from './advice.js';
 import { type Connection, discard } from './connection.js';
-import { blobNameOf, checkNotPage, type HubFile, totalOf } from './hub-file.js';
+import { blobNameOf, checkSame, type HubFile, totalOf } from './hub-file.js';
 import { Part } from './part.js';
 import type { Progress } from './progress.js';
 
@@ -28,9 +28,12 @@ export async function downloadBlob(
       .digest('hex');
   await mkdir(blobs, { recursive: true });
   for (;;) {
-    const held = known ? await sizeOf(known) : undefined;
-    if (known && held !== undefined && held === (file.size ?? held)) return known;
     await using part = await Part.claim(blobs, key);
+    const held = known ? await sizeOf(known) : undefined;
+    if (known && held !== undefined && held === (file.size ?? held)) {
+      await part?.remove();
+      return known;
+    }
     const blob = part && (await complete(connection, file, part, blobs, progress));
     if (blob) return blob;
     if (!part) await setTimeout(50 + 100 * Math.random(), undefined, { signal });
@@ -96,7 +99,7 @@ async function receive(
   try {
     if (response.status === 416 && totalOf(response) === part.size) return;
     if (!response.ok) throw refusalOf(response);
-    checkNotPage(file.url, response);
+    checkSame(file, response);
     const size = file.size ?? totalOf(response);
     // A server may ignore the range, and send what is here already.
     const range = response.headers.get('Content-Range')?.match(/^bytes (\d+)-/);

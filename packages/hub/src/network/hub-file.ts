@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { Response } from 'undici';
-import { notAHub } from './advice.js';
+import { notAHub, Refusal } from './advice.js';
 
 export interface HubFile {
   /** Below the hub's address. */
@@ -13,6 +13,8 @@ export interface HubFile {
   readonly checksum: string | undefined;
   /** Changes whenever the bytes do. A download cannot resume without one. */
   readonly version: string | undefined;
+  /** What every response must repeat, where neither a checksum nor a commit vouches for the bytes. */
+  readonly stamp: string | undefined;
 }
 
 /** `commit` is the one in the URL, if any. */
@@ -24,17 +26,29 @@ export function hubFileOf(url: string, response: Response, commit: string | unde
   const isHubs = headers.has('X-Linked-ETag') || headers.has('X-Repo-Commit');
   const checksum = isHubs ? tag?.match(/^(?:W\/)?"?([\da-f]{40}|[\da-f]{64})"?$/)?.[1] : undefined;
   const size = countOf(headers.get('X-Linked-Size')) ?? totalOf(response);
-  const stamp = commit ?? tag ?? headers.get('Last-Modified');
-  return {
-    url,
-    size,
-    checksum,
-    version: checksum ?? (stamp ? `${url} ${stamp} ${size}` : undefined),
-  };
+  const stamp = checksum || commit ? undefined : stampOf(response);
+  const mark = commit ?? stamp;
+  return { url, size, checksum, stamp, version: checksum ?? (mark && `${url} ${mark} ${size}`) };
+}
+
+/** Throws if a response is of another file than the one that was described. */
+export function checkSame({ url, size, stamp }: HubFile, response: Response): void {
+  checkNotPage(url, response);
+  const isSame = <T>(was: T, is: T): boolean => was === undefined || is === undefined || was === is;
+  if (isSame(size, totalOf(response)) && isSame(stamp, stampOf(response))) return;
+  throw new Refusal({
+    code: 'BAD_FILE',
+    reason: 'it changed on the server meanwhile',
+    fix: 'Try again.',
+  });
+}
+
+function stampOf({ headers }: Response): string | undefined {
+  return (headers.get('ETag')?.replace(/^W\//, '') ?? headers.get('Last-Modified')) || undefined;
 }
 
 /** A network's login page comes with the status 200. */
-export function checkNotPage(url: string, { headers }: Response): void {
+function checkNotPage(url: string, { headers }: Response): void {
   if (headers.get('Content-Type')?.startsWith('text/html') && !/\.html?$/i.test(url))
     throw notAHub();
 }

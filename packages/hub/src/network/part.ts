@@ -66,8 +66,9 @@ export class Part implements AsyncDisposable {
   /** Leaves what has arrived for the next download. */
   async [Symbol.asyncDispose](): Promise<void> {
     clearInterval(this.#heartbeat);
-    await this.handle.close();
-    await (this.size > 0 ? moved(this.path, this.freePath) : this.remove());
+    // A write that filled the disk has left some of its bytes.
+    const { size } = await this.handle.stat().finally(() => this.handle.close());
+    await (size > 0 ? moved(this.path, this.freePath) : this.remove());
   }
 
   #touch(): Promise<void> {

@@ -22,7 +22,7 @@ export function filesIn(folder: string): Files {
   return {
     has: async (path) => (await statOf(join(folder, path)))?.isFile() ?? false,
     list,
-    listCached: list,
+    listIfKnown: list,
     fetch: async () => folder,
   };
 }

@@ -67,10 +67,10 @@ async function taskOfGraph(
     return 'tensors';
   const logits = outputs.find(({ name }) => name === 'logits');
   const hasPast = names.some((name) => PAST.test(name));
-  if (logits && hasPast) return 'generate';
+  const hasStates = outputs.some(({ name }) => /hidden_state|embed/.test(name));
+  if (logits && hasPast && !(pools && hasStates)) return 'generate';
   if (!names.every((name) => TEXT_INPUTS.includes(name) || PAST.test(name))) return 'tensors';
-  if (!logits) {
-    const hasStates = outputs.some(({ name }) => /hidden_state|embed/.test(name));
+  if (!logits || (pools && hasStates)) {
     return pools || hasStates || (outputs[0]?.shape?.length ?? 0) === 3 ? 'embed' : 'tensors';
   }
   const [, labels, ...rest] = logits.shape ?? [];

@@ -1,6 +1,6 @@
 import { basename, dirname, join, posix } from 'node:path';
 import { TensorportError } from '@tensorport/core';
-import { invalidArgument, pathOf, signalOf } from '@tensorport/core/backend';
+import { invalidArgument, locatePart, pathOf, signalOf } from '@tensorport/core/backend';
 import { withSnapshot } from '@tensorport/hub';
 import type { SourceOptions } from '../api.js';
 import type { LocalModel } from '../local-model.js';
@@ -48,6 +48,10 @@ async function inFolder(
   if (named !== undefined && !(await files.has(named))) throw missing(join(folder, named));
   const file =
     named ?? (await chooseWeights(files, purpose, folder).catch(unlessSafetensors(files, purpose)));
+  const owner = join(folder, 'genai_config.json');
+  if (!named && file.endsWith('.onnx') && (await statOf(owner))) {
+    await locatePart({ location: file, role: 'decoder', folder, owner });
+  }
   return modelOf(folder, await settingsOf(files, file, purpose), file, purpose);
 }
 
@@ -56,9 +60,7 @@ function unlessSafetensors(files: Files, purpose: Purpose): (error: unknown) => 
   return async (error) => {
     const isUnchosen =
       error instanceof TensorportError && ['NOT_FOUND', 'UNSUPPORTED'].includes(error.code);
-    const found = (await files.listCached()).find((path) =>
-      /^[^/]+\.(safetensors|bin)$/.test(path),
-    );
+    const found = (await files.list()).find((path) => /^[^/]+\.(safetensors|bin)$/.test(path));
     if (isUnchosen && found && purpose !== 'model') return 'config.json';
     throw error;
   };

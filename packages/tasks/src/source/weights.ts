@@ -81,9 +81,7 @@ async function chooseListed(
   purpose: Purpose,
   name: string,
 ): Promise<string | undefined> {
-  const all = ((await files.list()) ?? (await files.listCached())).filter(
-    (path) => !NO_MODEL.test(path),
-  );
+  const all = (await files.list()).filter((path) => !NO_MODEL.test(path));
   const onnx = all.filter((path) => /\.(onnx|ort)$/i.test(path));
   const isFirstPart = (path: string): boolean => Number(GGUF_PART.exec(path)?.[1] ?? 1) === 1;
   const ggufs = all.filter(
@@ -122,7 +120,7 @@ async function externalData(files: Files, file: string, folder: string): Promise
   const prefix = file.slice(0, -posix.basename(file).length);
   const mayBeData = (path: string): boolean =>
     path.startsWith(prefix) && !/\.(onnx|json|md|txt|jinja|gitattributes)$/.test(path);
-  const listed = await files.list();
+  const listed = await files.listIfKnown();
   if (listed?.includes(file) && !listed.some(mayBeData)) return [];
   const { externalDataOf } = await import('@tensorport/onnx/tools');
   return (await externalDataOf(join(folder, file))).map((location) => partOf(file, location));
