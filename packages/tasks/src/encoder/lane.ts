@@ -7,6 +7,9 @@ import type { Batch, Runner } from './runner.js';
 const ROUND_TOKENS = 1024;
 /** One round is prepared and read while another computes. */
 const MOST_ROUNDS = 2;
+const AHEAD_TOKENS = ROUND_TOKENS / 2;
+/** Starting more at once would hold the event loop. */
+const MOST_RUNS = 24;
 
 export interface Call {
   readonly texts: readonly Encoded[];
@@ -23,6 +26,10 @@ interface Entry {
   readonly at: number;
 }
 
+function lengthOf({ call, at }: Entry): number {
+  return (call.texts[at] as Encoded).tokens.length;
+}
+
 export class Lane {
   readonly #runner: Runner;
   readonly #calls = new Set<Call>();
@@ -35,34 +42,52 @@ export class Lane {
 
   add(call: Call): void {
     this.#calls.add(call);
-    this.#startSoon();
+    if (this.#isDue) return;
+    this.#isDue = true;
+    // The other calls of this turn of the event loop join in meanwhile.
+    setImmediate(() => {
+      this.#isDue = false;
+      this.#startRounds();
+    });
   }
 
-  /** The calls of this turn of the event loop join in meanwhile. */
-  #startSoon(): void {
-    if (this.#isDue || this.#calls.size === 0 || this.#roundCount === MOST_ROUNDS) return;
-    this.#isDue = true;
-    setImmediate(async () => {
-      this.#isDue = false;
+  /** While a round is under way, texts gather for the next until it ends, or until they fill much of one. */
+  #startRounds(): void {
+    while (
+      this.#roundCount < MOST_ROUNDS &&
+      this.#hasWaiting(this.#roundCount === 0 ? 1 : AHEAD_TOKENS)
+    ) {
       this.#roundCount++;
-      const runs = this.#takeRound().map((entries) => this.#run(entries));
-      this.#startSoon();
-      await Promise.all(runs);
-      this.#roundCount--;
-      this.#startSoon();
-    });
+      void Promise.all(this.#takeRound().map((entries) => this.#run(entries))).then(() => {
+        this.#roundCount--;
+        this.#startRounds();
+      });
+    }
+  }
+
+  #hasWaiting(tokenCount: number): boolean {
+    let missing = tokenCount;
+    for (const call of this.#calls) {
+      if (call.waiting.length === 0) this.#calls.delete(call);
+      for (const at of call.waiting) {
+        missing -= lengthOf({ call, at });
+        if (missing <= 0) return true;
+      }
+    }
+    return false;
   }
 
   /** A call that does not fit goes to the end of the line. */
   #takeRound(): Entry[][] {
     const runs = new Map<number, Entry[]>();
     let room = ROUND_TOKENS;
+    const hasRoom = (): boolean => room > 0 && runs.size < MOST_RUNS;
     for (const call of this.#calls) {
-      if (room <= 0) break;
+      if (!hasRoom()) break;
       this.#calls.delete(call);
-      while (room > 0 && call.waiting.length > 0) {
+      while (hasRoom() && call.waiting.length > 0) {
         const at = call.waiting.pop() as number;
-        const { length } = (call.texts[at] as Encoded).tokens;
+        const length = lengthOf({ call, at });
         const key = this.#runner.takesBatches ? length : runs.size;
         if (!runs.get(key)?.push({ call, at })) runs.set(key, [{ call, at }]);
         room -= length;
