@@ -4,6 +4,7 @@ import { moving } from '../threads/serve.js';
 import { Chat } from './chat/chat.js';
 import type { Definition, Layouts, Tables } from './encoding/definition.js';
 import { Encoder } from './encoding/encoder.js';
+import { givesTypes } from './folder/classes.js';
 import { openGguf } from './gguf/open.js';
 import type { StoredTokenizer } from './gguf/read.js';
 import {
@@ -84,7 +85,7 @@ export class TokenizerService {
     const { config } = settings;
     const facts = {
       side: config.truncation_side ?? 'right',
-      hasTypes: config.model_input_names?.includes('token_type_ids') ?? true,
+      hasTypes: givesTypes(settings),
       maxLength: config.model_max_length ?? config.max_len ?? undefined,
       vocabularySize: rules.added.reduce(
         (most, { id }) => Math.max(most, id + 1),

@@ -4,6 +4,8 @@ import type { LibraryConfig } from './definition.js';
 
 export type Normalizer = (text: string) => string;
 
+const FORMS: readonly unknown[] = ['NFC', 'NFD', 'NFKC', 'NFKD'];
+const MANY_MARKS = /([\p{M}\uff9e\uff9f]{256})/u;
 const UNPRINTABLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Co}\ufffd]/gu;
 const IDEOGRAPH =
   /[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u{20000}-\u{2a6df}\u{2a700}-\u{2b81f}\u{2b920}-\u{2ceaf}\u{2f800}-\u{2fa1f}]/gu;
@@ -15,9 +17,18 @@ const utf8 = new TextEncoder();
 
 export function ownNormalizerOf(config: LibraryConfig): Normalizer | undefined {
   if (config.type === 'Lowercase') return lowercase;
+  if (FORMS.includes(config.type)) return (text) => normalizeIn(config.type as string, text);
   if (config.type === 'BertNormalizer') return bertNormalizer(config);
   if (config.type !== 'Precompiled') return undefined;
   return precompiled(Buffer.from(String(config.precompiled_charsmap ?? ''), 'base64'));
+}
+
+/** Ordering a run of marks takes time by the square of its length, so one that no language has is cut. */
+function normalizeIn(form: string, text: string): string {
+  return text
+    .split(MANY_MARKS)
+    .map((part) => part.normalize(form))
+    .join('');
 }
 
 /** One character at a time, so a word's last sigma is like any other. */
@@ -31,7 +42,7 @@ function bertNormalizer(config: LibraryConfig): Normalizer {
     let text = given;
     if (config.clean_text) text = text.replace(UNPRINTABLE, '').replace(/\p{White_Space}/gu, ' ');
     if (config.handle_chinese_chars) text = text.replace(IDEOGRAPH, ' $& ');
-    if (stripsAccents) text = text.normalize('NFD').replace(/\p{Mn}/gu, '');
+    if (stripsAccents) text = normalizeIn('NFD', text).replace(/\p{Mn}/gu, '');
     return config.lowercase ? lowercase(text) : text;
   };
 }

@@ -19,6 +19,15 @@ function classOf({ config, modelType = '' }: Settings): string {
   return (config.tokenizer_class ?? modelType).toLowerCase().replace(/tokenizer.*|[-_]/g, '');
 }
 
+/** Whether the model is given the segment of each token. The class for any tokenizer.json gives none. */
+export function givesTypes(settings: Settings): boolean {
+  const { model_input_names: inputs, tokenizer_class: name } = settings.config;
+  return (
+    inputs?.includes('token_type_ids') ??
+    !/^(PreTrainedTokenizer|TokenizersBackend)/.test(name ?? '')
+  );
+}
+
 /** What a class calls the tokens that its settings do not name. */
 export function defaultNames(settings: Settings, isWordPiece: boolean): Record<string, string> {
   const name = classOf(settings);

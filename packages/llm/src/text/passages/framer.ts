@@ -25,6 +25,8 @@ export interface Framed {
 /** So many tokens beside a cut in a text may differ from those of the whole text. */
 const MARGIN = 128;
 const CHARACTERS_PER_TOKEN = 6;
+/** Unigram's first tokens may depend on a word's end, so a word of up to this length is never cut. */
+const LONGEST_WORD = 8192;
 
 export class Framer {
   readonly #encoder: Encoder;
@@ -89,12 +91,22 @@ export class Framer {
   #read(text: string, count: number): number[] {
     const { side } = this.#framing;
     for (let length = CHARACTERS_PER_TOKEN * (count + MARGIN); ; length *= 4) {
-      const part = keptPart(text, length, side);
+      const part = wholeWords(text, length, side);
       const output = new TokenList(Number.POSITIVE_INFINITY);
       this.#encoder.encodeInto(output, part);
-      if (text.length <= length || output.tokens.length > count + MARGIN) return output.tokens;
+      if (part.length === text.length || output.tokens.length > count + MARGIN)
+        return output.tokens;
     }
   }
+}
+
+/** At least `length` characters from the end that is kept, up to a space. */
+function wholeWords(text: string, length: number, side: Framing['side']): string {
+  const part = keptPart(text, length + LONGEST_WORD, side);
+  if (part.length <= length) return part;
+  if (side === 'left') return part.slice(Math.max(part.lastIndexOf(' ', part.length - length), 0));
+  const space = part.indexOf(' ', length);
+  return space < 0 ? part : part.slice(0, space);
 }
 
 export function keptPart(text: string, length: number, side: Framing['side']): string {
