@@ -35,14 +35,14 @@ export function standsForFolder(file: string): boolean {
 
 /** The path of the main file. `name` is what errors call the model. */
 export async function chooseWeights(files: Files, purpose: Purpose, name: string): Promise<string> {
-  const safetensors = purpose === 'model' ? undefined : await firstOf(files, SAFETENSORS);
-  const config = safetensors ? await readJson(files, 'config.json') : {};
-  if (safetensors && (await isKnown(config, purpose))) return safetensors;
+  const config = purpose === 'model' ? {} : await readJson(files, 'config.json');
+  const safetensors = (await isKnown(config, purpose)) && (await firstOf(files, SAFETENSORS));
+  if (safetensors) return safetensors;
   const usual = (await genaiDecoder(files, purpose)) ?? (await firstOf(files, usualOnnx(purpose)));
   const other = usual ?? (await chooseListed(files, purpose, name));
   if (other) return other;
   const fix = 'Name its ONNX or GGUF file, as owner/name:file, or take an export of it to ONNX.';
-  if (typeof config.model_type === 'string') {
+  if (typeof config.model_type === 'string' && (await firstOf(files, SAFETENSORS))) {
     const detail = `${name} has the architecture ${quote(config.model_type)}, which cannot run from safetensors${purpose === 'generator' ? ' as a generator' : ''}.`;
     throw new TensorportError('UNSUPPORTED', detail, { fix });
   }
@@ -57,6 +57,7 @@ export async function fetchWeights(files: Files, file: string): Promise<string> 
 }
 
 async function isKnown(config: Record<string, unknown>, purpose: Purpose): Promise<boolean> {
+  if (config.model_type === undefined) return false;
   if (purpose !== 'generator') {
     return (await import('../encoder/architectures.js')).knowsArchitecture(config);
   }
