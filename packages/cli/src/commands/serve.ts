@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { createClient } from '@tensorport/core';
+import { importModule } from '@tensorport/core/backend';
 import type { ServerOptions } from '@tensorport/server';
 import type { Context } from '../command.js';
 import { failureOf, formatFailure } from '../failure.js';
@@ -30,8 +32,9 @@ export async function serve(
     ...rest
   } = options;
   const { signal, progress, stream } = context;
-  progress.show(`Loading ${sources.join(', ')}`);
-  const library = await import('@tensorport/server');
+  // A download draws its own progress.
+  if (sources.every((source) => existsSync(source))) progress.show(`Loading ${sources.join(', ')}`);
+  const library = await importModule('the server', () => import('@tensorport/server'));
   await using client = await createClient(backend, { threads, signal });
   await using server = await library.serve(sources, {
     ...rest,
