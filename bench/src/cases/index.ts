@@ -4,6 +4,7 @@ import { chat, chatMemory } from './chat.js';
 import { cores } from './cores.js';
 import { onCuda } from './cuda.js';
 import { compatDecoder, decoder } from './decoder.js';
+import { embed } from './embed.js';
 import { firstResult } from './first-result.js';
 import { fullLoad } from './full-load.js';
 import { graphSize } from './graph-size.js';
@@ -46,6 +47,7 @@ export const cases: readonly Case[] = [
   resNet,
   whisper,
   pipelines,
+  embed,
   serve,
   chat,
   chatMemory,
