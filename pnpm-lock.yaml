@@ -1270,9 +1270,6 @@ importers:
       '@tensorport/cpu':
         specifier: workspace:*
         version: link:../cpu
-      '@tensorport/hub':
-        specifier: workspace:*
-        version: link:../hub
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../../tooling/onnx-builder
