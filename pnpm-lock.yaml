@@ -498,24 +498,9 @@ importers:
 
   examples/semantic-search:
     dependencies:
-      '@huggingface/tokenizers':
-        specifier: 'catalog:'
-        version: 0.2.0
       '@tensorport/command-line':
         specifier: workspace:*
         version: link:../../tooling/command-line
-      '@tensorport/core':
-        specifier: workspace:*
-        version: link:../../packages/core
-      '@tensorport/cpu':
-        specifier: workspace:*
-        version: link:../../packages/cpu
-      '@tensorport/hub':
-        specifier: workspace:*
-        version: link:../../packages/hub
-      '@tensorport/onnx':
-        specifier: workspace:*
-        version: link:../../packages/onnx
       commander:
         specifier: 'catalog:'
         version: 14.0.3
@@ -526,6 +511,12 @@ importers:
         specifier: workspace:*
         version: link:../../packages/tensorport
     devDependencies:
+      '@huggingface/tokenizers':
+        specifier: 'catalog:'
+        version: 0.2.0
+      '@tensorport/hub':
+        specifier: workspace:*
+        version: link:../../packages/hub
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43

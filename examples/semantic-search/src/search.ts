@@ -1,8 +1,5 @@
-import { loadModel } from '@tensorport/onnx';
-import { embed } from './embed.js';
+import { loadEmbedder } from 'tensorport';
 import type { Line } from './lines.js';
-import type { ModelFiles } from './model-files.js';
-import { loadTokenizer, MAX_TOKENS } from './tokenizer.js';
 
 /** A line, and the cosine of the angle between its meaning and the query's: 1 at best. */
 export interface Match extends Line {
@@ -13,21 +10,23 @@ export interface Match extends Line {
 export async function search(
   query: string,
   lines: readonly Line[],
-  files: ModelFiles,
+  model: string,
 ): Promise<Match[]> {
-  const tokenize = await loadTokenizer(files.tokenizer);
-  const texts = [query, ...lines.map((line) => line.text)].map(tokenize);
-  const cut = texts.filter((text) => text.isCut).length;
-  if (cut > 0) console.error(`note: only the first ${MAX_TOKENS} tokens count in ${cut} text(s).`);
+  // With vectors of length 1, a dot product is a cosine.
+  await using embedder = await loadEmbedder(model, { normalize: true });
+  const embedded = await embedder.embed([query, ...lines.map((line) => line.text)]);
 
-  await using model = await loadModel(files.model);
-  const [wanted = [], ...vectors] = await embed(model, texts);
+  const cut = embedded.truncated.filter((isCut) => isCut).length;
+  if (cut > 0) {
+    console.error(`note: only the first ${embedder.maxLength} tokens count in ${cut} text(s).`);
+  }
 
+  const wanted = embedded[0] as Float32Array;
   return lines
-    .map((line, index) => ({ ...line, score: dot(wanted, vectors[index] ?? []) }))
+    .map((line, index) => ({ ...line, score: dot(wanted, embedded[index + 1] as Float32Array) }))
     .sort((a, b) => b.score - a.score);
 }
 
-function dot(a: readonly number[], b: readonly number[]): number {
+function dot(a: Float32Array, b: Float32Array): number {
   return a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0);
 }

@@ -1,5 +1,5 @@
 import { readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { fetchModelFolder, HubError } from '@tensorport/hub';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
@@ -88,5 +88,16 @@ test('a model file that is cut short gets one message', () => {
   write('cut/model.onnx', readFileSync(join(folder, 'onnx/model.onnx')).subarray(0, 100_000));
   const { status, stderr } = demo(['--model', 'cut']);
   expect(stderr).toMatch(/^error: BAD_FILE: .*model\.onnx.*\n$/);
+  expect(status).toBe(1);
+});
+
+test.for([
+  ['notes.txt', /^error: NOT_FOUND: .*tokenizer\.json.*\n$/],
+  ['tokenizer.json', /^error: BAD_FILE: .*tokenizer\.json.*\n$/],
+])('a model beside HTML in %s, and no tokenizer, gets one message', ([name, message]) => {
+  const model = dirname(write(`with-${name}/${name}`, '<html>\n<body>'));
+  symlinkSync(join(folder, 'onnx/model.onnx'), join(model, 'model.onnx'));
+  const { status, stderr } = demo(['--model', model]);
+  expect(stderr).toMatch(message);
   expect(status).toBe(1);
 });
