@@ -17,7 +17,13 @@ const ALL: readonly EncoderArchitecture[] = [
 
 /** Whether a model with this config.json can run from its safetensors. */
 export function knowsArchitecture(config: unknown): boolean {
+  if (!OBJECT.holds(config) || hasOwnCode(config.auto_map)) return false;
   return findArchitecture(config) !== undefined;
+}
+
+/** Such a model may differ in any way from the architecture whose name it keeps. */
+export function hasOwnCode(autoMap: unknown): boolean {
+  return OBJECT.holds(autoMap) && autoMap.AutoModel !== undefined;
 }
 
 export function findArchitecture(config: unknown): EncoderArchitecture | undefined {

@@ -4,9 +4,9 @@ import { type Tensor, TensorportError } from '@tensorport/core';
 import { paced } from '@tensorport/core/backend';
 import { reshape, sizeOf } from '@tensorport/graph/ir';
 import { type Blueprint, buildModel } from '@tensorport/graph/trace';
-import { type Checkpoint, type Layer, linear, openFolder } from '@tensorport/llm/tools';
+import { type Checkpoint, type Layer, linear, OBJECT, openFolder } from '@tensorport/llm/tools';
 import type { Pooling } from '../api.js';
-import { architectureOf } from './architectures.js';
+import { architectureOf, hasOwnCode } from './architectures.js';
 import type { EncoderOptions } from './encoder.js';
 import type { Choice, EncoderArchitecture, Network } from './networks/network.js';
 import { choiceOf, pooled, rowsAt } from './pooling.js';
@@ -28,7 +28,7 @@ export async function openBuiltRunner(
     signal,
   });
   const { dialect, settings, tensors } = checkpoint;
-  if (settings.within('auto_map')?.has('AutoModel')) {
+  if (hasOwnCode(settings.find('auto_map', OBJECT))) {
     throw settings.unsupported(
       'auto_map',
       'The model has code of its own. An export of it to ONNX may run.',

@@ -82,7 +82,15 @@ it('refuses files that are cut short', async () => {
 });
 
 it.each(
-  [null, [], 'bert', {}, { model_type: 't5' }, { model_type: ['bert'] }].map((config) => [config]),
+  [
+    null,
+    [],
+    'bert',
+    {},
+    { model_type: 't5' },
+    { model_type: ['bert'] },
+    { model_type: 'bert', auto_map: { AutoModel: 'own.Model' } },
+  ].map((config) => [config]),
 )('knows no architecture in %j', (config) => {
   expect(knowsArchitecture(config)).toBe(false);
 });
