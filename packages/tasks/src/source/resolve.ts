@@ -92,8 +92,8 @@ function fromHub(name: HubName, purpose: Purpose, signal?: AbortSignal): Promise
 /** Beside the file, or else in a folder above it. */
 async function settingsOf(files: Files, file: string, purpose: Purpose): Promise<string> {
   const parts = file.split('/').slice(0, -1);
-  if (purpose === 'model' || parts.length === 0 || standsForFolder(file))
-    return posix.dirname(file);
+  if (purpose === 'model' || parts.length === 0) return '.';
+  if (standsForFolder(file)) return posix.dirname(file);
   const folders = parts.map((_, at) => parts.slice(0, parts.length - at).join('/'));
   return settingsFolder(files, [...folders, '.'], purpose);
 }
