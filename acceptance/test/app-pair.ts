@@ -1,6 +1,6 @@
 // Each program runs twice, unchanged: on the override, and on onnxruntime-node.
 
-import { cpSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fetchModelFolder, HubError } from '@tensorport/hub';
@@ -70,14 +70,17 @@ async function withPeer(app: App): Promise<App> {
   return copy;
 }
 
-/** The folder that holds OWNER/NAME, as Transformers.js wants it. */
+/** A folder that holds OWNER/NAME, as Transformers.js wants it. */
 export async function modelsWith(
   repo: string,
   paths: string[],
   { skip }: TestContext,
 ): Promise<string> {
   try {
-    return join(await fetchModelFolder(repo, [...TOKENIZER, ...paths]), '../..');
+    const { folder } = new App();
+    mkdirSync(dirname(join(folder, repo)));
+    symlinkSync(await fetchModelFolder(repo, [...TOKENIZER, ...paths]), join(folder, repo));
+    return folder;
   } catch (error) {
     if (error instanceof HubError) skip(error.message);
     throw error;

@@ -17,7 +17,7 @@ export const checkout = join(import.meta.dirname, '../..');
 /** The `file:` specifier of each tarball in release/, by its package's name without the scope. */
 export const tarballs: Readonly<Record<string, string>> = Object.fromEntries(
   inject('tarballs').map((path) => [
-    basename(path).replace(/^tensorport-(.*?)-\d+\.\d+\.\d+.*$/, '$1'),
+    basename(path).replace(/^(?:tensorport-)?([a-z].*?)-\d+\.\d+\.\d+.*$/, '$1'),
     `file:${path}`,
   ]),
 );
@@ -43,6 +43,13 @@ const environment = {
   npm_config_fund: 'false',
   npm_config_update_notifier: 'false',
 };
+
+const IN_STORE = /^(?:@tensorport\+|(?=tensorport@))([^@]+)@/;
+const IN_FOLDERS = /(?:^|\/)(?:@tensorport\/|(?=tensorport\/))([^/]+)\/package\.json$/;
+
+function packageName(name: string): string {
+  return name === 'tensorport' ? name : `@tensorport/${name}`;
+}
 
 interface Installation {
   readonly manager?: 'npm' | 'pnpm';
@@ -81,13 +88,18 @@ export class App {
     if (failed) throw new Error(message);
   }
 
+  /** Like `prepare`, for bash with the manual's commands, which find the tarballs in `RELEASE`. */
+  follow(commands: readonly string[]): Promise<void> {
+    return this.prepare('bash', commands, { RELEASE: join(checkout, 'release') });
+  }
+
   /** The packages of ours that are installed, by their names without the scope, once for each copy. */
   installed(): string[] {
     const store = join(this.folder, 'node_modules/.pnpm');
     const names = existsSync(store)
-      ? readdirSync(store).map((name) => /^@tensorport\+([^@]+)@/.exec(name)?.[1])
+      ? readdirSync(store).map((name) => IN_STORE.exec(name)?.[1])
       : readdirSync(join(this.folder, 'node_modules'), { recursive: true, encoding: 'utf8' }).map(
-          (path) => /(?:^|\/)@tensorport\/([^/]+)\/package\.json$/.exec(path)?.[1],
+          (path) => IN_FOLDERS.exec(path)?.[1],
         );
     return names.filter((name) => name !== undefined).sort();
   }
@@ -109,7 +121,7 @@ export async function installApp(
   { manager = 'npm', dependencies, overrides, flags = [] }: Installation = {},
 ): Promise<App> {
   const scoped = (names: readonly string[]) =>
-    Object.fromEntries(names.map((name) => [`@tensorport/${name}`, tarballs[name]]));
+    Object.fromEntries(names.map((name) => [packageName(name), tarballs[name]]));
   // pnpm installs an optional peer that has an override.
   const ours = scoped(Object.keys(tarballs).filter((name) => name !== 'iree-compiler'));
   const replaced = { overrides: { ...ours, ...overrides } };

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { type App, installApp } from './app.js';
-import { expectPeersResult, MAIN_PACKAGES, minilm, TOKENS } from './main-job.js';
+import { COMMAND_PACKAGES, expectPeersResult, minilm, TOKENS } from './main-job.js';
 
 let app: App;
 const tensorport = (...args: string[]) => app.run('node_modules/.bin/tensorport', args);
@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 
 test('the command brings no backend that the app did not ask for', () => {
-  expect(app.installed()).toEqual(['cli', 'llm', ...MAIN_PACKAGES].sort());
+  expect(app.installed()).toEqual(COMMAND_PACKAGES);
 });
 
 test('doctor finds the installed backend, and says how to get another', async () => {

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { App, checkout } from './app.js';
 import { documented } from './documented.js';
-import { expectMainJob, MAIN_PACKAGES, minilm, WITH_IMPORT } from './main-job.js';
+import { ALL_PACKAGES, expectMainJob, minilm, WITH_IMPORT } from './main-job.js';
 
 /** A repository with the checkout's files as they are now, committed or not. */
 async function snapshot(): Promise<{ REPOSITORY: string; COMMIT: string }> {
@@ -28,7 +28,7 @@ test('one command builds from a git URL, and the main job runs', async ({ skip }
     TURBO_CACHE_DIR: join(checkout, '.turbo/cache'),
   });
 
-  expect(app.installed()).toEqual(MAIN_PACKAGES);
+  expect(app.installed()).toEqual(ALL_PACKAGES);
   app.write('main.js', WITH_IMPORT);
   await expectMainJob(app, 'main.js');
 }, 900_000);

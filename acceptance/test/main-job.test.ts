@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { App, checkout } from './app.js';
+import { App } from './app.js';
 import { documented } from './documented.js';
 import { expectMainJob, MAIN_PACKAGES, minilm, WITH_IMPORT, WITH_REQUIRE } from './main-job.js';
 
@@ -9,9 +9,7 @@ describe.each(['npm', 'pnpm'])('from the tarballs under %s', (manager) => {
   const app = new App();
 
   beforeAll(async () => {
-    await app.prepare('bash', documented(`With ${manager}`), {
-      RELEASE: join(checkout, 'release'),
-    });
+    await app.follow(documented(`Only ONNX, with ${manager}`));
     app.write('main.js', WITH_IMPORT);
     app.write('main.cjs', WITH_REQUIRE);
   });

@@ -5,6 +5,10 @@ import type { App } from './app.js';
 
 /** What an app has after it installs the main job: a sentence through MiniLM, on the CPU. */
 export const MAIN_PACKAGES = ['core', 'cpu', 'graph', 'onnx', 'weights-mmap'];
+/** What it has after it installs the command. */
+export const COMMAND_PACKAGES = ['cli', 'hub', 'llm', 'server', 'tasks', ...MAIN_PACKAGES].sort();
+/** What it has after it installs `tensorport`. */
+export const ALL_PACKAGES = ['tensorport', ...COMMAND_PACKAGES].sort();
 export const TOKENS = [101, 7592, 2088, 102];
 
 /** MiniLM's path, or why it cannot be fetched. */
@@ -36,8 +40,7 @@ export const WITH_REQUIRE = `
 
 let session: Promise<ort.InferenceSession> | undefined;
 
-/** Checks MiniLM's hidden states for `tokens` against onnxruntime-node's. */
-export async function expectPeersResult(ours: number[], tokens: number[]): Promise<void> {
+async function peersStates(tokens: number[]): Promise<Float32Array> {
   session ??= ort.InferenceSession.create(String(minilm));
   const row = (values: number[]) =>
     new ort.Tensor('int64', BigInt64Array.from(values, BigInt), [1, values.length]);
@@ -46,7 +49,20 @@ export async function expectPeersResult(ours: number[], tokens: number[]): Promi
     attention_mask: row(tokens.map(() => 1)),
     token_type_ids: row(tokens.map(() => 0)),
   });
-  const theirs = outputs.last_hidden_state.data as Float32Array;
+  return outputs.last_hidden_state.data as Float32Array;
+}
+
+/** The mean of onnxruntime-node's hidden states for `tokens`, at a length of 1. */
+export async function peersEmbedding(tokens: number[]): Promise<number[]> {
+  const states = await peersStates(tokens);
+  const sum = new Array(states.length / tokens.length).fill(0);
+  for (const [at, value] of states.entries()) sum[at % sum.length] += value;
+  return sum.map((value) => value / Math.hypot(...sum));
+}
+
+/** Checks MiniLM's hidden states for `tokens` against onnxruntime-node's. */
+export async function expectPeersResult(ours: number[], tokens: number[]): Promise<void> {
+  const theirs = await peersStates(tokens);
   expect(ours).toHaveLength(theirs.length);
   expect(Math.max(...ours.map((x, at) => Math.abs(x - theirs[at])))).toBeLessThan(1e-4);
 }
