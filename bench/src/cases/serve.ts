@@ -11,7 +11,7 @@ import type { Outputs } from '../sides/session.js';
 import { uniform } from '../statistics.js';
 
 const CONNECTIONS = 64;
-const REQUESTS = 2048;
+const REQUESTS = 1024;
 const MODEL = 'minilm';
 const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'onnx/model.onnx'];
 const WORDS =
