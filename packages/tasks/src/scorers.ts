@@ -13,7 +13,7 @@ import { unsupportedModule } from './settings/modules.js';
 import type { Settings } from './settings/settings.js';
 
 /** They are sorted in one piece. */
-const MAX_PASSAGES = 2 ** 15;
+const MAX_PASSAGES = 2 ** 14;
 const CALLING = { signal: v.any() };
 
 /**

@@ -3,11 +3,10 @@ import { quote } from '@tensorport/core/backend';
 
 export type Activation = (x: number) => number;
 
-export const identity: Activation = (x) => x;
 export const sigmoid: Activation = (x) => 1 / (1 + Math.exp(-x));
 
 const ACTIVATIONS = new Map<string, Activation>([
-  ['Identity', identity],
+  ['Identity', (x) => x],
   ['Sigmoid', sigmoid],
   ['Tanh', Math.tanh],
   ['ReLU', (x) => Math.max(x, 0)],

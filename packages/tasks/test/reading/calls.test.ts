@@ -60,8 +60,8 @@ describe.skipIf(reason)(`a call${reason ? ` (${reason})` : ''}`, () => {
     ]) {
       await expect(call()).rejects.toMatchObject(invalid(message));
     }
-    const tooMany = reranker.rerank('a', new Array(2 ** 15 + 1).fill(''));
-    await expect(tooMany).rejects.toMatchObject(failure('LIMIT_EXCEEDED', /32768/));
+    const tooMany = reranker.rerank('a', new Array(2 ** 14 + 1).fill(''));
+    await expect(tooMany).rejects.toMatchObject(failure('LIMIT_EXCEEDED', /16384/));
   });
 
   test('is aborted alone, and disposal finishes the others', async () => {
