@@ -54,7 +54,7 @@ export const serve: Case = {
       ...figuresOf(turns, 'milliseconds'),
       goal: { of: 'ratio', atMost: 0.5 },
       difference: Math.max(...differences),
-      note: 'The peer has the same routes, and one run for each request.',
+      note: 'The peer has the same routes, and one run for each request',
     };
   },
 };

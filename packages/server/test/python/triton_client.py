@@ -1,4 +1,4 @@
-"""Calls the server at the given address with Triton's own client, and prints what it saw as JSON."""
+"""Calls the server at an address with Triton's own client, and prints what it saw as JSON."""
 
 import json
 import sys
