@@ -766,6 +766,9 @@ importers:
       '@tensorport/iree':
         specifier: workspace:*
         version: link:../iree
+      '@tensorport/mock-hub':
+        specifier: workspace:*
+        version: link:../hub/test/mock
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../../tooling/onnx-builder
@@ -939,6 +942,9 @@ importers:
       '@tensorport/core':
         specifier: workspace:*
         version: link:../core
+      '@tensorport/mock-hub':
+        specifier: workspace:*
+        version: link:test/mock
       '@tensorport/tooling':
         specifier: workspace:*
         version: link:../../tooling
@@ -954,6 +960,12 @@ importers:
       typescript:
         specifier: 'catalog:'
         version: 5.9.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
+
+  packages/hub/test/mock:
+    dependencies:
       vitest:
         specifier: 'catalog:'
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
@@ -1316,6 +1328,9 @@ importers:
       '@tensorport/cpu':
         specifier: workspace:*
         version: link:../cpu
+      '@tensorport/mock-hub':
+        specifier: workspace:*
+        version: link:../hub/test/mock
       '@tensorport/onnx-builder':
         specifier: workspace:*
         version: link:../../tooling/onnx-builder

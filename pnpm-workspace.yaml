@@ -2,6 +2,7 @@ packages:
   - packages/*
   - packages/cuda/test/double
   - packages/graph/test/kit
+  - packages/hub/test/mock
   - packages/llm/test/kit
   - packages/pjrt/test/rendezvous-plugin
   - packages/tensorrt/test/double

@@ -1,5 +1,5 @@
+import { useHome, useHub } from '@tensorport/mock-hub';
 import { expect, test } from 'vitest';
-import { useHome, useHub } from '../../hub/test/mock-hub.js';
 import { echoModel, endOf, reportOf, scratch, start } from './command-line.js';
 
 const file = scratch();

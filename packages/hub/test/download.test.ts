@@ -3,9 +3,17 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { TensorportError } from '@tensorport/core';
+import {
+  COMMIT,
+  checksumOf,
+  filesBelow,
+  serve,
+  useHome,
+  useHub,
+  weights,
+} from '@tensorport/mock-hub';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { fetchModelFile, fetchModelFolder, HubError, withSnapshot } from '../src/index.js';
-import { COMMIT, checksumOf, filesBelow, serve, useHome, useHub, weights } from './mock-hub.js';
 
 const NEWER = '2'.repeat(40);
 let home: string;

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { useHome, useHub, weights } from '@tensorport/mock-hub';
 import { runPython, whyPythonCannotRun } from '@tensorport/tooling';
 import { expect, test } from 'vitest';
 import { fetchModelFolder, withSnapshot } from '../src/index.js';
-import { useHome, useHub, weights } from './mock-hub.js';
 
 test("huggingface_hub and tensorport find each other's downloads", { timeout: 900_000 }, async ({
   skip,

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { checksumOf, filesBelow, useHome, useHub, weights } from '@tensorport/mock-hub';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { fetchModelFile } from '../src/index.js';
-import { checksumOf, filesBelow, useHome, useHub, weights } from './mock-hub.js';
 
 const FILE = 'onnx/model.onnx';
 const SCRIPT = `require('@tensorport/hub').fetchModelFile('acme/tiny', '${FILE}').catch((error) => console.log(error.message))`;
