@@ -26,7 +26,7 @@ spec:
         - name: tensorport
           image: registry.example/tensorport:latest
           # Requests still come for some seconds after SIGTERM, until every node has dropped the pod.
-          args: [Xenova/all-MiniLM-L6-v2, --shutdown-delay, '10']
+          args: [Xenova/all-MiniLM-L6-v2, --shutdown-delay, "10"]
           env:
             - name: TENSORPORT_API_KEY
               valueFrom:
@@ -47,8 +47,8 @@ spec:
             timeoutSeconds: 5
           # The server starts one thread for each whole core of the limit.
           resources:
-            requests: { cpu: '2', memory: 1Gi }
-            limits: { cpu: '2', memory: 1Gi }
+            requests: { cpu: "2", memory: 1Gi }
+            limits: { cpu: "2", memory: 1Gi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
