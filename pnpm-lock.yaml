@@ -1371,12 +1371,6 @@ importers:
         specifier: workspace:^
         version: link:../tasks
     devDependencies:
-      '@tensorport/chat-kit':
-        specifier: workspace:*
-        version: link:../llm/test/kit
-      '@tensorport/tooling':
-        specifier: workspace:*
-        version: link:../../tooling
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43

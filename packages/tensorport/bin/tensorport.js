@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import '@tensorport/cli/main';
+import '@tensorport/cli/bin/tensorport.js';
