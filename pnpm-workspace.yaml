@@ -51,7 +51,10 @@ ignoredBuiltDependencies:
 
 savePrefix: ""
 updateNotifier: false
+# A change to the hoisting below makes pnpm lay node_modules out anew. Without a terminal it could not ask.
+confirmModulesPurge: false
 
 # Lets a script at the root, such as the README's example, import the packages.
 publicHoistPattern:
+  - tensorport
   - "@tensorport/*"
