@@ -1,10 +1,11 @@
 // Random quantized tensors.
 
-const RANGES = { uint8: [0, 255], int8: [-128, 127], uint4: [0, 15], int4: [-8, 7] };
-
-/** Any code of an integer dtype of 4 or 8 bits. */
-export const codes = (draw, shape, dtype) =>
-  draw.filled(shape, dtype, () => draw.int(...RANGES[dtype]));
+/** Any code of an integer dtype that fits 8 bits. */
+export function codes(draw, shape, dtype) {
+  const count = dtype.endsWith('t4') ? 16 : 256;
+  const least = dtype[0] === 'u' ? 0 : -count / 2;
+  return draw.filled(shape, dtype, () => draw.int(least, least + count - 1));
+}
 
 /** On a CPU without VNNI, the peer's sums saturate if signed weights take more than 7 bits. */
 export const weightCodes = (draw, shape, dtype) =>

@@ -1,7 +1,7 @@
 // Rotary embeddings, as PyTorch's models of language write them.
 
 import type { Kernels } from '@tensorport/core';
-import { isNumber, sameShape } from '../ir/dim.js';
+import { floorDivide, isNumber, sameShape } from '../ir/dim.js';
 import { add, elementwise, multiply } from '../ir/elementwise.js';
 import { callStep } from '../ir/kernel.js';
 import { concat, partsAlong } from '../ir/layout.js';
@@ -13,7 +13,7 @@ import { eitherWay, operandsOf } from './patterns.js';
 const ROTATION = new Composite<object>({
   expand(node) {
     const [x, cosines, sines] = node.operands as [Value, Value, Value];
-    const [axis, half] = [x.shape.length - 1, (sizeOf(x, -1) as number) / 2];
+    const [axis, half] = [x.shape.length - 1, floorDivide(sizeOf(x, -1), 2)];
     const [first, second] = partsAlong(x, axis, [half, half]) as [Value, Value];
     const turned = concat([elementwise('negate', second), first], axis);
     return add(multiply(x, cosines), multiply(turned, sines));
