@@ -1,4 +1,4 @@
-"""Writes a Llama of 1.07 billion seeded weights. Arguments: a folder with its tokenizer, and the target."""
+"""Writes a Llama of 1.07 billion seeded weights. Arguments: TOKENIZER TARGET."""
 
 import shutil
 import sys

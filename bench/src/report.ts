@@ -84,7 +84,9 @@ function formatNotes({ name, products, leastCosine, note }: Result): string[] {
 }
 
 function formatFigure(value: number, unit: Result['unit']): string {
-  return unit === 'count' ? String(Number(value.toFixed(2))) : `${Number(value.toPrecision(3))} ${unit}`;
+  return unit === 'count'
+    ? String(Number(value.toFixed(2)))
+    : `${Number(value.toPrecision(3))} ${unit}`;
 }
 
 function formatRatio({ ratio, ratioRange = [NaN, NaN] }: Result): string {

@@ -1,4 +1,4 @@
-"""Writes a small Llama with random weights, and PyTorch's logits: write_model.py TOKENIZER TARGET."""
+"""Writes a small Llama with random weights, and PyTorch's logits. Arguments: TOKENIZER TARGET."""
 
 import json
 import shutil

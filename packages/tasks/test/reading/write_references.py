@@ -1,4 +1,4 @@
-"""Writes small models as sentence-transformers does, and records its results for those and for real ones."""
+"""Writes small models as sentence-transformers does, and its results for those and real ones."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Copies a decoder's graph with a number for the depth of its caches: fix_head_depth.py FOLDER TARGET."""
+"""Copies a decoder's graph with a number for the depth of its caches. Arguments: FOLDER TARGET."""
 
 import json
 import sys
