@@ -27,7 +27,7 @@ async function perplexityOf(model) {
 
 test.for(['q4_0', 'q4_k_m', 'q8_0'])(
   "at %s, perplexity is within 1% of llama.cpp's",
-  { timeout: 900_000 },
+
   async (type, { skip }) => {
     skip(reason !== undefined, reason);
     const model = await smolGguf(type);

@@ -24,6 +24,7 @@ const MORE_TESTS: Readonly<Record<string, readonly string[]>> = {
     ...PRODUCT_TESTS,
     'edge-values',
     'caches',
+    'packed',
   ],
   iree: ['neighbours', 'parameters'],
   pjrt: ['attention', 'dense', 'normalization', 'many-devices', 'store'],

@@ -14,7 +14,7 @@ it.for([
   ['GGUF of float16', whyNoLlamaCpp, async () => ({ gguf: await smolGguf('f16') })],
 ] as const)(
   "SmolLM2's %s gives PyTorch's greedy tokens",
-  { timeout: 900_000 },
+
   async ([, whyNot, source], { skip }) => {
     const reason = await whyNot();
     if (reason) skip(reason);
