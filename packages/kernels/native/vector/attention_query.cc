@@ -54,7 +54,7 @@ class Query {
     for (int64_t spare = keyCount; spare % kLaneCount != 0; ++spare) {
       scores[spare] = kLeast;
     }
-    weigh(&scores[0], keyCount);
+    rescale(sums_, block_.valueDepth, weighScores(&scores[0], keyCount, greatest_, total_));
     addVectorProduct(&scores[0], block_.values.from(firstKey), keyCount, block_.valueDepth, sums_);
   }
 
@@ -71,26 +71,6 @@ class Query {
     for (int64_t at = 0; at < length; at += kLaneCount) {
       storeSome(row + at, loadSome(row + at, length - at) * splat(factor), length - at);
     }
-  }
-
-  /// Turns scores, which fill whole vectors, into weights.
-  void weigh(float* scores, int64_t keyCount) const {
-    Floats lanes = splat(greatest_);
-    for (int64_t at = 0; at < keyCount; at += kLaneCount) {
-      lanes = hn::Max(load(scores + at), lanes);
-    }
-    const float greatest = hn::ReduceMax(kFloats, lanes);
-    const Floats shift = splat(greatest == kLeast ? 0 : greatest);
-    Floats totals = zeros();
-    for (int64_t at = 0; at < keyCount; at += kLaneCount) {
-      const Floats weights = weightOfScore(load(scores + at) - shift);
-      store(scores + at, weights);
-      totals += weights;
-    }
-    const float fading = hn::GetLane(weightOfScore(splat(greatest_) - shift));
-    rescale(sums_, block_.valueDepth, fading);
-    greatest_ = greatest;
-    total_ = (total_ * fading) + sumOfLanes(totals);
   }
 
   const AttentionBlock& block_;

@@ -138,26 +138,6 @@ void score(const AttentionBlock& block, int64_t query, int64_t key, int64_t coun
   std::fill(scores + count, scores + kChunk, kLowest);
 }
 
-/// Turns a chunk of scores into weights, and gives how much of the earlier weights stays.
-float weigh(float* scores, float& greatest, float& total) {
-  Floats peaks = splat(greatest);
-  for (int64_t at = 0; at < kChunk; at += kLaneCount) {
-    peaks = hn::Max(load(scores + at), peaks);
-  }
-  const float peak = hn::ReduceMax(kFloats, peaks);
-  const Floats shift = splat(peak == kLowest ? 0 : peak);
-  Floats totals = zeros();
-  for (int64_t at = 0; at < kChunk; at += kLaneCount) {
-    const Floats weights = weightOfScore(load(scores + at) - shift);
-    store(scores + at, weights);
-    totals += weights;
-  }
-  const float fading = hn::GetLane(weightOfScore(splat(greatest) - shift));
-  greatest = peak;
-  total = (total * fading) + sumOfLanes(totals);
-  return fading;
-}
-
 void absorb(const AttentionBlock& block, int64_t key, int64_t count) {
   float* turned = block.scratch;
   float* scores = turned + (block.depth * kChunk);
@@ -178,7 +158,7 @@ void absorb(const AttentionBlock& block, int64_t key, int64_t count) {
     for (int64_t row = 0, query = first; row < rowCount; ++row, ++query) {
       float* own = scores + (row * kChunk);
       score(block, query, key, count, own);
-      fadings[row] = weigh(own, block.greatest[query], block.totals[query]);
+      fadings[row] = weighScores(own, kChunk, block.greatest[query], block.totals[query]);
     }
     float* sums = block.result + (first * block.resultStride);
     multiply({{scores, kChunk, 1},

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
+
 #include "tensorport/kernels/simd.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,6 +24,27 @@ HWY_INLINE Floats weightOfScore(Floats x) {
   // A minimax fit to 2^fraction on [-0.5, 0.5].
   return hn::BitCast(kFloats, whole) * polynomial(fraction, 1.0F, 0.693147004F, 0.240222424F,
                                                   0.0555073358F, 0.00967151765F, 0.00132647424F);
+}
+
+/// Turns `count` scores, which fill whole vectors, into weights, and brings a query's greatest
+/// score and total weight up to date. Gives how much of its earlier weights stays.
+HWY_INLINE float weighScores(float* scores, int64_t count, float& greatest, float& total) {
+  Floats peaks = splat(greatest);
+  for (int64_t at = 0; at < count; at += kLaneCount) {
+    peaks = hn::Max(load(scores + at), peaks);
+  }
+  const float peak = hn::ReduceMax(kFloats, peaks);
+  const Floats shift = splat(peak == -std::numeric_limits<float>::infinity() ? 0 : peak);
+  Floats totals = zeros();
+  for (int64_t at = 0; at < count; at += kLaneCount) {
+    const Floats weights = weightOfScore(load(scores + at) - shift);
+    store(scores + at, weights);
+    totals += weights;
+  }
+  const float fading = hn::GetLane(weightOfScore(splat(greatest) - shift));
+  greatest = peak;
+  total = (total * fading) + sumOfLanes(totals);
+  return fading;
 }
 
 }  // namespace tensorport::kernels::TENSORPORT_SET
