@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { openOurTalker, openPeerTalker, type Talk, type Talker } from '../sides/talker.js';
 import { watchEventLoop } from '../stall.js';
+import { median } from '../statistics.js';
 import type { Job } from './parent.js';
 import { residentMemory } from './peak-memory.js';
 
@@ -50,10 +51,6 @@ async function gapsOf(talk: Talk, length: number, count: number): Promise<number
   return gaps;
 }
 
-function medianOf(numbers: readonly number[]): number {
-  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1] as number;
-}
-
 async function measure({ talk, several }: Talker): Promise<ChatFigures> {
   let [answer, startMs] = [0, 0];
   for await (answer of talk('The capital of France is the city of', 1)) startMs = performance.now();
@@ -61,8 +58,8 @@ async function measure({ talk, several }: Talker): Promise<ChatFigures> {
     const short = (await gapsOf(talk, 64 - NEW_TOKENS / 2, NEW_TOKENS)).slice(1);
     const [promptMs] = (await gapsOf(talk, 512, 1)) as [number];
     const long = (await gapsOf(talk, 2000 - NEW_TOKENS / 2, NEW_TOKENS)).slice(1);
-    const shortMs = medianOf(short);
-    return { shortMs, promptMs, longMs: medianOf(long), gap: Math.max(...short) / shortMs };
+    const shortMs = median(short);
+    return { shortMs, promptMs, longMs: median(long), gap: Math.max(...short) / shortMs };
   });
   const residentMb = residentMemory();
   const talks = await several(8);
