@@ -32,7 +32,7 @@ async function locateIn(folder: string): Promise<Location> {
     });
   }
   if (ggufs[0]) return { gguf: join(folder, ggufs[0]) };
-  const onnx = await (await import('./onnx/onnx-decoder.js')).findOnnxDecoder(folder);
+  const onnx = await (await import('./onnx/files.js')).findOnnxDecoder(folder);
   // With neither, the reader of folders says what is missing.
   return onnx ? withTokenizer(onnx) : { folder };
 }

@@ -13,8 +13,6 @@ import { Past } from './past.js';
 import { type OwnSequence, PastStore } from './past-store.js';
 import { Ports } from './ports.js';
 
-export { findOnnxDecoder } from './files.js';
-
 /** For a model whose settings give none, unless the caller does. */
 const DEFAULT_CONTEXT_LENGTH = 2048;
 

@@ -8,7 +8,8 @@ import { createClient } from '@tensorport/core';
 import cpu from '@tensorport/cpu';
 import { cachedFolder, runPython, whyPythonCannotRun } from '@tensorport/tooling';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { findOnnxDecoder, openOnnxDecoder } from '../../src/onnx/onnx-decoder.js';
+import { findOnnxDecoder } from '../../src/onnx/files.js';
+import { openOnnxDecoder } from '../../src/onnx/onnx-decoder.js';
 import { read } from './reading.js';
 
 const VOCABULARY = 96;

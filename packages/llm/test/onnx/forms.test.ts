@@ -7,7 +7,8 @@ import { createClient } from '@tensorport/core';
 import cpu from '@tensorport/cpu';
 import { GraphBuilder, ints, typeCode } from '@tensorport/onnx-builder';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { findOnnxDecoder, openOnnxDecoder } from '../../src/onnx/onnx-decoder.js';
+import { findOnnxDecoder } from '../../src/onnx/files.js';
+import { openOnnxDecoder } from '../../src/onnx/onnx-decoder.js';
 import { read } from './reading.js';
 
 const client = await createClient(cpu, { threads: 1 });
